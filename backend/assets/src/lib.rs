@@ -1,0 +1,1 @@
+//! Builds the page and its WebAssembly, and embeds them.

@@ -1,0 +1,1 @@
+//! Runs an installed LLVM in confinement.

@@ -1,0 +1,1 @@
+//! The HTTP server: corpus, search, links and API.

@@ -1,0 +1,1 @@
+//! Liveness, reaching definitions and other facts about machine functions.

@@ -1,0 +1,1 @@
+//! The WebAssembly facade of the core library.

@@ -1,0 +1,1 @@
+//! A streaming reader of LLVM dump logs.

@@ -1,0 +1,1 @@
+//! The built-in engine: runs tests and passes, and records the Trace.

@@ -1,0 +1,1 @@
+//! Dominators, loops and layout for control-flow graphs.

@@ -1,0 +1,1 @@
+//! LLVM IR: model, reader, printer and verifier.

@@ -1,0 +1,1 @@
+//! The versioned codec of self-contained links.

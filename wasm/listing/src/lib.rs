@@ -1,0 +1,1 @@
+//! Reads a snapshot into blocks, lines and tokens.

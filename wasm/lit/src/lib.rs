@@ -1,0 +1,1 @@
+//! RUN lines and FileCheck.

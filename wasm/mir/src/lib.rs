@@ -1,0 +1,1 @@
+//! Machine IR: model, reader, printer and verifier.

@@ -1,0 +1,1 @@
+//! MVE and low-overhead-loop passes.

@@ -1,0 +1,1 @@
+//! Lanai passes.

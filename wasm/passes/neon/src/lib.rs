@@ -1,0 +1,1 @@
+//! Expansion of ARM copies and NEON pseudos.

@@ -1,0 +1,5 @@
+//! Located diagnostics, and the clean-up of pasted text.
+
+mod diagnostic;
+
+pub use diagnostic::{Diagnostic, Location, Severity};

@@ -1,0 +1,1 @@
+//! Opcodes, registers and features, generated from LLVM.

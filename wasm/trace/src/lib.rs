@@ -1,0 +1,13 @@
+//! The Trace: what each pass did to each function, and why.
+//!
+//! The built-in passes, a real LLVM and a dump log all produce one, and views know nothing else.
+
+mod reason;
+mod snapshot;
+mod solver;
+mod step;
+
+pub use reason::{Outcome, Reason, RuleCheck, RuleStatus, Verdict};
+pub use snapshot::{InstId, Language, Snapshot, SnapshotId, Snapshots};
+pub use solver::{Cell, CellKind, SolverMove};
+pub use step::{Engine, FunctionTrace, Origin, PassName, Replay, Step, StepStatus, Trace};

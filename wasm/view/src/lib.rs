@@ -1,0 +1,1 @@
+//! Diffs, graphs and lineage, computed from a Trace.

@@ -1,0 +1,3 @@
+//! Table generation, conformance, benchmarks and packaging.
+
+fn main() {}
