@@ -1,0 +1,5 @@
+//! Hexagon's passes, against llc.
+
+use super::Suite;
+
+pub const SUITES: &[Suite] = &[];

@@ -1,0 +1,5 @@
+//! Lanai's passes, against llc.
+
+use super::Suite;
+
+pub const SUITES: &[Suite] = &[];

@@ -1,0 +1,5 @@
+//! The LLVM engine, against a shell.
+
+use super::Suite;
+
+pub const SUITES: &[Suite] = &[];

@@ -1,0 +1,1 @@
+//! Compares one machine pass with `llc`, function by function.

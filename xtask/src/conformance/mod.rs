@@ -1,0 +1,96 @@
+//! Compares passlens with LLVM on LLVM's own tests.
+//!
+//! A suite picks tests from the [`Setting`], judges each, and returns [`Figure`]s. It is skipped
+//! when it fails with [`Missing`], except in CI, where that is a failure.
+
+mod figure;
+mod machine_pass;
+mod setting;
+
+mod dump;
+mod hexagon;
+mod ir;
+mod lanai;
+mod lit;
+mod llvm_engine;
+mod mir;
+mod mve;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+
+pub use figure::{Case, Figure, judge_each};
+pub use setting::{Setting, TestFile};
+
+use crate::oracle::Missing;
+
+pub struct Suite {
+    pub name: &'static str,
+    pub run: fn(&Setting) -> Result<Vec<Figure>>,
+}
+
+const FAMILIES: &[&[Suite]] = &[
+    mir::SUITES,
+    lit::SUITES,
+    lanai::SUITES,
+    mve::SUITES,
+    ir::SUITES,
+    dump::SUITES,
+    llvm_engine::SUITES,
+    hexagon::SUITES,
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Suites to run, by name or by the start of their name. All by default.
+    suites: Vec<String>,
+    /// An `llvm/test` folder, or a folder with one for each release.
+    #[arg(long, env = "PASSLENS_LLVM_TESTS")]
+    tests: Option<PathBuf>,
+    /// Take every test, not a fixed sample.
+    #[arg(long)]
+    full: bool,
+    /// Take only the tests whose path contains this, and show their misses whole.
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let all = || FAMILIES.iter().copied().flatten();
+    if let Some(name) = args.suites.iter().find(|name| !all().any(|s| s.name.starts_with(*name))) {
+        let names: Vec<_> = all().map(|suite| suite.name).collect();
+        bail!("no suite is named `{name}`; there are: {}", names.join(", "));
+    }
+    let wanted = |suite: &&Suite| {
+        args.suites.is_empty() || args.suites.iter().any(|name| suite.name.starts_with(name))
+    };
+    let setting = Setting::new(args.tests, args.full, args.only);
+    let in_ci = std::env::var_os("CI").is_some();
+    let (mut passed, mut failed, mut skipped) = (0, 0, 0);
+    for suite in all().filter(wanted) {
+        let start = Instant::now();
+        let figures = (suite.run)(&setting);
+        println!("{} ({:.0} s)", suite.name, start.elapsed().as_secs_f32());
+        match figures {
+            Ok(figures) => {
+                for figure in figures {
+                    figure.print(&setting);
+                    *if figure.is_met(&setting) { &mut passed } else { &mut failed } += 1;
+                }
+            }
+            Err(error) if error.is::<Missing>() && !in_ci => {
+                println!("  SKIPPED: {error}");
+                skipped += 1;
+            }
+            Err(error) => {
+                println!("  FAILED: {error:#}");
+                failed += 1;
+            }
+        }
+    }
+    println!("conformance: {passed} passed, {failed} failed, {skipped} skipped");
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,5 @@
+//! The MVE passes, against llc.
+
+use super::Suite;
+
+pub const SUITES: &[Suite] = &[];
