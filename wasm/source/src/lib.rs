@@ -1,5 +1,9 @@
 //! Located diagnostics, and the clean-up of pasted text.
 
 mod diagnostic;
+mod format;
+mod tidy;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
+pub use format::Format;
+pub use tidy::{Tidy, tidy};

@@ -1,0 +1,148 @@
+//! Undoes what editors, web pages and chat programs do to a test.
+//!
+//! Lines are emptied or lose a prefix, but are never removed, so line numbers hold in the original.
+
+mod line_numbers;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+use crate::{Diagnostic, Format, Location};
+
+/// More lines than this above the code are no title, and get the reader's message.
+const MAX_TITLE_LINES: usize = 8;
+
+pub struct Tidy {
+    pub text: String,
+    pub format: Format,
+    /// About text that was left out. These are already placed in the original.
+    pub diagnostics: Vec<Diagnostic>,
+    /// For each line, how many characters it lost at its start.
+    margins: Vec<u32>,
+}
+
+impl Tidy {
+    /// Moves a diagnostic about the tidy text to its place in the original.
+    pub fn relocate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        if let Some(location) = &mut diagnostic.location {
+            let line = location.line.saturating_sub(1) as usize;
+            location.column += self.margins.get(line).unwrap_or(&0);
+        }
+        diagnostic
+    }
+}
+
+/// Text that is neither MIR nor IR keeps all but its byte-order mark, line ends and fence.
+pub fn tidy(original: &str) -> Tidy {
+    let plain = plain_characters(original);
+    let whole: Vec<&str> = plain.split('\n').collect();
+    let mut lines = whole.clone();
+    keep_fenced(&mut lines);
+
+    let mut code = lines.clone();
+    line_numbers::remove(&mut code);
+    remove_quoting(&mut code);
+    let format = Format::of_lines(code.iter().copied());
+    let mut diagnostics = Vec::new();
+    if format != Format::Other {
+        lines = code;
+    }
+    if matches!(format, Format::Mir | Format::Ir) {
+        remove_title(&mut lines, format);
+        remove_indentation(&mut lines);
+    }
+    if format == Format::Mir
+        && let Some(start) = stray_tail(&lines)
+    {
+        let message = "the text from here on follows the end of the last function and is not MIR, \
+                       so it was left out; a web page may have added a second copy of the test";
+        let place = Location::whole_line(start as u32 + 1, whole[start]);
+        diagnostics.push(Diagnostic::warning(message).at(place));
+        lines[start..].fill("");
+    }
+
+    let margin =
+        |(whole, kept): (&&str, &&str)| whole[..whole.len() - kept.len()].chars().count() as u32;
+    let margins = whole.iter().zip(&lines).map(margin).collect();
+    Tidy { text: lines.join("\n"), format, diagnostics, margins }
+}
+
+fn plain_characters(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text.strip_prefix('\u{feff}').unwrap_or(text));
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    if text.contains('\u{a0}') {
+        text = text.split_inclusive('\n').map(plain_spaces).collect();
+    }
+    text
+}
+
+/// Web pages indent with no-break spaces. Those inside a string are the user's own.
+fn plain_spaces(line: &str) -> String {
+    let outside = |(index, part): (usize, &str)| {
+        if index % 2 == 0 { part.replace('\u{a0}', " ") } else { part.to_owned() }
+    };
+    line.split_inclusive('"').enumerate().map(outside).collect()
+}
+
+/// Keeps the first Markdown code block, provided that no code stands outside it.
+fn keep_fenced(lines: &mut [&str]) {
+    let is_fence = |line: &&str| ["```", "~~~"].iter().any(|f| line.trim_start().starts_with(f));
+    let Some(open) = lines.iter().position(is_fence) else { return };
+    if Format::of_lines(lines[..open].iter().copied()) != Format::Other {
+        return;
+    }
+    lines[..=open].fill("");
+    if let Some(close) = lines.iter().position(is_fence) {
+        let code_follows = Format::of_lines(lines[close..].iter().copied()) != Format::Other;
+        let end = if code_follows { close + 1 } else { lines.len() };
+        lines[close..end].fill("");
+    }
+}
+
+/// Removes the `>` of a quoted mail, or the `+` of a patch that adds the file.
+fn remove_quoting(lines: &mut [&str]) {
+    for mark in ['>', '+'] {
+        if lines.iter().all(|line| line.trim().is_empty() || line.starts_with(mark)) {
+            lines.iter_mut().for_each(|line| *line = line.strip_prefix(mark).unwrap_or(line));
+        }
+    }
+}
+
+fn remove_title(lines: &mut [&str], format: Format) {
+    let comment = if format == Format::Mir { '#' } else { ';' };
+    // Anything that might be mistyped code stays, so that the reader can point at it.
+    let is_source = |line: &&str| {
+        line.trim_start().starts_with(comment)
+            || Format::shown_by(line) == Some(format)
+            || ["{", "}", " = ", "RUN:", "/*"].iter().any(|mark| line.contains(mark))
+    };
+    let Some(start) = lines.iter().position(is_source) else { return };
+    if lines[..start].iter().filter(|line| !line.trim().is_empty()).count() <= MAX_TITLE_LINES {
+        lines[..start].fill("");
+    }
+}
+
+/// The first line of code stands at the margin, so its indentation is everyone's.
+fn remove_indentation(lines: &mut [&str]) {
+    let Some(&first) = lines.iter().find(|line| Format::shown_by(line).is_some()) else { return };
+    let indentation = &first[..first.len() - first.trim_start().len()];
+    if !indentation.is_empty() {
+        lines.iter_mut().for_each(|line| *line = line.strip_prefix(indentation).unwrap_or(line));
+    }
+}
+
+/// Where text starts that follows the last `...` and begins no further document.
+fn stray_tail(lines: &[&str]) -> Option<usize> {
+    let end = lines.iter().rposition(|line| line.trim_end() == "...")?;
+    let tail = &lines[end + 1..];
+    let is_comment = |line: &str| line.trim().is_empty() || line.starts_with('#');
+    let only_comments = tail.iter().all(|line| is_comment(line.trim_start()));
+    if only_comments || tail.iter().any(|line| line.starts_with("--") || line.starts_with("name:"))
+    {
+        return None;
+    }
+    Some(end + 1 + tail.iter().position(|line| !is_comment(line))?)
+}
