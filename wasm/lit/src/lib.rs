@@ -1,1 +1,22 @@
-//! RUN lines and FileCheck.
+//! RUN lines and FileCheck: what `llvm-lit` does with a test, in memory and without a shell.
+//!
+//! [`Script`] reads the RUN lines, [`run_test`] runs them with the caller's [`Tools`], and
+//! [`filecheck`] stands in for LLVM's program of that name.
+
+mod filecheck;
+mod files;
+mod run;
+mod script;
+
+pub use filecheck::{
+    CheckReport, DirectiveKind, DirectiveReport, DirectiveStatus, FileCheckRun, InputRange,
+    Position, Variable, filecheck,
+};
+pub use files::Files;
+pub use run::{
+    Call, Exit, Output, RunOptions, RunResult, Status, TestResult, Tools, Unsupported, run_test,
+};
+pub use script::{
+    Command, Condition, ConditionKind, Features, Negation, Pipeline, Redirect, RunLine, Script,
+    Stream, When, quote, split_words,
+};

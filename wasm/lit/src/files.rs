@@ -1,0 +1,49 @@
+//! The in-memory file system that a test runs in.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Files by path. Folders exist only as the prefixes of paths.
+#[derive(Clone, Debug, Default)]
+pub struct Files(BTreeMap<String, Arc<Vec<u8>>>);
+
+impl Files {
+    pub fn read(&self, path: &str) -> Option<&[u8]> {
+        self.0.get(&normalize(path)).map(|bytes| bytes.as_slice())
+    }
+
+    pub fn write(&mut self, path: &str, bytes: impl Into<Vec<u8>>) {
+        self.0.insert(normalize(path), Arc::new(bytes.into()));
+    }
+
+    pub fn append(&mut self, path: &str, bytes: &[u8]) {
+        Arc::make_mut(self.0.entry(normalize(path)).or_default()).extend_from_slice(bytes);
+    }
+
+    /// Removes a file, or all the files below a folder. Tells whether there were any.
+    pub fn remove(&mut self, path: &str) -> bool {
+        let (path, count) = (normalize(path), self.0.len());
+        self.0.retain(|name, _| {
+            !name.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        });
+        self.0.len() < count
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.0.iter().map(|(path, bytes)| (path.as_str(), bytes.as_slice()))
+    }
+}
+
+/// Resolves `.`, `..` and doubled slashes, so that each file has one name.
+pub(crate) fn normalize(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    let root = if path.starts_with('/') { "/" } else { "" };
+    format!("{root}{}", parts.join("/"))
+}
