@@ -1,0 +1,47 @@
+// Bundles the page: node scripts/bundle.js OUT [--core FOLDER] [--release]
+//
+// FOLDER holds wasm-bindgen's output. Without it the server's own pages work, but not the explorer.
+
+import { copyFile, readFile, readdir, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { brotliCompressSync, gzipSync } from "node:zlib";
+import { build } from "esbuild";
+
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { core: { type: "string" }, release: { type: "boolean", default: false } },
+});
+const outdir = resolve(positionals[0] ?? "dist");
+
+const common = {
+  outdir,
+  bundle: true,
+  minify: values.release,
+  target: "es2022",
+  entryNames: "[name]",
+  loader: { ".svg": "dataurl" },
+  logLevel: "warning",
+};
+
+await build({
+  ...common,
+  entryPoints: ["src/explorer*.tsx", "src/site/site.*"],
+  format: "esm",
+  splitting: true,
+});
+await build({ ...common, entryPoints: ["src/theme.ts"] });
+await copyFile("src/favicon.svg", join(outdir, "favicon.svg"));
+
+if (values.core) {
+  await copyFile(join(values.core, "core_bg.wasm"), join(outdir, "core.wasm"));
+}
+
+if (values.release) {
+  for (const name of await readdir(outdir)) {
+    const file = join(outdir, name);
+    const bytes = await readFile(file);
+    await writeFile(`${file}.gz`, gzipSync(bytes, { level: 9 }));
+    await writeFile(`${file}.br`, brotliCompressSync(bytes));
+  }
+}
