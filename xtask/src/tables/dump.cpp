@@ -1,0 +1,221 @@
+// Prints, as JSON, what the linked LLVM knows about one target.
+// Usage: dump TRIPLE CPU FEATURES
+
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetRegisterInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/ARMTargetParser.h"
+
+using namespace llvm;
+using json::Array;
+using json::Object;
+
+template <typename Range> static Array ids(const Range &range) {
+  Array out;
+  for (auto item : range)
+    out.push_back(static_cast<unsigned>(item));
+  return out;
+}
+
+static json::Value unlessNegative(int64_t value) {
+  return value < 0 ? json::Value(nullptr) : json::Value(value);
+}
+
+template <typename Pairs> static Array namedValues(const Pairs &pairs) {
+  Array out;
+  for (auto [value, name] : pairs)
+    out.push_back(Array{static_cast<unsigned>(value), name});
+  return out;
+}
+
+static Array operands(const TargetInstrInfo &info, const MCInstrDesc &desc) {
+  Array out;
+  for (auto [index, operand] : enumerate(desc.operands()))
+    out.push_back(Object{
+        {"class", unlessNegative(info.getOpRegClassID(operand))},
+        {"kind", operand.OperandType},
+        {"predicate", operand.isPredicate()},
+        {"optional_def", operand.isOptionalDef()},
+        {"tied_to", unlessNegative(desc.getOperandConstraint(index, MCOI::TIED_TO))},
+        {"early_clobber", desc.getOperandConstraint(index, MCOI::EARLY_CLOBBER) >= 0}});
+  return out;
+}
+
+static Array opcodes(const TargetInstrInfo &info) {
+  Array out;
+  for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode) {
+    const MCInstrDesc &desc = info.get(opcode);
+    out.push_back(Object{{"name", info.getName(opcode)},
+                         {"generic", !isTargetSpecificOpcode(opcode)},
+                         {"flags", desc.Flags},
+                         {"ts_flags", desc.TSFlags},
+                         {"size", desc.Size},
+                         {"def_count", desc.NumDefs},
+                         {"operands", operands(info, desc)},
+                         {"implicit_uses", ids(desc.implicit_uses())},
+                         {"implicit_defs", ids(desc.implicit_defs())}});
+  }
+  return out;
+}
+
+static Array registers(const TargetRegisterInfo &info, const MachineFunction &function) {
+  BitVector reserved = info.getReservedRegs(function);
+  Array out;
+  for (unsigned reg = 1; reg < info.getNumRegs(); ++reg) {
+    Array indexes, aliases, units;
+    for (MCRegister sub : info.subregs(reg))
+      indexes.push_back(info.getSubRegIndex(reg, sub));
+    for (MCRegAliasIterator alias(reg, &info, false); alias.isValid(); ++alias)
+      aliases.push_back((*alias).id());
+    int64_t dwarf = info.getDwarfRegNum(reg, true);
+    std::optional<MCRegister> owner = dwarf < 0 ? std::nullopt : info.getLLVMRegNum(dwarf, true);
+    out.push_back(Object{{"name", info.getName(reg)},
+                         {"subs", ids(info.subregs(reg))},
+                         {"sub_indexes", std::move(indexes)},
+                         {"supers", ids(info.superregs(reg))},
+                         {"aliases", std::move(aliases)},
+                         {"units", ids(info.regunits(reg))},
+                         {"encoding", info.getEncodingValue(reg)},
+                         {"dwarf", unlessNegative(dwarf)},
+                         {"owns_dwarf", owner && owner->id() == reg},
+                         {"reserved", reserved.test(reg)},
+                         {"constant", info.isConstantPhysReg(reg)},
+                         {"allocatable", info.isInAllocatableClass(reg)}});
+  }
+  return out;
+}
+
+static Array classes(const TargetRegisterInfo &info, const MachineFunction &function) {
+  Array out;
+  for (const TargetRegisterClass *rc : info.regclasses()) {
+    Array subClasses;
+    for (const TargetRegisterClass *other : info.regclasses())
+      if (rc->hasSubClassEq(other))
+        subClasses.push_back(other->getID());
+    out.push_back(Object{{"name", info.getRegClassName(rc)},
+                         {"members", ids(rc->getRegisters())},
+                         {"order", ids(rc->getRawAllocationOrder(function))},
+                         {"sub_classes", std::move(subClasses)},
+                         {"bits", info.getRegSizeInBits(*rc).getFixedValue()},
+                         {"lane_mask", rc->getLaneMask().getAsInteger()},
+                         {"allocatable", rc->isAllocatable()}});
+  }
+  return out;
+}
+
+static Array subRegIndexes(const TargetRegisterInfo &info) {
+  Array out;
+  for (unsigned index = 1; index < info.getNumSubRegIndices(); ++index) {
+    Array composed;
+    for (unsigned inner = 1; inner < info.getNumSubRegIndices(); ++inner)
+      composed.push_back(info.composeSubRegIndices(index, inner));
+    out.push_back(Object{{"name", info.getSubRegIndexName(index)},
+                         {"lane_mask", info.getSubRegIndexLaneMask(index).getAsInteger()},
+                         {"offset", info.getSubRegIdxOffset(index)},
+                         {"bits", info.getSubRegIdxSize(index)},
+                         {"composed", std::move(composed)}});
+  }
+  return out;
+}
+
+static Array masks(const TargetRegisterInfo &info) {
+  Array out;
+  for (auto [name, mask] : zip(info.getRegMaskNames(), info.getRegMasks())) {
+    Array preserved;
+    for (unsigned reg = 1; reg < info.getNumRegs(); ++reg)
+      if (!MachineOperand::clobbersPhysReg(mask, reg))
+        preserved.push_back(reg);
+    out.push_back(Object{{"name", name}, {"members", std::move(preserved)}});
+  }
+  return out;
+}
+
+static Array calleeSaved(const TargetRegisterInfo &info, const MachineFunction &function) {
+  Array out;
+  for (const MCPhysReg *reg = info.getCalleeSavedRegs(&function); *reg; ++reg)
+    out.push_back(*reg);
+  return out;
+}
+
+// Features and processors alike: a name, and the positions of the features that it implies.
+template <typename Rows> static Array implications(const MCSubtargetInfo &info, Rows rows) {
+  Array out;
+  for (const auto &row : rows) {
+    Array implied;
+    for (auto [position, feature] : enumerate(info.getAllProcessorFeatures()))
+      if (row.Implies.getAsBitset().test(feature.Value))
+        implied.push_back(position);
+    out.push_back(Object{{"name", row.Key}, {"members", std::move(implied)}});
+  }
+  return out;
+}
+
+// The feature that each spelling of an ARM version, without its dashes, stands for.
+static Object armVersions() {
+  std::vector<std::string> spellings = {"v5", "v5e", "v6j", "v6hl", "v6sm", "v6z",
+                                        "v6zk", "v7", "v7hl", "v7l", "v8", "v8l", "v9"};
+  for (const ARM::ArchNames &arch : ARM::ARMArchNames) {
+    StringRef name = arch.Name;
+    if (name.consume_front("arm"))
+      llvm::erase(spellings.emplace_back(name), '-');
+  }
+  Object out;
+  for (const std::string &spelling : spellings)
+    if (ARM::ArchKind kind = ARM::parseArch("arm" + spelling); kind != ARM::ArchKind::INVALID)
+      out[spelling] = ARM::getArchName(kind);
+  return out;
+}
+
+#define INITIALIZE(Name) \
+  LLVMInitialize##Name##TargetInfo(), LLVMInitialize##Name##Target(), LLVMInitialize##Name##TargetMC()
+
+int main(int argc, char **argv) {
+  if (argc != 4)
+    return 2;
+  INITIALIZE(ARM);
+  INITIALIZE(Lanai);
+  INITIALIZE(Hexagon);
+  Triple triple(argv[1]);
+  std::string error;
+  const Target *target = TargetRegistry::lookupTarget(triple, error);
+  if (!target) {
+    errs() << error << "\n";
+    return 1;
+  }
+  TargetMachine *machine = target->createTargetMachine(triple, argv[2], argv[3], {}, std::nullopt);
+
+  // Reserved registers and allocation orders are asked of a function, so make an empty one.
+  LLVMContext context;
+  Module module("dump", context);
+  module.setDataLayout(machine->createDataLayout());
+  Function *empty = Function::Create(FunctionType::get(Type::getVoidTy(context), false),
+                                     Function::ExternalLinkage, "empty", module);
+  MachineModuleInfo machineModule(machine);
+  MachineFunction &function = machineModule.getOrCreateMachineFunction(*empty);
+  const TargetSubtargetInfo &subtarget = function.getSubtarget();
+  const TargetInstrInfo &instructions = *subtarget.getInstrInfo();
+  const TargetRegisterInfo &regs = *subtarget.getRegisterInfo();
+
+  outs() << json::Value(Object{
+      {"opcodes", opcodes(instructions)},
+      {"registers", registers(regs, function)},
+      {"unit_count", regs.getNumRegUnits()},
+      {"classes", classes(regs, function)},
+      {"sub_reg_indexes", subRegIndexes(regs)},
+      {"masks", masks(regs)},
+      {"callee_saved", calleeSaved(regs, function)},
+      {"operand_flags", namedValues(instructions.getSerializableDirectMachineOperandTargetFlags())},
+      {"operand_bit_flags",
+       namedValues(instructions.getSerializableBitmaskMachineOperandTargetFlags())},
+      {"memory_flags", namedValues(instructions.getSerializableMachineMemOperandTargetFlags())},
+      {"features", implications(subtarget, subtarget.getAllProcessorFeatures())},
+      {"processors", implications(subtarget, subtarget.getAllProcessorDescriptions())},
+      {"versions", triple.isARM() ? armVersions() : Object{}}});
+}

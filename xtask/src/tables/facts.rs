@@ -1,0 +1,137 @@
+//! Builds and runs `dump.cpp`, and reads what it prints. Numbers here are LLVM's own.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::oracle;
+
+/// The module, triple, processor and features of each target, in the order of `Target`. They are
+/// chosen to have every register, and to reserve none for a frame pointer or a platform.
+const TARGETS: [[&str; 4]; 3] = [
+    ["arm", "armv8a-none-eabi", "generic", "+neon,+d32"],
+    ["lanai", "lanai", "generic", ""],
+    ["hexagon", "hexagon", "hexagonv68", "+hvxv68,+hvx-length128b"],
+];
+
+#[derive(Deserialize)]
+pub struct Facts {
+    #[serde(skip)]
+    pub module: &'static str,
+    pub opcodes: Vec<Opcode>,
+    /// From register 1 on; 0 is `$noreg`.
+    pub registers: Vec<Register>,
+    pub unit_count: usize,
+    pub classes: Vec<Class>,
+    /// From index 1 on; 0 is the whole register.
+    pub sub_reg_indexes: Vec<SubRegIndex>,
+    pub masks: Vec<NamedSet>,
+    pub callee_saved: Vec<usize>,
+    pub operand_flags: Vec<(u32, String)>,
+    pub operand_bit_flags: Vec<(u32, String)>,
+    pub memory_flags: Vec<(u32, String)>,
+    pub features: Vec<NamedSet>,
+    pub processors: Vec<NamedSet>,
+    pub versions: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+pub struct Opcode {
+    pub name: String,
+    pub generic: bool,
+    pub flags: u64,
+    pub ts_flags: u64,
+    pub size: u8,
+    pub def_count: u8,
+    pub operands: Vec<Operand>,
+    pub implicit_uses: Vec<usize>,
+    pub implicit_defs: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+pub struct Operand {
+    pub class: Option<usize>,
+    pub kind: u8,
+    pub predicate: bool,
+    pub optional_def: bool,
+    pub tied_to: Option<u8>,
+    pub early_clobber: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Register {
+    pub name: String,
+    pub subs: Vec<usize>,
+    pub sub_indexes: Vec<usize>,
+    pub supers: Vec<usize>,
+    pub aliases: Vec<usize>,
+    pub units: Vec<usize>,
+    pub encoding: u16,
+    pub dwarf: Option<u32>,
+    pub owns_dwarf: bool,
+    pub reserved: bool,
+    pub constant: bool,
+    pub allocatable: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Class {
+    pub name: String,
+    pub members: Vec<usize>,
+    pub order: Vec<usize>,
+    pub sub_classes: Vec<usize>,
+    pub bits: u16,
+    pub lane_mask: u64,
+    pub allocatable: bool,
+}
+
+#[derive(Deserialize)]
+pub struct SubRegIndex {
+    pub name: String,
+    pub lane_mask: u64,
+    pub offset: u16,
+    pub bits: u16,
+    pub composed: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+pub struct NamedSet {
+    pub name: String,
+    pub members: Vec<usize>,
+}
+
+pub fn gather() -> Result<Vec<Facts>> {
+    let folder = tempfile::tempdir()?;
+    let dumper = build_dumper(folder.path())?;
+    let ask = |[module, args @ ..]: [&'static str; 4]| {
+        let facts = serde_json::from_str(&output_of(Command::new(&dumper).args(args))?)?;
+        Ok(Facts { module, ..facts })
+    };
+    TARGETS.into_iter().map(ask).collect()
+}
+
+/// Links against the library of the oracle's `llc`, not that of `llvm-config`: distributions
+/// patch their processor tables.
+fn build_dumper(folder: &Path) -> Result<PathBuf> {
+    let config = oracle::tool("llvm-config")?.path;
+    let flags = output_of(Command::new(config).args(["--cxxflags", "--libs"]))?;
+    let llc = oracle::tool("llc")?.path.canonicalize()?;
+    let library = llc.ancestors().nth(2).context("`llc` is not in a `bin` folder")?.join("lib");
+    let (source, program) = (folder.join("dump.cpp"), folder.join("dump"));
+    fs::write(&source, include_str!("dump.cpp"))?;
+    let mut compile = Command::new(oracle::tool("clang++")?.path);
+    compile.arg(source).arg("-o").arg(&program).arg("-L").arg(&library);
+    compile.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(&library).args(flags.split_whitespace());
+    output_of(&mut compile)?;
+    Ok(program)
+}
+
+fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
+    ensure!(output.status.success(), "{command:?}:\n{}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
+}
