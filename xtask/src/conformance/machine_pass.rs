@@ -1,1 +1,66 @@
-//! Compares one machine pass with `llc`, function by function.
+//! Compares a machine pass with `llc`, function by function.
+
+use anyhow::Result;
+use passlens_engine::{Invocation, Tool, ToolRun, run_tool};
+use passlens_lit::{Script, Status};
+
+use super::{Case, TestFile};
+use crate::oracle;
+
+/// Runs the built-in `llc` or `opt`.
+pub fn builtin(tool: Tool, args: &[impl AsRef<str>], input: &str) -> ToolRun {
+    run_tool(&Invocation::new(tool, args), input, false)
+}
+
+/// A test's RUN lines on the built-in engine, as one case.
+pub fn run_lines(test: &TestFile) -> Case {
+    let sibling = |name: &str| std::fs::read(test.path.with_file_name(name)).ok();
+    let name = test.path.file_name().unwrap_or_default().to_string_lossy();
+    let result = match passlens_engine::run_test(&name, &test.text, &sibling).status {
+        Status::Pass => Ok(()),
+        Status::Fail { cause } | Status::Unsupported { cause } => Err(cause),
+    };
+    Case::new(&test.name, result)
+}
+
+/// Each `llc` command of a test's RUN lines.
+pub fn llc_commands(test: &TestFile) -> Vec<Invocation> {
+    let script = Script::parse(&test.name, &test.text);
+    let commands = script.runs.iter().flat_map(|run| run.commands());
+    commands.filter_map(Invocation::of).filter(|call| call.tool == Tool::Llc).collect()
+}
+
+/// The MIR that `pass` gets when `llc` compiles `ir`. `None` if it does not get that far.
+pub fn input_of(pass: &str, flags: &[String], ir: &str) -> Result<Option<String>> {
+    let args = [flags, &[format!("-stop-before={pass}"), "-o".into(), "-".into()]].concat();
+    let mir = oracle::tool("llc")?.run(&args, ir)?.ok();
+    Ok(mir.filter(|mir| mir.starts_with("---")))
+}
+
+/// One case for each function of `mir`; none if `llc` itself cannot run the pass on it.
+pub fn compare(name: &str, pass: &str, flags: &[String], mir: &str) -> Result<Vec<Case>> {
+    let run_pass = ["-x=mir".into(), format!("-run-pass={pass}"), "-o".into(), "-".into()];
+    let args = [flags, &run_pass].concat();
+    let Some(expected) = oracle::tool("llc")?.run(&args, mir)?.ok() else { return Ok(vec![]) };
+    let run = builtin(Tool::Llc, &args, mir);
+    let output = run.output.clone();
+    let (ours, trouble) = (bodies(&output), run.result().err());
+    let judge = |(function, body): (&str, &str)| {
+        let name = format!("{name} @{function}");
+        match (ours.iter().find(|(ours, _)| *ours == function), &trouble) {
+            (Some((_, ours)), _) => Case::same_text(name, body, ours),
+            (None, trouble) => Case::new(name, Err(trouble.clone().unwrap_or("missing".into()))),
+        }
+    };
+    Ok(bodies(&expected).into_iter().map(judge).collect())
+}
+
+/// The name and the body of each function in what `llc` prints.
+pub fn bodies(mir: &str) -> Vec<(&str, &str)> {
+    let functions = mir.split("---\nname:").skip(1).filter_map(|document| {
+        let (name, rest) = document.split_once('\n')?;
+        let (_, body) = rest.split_once("\nbody:")?;
+        Some((name.trim(), body.split_once("\n...").map_or(body, |(body, _)| body)))
+    });
+    functions.collect()
+}

@@ -4,7 +4,7 @@
 //! when it fails with [`Missing`], except in CI, where that is a failure.
 
 mod figure;
-mod machine_pass;
+pub mod machine_pass;
 mod setting;
 
 mod dump;
