@@ -2,6 +2,7 @@
 
 mod conformance;
 mod oracle;
+mod tables;
 
 use std::process::ExitCode;
 
@@ -11,10 +12,17 @@ use clap::Parser;
 enum Task {
     /// Compare passlens with LLVM on LLVM's own tests.
     Conformance(conformance::Args),
+    /// Regenerate the target tables from LLVM.
+    Tables {
+        /// Only check that the committed tables are current.
+        #[arg(long)]
+        check: bool,
+    },
 }
 
 fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         Task::Conformance(args) => conformance::run(args),
+        Task::Tables { check } => tables::run(check).map(|()| ExitCode::SUCCESS),
     }
 }
