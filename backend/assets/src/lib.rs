@@ -1,1 +1,51 @@
-//! Builds the page and its WebAssembly, and embeds them.
+//! The page's files, built from `web/` and `wasm/bindings` and embedded in the binary.
+
+mod standalone;
+
+pub use standalone::standalone_page;
+
+include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+#[derive(Clone, Copy, Debug)]
+pub struct Asset {
+    pub content_type: &'static str,
+    pub bytes: &'static [u8],
+    /// Only release builds compress ahead of time.
+    pub gzip: Option<&'static [u8]>,
+    pub brotli: Option<&'static [u8]>,
+}
+
+pub fn get(name: &str) -> Option<Asset> {
+    let content_type = match name.rsplit_once('.')?.1 {
+        "css" => "text/css; charset=utf-8",
+        "js" => "text/javascript; charset=utf-8",
+        "svg" => "image/svg+xml",
+        "wasm" => "application/wasm",
+        _ => return None,
+    };
+    let (gzip, brotli) = (file(&format!("{name}.gz")), file(&format!("{name}.br")));
+    Some(Asset { content_type, bytes: file(name)?, gzip, brotli })
+}
+
+fn file(name: &str) -> Option<&'static [u8]> {
+    FILES.iter().find(|(known, _)| *known == name).map(|(_, bytes)| *bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_core_is_embedded_as_webassembly() {
+        let core = get("core.wasm").unwrap();
+        assert_eq!(core.content_type, "application/wasm");
+        assert!(core.bytes.starts_with(b"\0asm"));
+    }
+
+    #[test]
+    fn only_the_pages_own_files_are_found() {
+        for name in ["", "core", "core.wasm.gz", "../core.wasm", "missing.js"] {
+            assert!(get(name).is_none(), "{name}");
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The core library as WebAssembly, with the JavaScript that loads it.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+use wasm_bindgen_cli_support::Bindgen;
+
+use crate::{Build, run, setting, watch};
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+/// These describe the outer build. Inherited, they would mix two compilers or two targets.
+const OUTER_SETTINGS: &[&str] = &[
+    "CARGO_BUILD_BUILD_DIR",
+    "CARGO_ENCODED_RUSTFLAGS",
+    "LD_LIBRARY_PATH",
+    "RUSTC_WORKSPACE_WRAPPER",
+    "RUSTFLAGS",
+];
+
+/// Returns the folder that holds `core.js` and `core_bg.wasm`.
+pub fn compile(build: &Build) -> Result<PathBuf> {
+    watch(&build.workspace.join("wasm"));
+    watch(&build.workspace.join("Cargo.toml"));
+    let profile = if build.release { "wasm" } else { "wasm-dev" };
+    let target_folder = build.cache.join("target");
+
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.current_dir(&build.workspace);
+    cargo.args(["rustc", "--package=passlens-bindings", "--crate-type=cdylib"]);
+    cargo.args(["--target", TARGET, "--profile", profile, "--target-dir"]).arg(&target_folder);
+    for name in OUTER_SETTINGS {
+        cargo.env_remove(name);
+    }
+    if let Some(rustc) = setting("PASSLENS_WASM_RUSTC") {
+        cargo.env("RUSTC", rustc);
+    }
+    run(&mut cargo, &format!("The page needs Rust's {TARGET} target: rustup target add {TARGET}"))?;
+
+    let folder = build.out.join("core");
+    Bindgen::new()
+        .input_path(target_folder.join(TARGET).join(profile).join("passlens_bindings.wasm"))
+        .out_name("core")
+        .web(true)?
+        .demangle(false)
+        .remove_name_section(true)
+        .remove_producers_section(true)
+        .generate(&folder)?;
+    Ok(folder)
+}

@@ -1,0 +1,51 @@
+//! The explorer and one trace in a single file, which needs no server and sends no request.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+
+const POLICY: &str = "default-src 'none'; script-src data: 'wasm-unsafe-eval'; worker-src blob:; \
+                      style-src data: 'unsafe-inline'; img-src data: blob:; connect-src data:";
+
+/// A page that shows `exploration`, the JSON of the Exploration of the file `name`.
+/// `source` is that file's text; a dump log does without.
+pub fn standalone_page(name: &str, source: Option<&str>, exploration: &str) -> String {
+    let source = source.map_or(String::new(), |text| payload("source", text.as_bytes()));
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
+         <title>passlens</title>\n<link rel=\"stylesheet\" href=\"data:text/css;base64,{styles}\">\n\
+         <script src=\"data:text/javascript;base64,{theme}\"></script>\n\
+         <div id=\"app\"></div>\n{name}{source}{exploration}{core}{worker}\
+         <script src=\"data:text/javascript;base64,{script}\"></script>\n</html>\n",
+        styles = BASE64.encode(asset("explorer.css")),
+        theme = BASE64.encode(asset("theme.js")),
+        name = payload("name", name.as_bytes()),
+        exploration = payload("exploration", exploration.as_bytes()),
+        core = payload("core", asset("core.wasm")),
+        worker = payload("worker", asset("worker.js")),
+        script = BASE64.encode(asset("standalone.js")),
+    )
+}
+
+/// In base64, no text of the user's can be taken for markup.
+fn payload(id: &str, bytes: &[u8]) -> String {
+    format!("<script type=\"text/plain\" id=\"{id}\">{}</script>\n", BASE64.encode(bytes))
+}
+
+fn asset(name: &str) -> &'static [u8] {
+    crate::file(name).unwrap_or_else(|| panic!("the bundler wrote no {name}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_in_the_input_never_reaches_the_page() {
+        let markup = "</script><img src=x>";
+        let page = standalone_page(markup, Some(markup), markup);
+        assert!(!page.contains("<img"));
+        assert_eq!(page.matches(&BASE64.encode(markup)).count(), 3);
+    }
+}
