@@ -1,14 +1,18 @@
 //! Diffs, graphs and lineage, computed from a Trace.
 
+mod compare;
 mod diff;
 mod graph;
 mod line;
 mod lineage;
+mod search;
 
-pub use diff::{Counts, DiffOptions, DiffOutline, Mentions, Row, RowRange, Selection};
+pub use compare::{FunctionComparison, StepPair, compare};
+pub use diff::{Counts, Diff, DiffOptions, DiffOutline, Mentions, Row, RowRange, Selection};
 pub use graph::{
     BlockFacts, BlockLine, EdgeFacts, GraphBlock, GraphEdge, GraphLoop, GraphOptions, GraphView,
     Shown,
 };
 pub use line::{Change, LineView, Side, Span};
-pub use lineage::{EventKind, Lineage, LineageEvent, Place, Quote, SourceLine};
+pub use lineage::{EventKind, Lineage, LineageEvent, Place, Quote, SourceLine, follow, lineage};
+pub use search::first_appearance;
