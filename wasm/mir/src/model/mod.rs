@@ -1,0 +1,27 @@
+//! The typed model: one form for every dialect, LLVM 22's.
+
+mod block;
+mod builder;
+mod def_use;
+mod edges;
+mod frame;
+mod function;
+mod inst;
+mod layout;
+mod memory;
+mod names;
+mod operand;
+mod probability;
+mod register;
+
+pub use block::{Block, BlockAttributes, BlockId, LiveIn, Successor};
+pub use def_use::OperandRef;
+pub use frame::{Constant, Frame, FrameIndex, JumpTables, SavePoint, StackKind, StackObject};
+pub use function::{Attributes, CallSite, Function, Properties};
+pub use inst::{Inst, InstFlags};
+pub use layout::At;
+pub use memory::{MemFlags, MemOperand, Pointer};
+pub use names::Names;
+pub use operand::{Address, Cfi, CfiArgument, Operand, Symbol};
+pub use probability::Probability;
+pub use register::{Constraint, Element, LowLevelType, Reg, RegFlags, RegOperand, VReg, VRegInfo};
