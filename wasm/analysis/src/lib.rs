@@ -1,1 +1,24 @@
-//! Liveness, reaching definitions and other facts about machine functions.
+//! Facts about a machine function of any target.
+//!
+//! [`ReachingDefs`], [`recompute_live_ins`] and [`recompute_flags`] trust a function's live-in
+//! lists and kill flags exactly as far as LLVM does, for passes that have to match it.
+//! [`Liveness`] and [`Sources`] trust only the operands, and show what is true.
+
+mod flow;
+mod live_regs;
+mod liveness;
+mod offsets;
+mod reaching;
+mod recompute;
+mod reserved;
+mod sources;
+
+pub use flow::Flow;
+pub use live_regs::LiveRegs;
+pub use liveness::Liveness;
+pub use offsets::{Offsets, inst_size};
+pub use passlens_graph::LoopId;
+pub use reaching::ReachingDefs;
+pub use recompute::{recompute_flags, recompute_live_ins};
+pub use reserved::Reserved;
+pub use sources::{Reads, Source, Sources};
