@@ -1,0 +1,121 @@
+//! Lists and reads the files of a corpus, and never any other.
+
+use std::fs::{File, Metadata};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use passlens_engine::MAX_SOURCE_BYTES;
+use rustix::fs::{AtFlags, FileType, Mode, OFlags, openat, statat};
+use walkdir::WalkDir;
+
+static FIXTURES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/fixtures.rs"));
+
+#[derive(Debug)]
+pub enum Files {
+    Fixtures,
+    Folder(PathBuf),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("there is no such file")]
+    Missing,
+    #[error("it is a binary file")]
+    Binary,
+    #[error("it is a symbolic link, and those are not followed")]
+    SymbolicLink,
+    #[error("it is not a regular file")]
+    Special,
+    #[error("it is larger than {} MB", MAX_SOURCE_BYTES >> 20)]
+    TooLarge,
+    #[error("it cannot be read: {0}")]
+    Io(io::Error),
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        use io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+        match error.kind() {
+            NotFound | NotADirectory | InvalidFilename | InvalidInput => Self::Missing,
+            _ => Self::Io(error),
+        }
+    }
+}
+
+impl Files {
+    /// Gives each path that is not hidden, with a stamp that changes when the file does.
+    /// A folder that cannot be entered counts as a file, so that it is listed as unreadable.
+    pub fn list(&self, mut found: impl FnMut(&str, i64)) {
+        let Self::Folder(root) = self else {
+            return FIXTURES.iter().for_each(|(path, _)| found(path, 0));
+        };
+        let walk = WalkDir::new(root).min_depth(1).into_iter();
+        for entry in walk.filter_entry(|entry| !is_hidden(entry.file_name().as_encoded_bytes())) {
+            let (path, stamp) = match &entry {
+                Ok(entry) if entry.file_type().is_dir() => continue,
+                Ok(entry) => (Some(entry.path()), entry.metadata().map_or(0, |data| stamp(&data))),
+                Err(error) => (error.path().filter(|path| path != root), 0),
+            };
+            if let Some(path) = path.and_then(|path| path.strip_prefix(root).ok()) {
+                found(&path.to_string_lossy(), stamp);
+            }
+        }
+    }
+
+    pub fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {
+        match self {
+            Self::Folder(root) => read_whole(open_beneath(root, path)?),
+            Self::Fixtures => {
+                let fixture = FIXTURES.iter().find(|(name, _)| *name == path);
+                fixture.map(|(_, bytes)| bytes.to_vec()).ok_or(ReadError::Missing)
+            }
+        }
+    }
+}
+
+fn is_hidden(name: &[u8]) -> bool {
+    name.starts_with(b".")
+}
+
+pub fn stamp(data: &Metadata) -> i64 {
+    let mut hasher = DefaultHasher::new();
+    (data.len(), data.mtime(), data.mtime_nsec(), data.ctime(), data.ctime_nsec())
+        .hash(&mut hasher);
+    hasher.finish().cast_signed()
+}
+
+/// Opens one name at a time and follows no link, so that not even a race leads out of `root`.
+fn open_beneath(root: &Path, path: &str) -> Result<File, ReadError> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let mut file = File::open(root)?;
+    for name in path.split('/') {
+        if name.is_empty() || is_hidden(name.as_bytes()) {
+            return Err(ReadError::Missing);
+        }
+        let opened = openat(&file, name, flags, Mode::empty()).map_err(|error| {
+            match statat(&file, name, AtFlags::SYMLINK_NOFOLLOW) {
+                Ok(stat) if FileType::from_raw_mode(stat.st_mode) == FileType::Symlink => {
+                    ReadError::SymbolicLink
+                }
+                _ => io::Error::from(error).into(),
+            }
+        });
+        file = opened?.into();
+    }
+    Ok(file)
+}
+
+fn read_whole(file: File) -> Result<Vec<u8>, ReadError> {
+    let data = file.metadata()?;
+    if !data.is_file() {
+        return Err(ReadError::Special);
+    }
+    if data.len() > MAX_SOURCE_BYTES as u64 {
+        return Err(ReadError::TooLarge);
+    }
+    let mut bytes = Vec::with_capacity(data.len() as usize);
+    file.take(data.len()).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,219 @@
+//! The thread that lists, indexes and runs one corpus, and notices its changes.
+//!
+//! It polls, because change notifications do not cross network file systems or all mounts.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+use std::{env, io, thread};
+
+use passlens_engine::{Description, describe, run_test};
+use passlens_source::tidy;
+
+use super::trigrams::Words;
+use super::{Corpus, Files, Listing, Status, StatusKind, Test, files, index, path_order, split};
+use crate::limits;
+
+const FILES_PER_BATCH: usize = 1000;
+const RUNS_PER_BATCH: usize = 100;
+/// Looking for changes takes at most one part in this many of a core's time.
+const REST_FACTOR: u32 = 10;
+
+#[derive(Clone, Default)]
+pub struct IndexerOptions {
+    pub data: PathBuf,
+    pub rescan: Duration,
+    pub runs_tests: bool,
+}
+
+pub(super) struct Indexer {
+    corpus: Arc<Corpus>,
+    options: IndexerOptions,
+    tests: Listing,
+    index: Option<index::Writer>,
+    /// Part of every stamp: another build of passlens may judge the same file otherwise.
+    build: i64,
+}
+
+impl Indexer {
+    pub fn new(corpus: Arc<Corpus>, options: IndexerOptions) -> Self {
+        let program = env::current_exe().and_then(|path| path.metadata());
+        let build = program.map_or(0, |data| files::stamp(&data));
+        Self { corpus, options, tests: Listing::default(), index: None, build }
+    }
+
+    pub fn start(mut self) -> io::Result<()> {
+        if matches!(self.corpus.files, Files::Fixtures) {
+            self.relist();
+            self.index_new_tests();
+        }
+        let thread = thread::Builder::new().name("indexer".into()).stack_size(limits::STACK_BYTES);
+        thread.spawn(move || self.watch()).map(drop)
+    }
+
+    fn watch(mut self) {
+        // Elsewhere this would slow the whole process down, and not only this thread.
+        if cfg!(target_os = "linux") {
+            rustix::process::nice(10).ok();
+        }
+        self.open_index();
+        loop {
+            let started = Instant::now();
+            let changed = self.relist();
+            let rest = self.options.rescan.max(started.elapsed() * REST_FACTOR);
+            let next_look = Instant::now() + rest;
+            if changed {
+                self.index_new_tests();
+                let (files, ms) = (self.tests.len(), started.elapsed().as_millis() as u64);
+                tracing::info!(corpus = self.corpus.name, files, ms, "indexed");
+            }
+            if self.options.runs_tests {
+                self.run_pending_tests(next_look);
+            }
+            thread::sleep(next_look.saturating_duration_since(Instant::now()));
+        }
+    }
+
+    fn open_index(&mut self) {
+        let Files::Folder(root) = &self.corpus.files else { return };
+        match index::open(&self.options.data, root) {
+            Ok((writer, reader)) => {
+                self.index = Some(writer);
+                self.corpus.index.get_or_init(|| reader);
+            }
+            Err(error) => self.do_without_index(&error),
+        }
+    }
+
+    fn do_without_index(&self, error: &anyhow::Error) {
+        let error = format!("{error:#}");
+        tracing::warn!(corpus = self.corpus.name, error, "cannot index; searches will be slower");
+    }
+
+    /// One transaction, if there is an index. A failure is logged, and loses only speed.
+    fn write<T>(&self, work: impl FnOnce(&index::Writer) -> anyhow::Result<T>) -> Option<T> {
+        let index = self.index.as_ref()?;
+        index.batch(|| work(index)).inspect_err(|error| self.do_without_index(error)).ok()
+    }
+
+    fn publish(&self) {
+        self.corpus.publish(&self.tests, self.options.runs_tests);
+    }
+
+    /// Brings the listing up to date, and says whether that changed it.
+    pub fn relist(&mut self) -> bool {
+        let known: HashMap<_, _> = self.tests.iter().map(|test| (&*test.path, test)).collect();
+        let (mut tests, mut kept) = (Vec::with_capacity(known.len()), 0);
+        self.corpus.files.list(|path, stamp| {
+            let (path, stamp) = (format!("{}/{path}", self.corpus.name), stamp ^ self.build);
+            let old = known.get(&*path).filter(|test| test.stamp == stamp);
+            kept += usize::from(old.is_some());
+            tests.push(old.map_or_else(|| unread(&path, stamp), |test| Arc::clone(test)));
+        });
+        let changed = kept != tests.len() || kept != self.tests.len();
+        if changed {
+            for test in tests.iter_mut().filter(|test| test.reads_siblings.load(Relaxed)) {
+                *test = unread(&test.path, test.stamp);
+            }
+            tests.sort_unstable_by(|a, b| path_order(&a.path, &b.path));
+            self.tests = tests.into();
+        }
+        self.publish();
+        changed
+    }
+
+    fn index_new_tests(&self) {
+        let new: Vec<_> = self.tests.iter().filter(|test| test.description().is_none()).collect();
+        let mut words = Words::new();
+        for batch in new.chunks(FILES_PER_BATCH) {
+            let rows = self.write(|index| {
+                let rows = batch.iter().map(|test| self.index_test(test, index, &mut words));
+                rows.collect::<anyhow::Result<Vec<_>>>()
+            });
+            for (test, row) in batch.iter().zip(rows.unwrap_or_default()) {
+                row.map(|row| test.row.set(row));
+            }
+            for test in batch.iter().filter(|test| test.description().is_none()) {
+                self.read_and_describe(test);
+            }
+            self.publish();
+        }
+        let live = self.tests.iter().filter_map(|test| test.row.get().copied()).collect();
+        self.write(|index| index.keep_only(&live));
+    }
+
+    /// Gives the test's row. An unreadable file gets none, so that each start tries it again.
+    fn index_test(
+        &self,
+        test: &Test,
+        index: &index::Writer,
+        words: &mut Words,
+    ) -> anyhow::Result<Option<i64>> {
+        if let Some(row) = index.find(test)? {
+            row.status.map(|status| test.status.set(status));
+            test.description.get_or_init(|| row.description);
+            return Ok(Some(row.id));
+        }
+        let Some((bytes, description)) = self.read_and_describe(test) else { return Ok(None) };
+        index.insert(test, description, &words.of(&bytes)).map(Some)
+    }
+
+    fn read_and_describe<'t>(&self, test: &'t Test) -> Option<(Vec<u8>, &'t Description)> {
+        let Some(bytes) = self.read(test) else {
+            test.description.get_or_init(Description::default);
+            return None;
+        };
+        let text = String::from_utf8_lossy(&bytes);
+        let described = catch_unwind(|| describe(split(&test.path).1, &tidy(&text).text));
+        Some((bytes, test.description.get_or_init(|| described.unwrap_or_default())))
+    }
+
+    /// Marks the test if it cannot be read.
+    fn read(&self, test: &Test) -> Option<Vec<u8>> {
+        let mark = |error: &files::ReadError| {
+            test.status.get_or_init(|| Status::because(StatusKind::Unreadable, &error.to_string()));
+        };
+        self.corpus.read_text(&test.path).inspect_err(mark).ok()
+    }
+
+    /// Runs at least one batch, and stops when it is time to look for changes again.
+    fn run_pending_tests(&self, until: Instant) {
+        let pending: Vec<_> =
+            self.tests.iter().filter(|test| test.status.get().is_none()).collect();
+        for batch in pending.chunks(RUNS_PER_BATCH) {
+            batch.iter().for_each(|test| self.run(test));
+            self.write(|index| {
+                let lasting = batch.iter().filter(|test| {
+                    !test.reads_siblings.load(Relaxed)
+                        && test.status().kind != StatusKind::Unreadable
+                });
+                let mut rows = lasting.filter_map(|test| Some((*test.row.get()?, test.status())));
+                rows.try_for_each(|(row, status)| index.set_status(row, status))
+            });
+            self.publish();
+            if Instant::now() > until {
+                break;
+            }
+        }
+    }
+
+    fn run(&self, test: &Test) {
+        let Some(bytes) = self.read(test) else { return };
+        let siblings = |relative: &str| {
+            test.reads_siblings.store(true, Relaxed);
+            self.corpus.read_sibling(&test.path, relative)
+        };
+        let run = || run_test(split(&test.path).1, &String::from_utf8_lossy(&bytes), &siblings);
+        test.status.get_or_init(|| match catch_unwind(AssertUnwindSafe(run)) {
+            Ok(result) => result.status.into(),
+            Err(_) => Status::because(StatusKind::Fail, "passlens crashed on this test"),
+        });
+    }
+}
+
+fn unread(path: &str, stamp: i64) -> Arc<Test> {
+    Arc::new(Test { path: path.into(), stamp, ..Test::default() })
+}

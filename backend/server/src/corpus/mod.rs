@@ -1,0 +1,110 @@
+//! The tests that the server knows: the built-in fixtures, and the folders that it was given.
+//!
+//! Each corpus has a sorted listing in memory, which its [indexer] keeps current. Requests take
+//! the listing as it is at that moment, so none of them waits for the indexer.
+
+mod browse;
+mod files;
+mod index;
+mod indexer;
+mod library;
+mod test;
+mod trigrams;
+
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use browse::{Browse, Filter, Group};
+use files::Files;
+pub use files::ReadError;
+pub use index::Candidates;
+pub use indexer::IndexerOptions;
+pub use library::{FIXTURES, Library};
+pub use test::{Status, StatusKind, Test, TestInfo, Totals, path_order, split};
+pub use trigrams::Needs;
+
+/// Sorted by [`path_order`].
+pub type Listing = Arc<[Arc<Test>]>;
+
+pub struct Corpus {
+    pub name: String,
+    files: Files,
+    state: RwLock<(Listing, Progress)>,
+    index: OnceLock<index::Reader>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
+pub struct Progress {
+    pub phase: Phase,
+    pub indexed: usize,
+    pub totals: Totals,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Phase {
+    #[default]
+    Listing,
+    Indexing,
+    Running,
+    Done,
+}
+
+impl Corpus {
+    fn new(name: String, files: Files) -> Self {
+        Self { name, files, state: RwLock::default(), index: OnceLock::new() }
+    }
+
+    pub fn tests(&self) -> Listing {
+        self.state.read().unwrap_or_else(PoisonError::into_inner).0.clone()
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.state.read().unwrap_or_else(PoisonError::into_inner).1
+    }
+
+    /// Reads a file that has no NUL in it, by a path that starts with the corpus's name.
+    pub fn read_text(&self, path: &str) -> Result<Vec<u8>, ReadError> {
+        let bytes = self.files.read(self.inside(path).ok_or(ReadError::Missing)?)?;
+        if memchr::memchr(0, &bytes).is_some() { Err(ReadError::Binary) } else { Ok(bytes) }
+    }
+
+    /// Reads what the test at `path` calls `%S/relative`.
+    pub fn read_sibling(&self, path: &str, relative: &str) -> Option<Vec<u8>> {
+        let mut names: Vec<_> = self.inside(path)?.split('/').collect();
+        names.pop();
+        for name in relative.split('/') {
+            match name {
+                "" | "." => {}
+                ".." => drop(names.pop()?),
+                _ => names.push(name),
+            }
+        }
+        self.files.read(&names.join("/")).ok()
+    }
+
+    /// The tests that may hold what a pattern needs.
+    pub fn candidates(&self, needs: &Needs) -> Candidates {
+        self.index.get().map(|index| index.candidates(needs)).unwrap_or_default()
+    }
+
+    fn inside<'a>(&self, path: &'a str) -> Option<&'a str> {
+        path.strip_prefix(&self.name)?.strip_prefix('/')
+    }
+
+    fn publish(&self, tests: &Listing, runs_tests: bool) {
+        let mut progress = Progress::default();
+        for test in tests.iter() {
+            progress.indexed += usize::from(test.description().is_some());
+            progress.totals.add(test.status().kind, 1);
+        }
+        progress.phase = match progress {
+            _ if progress.indexed < tests.len() => Phase::Indexing,
+            _ if runs_tests && progress.totals.pending > 0 => Phase::Running,
+            _ => Phase::Done,
+        };
+        *self.state.write().unwrap_or_else(PoisonError::into_inner) = (tests.clone(), progress);
+    }
+}

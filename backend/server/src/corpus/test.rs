@@ -1,0 +1,167 @@
+//! One file of a corpus, and what is known of it so far.
+
+use std::cmp::Ordering;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+
+use passlens_engine::Description;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A version of a file. The indexer fills in its cells; a changed file gets a new `Test`.
+#[derive(Debug, Default)]
+pub struct Test {
+    /// Starts with the name of the corpus.
+    pub path: Box<str>,
+    /// Changes when the file does.
+    pub(super) stamp: i64,
+    pub(super) description: OnceLock<Description>,
+    pub(super) status: OnceLock<Status>,
+    /// Its row in the index, once that is committed.
+    pub(super) row: OnceLock<i64>,
+    /// Its status depends on other files too.
+    pub(super) reads_siblings: AtomicBool,
+}
+
+impl Test {
+    pub fn description(&self) -> Option<&Description> {
+        self.description.get()
+    }
+
+    pub fn status(&self) -> &Status {
+        self.status.get().unwrap_or(&Status { kind: StatusKind::Pending, cause: None })
+    }
+
+    pub fn info(&self) -> TestInfo {
+        TestInfo {
+            path: self.path.to_string(),
+            description: self.description().cloned().unwrap_or_default(),
+            status: self.status().clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct TestInfo {
+    pub path: String,
+    pub description: Description,
+    pub status: Status,
+}
+
+/// How a test fares on the built-in engine.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Status {
+    pub kind: StatusKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum StatusKind {
+    Pass,
+    Fail,
+    Unsupported,
+    /// Binary, or not to be opened.
+    Unreadable,
+    /// Not run yet.
+    #[default]
+    Pending,
+}
+
+impl StatusKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Unsupported => "unsupported",
+            Self::Unreadable => "unreadable",
+            Self::Pending => "pending",
+        }
+    }
+}
+
+impl Status {
+    /// Every test's cause stays in memory, so only its start is kept.
+    pub fn because(kind: StatusKind, cause: &str) -> Self {
+        let kept = &cause[..cause.floor_char_boundary(240)];
+        let cause = if kept.len() < cause.len() { format!("{kept}…") } else { kept.to_owned() };
+        Self { kind, cause: Some(cause) }
+    }
+}
+
+impl From<passlens_lit::Status> for Status {
+    fn from(status: passlens_lit::Status) -> Self {
+        match status {
+            passlens_lit::Status::Pass => Self { kind: StatusKind::Pass, cause: None },
+            passlens_lit::Status::Fail { cause } => Self::because(StatusKind::Fail, &cause),
+            passlens_lit::Status::Unsupported { cause } => {
+                Self::because(StatusKind::Unsupported, &cause)
+            }
+        }
+    }
+}
+
+/// Numbers of tests, by status.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Totals {
+    pub pass: usize,
+    pub fail: usize,
+    pub unsupported: usize,
+    pub unreadable: usize,
+    pub pending: usize,
+}
+
+impl Totals {
+    pub fn add(&mut self, kind: StatusKind, count: usize) {
+        *match kind {
+            StatusKind::Pass => &mut self.pass,
+            StatusKind::Fail => &mut self.fail,
+            StatusKind::Unsupported => &mut self.unsupported,
+            StatusKind::Unreadable => &mut self.unreadable,
+            StatusKind::Pending => &mut self.pending,
+        } += count;
+    }
+
+    /// The statuses that any test has.
+    pub fn parts(&self) -> Vec<(StatusKind, usize)> {
+        let parts = [
+            (StatusKind::Pass, self.pass),
+            (StatusKind::Fail, self.fail),
+            (StatusKind::Unsupported, self.unsupported),
+            (StatusKind::Unreadable, self.unreadable),
+            (StatusKind::Pending, self.pending),
+        ];
+        parts.into_iter().filter(|(_, count)| *count > 0).collect()
+    }
+
+    pub fn all(&self) -> usize {
+        self.pass + self.fail + self.unsupported + self.unreadable + self.pending
+    }
+}
+
+/// The folder and the name of a path.
+pub fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// A folder's own files come first, then each of its folders with all that lies below it.
+pub fn path_order(a: &str, b: &str) -> Ordering {
+    let ((folder_a, name_a), (folder_b, name_b)) = (split(a), split(b));
+    if folder_a == folder_b {
+        return name_a.cmp(name_b);
+    }
+    folder_a.split('/').cmp(folder_b.split('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_that_lies_in_a_folder_stays_together() {
+        let mut paths = ["c/a-b/x", "c/a/b/x", "c/z", "c/a/z", "c/a.ll"];
+        paths.sort_by(|a, b| path_order(a, b));
+        assert_eq!(paths, ["c/a.ll", "c/z", "c/a/z", "c/a/b/x", "c/a-b/x"]);
+    }
+}

@@ -1,0 +1,21 @@
+//! The fixed limits. `docs/hosting.md` lists them, with those that flags set.
+
+use std::time::Duration;
+
+pub const BODY_BYTES: usize = 16 << 20;
+/// All bodies that are held at one time. Further requests wait before theirs is read.
+pub const ALL_BODIES_BYTES: usize = 128 << 20;
+pub const HEADER_TIME: Duration = Duration::from_secs(30);
+pub const BODY_TIME: Duration = Duration::from_secs(60);
+pub const SHUTDOWN_TIME: Duration = Duration::from_secs(8);
+/// Jobs that may wait for each pool of threads.
+pub const QUEUED_JOBS: usize = 512;
+/// The stack of a thread that runs the engine: the same as that of the command line.
+pub const STACK_BYTES: usize = 8 << 20;
+
+pub const QUERY_BYTES: usize = 1000;
+pub const COMPILED_REGEX_BYTES: usize = 2 << 20;
+
+pub const LINK_NAME_BYTES: usize = 1000;
+pub const LINK_VIEW_BYTES: usize = 8 << 10;
+pub const LINK_COMPRESSED_BYTES: usize = 2 << 20;

@@ -1,0 +1,74 @@
+//! The home page: one click to a real diff, and a tour of the fixtures.
+
+use askama::Template;
+use axum::extract::State;
+
+use super::widgets::{counted, progress_note, prose};
+use super::{Page, Site, draw};
+use crate::app::Shared;
+use crate::corpus::{FIXTURES, Progress, TestInfo, split};
+
+/// The folders of `fixtures/`, in the order shown. Any other follows them, under its own name.
+const FAMILIES: &[(&str, &str, &str)] = &[
+    ("mve", "Cortex-M loops", "Hardware loops, tail predication and VPT blocks on Armv8.1-M."),
+    ("lanai", "Lanai peepholes", "Compares and selects folded into the instructions before them."),
+    ("neon", "NEON register tuples", "Copies between overlapping tuples, and their order."),
+    ("hexagon", "Hexagon", "Passes of the Hexagon back end."),
+    ("ir", "LLVM IR", "Passes that `opt` runs, before any target is chosen."),
+];
+const STOPS_PER_FAMILY: usize = 3;
+
+#[derive(Template)]
+#[template(path = "home.html")]
+struct Home<'a> {
+    site: &'a Site,
+    progress: Progress,
+    families: Vec<Family>,
+}
+
+struct Family {
+    folder: String,
+    title: String,
+    about: &'static str,
+    tests: usize,
+    /// Those with a `TOUR:` comment first, by its number.
+    stops: Vec<TestInfo>,
+}
+
+impl Home<'_> {
+    fn first_stop(&self) -> Option<&TestInfo> {
+        self.families.first()?.stops.first()
+    }
+}
+
+pub async fn home(State(app): Shared) -> Page {
+    app.light(|app| {
+        let fixtures =
+            app.library.corpus(FIXTURES).map(|corpus| corpus.tests()).unwrap_or_default();
+        let families = families(fixtures.iter().map(|test| test.info()).collect());
+        draw(&Home { site: &app.site, progress: app.library.progress(), families })
+    })
+    .await
+}
+
+fn families(mut tests: Vec<TestInfo>) -> Vec<Family> {
+    let name = |test: &TestInfo| test.path.split('/').nth(1).unwrap_or_default().to_owned();
+    let place = |name: &str| FAMILIES.iter().position(|(folder, ..)| *folder == name);
+    tests.retain(|test| test.description.title.is_some() && split(&test.path).0 != FIXTURES);
+    tests.sort_by_cached_key(|test| {
+        let last = usize::MAX;
+        (place(&name(test)).unwrap_or(last), name(test), test.description.tour.unwrap_or(u32::MAX))
+    });
+    let family = |tests: &[TestInfo]| {
+        let name = name(&tests[0]);
+        let (_, title, about) = place(&name).map_or(("", &*name, ""), |place| FAMILIES[place]);
+        Family {
+            folder: format!("{FIXTURES}/{name}"),
+            title: title.to_owned(),
+            about,
+            tests: tests.len(),
+            stops: tests.iter().take(STOPS_PER_FAMILY).cloned().collect(),
+        }
+    };
+    tests.chunk_by(|a, b| name(a) == name(b)).map(family).collect()
+}

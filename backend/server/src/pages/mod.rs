@@ -1,0 +1,60 @@
+//! The pages that the server draws. All but the explorer work without JavaScript.
+
+mod explorer;
+mod home;
+mod passes;
+mod site;
+mod test_list;
+mod widgets;
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::Router;
+use axum::http::{HeaderMap, header};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::get;
+
+pub use site::Site;
+
+use crate::app::{App, Shared};
+use crate::http::Problem;
+use axum::extract::State;
+
+type Page = Result<Html<String>, Problem>;
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::new()
+        .route("/", get(home::home))
+        .route("/explore", get(explorer::explorer))
+        .route("/progress", get(progress))
+        .route("/tests", get(test_list::all))
+        .route("/tests/", get(test_list::all))
+        .route("/tests/{*folder}", get(test_list::in_folder))
+        .route("/passes", get(passes::passes))
+        .route("/passes/{*pass}", get(test_list::of_pass))
+}
+
+fn draw(page: &impl Template) -> Page {
+    Ok(Html(page.render()?))
+}
+
+/// The note on indexing alone, for a page to keep its own current.
+async fn progress(State(app): Shared) -> Page {
+    draw(&widgets::progress_note(&app.library.progress()))
+}
+
+#[derive(Template)]
+#[template(path = "problem.html")]
+struct ProblemPage<'a> {
+    site: &'a Site,
+    problem: &'a Problem,
+}
+
+/// A problem as a page, in the place of the JSON that has `headers`.
+pub fn problem(site: &Site, problem: &Problem, headers: &HeaderMap) -> Response {
+    let kept =
+        headers.iter().filter(|(name, _)| [header::RETRY_AFTER, header::ALLOW].contains(name));
+    let kept: HeaderMap = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
+    (problem.status, kept, draw(&ProblemPage { site, problem })).into_response()
+}
