@@ -1,1 +1,6 @@
-//! LLVM IR: model, reader, printer and verifier.
+//! LLVM IR from 3.9 to 22: a typed model, with its reader, printer and verifier.
+
+mod model;
+
+pub use model::*;
+pub use passlens_trace::InstId;

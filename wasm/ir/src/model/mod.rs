@@ -1,0 +1,31 @@
+//! The typed model. Old spellings end at the reader: everything here has one form.
+
+mod attributes;
+mod constants;
+mod function;
+mod global;
+mod inst;
+mod intern;
+mod keywords;
+mod layout;
+mod metadata;
+mod module;
+mod text;
+mod triples;
+mod types;
+mod uses;
+
+pub use attributes::{Attribute, AttributeSets, Attributes, AttrsId};
+pub use constants::{ConstId, Constant, Constants, Expr, InlineAsm, sign_extend, truncate};
+pub use function::{Block, BlockId, Function, Param, Position};
+pub use global::{Comdat, Global, GlobalId, GlobalKind, Property, Signature, Variable};
+pub use inst::{Argument, Atomic, Bundle, Call, Clause, Flags, Inst, Op, Value};
+pub use keywords::{
+    AtomicOp, BinaryOp, CastOp, DebugKind, FloatKind, FloatPredicate, IntPredicate, Ordering, Tail,
+};
+pub use layout::DataLayout;
+pub use metadata::{Attachment, Field, Metadata, MetadataId, Node};
+pub use module::{Dialect, Module};
+pub use text::{Name, escape, unescape};
+pub use types::{NamedStruct, StructBody, StructId, Type, TypeId, Types};
+pub use uses::Uses;

@@ -1,0 +1,164 @@
+//! A module: everything in one file.
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+
+use super::{
+    AttributeSets, Attributes, Call, Comdat, Constant, Constants, DataLayout, Function, Global,
+    GlobalId, Metadata, Name, Node, Type, TypeId, Types, Value, triples,
+};
+
+/// How the input spells things, and so how the output does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// Opaque pointers, printed as LLVM 22 prints.
+    #[default]
+    Current,
+    /// `i8*`, with `undef` in masks, no `splat`, and alignments only where they were written.
+    TypedPointers {
+        /// Unnamed blocks are introduced by `; <label>:3`, as before LLVM 9.
+        label_comments: bool,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub dialect: Dialect,
+    pub source_filename: Option<String>,
+    triple: Option<String>,
+    written_layout: Option<String>,
+    pub(super) layout: DataLayout,
+    pub assembly: Vec<String>,
+    pub types: Types,
+    pub constants: Constants,
+    pub attributes: AttributeSets,
+    pub comdats: Vec<Comdat>,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    /// The globals that the module has, in the order of their definitions.
+    pub(crate) order: Vec<GlobalId>,
+    pub(crate) by_name: FxHashMap<Name, GlobalId>,
+    /// The functions that have a body, in the order of the text.
+    pub functions: Vec<Function>,
+    pub named_metadata: Vec<(String, Vec<Metadata>)>,
+    pub metadata: BTreeMap<u32, Node>,
+    /// The `^0 = …` entries of a ThinLTO summary, as written.
+    pub summary: Vec<String>,
+}
+
+impl Dialect {
+    pub fn has_typed_pointers(self) -> bool {
+        self != Self::Current
+    }
+}
+
+impl Module {
+    pub fn triple(&self) -> Option<&str> {
+        self.triple.as_deref()
+    }
+
+    /// Sets the triple, as `-mtriple` does. It gives the layout if the input states none.
+    pub fn set_triple(&mut self, triple: &str) {
+        self.triple = Some(triple.to_owned());
+        if self.written_layout.is_none() {
+            let known = triples::layout_of(triple).and_then(|text| DataLayout::parse(&text).ok());
+            self.layout = known.unwrap_or_else(DataLayout::guessed);
+        }
+    }
+
+    pub fn layout(&self) -> &DataLayout {
+        &self.layout
+    }
+
+    /// The input's `target datalayout`.
+    pub fn written_layout(&self) -> Option<&str> {
+        self.written_layout.as_deref()
+    }
+
+    pub fn set_layout(&mut self, text: &str) -> Result<(), String> {
+        if !text.is_empty() {
+            self.layout = DataLayout::parse(text)?;
+            self.written_layout = Some(text.to_owned());
+        }
+        Ok(())
+    }
+
+    /// Lends the module and one of its functions together, as a pass needs them.
+    pub fn edit<T>(&mut self, index: usize, work: impl FnOnce(&mut Self, &mut Function) -> T) -> T {
+        let mut function = std::mem::take(&mut self.functions[index]);
+        self.functions[index].global = function.global;
+        let result = work(self, &mut function);
+        self.functions[index] = function;
+        result
+    }
+
+    /// The function of this name, if it has a body. It takes a search.
+    pub fn function(&self, name: &str) -> Option<&Function> {
+        self.functions.iter().find(|function| function.name == name)
+    }
+
+    /// The global of this name, given without `@` or escapes.
+    pub fn global(&self, name: &str) -> Option<GlobalId> {
+        let text = self.by_name.get(&Name::Text(super::escape(name.as_bytes())));
+        text.or_else(|| self.by_name.get(&Name::Number(name.parse().ok()?))).copied()
+    }
+
+    /// The globals, in the order of their definitions.
+    pub fn defined_globals(&self) -> impl Iterator<Item = GlobalId> {
+        self.order.iter().copied()
+    }
+
+    pub fn add_global(&mut self, global: Global) -> GlobalId {
+        let name = global.name.clone();
+        let id = self.globals.push(global);
+        self.by_name.insert(name, id);
+        self.order.push(id);
+        id
+    }
+
+    /// The attributes of a function: `"target-features"`, `optnone` and so on.
+    pub fn attributes_of(&self, function: &Function) -> &Attributes {
+        &self.attributes[self.globals[function.global].attributes]
+    }
+
+    pub fn result_type(&self, function: &Function) -> TypeId {
+        let signature = self.types.as_function(self.globals[function.global].ty);
+        signature.map_or(TypeId::VOID, |(result, ..)| result)
+    }
+
+    pub fn type_of(&self, function: &Function, value: Value) -> TypeId {
+        match value {
+            Value::Inst(id) => function[id].ty,
+            Value::Param(index) => function.params[index as usize].ty,
+            Value::Const(id) => self.constants.type_of(id),
+            Value::Metadata(_) => TypeId::METADATA,
+        }
+    }
+
+    /// A pointer, which old text spells `pointee*`.
+    pub fn pointer_to(&mut self, pointee: TypeId, space: u32) -> TypeId {
+        if self.dialect.has_typed_pointers() {
+            self.types.pointer_to(pointee, space)
+        } else {
+            self.types.intern(Type::Ptr { space })
+        }
+    }
+
+    /// The global that a call names.
+    pub fn callee(&self, call: &Call) -> Option<GlobalId> {
+        match self.as_constant(call.callee)? {
+            Constant::Global(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    /// The node that a piece of metadata is, or refers to.
+    pub fn node<'a>(&'a self, metadata: &'a Metadata) -> Option<&'a Node> {
+        match metadata {
+            Metadata::Ref(number) => self.metadata.get(number),
+            Metadata::Node(node) => Some(node),
+            _ => None,
+        }
+    }
+}
