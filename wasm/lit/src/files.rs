@@ -7,17 +7,28 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct Files(BTreeMap<String, Arc<Vec<u8>>>);
 
+const NULL_DEVICE: &str = "/dev/null";
+
 impl Files {
     pub fn read(&self, path: &str) -> Option<&[u8]> {
-        self.0.get(&normalize(path)).map(|bytes| bytes.as_slice())
+        let file = self.0.get(&normalize(path)).map(|bytes| bytes.as_slice());
+        file.or((path == NULL_DEVICE).then_some(&[]))
     }
 
     pub fn write(&mut self, path: &str, bytes: impl Into<Vec<u8>>) {
-        self.0.insert(normalize(path), Arc::new(bytes.into()));
+        if path != NULL_DEVICE {
+            self.0.insert(normalize(path), Arc::new(bytes.into()));
+        }
     }
 
     pub fn append(&mut self, path: &str, bytes: &[u8]) {
-        Arc::make_mut(self.0.entry(normalize(path)).or_default()).extend_from_slice(bytes);
+        if path != NULL_DEVICE {
+            Arc::make_mut(self.0.entry(normalize(path)).or_default()).extend_from_slice(bytes);
+        }
+    }
+
+    pub fn total_size(&self) -> usize {
+        self.0.values().map(|bytes| bytes.len()).sum()
     }
 
     /// Removes a file, or all the files below a folder. Tells whether there were any.

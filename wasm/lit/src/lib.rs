@@ -5,6 +5,7 @@
 
 mod filecheck;
 mod files;
+mod regex;
 mod run;
 mod script;
 

@@ -18,6 +18,20 @@ pub struct CheckReport {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl CheckReport {
+    /// The first thing that went wrong, in one line.
+    pub fn first_failure(&self) -> Option<String> {
+        let failures =
+            self.directives.iter().map(|directive| (directive.location, &directive.message));
+        let faults = self.diagnostics.iter().map(|fault| (fault.location, &fault.message));
+        let (location, message) = failures
+            .filter_map(|(at, message)| Some((at, message.as_ref()?)))
+            .chain(faults)
+            .next()?;
+        Some(location.map_or_else(|| message.clone(), |at| format!("line {}: {message}", at.line)))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DirectiveReport {

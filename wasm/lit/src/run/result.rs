@@ -4,7 +4,7 @@ use passlens_source::Diagnostic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::CheckReport;
+use crate::{CheckReport, RunLine};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
@@ -42,4 +42,19 @@ pub struct RunResult {
     pub stderr: String,
     /// One report for each FileCheck that ran.
     pub checks: Vec<CheckReport>,
+}
+
+impl RunResult {
+    pub(crate) fn new(index: usize, line: &RunLine, status: Status) -> Self {
+        Self {
+            index,
+            first_line: line.first_line,
+            last_line: line.last_line,
+            text: line.text.clone(),
+            status,
+            stdout: String::new(),
+            stderr: String::new(),
+            checks: vec![],
+        }
+    }
 }

@@ -26,6 +26,9 @@ pub struct Call<'a> {
     pub stdin: &'a [u8],
     /// The file that `<` connected to standard input.
     pub stdin_path: Option<&'a str>,
+    /// Both streams go to one place. A tool that knows their true order gives all as `stdout`;
+    /// otherwise the errors come first, as they do from LLVM's buffered programs.
+    pub merges_streams: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

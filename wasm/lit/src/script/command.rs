@@ -57,6 +57,18 @@ pub enum Redirect {
 }
 
 impl Command {
+    /// The words that may name a file: arguments, the values of flags, and redirections.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let args = self.args.iter().map(|arg| match arg.split_once('=') {
+            Some((flag, value)) if flag.starts_with('-') => value,
+            _ => arg,
+        });
+        args.chain(self.redirects.iter().filter_map(|redirect| match redirect {
+            Redirect::Input { path } | Redirect::Output { path, .. } => Some(path.as_str()),
+            Redirect::Duplicate { .. } => None,
+        }))
+    }
+
     /// The file that `<` names.
     pub fn input_path(&self) -> Option<&str> {
         self.redirects.iter().rev().find_map(|redirect| match redirect {

@@ -3,6 +3,8 @@
 use std::iter::Peekable;
 use std::vec::IntoIter;
 
+use crate::regex::{self, Fuel, Regex};
+
 const NESTING_LIMIT: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,8 +77,20 @@ impl Features {
         }
     }
 
+    /// Parts of a name may be `{{regular expressions}}`.
     fn has(&self, name: &str) -> Option<bool> {
-        Some(self.0.iter().any(|feature| feature == name))
+        let mut pieces = name.split("{{");
+        let mut pattern = Vec::new();
+        regex::escape(pieces.next()?.as_bytes(), &mut pattern);
+        for piece in pieces {
+            let (inside, plain) = piece.split_once("}}")?;
+            pattern.extend(format!("({inside})").bytes());
+            regex::escape(plain.as_bytes(), &mut pattern);
+        }
+        let (regex, mut fuel) = (Regex::new(&pattern, false).ok()?, Fuel::for_text(0));
+        let matches =
+            |feature: &String| regex.matches_all_of(feature.as_bytes(), &mut fuel) == Ok(true);
+        Some(self.0.iter().any(matches))
     }
 }
 

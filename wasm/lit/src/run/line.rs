@@ -1,0 +1,203 @@
+//! Runs one RUN line: its pipes, redirections and `not`s.
+
+use super::utilities::{self, NO_SUCH_FILE};
+use super::{Call, Exit, Output, RunResult, SIZE_LIMIT, Status, Tools, Unsupported};
+use crate::files::normalize;
+use crate::{Command, Files, Negation, Pipeline, Redirect, RunLine, Stream, When, filecheck};
+
+const SHOWN_LIMIT: usize = 64 << 10;
+
+pub struct Machine<'a> {
+    /// The test's folder, with its last slash.
+    pub folder: String,
+    pub files: Files,
+    pub tools: &'a mut dyn Tools,
+}
+
+/// Where a command's stream goes.
+#[derive(Clone, Copy, PartialEq)]
+enum Sink<'a> {
+    Pipe,
+    Terminal,
+    File(&'a str),
+}
+
+/// Why a command or a pipeline failed, if it did.
+type Failure = Option<String>;
+
+impl Machine<'_> {
+    pub fn run_line(&mut self, index: usize, line: &RunLine) -> RunResult {
+        let mut result = RunResult::new(index, line, Status::Pass);
+        let pipelines = line.pipelines.as_ref().map_err(|cause| Unsupported(cause.clone()));
+        result.status = match pipelines.and_then(|all| self.run_pipelines(all, &mut result)) {
+            Ok(None) => Status::Pass,
+            Ok(Some(cause)) => Status::Fail { cause },
+            Err(Unsupported(cause)) => Status::Unsupported { cause },
+        };
+        result
+    }
+
+    fn run_pipelines(
+        &mut self,
+        all: &[Pipeline],
+        result: &mut RunResult,
+    ) -> Result<Failure, Unsupported> {
+        let mut failure = None;
+        for Pipeline { when, commands } in all {
+            if *when != When::Always && failure.is_some() != (*when == When::AfterFailure) {
+                continue;
+            }
+            failure = None;
+            let mut piped = Vec::new();
+            for command in commands {
+                // As under lit's `pipefail`, any command fails the pipeline.
+                failure = failure.or(self.run_command(command, &mut piped, result)?);
+            }
+            show(&mut result.stdout, &piped);
+        }
+        Ok(failure)
+    }
+
+    /// Replaces `piped`, the input, with what the command sends down the pipe.
+    fn run_command(
+        &mut self,
+        command: &Command,
+        piped: &mut Vec<u8>,
+        result: &mut RunResult,
+    ) -> Result<Failure, Unsupported> {
+        self.fetch_siblings(command);
+        let mut stdin = std::mem::take(piped);
+        if let Some(path) = command.input_path() {
+            match self.files.read(path) {
+                Some(bytes) => stdin = bytes.to_vec(),
+                None => return Ok(Some(format!("{path}: {NO_SUCH_FILE}"))),
+            }
+        }
+        let [out, errors] = self.open_sinks(command);
+        let call = Call {
+            run: result.index,
+            program: &command.program,
+            args: &command.args,
+            stdin: &stdin,
+            stdin_path: command.input_path(),
+            merges_streams: out == errors,
+        };
+        let (output, complaint) = if command.program == "FileCheck" {
+            self.run_filecheck(command, &stdin, result)
+        } else {
+            let builtin = utilities::run(&call, &mut self.files);
+            (builtin.unwrap_or_else(|| self.tools.run(&call, &mut self.files))?, None)
+        };
+        for (sink, bytes) in [(errors, &output.stderr), (out, &output.stdout)] {
+            match sink {
+                Sink::Pipe => piped.extend_from_slice(bytes),
+                Sink::Terminal => show(&mut result.stderr, bytes),
+                Sink::File(path) => self.files.append(path, bytes),
+            }
+        }
+        if self.files.total_size() > SIZE_LIMIT {
+            self.files = Files::default();
+            return Err(Unsupported("the test writes more than 256 MB".into()));
+        }
+        Ok(judge(command, &output, complaint))
+    }
+
+    fn fetch_siblings(&mut self, command: &Command) {
+        for path in command.paths() {
+            if let Some(relative) = path.strip_prefix(&self.folder).map(normalize)
+                && !relative.starts_with('/')
+                && !matches!(relative.split('/').next(), Some(".." | "Output" | ""))
+                && self.files.read(path).is_none()
+                && let Some(bytes) = self.tools.sibling(&relative)
+            {
+                self.files.write(path, bytes);
+            }
+        }
+    }
+
+    /// The sinks of standard output and standard error. Their files are made, or emptied.
+    fn open_sinks<'c>(&mut self, command: &'c Command) -> [Sink<'c>; 2] {
+        let mut sinks = [Sink::Pipe, Sink::Terminal];
+        let slot = |stream: &Stream| usize::from(*stream == Stream::Stderr);
+        for redirect in &command.redirects {
+            match redirect {
+                Redirect::Input { .. } => {}
+                Redirect::Duplicate { stream, onto } => sinks[slot(stream)] = sinks[slot(onto)],
+                Redirect::Output { stream, path, append } => {
+                    if *append {
+                        self.files.append(path, &[])
+                    } else {
+                        self.files.write(path, [])
+                    }
+                    sinks[slot(stream)] = Sink::File(path);
+                }
+            }
+        }
+        sinks
+    }
+
+    fn run_filecheck(
+        &self,
+        command: &Command,
+        stdin: &[u8],
+        result: &mut RunResult,
+    ) -> (Output, Failure) {
+        let setting = command.environment.iter().rfind(|(name, _)| name == "FILECHECK_OPTS");
+        let mut read = |path: &str| {
+            let bytes = if path == "-" { Some(stdin) } else { self.files.read(path) };
+            bytes.map(Vec::from).ok_or_else(|| NO_SUCH_FILE.to_owned())
+        };
+        let run =
+            filecheck(&command.args, setting.and_then(|(_, value)| value.as_deref()), &mut read);
+        let complaint = run.report.first_failure();
+        result.checks.push(run.report);
+        (
+            Output { exit: Exit::Code(run.exit_code), stdout: run.stdout, stderr: run.stderr },
+            complaint,
+        )
+    }
+}
+
+fn judge(command: &Command, output: &Output, complaint: Failure) -> Failure {
+    let exit = command.negations.iter().rev().fold(output.exit, |exit, negation| {
+        let is_as_wanted = match negation {
+            Negation::Not => !matches!(exit, Exit::SUCCESS | Exit::Crash),
+            Negation::Crash => exit == Exit::Crash,
+        };
+        Exit::Code((!is_as_wanted).into())
+    });
+    if exit == Exit::SUCCESS {
+        return None;
+    }
+    let program = &command.program;
+    let ending = match output.exit {
+        Exit::SUCCESS => {
+            return Some(format!("`{program}` succeeds, though `not` expects it to fail"));
+        }
+        Exit::Code(_) if command.negations.contains(&Negation::Crash) => {
+            "fails without crashing".into()
+        }
+        Exit::Code(_) if complaint.is_some() => return complaint,
+        Exit::Code(code) => format!("exits with code {code}"),
+        Exit::Crash => "crashes".into(),
+    };
+    Some(match error_line(output) {
+        Some(line) => format!("`{program}` {ending}: {line}"),
+        None => format!("`{program}` {ending}"),
+    })
+}
+
+/// The line that best says why a program failed.
+fn error_line(output: &Output) -> Option<String> {
+    let (stderr, stdout) =
+        (String::from_utf8_lossy(&output.stderr), String::from_utf8_lossy(&output.stdout));
+    let mut lines = stderr.lines().chain(stdout.lines());
+    let line = lines.find(|line| line.contains("error:") || line.contains("ERROR:"));
+    let line = line.or(stderr.lines().find(|line| !line.trim().is_empty()))?.trim();
+    Some(line[..line.floor_char_boundary(300)].to_owned())
+}
+
+fn show(shown: &mut String, bytes: &[u8]) {
+    let room = SHOWN_LIMIT.saturating_sub(shown.len());
+    shown.push_str(&String::from_utf8_lossy(&bytes[..bytes.len().min(room)]));
+}
