@@ -1,0 +1,144 @@
+//! The traces that the page has open, under numbers of its own choosing.
+
+mod pairs;
+mod steps;
+
+use std::collections::BTreeMap;
+
+use passlens_dump::Log;
+use passlens_engine::{Catalog, Exploration, LineFacts, Request, Upgrade};
+use passlens_source::Format;
+use passlens_trace::{Language, Snapshot, SnapshotId, Trace};
+use passlens_view::Diff;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use pairs::Pair;
+pub use steps::FunctionRef;
+
+use crate::protocol::from_json;
+use crate::summary::Overview;
+
+/// An error is a sentence for the user.
+pub type Outcome<T> = Result<T, String>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+pub struct SnapshotRef {
+    trace: u32,
+    id: SnapshotId,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct LinkedFile {
+    name: String,
+    text: String,
+}
+
+#[derive(Default)]
+pub struct Session {
+    traces: BTreeMap<u32, Trace>,
+    diffs: Recent<Pair, Diff>,
+    overlays: Recent<SnapshotRef, Vec<Option<LineFacts>>>,
+}
+
+impl Session {
+    pub fn catalog(&self) -> Outcome<Catalog> {
+        Ok(passlens_engine::catalog())
+    }
+
+    pub fn looks_like_log(&self, head: String) -> Outcome<bool> {
+        Ok(passlens_dump::looks_like_log(head.as_bytes()))
+    }
+
+    pub fn encode_link(&self, name: String, text: String) -> Outcome<String> {
+        passlens_link::encode(&name, &text).map_err(|error| error.to_string())
+    }
+
+    pub fn decode_link(&self, fragment: String) -> Outcome<LinkedFile> {
+        let link = passlens_link::decode(&fragment).map_err(|error| error.to_string())?;
+        Ok(LinkedFile { name: link.name, text: link.text })
+    }
+
+    pub fn explore(&mut self, trace: u32, request: Request) -> Outcome<Overview> {
+        Ok(self.open(trace, passlens_engine::explore(&request)))
+    }
+
+    /// Opens an Exploration that was made elsewhere.
+    pub fn adopt(&mut self, trace: u32, json: String) -> Outcome<Overview> {
+        Ok(self.open(trace, from_json(&json)?))
+    }
+
+    pub fn open_log(&mut self, trace: u32, log: Log) -> Overview {
+        let exploration = Exploration {
+            format: Format::Other,
+            description: Default::default(),
+            diagnostics: log.diagnostics,
+            test: None,
+            run: None,
+            command: None,
+            trace: log.trace,
+            notices: vec![],
+        };
+        self.open(trace, exploration)
+    }
+
+    /// Also opens a trace to diff: its first snapshot is the old text, and its second the new.
+    pub fn upgrade(&mut self, trace: u32, source: String) -> Outcome<Upgrade> {
+        let upgrade = passlens_engine::upgrade(&source);
+        let mut texts = Trace::default();
+        for text in [source, upgrade.text.clone()] {
+            texts.snapshots.intern(Snapshot { language: Language::Ir, text, instructions: vec![] });
+        }
+        self.traces.insert(trace, texts);
+        Ok(upgrade)
+    }
+
+    pub fn close(&mut self, trace: u32) -> Outcome<()> {
+        self.traces.remove(&trace);
+        Ok(())
+    }
+
+    fn open(&mut self, number: u32, exploration: Exploration) -> Overview {
+        let (overview, trace) = Overview::split(exploration);
+        self.traces.insert(number, trace);
+        overview
+    }
+}
+
+fn trace(traces: &BTreeMap<u32, Trace>, number: u32) -> Outcome<&Trace> {
+    traces.get(&number).ok_or_else(|| "This trace is no longer open.".into())
+}
+
+impl SnapshotRef {
+    /// The snapshot, with its target's triple.
+    fn resolve(self, traces: &BTreeMap<u32, Trace>) -> Outcome<(&Snapshot, Option<&str>)> {
+        let trace = trace(traces, self.trace)?;
+        let snapshot = trace.snapshots.get(self.id).ok_or("The trace has no such snapshot.")?;
+        Ok((snapshot, trace.triple.as_deref()))
+    }
+}
+
+/// The last few values of a costly function, the most recently used one last.
+struct Recent<K, V>(Vec<(K, V)>);
+
+impl<K, V> Default for Recent<K, V> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<K: PartialEq, V> Recent<K, V> {
+    const KEPT: usize = 4;
+
+    fn get_or_make(&mut self, key: K, make: impl FnOnce() -> Outcome<V>) -> Outcome<&V> {
+        let entry = match self.0.iter().position(|(known, _)| *known == key) {
+            Some(index) => self.0.remove(index),
+            None => (key, make()?),
+        };
+        if self.0.len() == Self::KEPT {
+            self.0.remove(0);
+        }
+        self.0.push(entry);
+        Ok(&self.0[self.0.len() - 1].1)
+    }
+}
