@@ -51,7 +51,7 @@ pub enum Detail {
 pub struct SymbolId(u32);
 entity_impl!(SymbolId, "symbol");
 
-/// A piece of a line. A line's tokens cover all of it but its indentation and single spaces.
+/// A piece of a line. A line's tokens cover all of it but its white space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
     /// Byte offsets into the listing's text.
@@ -63,4 +63,27 @@ pub struct Token {
     pub symbol: Option<SymbolId>,
     /// The operand that this is part of. In machine code, definitions come first, as in LLVM.
     pub operand: Option<u16>,
+}
+
+impl Token {
+    pub(crate) fn new(start: usize, end: usize, kind: TokenKind) -> Self {
+        let (start, end) = (start as u32, end as u32);
+        Self { start, end, kind, role: None, detail: None, symbol: None, operand: None }
+    }
+
+    pub(crate) fn text<'a>(&self, source: &'a str) -> &'a str {
+        &source[self.start as usize..self.end as usize]
+    }
+
+    /// Whether Compact shows it.
+    pub fn is_visible(&self) -> bool {
+        self.detail.is_none()
+    }
+}
+
+/// Hides the tokens, but keeps the cause of any that is hidden already.
+pub(crate) fn hide(tokens: &mut [Token], detail: Detail) {
+    for token in tokens {
+        token.detail.get_or_insert(detail);
+    }
 }
