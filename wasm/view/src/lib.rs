@@ -1,11 +1,17 @@
 //! Diffs, graphs and lineage, computed from a Trace.
 
+mod align;
 mod compare;
 mod diff;
 mod graph;
+mod hash;
 mod line;
 mod lineage;
+mod pairing;
 mod search;
+mod sides;
+#[cfg(test)]
+mod testing;
 
 pub use compare::{FunctionComparison, StepPair, compare};
 pub use diff::{Counts, Diff, DiffOptions, DiffOutline, Mentions, Row, RowRange, Selection};

@@ -17,11 +17,20 @@ pub struct GraphOptions {
     pub max_columns: u32,
     /// Longer blocks skip lines, unchanged ones first. 1 leaves only the labels.
     pub max_lines: u32,
+    /// Extra width in every block, for notes beside its lines.
+    pub note_columns: u32,
 }
 
 impl Default for GraphOptions {
     fn default() -> Self {
-        Self { cell_width: 7.2, line_height: 16.0, padding: 8.0, max_columns: 72, max_lines: 32 }
+        Self {
+            cell_width: 7.2,
+            line_height: 16.0,
+            padding: 8.0,
+            max_columns: 72,
+            max_lines: 32,
+            note_columns: 0,
+        }
     }
 }
 
