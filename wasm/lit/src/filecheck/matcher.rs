@@ -219,7 +219,8 @@ impl<'a> Matcher<'a> {
             }
             event.captures.push((name, span));
         }
-        event.captures.sort_by_key(|(_, span)| span.start);
+        let is_numeric = |name: &str| directive.pattern.captures[name].1.is_some();
+        event.captures.sort_by_key(|(name, span)| (span.start, is_numeric(name)));
         event
     }
 

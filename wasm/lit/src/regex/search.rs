@@ -203,9 +203,9 @@ impl Search<'_> {
         };
         let Some(wanted) = wanted else { return Ok(None) };
         self.fuel.spend(wanted.len() / BYTES_A_STEP)?;
-        let equal = |found: &&[u8]| {
-            *found == wanted || self.regex.ignore_case && found.eq_ignore_ascii_case(wanted)
-        };
+        // As in LLVM, a back-reference always minds case.
+        let folds = self.regex.ignore_case && matches!(leaf, Node::Bytes(_));
+        let equal = |found: &&[u8]| *found == wanted || folds && found.eq_ignore_ascii_case(wanted);
         Ok(text.get(at..at + wanted.len()).filter(equal).map(|found| at + found.len()))
     }
 

@@ -1,5 +1,45 @@
 //! RUN lines and FileCheck, against LLVM's.
 
-use super::Suite;
+mod codegen;
+mod own_tests;
+mod patterns;
+pub mod shell;
 
-pub const SUITES: &[Suite] = &[];
+use std::fs;
+
+use anyhow::Result;
+
+use super::{Case, Suite};
+use crate::oracle;
+
+pub const SUITES: &[Suite] = &[
+    Suite { name: "filecheck-tests", run: own_tests::run },
+    Suite { name: "filecheck-codegen", run: codegen::run },
+    Suite { name: "filecheck-patterns", run: patterns::run },
+];
+
+/// Runs both FileChecks. One case compares their exit codes, the other their messages.
+fn compare(name: &str, args: &[String], input: &str) -> Result<[Case; 2]> {
+    let theirs = oracle::tool("FileCheck")?.run_uncached(args, input)?;
+    let mut read = |path: &str| match path {
+        "-" => Ok(input.into()),
+        _ => fs::read(path).map_err(|error| error.to_string()),
+    };
+    let ours = passlens_lit::filecheck(args, None, &mut read);
+    let messages = String::from_utf8_lossy(&ours.stderr);
+    let verdict = if theirs.code == Some(ours.exit_code) {
+        Ok(())
+    } else {
+        let codes = format!("LLVM exits with {:?}, we with {}", theirs.code, ours.exit_code);
+        Err(format!("{codes}\n--- LLVM\n{}\n--- passlens\n{messages}", theirs.stderr))
+    };
+    let comparable = |text: &str| text.split("FileCheck command line:").take(1).collect::<String>();
+    let same_messages = Case::same_text(name, &comparable(&theirs.stderr), &comparable(&messages));
+    Ok([Case::new(name, verdict), same_messages])
+}
+
+/// Parts the cases that [`compare`] gave into verdicts and messages.
+fn unzip(cases: Vec<Case>) -> (Vec<Case>, Vec<Case>) {
+    let mut cases = cases.into_iter();
+    std::iter::from_fn(|| cases.next().zip(cases.next())).unzip()
+}

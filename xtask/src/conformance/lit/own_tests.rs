@@ -1,0 +1,30 @@
+//! FileCheck's own tests: our runner and FileCheck against lit, a shell and LLVM's FileCheck.
+
+use anyhow::Result;
+use passlens_lit::{Call, Files, Output, RunOptions, Tools, Unsupported, run_test};
+
+use super::shell;
+use crate::conformance::{Figure, Setting, TestFile, judge_each};
+
+struct NoTools<'a>(&'a TestFile);
+
+impl Tools for NoTools<'_> {
+    fn run(&mut self, call: &Call<'_>, _: &mut Files) -> Result<Output, Unsupported> {
+        Err(Unsupported(format!("`{}` is not built in", call.program)))
+    }
+
+    fn sibling(&mut self, relative_path: &str) -> Option<Vec<u8>> {
+        std::fs::read(self.0.path.with_file_name(relative_path)).ok()
+    }
+}
+
+pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
+    let mut tests = setting.tests("FileCheck", "txt")?;
+    tests.retain(|test| !test.name.contains("/Inputs/"));
+    let verdicts = shell::Verdicts::of(&tests)?;
+    let cases = judge_each(&tests, |test| {
+        let result = run_test(&test.name, &test.text, &mut NoTools(test), RunOptions::default());
+        Ok(vec![verdicts.compare(test, &result.status)])
+    })?;
+    Ok(vec![Figure::new("tests with lit's verdict", cases)])
+}
