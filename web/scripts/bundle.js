@@ -26,14 +26,19 @@ const common = {
 
 await build({
   ...common,
-  entryPoints: ["src/explorer*.tsx", "src/site/site.*"],
+  entryPoints: ["src/explorer.ts", "src/styles/explorer.css", "src/site/site.*"],
   format: "esm",
   splitting: true,
 });
-await build({ ...common, entryPoints: ["src/theme.ts"] });
+await build({ ...common, entryPoints: ["src/theme.ts", "src/standalone.ts"] });
 await copyFile("src/favicon.svg", join(outdir, "favicon.svg"));
 
 if (values.core) {
+  await build({
+    ...common,
+    entryPoints: ["src/worker.ts"],
+    alias: { "passlens-core": resolve(values.core, "core.js") },
+  });
   await copyFile(join(values.core, "core_bg.wasm"), join(outdir, "core.wasm"));
 }
 

@@ -85,7 +85,7 @@ export type GraphEdge = { after: EdgeFacts | null; back: boolean; before: EdgeFa
 
 export type GraphLoop = { change: Change; depth: number; header: number; height: number; width: number; x: number; y: number };
 
-export type GraphOptions = { cellWidth: number; lineHeight: number; maxColumns: number; maxLines: number; padding: number };
+export type GraphOptions = { cellWidth: number; lineHeight: number; maxColumns: number; maxLines: number; noteColumns: number; padding: number };
 
 export type GraphView = { blocks: Array<GraphBlock>; edges: Array<GraphEdge>; height: number; loops: Array<GraphLoop>; width: number };
 
@@ -117,7 +117,7 @@ export type Outcome = "applied" | "declined" | "warning";
 
 export type Overview = { command: string | null; description: Description; diagnostics: Array<Diagnostic>; format: Format; functions: Array<FunctionSummary>; notices: Array<Notice>; run: number | null; test: TestResult | null };
 
-export type Pair = { after: SnapshotRef; before: SnapshotRef; options: DiffOptions };
+export type Pair = { after: SnapshotRef; before: SnapshotRef; files?: boolean; options: DiffOptions };
 
 export type PassInfo = { architecture: string | null; id: string; title: string; tool: Tool };
 

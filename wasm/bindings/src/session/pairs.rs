@@ -20,11 +20,17 @@ pub struct Pair {
     before: SnapshotRef,
     after: SnapshotRef,
     options: DiffOptions,
+    /// The snapshots are whole files, to be compared line by line.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    files: bool,
 }
 
 impl Pair {
     fn diff(self, traces: &BTreeMap<u32, Trace>) -> Outcome<Diff> {
         let (before, after) = (self.before.resolve(traces)?.0, self.after.resolve(traces)?.0);
+        if self.files {
+            return Ok(Diff::of_texts(&before.text, &after.text, self.options));
+        }
         let shares_ids = self.before.trace == self.after.trace;
         let make = if shares_ids { Diff::new } else { Diff::across_traces };
         Ok(make(before, after, self.options))

@@ -1,0 +1,10 @@
+// What wasm-bindgen makes of wasm/bindings. The bundler resolves the name.
+declare module "passlens-core" {
+  export default function start(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+
+  export class Core {
+    call(method: string, params: string): string;
+    feed_log(chunk: Uint8Array): void;
+    finish_log(trace: number): string;
+  }
+}

@@ -1,0 +1,68 @@
+// The options of the Diff and the Graph.
+
+import type { VNode } from "preact";
+import { CompareButton } from "../frame/Compare";
+import { isNarrow } from "../state/comparison";
+import { OVERLAYS, overlay } from "../state/notes";
+import { useShortcuts } from "../state/shortcuts";
+import { param, setView, toggleParam } from "../state/view";
+import { Select, Toggle } from "../widgets/controls";
+
+const OVERLAY_CHOICES = [["", "No overlay"], ...Object.entries(OVERLAYS)] as const;
+
+function showOverlay(id: string | undefined): void {
+  setView({ overlay: id || undefined });
+}
+
+export function SharedControls(): VNode {
+  const place = OVERLAY_CHOICES.findIndex(([id]) => id === (overlay.value ?? ""));
+  useShortcuts({
+    c: () => toggleParam("full"),
+    o: () => showOverlay(OVERLAY_CHOICES[place + 1]?.[0]),
+  });
+  return (
+    <>
+      <Toggle
+        checked={!param("full")}
+        onChange={() => toggleParam("full")}
+        title="Hide renamable, kill flags, default predicates, memory operands and debug data"
+      >
+        Compact
+      </Toggle>
+      <Toggle
+        checked={Boolean(param("strict"))}
+        onChange={() => toggleParam("strict")}
+        title="Count renumbering and the order of live-ins as changes"
+      >
+        Strict
+      </Toggle>
+      <Select
+        label="Overlay"
+        value={overlay.value ?? ""}
+        options={OVERLAY_CHOICES}
+        onChange={showOverlay}
+      />
+      <CompareButton />
+    </>
+  );
+}
+
+export function DiffControls(): VNode {
+  useShortcuts({ u: () => toggleParam("unified") });
+  return (
+    <>
+      {!isNarrow.value && (
+        <Select
+          label="Layout"
+          value={param("unified") ?? ""}
+          options={[
+            ["", "Split"],
+            ["1", "Unified"],
+          ]}
+          onChange={() => toggleParam("unified")}
+        />
+      )}
+      <SharedControls />
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+import { type VNode, render } from "preact";
+import { useEffect } from "preact/hooks";
+import { HoverCard } from "../code/Hover";
+import { host } from "../host";
+import { keepAddressCurrent } from "../state/address";
+import { input, inputProblem } from "../state/input";
+import { currentFunction } from "../state/position";
+import { keepTracesCurrent } from "../state/traces";
+import { Empty } from "../widgets/controls";
+import { FileBar } from "./FileBar";
+import { Header } from "./Header";
+import { Intake } from "./Intake";
+import { Messages, Progress } from "./Messages";
+import { Workspace } from "./Workspace";
+
+function Title(): null {
+  const title = [currentFunction.value?.summary.name, input.value?.name, "passlens"]
+    .filter(Boolean)
+    .join(" · ");
+  useEffect(() => void (document.title = title), [title]);
+  return null;
+}
+
+function App(): VNode {
+  return (
+    <>
+      <Title />
+      <Header />
+      <main>
+        {input.value && <FileBar input={input.value} />}
+        <Messages />
+        {input.value ? (
+          <Workspace />
+        ) : (
+          <Empty>{inputProblem.value ? "Open, paste or drop a file." : "Loading…"}</Empty>
+        )}
+        <Progress />
+        <HoverCard />
+        {host().hasServer && <Intake />}
+      </main>
+    </>
+  );
+}
+
+/** Call it once the host is set. */
+export function startApp(): void {
+  const root = document.getElementById("app")!;
+  keepAddressCurrent();
+  keepTracesCurrent();
+  root.replaceChildren();
+  render(<App />, root);
+}

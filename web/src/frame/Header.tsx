@@ -1,0 +1,83 @@
+import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import { host } from "../host";
+import { siteUrl } from "../root";
+import { BUILTIN, engineTitle, llvmEngines } from "../state/engines";
+import { input } from "../state/input";
+import { openFile } from "../state/opening";
+import { useShortcuts } from "../state/shortcuts";
+import { main } from "../state/traces";
+import { param, setView } from "../state/view";
+import { FileButton, Select } from "../widgets/controls";
+import { HelpButton } from "./Help";
+import { ShareButton } from "./Share";
+
+export function Header(): VNode {
+  const { hasServer } = host();
+  return (
+    <header class="site-header">
+      {hasServer ? <SiteLinks /> : <span class="brand">passlens</span>}
+      <div class="site-actions">
+        {hasServer && (
+          <>
+            <EngineMenu />
+            <FileButton onFile={(file) => void openFile(file)}>Open</FileButton>
+            <ShareButton />
+          </>
+        )}
+        <HelpButton />
+        <button class="button quiet theme-toggle" aria-label="Switch between light and dark" />
+      </div>
+    </header>
+  );
+}
+
+function SiteLinks(): VNode {
+  const search = useRef<HTMLInputElement>(null);
+  useShortcuts({ "/": () => search.current?.select() });
+  return (
+    <>
+      <a class="brand" href={siteUrl("")}>
+        passlens
+      </a>
+      <nav aria-label="Site">
+        <a href={siteUrl("tests")}>Tests</a>
+        <a href={siteUrl("passes")}>Passes</a>
+      </nav>
+      <form class="site-search" role="search" action={siteUrl("search")}>
+        <input
+          ref={search}
+          class="field"
+          type="search"
+          name="q"
+          placeholder="Search tests"
+          aria-label="Search tests"
+        />
+        <kbd aria-hidden="true">/</kbd>
+      </form>
+    </>
+  );
+}
+
+export function engineChoices(current: string): [string, string][] {
+  const ids = new Set([BUILTIN, ...llvmEngines.value.map(({ id }) => id), current]);
+  return [...ids].map((id) => [id, engineTitle(id)]);
+}
+
+function EngineMenu(): VNode | null {
+  if (!input.value || input.value.log) return null;
+  const current = param("engine") ?? main.latest.value?.engine ?? BUILTIN;
+  return (
+    <span class="engine">
+      <span class="soft" aria-hidden="true">
+        Engine
+      </span>
+      <Select
+        label="Engine"
+        value={current}
+        options={engineChoices(current)}
+        onChange={(engine) => setView({ engine, at: undefined })}
+      />
+    </span>
+  );
+}

@@ -1,0 +1,52 @@
+import type { VNode } from "preact";
+import { shortcutsEnabled } from "../state/shortcuts";
+import { DialogButton } from "../widgets/Dialog";
+import { Toggle } from "../widgets/controls";
+import { TABS } from "./tabs";
+
+const KEYS: [keys: string[], action: string][] = [
+  [["j", "k"], "Next and previous pass that did something"],
+  [["]", "["], "Next and previous function"],
+  [["n", "p"], "Next and previous change, or check"],
+  [["↓", "↑"], "Select the next and previous line, in the diff"],
+  [["Esc"], "Clear the selection"],
+  [TABS.map((_, index) => String(index + 1)), TABS.map(({ title }) => title).join(", ")],
+  [["c"], "Compact on and off"],
+  [["u"], "Split or unified diff"],
+  [["o"], "Next overlay"],
+  [["b"], "Graph before or after"],
+  [["+", "-", "0"], "Zoom the graph in and out, and fit it"],
+  [[".", ","], "Step the solver forward and back"],
+  [["f"], "Filter passes, or find where code first appears"],
+  [["s"], "Share"],
+  [["/"], "Search tests"],
+];
+
+export function HelpButton(): VNode {
+  return (
+    <DialogButton label="?" title="Keyboard shortcuts" shortcut="?" class="button quiet icon">
+      {() => (
+        <>
+          <dl class="keys">
+            {KEYS.map(([keys, action]) => (
+              <>
+                <dt>
+                  {keys.map((key) => (
+                    <kbd>{key}</kbd>
+                  ))}
+                </dt>
+                <dd>{action}</dd>
+              </>
+            ))}
+          </dl>
+          <Toggle
+            checked={shortcutsEnabled.value}
+            onChange={() => (shortcutsEnabled.value = !shortcutsEnabled.value)}
+          >
+            Use single-key shortcuts
+          </Toggle>
+        </>
+      )}
+    </DialogButton>
+  );
+}

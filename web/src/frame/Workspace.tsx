@@ -1,0 +1,121 @@
+import type { VNode } from "preact";
+import { Inspector } from "../panels/Inspector";
+import { SolverBar } from "../panels/SolverBar";
+import { Why } from "../panels/Why";
+import { Sidebar } from "../sidebar/Sidebar";
+import { isNarrow } from "../state/comparison";
+import { input } from "../state/input";
+import { overlayProblem } from "../state/notes";
+import { currentStep } from "../state/position";
+import { clearSelection } from "../state/selection";
+import { useShortcuts } from "../state/shortcuts";
+import { solver } from "../state/solver";
+import { main, overview } from "../state/traces";
+import { param, setView } from "../state/view";
+import { Splitter } from "../widgets/Splitter";
+import { Empty } from "../widgets/controls";
+import { Prose } from "../widgets/text";
+import { CompareBar } from "./Compare";
+import { TABS, type Tab } from "./tabs";
+
+function show({ id }: Tab): void {
+  setView({ tab: id === TABS[0].id ? undefined : id });
+}
+
+export function Workspace(): VNode {
+  const functions = overview.value?.functions ?? [];
+  const tab = TABS.find(({ id }) => id === param("tab")) ?? TABS[0];
+  const { View, Controls, showsStep } = tab;
+  const lacksFunction = showsStep && functions.length === 0;
+  useShortcuts({
+    ...Object.fromEntries(TABS.map((each, index) => [index + 1, () => show(each)])),
+    Escape: clearSelection,
+  });
+  return (
+    <div class="workspace">
+      {functions.length > 0 && <Sidebar functions={functions} />}
+      <div class="stage">
+        <div class="tab-bar">
+          <TabList current={tab} />
+          <div class="controls">{Controls && !lacksFunction && <Controls />}</div>
+        </div>
+        {showsStep && <StepStrips />}
+        <div id="view" class="view" role="tabpanel" aria-labelledby={`tab-${tab.id}`}>
+          {lacksFunction ? <NoFunction /> : <View />}
+        </div>
+        {(showsStep || (tab.id === "source" && !isNarrow.value)) && <Panels />}
+      </div>
+    </div>
+  );
+}
+
+function TabList({ current }: { current: Tab }): VNode {
+  function onKeyDown({ key }: KeyboardEvent): void {
+    const direction = { ArrowRight: 1, ArrowLeft: -1 }[key];
+    const next = direction && TABS.at((TABS.indexOf(current) + direction) % TABS.length);
+    if (!next) return;
+    show(next);
+    document.getElementById(`tab-${next.id}`)?.focus();
+  }
+  return (
+    <div role="tablist" aria-label="Views" onKeyDown={onKeyDown}>
+      {TABS.map((tab) => (
+        <button
+          id={`tab-${tab.id}`}
+          role="tab"
+          aria-controls="view"
+          aria-selected={tab === current}
+          tabIndex={tab === current ? 0 : -1}
+          onClick={() => show(tab)}
+        >
+          {tab.title}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function StepStrips(): VNode {
+  return (
+    <>
+      <CompareBar />
+      {solver.value && <SolverBar state={solver.value} />}
+      {overlayProblem.value && (
+        <p class="strip soft" role="status">
+          <span>
+            No overlay here: <Prose text={overlayProblem.value} />
+          </span>
+        </p>
+      )}
+    </>
+  );
+}
+
+function Panels(): VNode | null {
+  const hasSelection = overview.value?.functions.length && (param("at") ?? param("name"));
+  if (!currentStep.value && !hasSelection) return null;
+  return (
+    <>
+      <Splitter label="Height of the panels" resizes="bottom" />
+      <div class="panels">
+        <Why />
+        {hasSelection ? <Inspector /> : null}
+      </div>
+    </>
+  );
+}
+
+function NoFunction(): VNode {
+  if (main.progress.value || !main.latest.value)
+    return <Empty>{main.progress.value && "Working…"}</Empty>;
+  return (
+    <Empty>
+      There is no function to show.
+      {input.value?.text !== undefined && (
+        <button class="button" onClick={() => setView({ tab: "source" })}>
+          Show the source
+        </button>
+      )}
+    </Empty>
+  );
+}

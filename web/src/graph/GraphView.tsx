@@ -1,0 +1,158 @@
+// The Graph tab.
+
+import type { VNode } from "preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { isChange } from "../code/lines";
+import type { GraphBlock, Shown } from "../core/protocol";
+import { SharedControls } from "../diff/Controls";
+import { type Comparison, comparison } from "../state/comparison";
+import { overlay } from "../state/notes";
+import { currentFunction } from "../state/position";
+import { useLoaded } from "../state/resource";
+import { SIDES, selectedLines } from "../state/selection";
+import { useShortcuts } from "../state/shortcuts";
+import { solver } from "../state/solver";
+import { param, setView } from "../state/view";
+import { Empty, IconButton, Select } from "../widgets/controls";
+import { count } from "../widgets/text";
+import { Drawing } from "./Drawing";
+import { Camera } from "./camera";
+import { type Box, type Graph, loadGraph, overlaps } from "./model";
+import { graphOptions } from "./options";
+import { saveAsSvg } from "./save";
+
+/** A graph that fits only below this scale opens on its first change instead. */
+const READABLE_SCALE = 0.7;
+/** Below this scale, blocks show only their labels. */
+const DETAILED_SCALE = 0.3;
+const ZOOM_STEP = 1.25;
+const NOTE_COLUMNS = { cells: 14, live: 44, reaching: 44, dominators: 24, loops: 14 };
+
+const shownSide = (): Shown => SIDES.find((side) => side === param("shown")) ?? "both";
+
+export function GraphControls(): VNode {
+  const show = (side: string) => setView({ shown: side === "both" ? undefined : side });
+  useShortcuts({ b: () => show(shownSide() === "before" ? "after" : "before") });
+  const options = [
+    ["both", "Both sides"],
+    ["before", "Before"],
+    ["after", "After"],
+  ] as const;
+  return (
+    <>
+      <Select label="Side" value={shownSide()} options={options} onChange={show} />
+      <SharedControls />
+    </>
+  );
+}
+
+export function GraphView(): VNode | null {
+  const [wanted, side] = [comparison.value, shownSide()];
+  const noteColumns =
+    (solver.value ? NOTE_COLUMNS.cells : 0) + (overlay.value ? NOTE_COLUMNS[overlay.value] : 0);
+  const { value, error } = useLoaded(
+    () =>
+      wanted &&
+      loadGraph(wanted.pair, side, graphOptions({ noteColumns })).then((graph) => ({
+        graph,
+        shown: wanted,
+      })),
+    [wanted, side, noteColumns],
+  );
+  if (error) return <Empty>This graph cannot be drawn. {error}</Empty>;
+  return value ? <Canvas {...value} /> : null;
+}
+
+/** The block that holds the solver's last move or, failing that, the selection. */
+function blockOfInterest(graph: Graph): GraphBlock | undefined {
+  const [last, lines] = [solver.value?.last, selectedLines.value];
+  if (last?.kind === "edge") return graph.blocks.find(({ before }) => before?.label === last.to);
+  if (lines?.pair !== graph.pair) return undefined;
+  return graph.blocks.find((block) =>
+    SIDES.some((side) => {
+      const offset = (lines[side][0] ?? -1) - (block[side]?.firstLine ?? 0);
+      return offset >= 0 && offset < (block[side]?.lineCount ?? 0);
+    }),
+  );
+}
+
+function Canvas({ graph, shown }: { graph: Graph; shown: Comparison }): VNode {
+  const element = useRef<HTMLDivElement>(null);
+  const camera = useMemo(() => new Camera(), []);
+  const changed = graph.blocks.filter(({ change }) => isChange(change));
+  const visited = useRef(-1);
+  const whole = { x: 0, y: 0, width: graph.width, height: graph.height };
+  const interest = blockOfInterest(graph);
+
+  useLayoutEffect(() => camera.attach(element.current!), []);
+  useLayoutEffect(() => {
+    const start = interest ?? changed[0] ?? graph.blocks[0];
+    const fitsAcross = camera.scaleToFit({ ...whole, height: 1 });
+    visited.current = -1;
+    if (!start || camera.scaleToFit(whole) >= READABLE_SCALE) camera.show(whole);
+    else if (fitsAcross < READABLE_SCALE) camera.show(start, READABLE_SCALE);
+    else camera.show({ ...start, x: 0, width: graph.width }, Math.min(fitsAcross, 0.9));
+  }, [shown.subject, graph.options.noteColumns]);
+  useLayoutEffect(() => {
+    if (interest && !overlaps(interest, camera.region))
+      camera.show(interest, camera.pose.peek().scale);
+  }, [interest]);
+
+  function goToChange(direction: 1 | -1): void {
+    if (changed.length === 0) return;
+    visited.current = (Math.max(visited.current + direction, -1) + changed.length) % changed.length;
+    camera.show(changed[visited.current]!, Math.max(camera.pose.peek().scale, READABLE_SCALE));
+  }
+
+  const [zoomIn, zoomOut] = [() => camera.zoom(ZOOM_STEP), () => camera.zoom(1 / ZOOM_STEP)];
+  const fit = () => camera.show(whole);
+  const [n, p] = [() => goToChange(1), () => goToChange(-1)];
+  useShortcuts({ "+": zoomIn, "=": zoomIn, "-": zoomOut, "0": fit, n, p });
+
+  const name = currentFunction.value?.summary.name ?? "graph";
+  const label = `Control-flow graph of ${name}: ${count(graph.blocks.length, "block")}, ${changed.length} changed`;
+  return (
+    <div class="graph">
+      <div ref={element} class="canvas" role="img" aria-label={label} tabIndex={0}>
+        <Scene {...{ graph, camera }} />
+      </div>
+      <div class="graph-tools">
+        <IconButton label="Zoom in" onClick={zoomIn}>
+          +
+        </IconButton>
+        <IconButton label="Zoom out" onClick={zoomOut}>
+          −
+        </IconButton>
+        <button class="button quiet" onClick={fit}>
+          Fit
+        </button>
+        <button class="button quiet" onClick={() => void saveAsSvg(graph, name)}>
+          Save SVG
+        </button>
+      </div>
+    </div>
+  );
+}
+
+/** Grows a region to a coarse grid, so that most moves of the camera draw nothing anew. */
+function onGrid({ x, y, width, height }: Box): Box {
+  const cell = 2 ** Math.ceil(Math.log2(Math.max(width, height, 1) / 4));
+  const [left, top] = [Math.floor(x / cell) * cell, Math.floor(y / cell) * cell];
+  const span = (length: number) => (Math.ceil(length / cell) + 1) * cell;
+  return { x: left, y: top, width: span(width), height: span(height) };
+}
+
+function Scene({ graph, camera }: { graph: Graph; camera: Camera }): VNode {
+  const { x, y, scale } = camera.pose.value;
+  const region = onGrid(camera.region);
+  const detailed = scale >= DETAILED_SCALE;
+  const drawing = useMemo(
+    () => <Drawing {...{ graph, region, detailed }} />,
+    [graph, detailed, region.x, region.y, region.width, region.height],
+  );
+  return (
+    <svg>
+      <g transform={`translate(${x} ${y}) scale(${scale})`}>{drawing}</g>
+    </svg>
+  );
+}

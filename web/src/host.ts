@@ -1,0 +1,18 @@
+/** Where the explorer runs: on a passlens server, or in a file of its own. */
+export interface Host {
+  workerUrl: string;
+  core: Promise<WebAssembly.Module>;
+  /** Without a server there is one fixed trace: nothing to open, edit or share. */
+  hasServer: boolean;
+}
+
+let current: Host | undefined;
+
+export function setHost(value: Host): void {
+  current = value;
+}
+
+export function host(): Host {
+  if (!current) throw new Error("The entry point sets the host first.");
+  return current;
+}

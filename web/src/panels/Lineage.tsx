@@ -1,0 +1,76 @@
+// The passes that made, changed and removed the selected instruction.
+
+import type { VNode } from "preact";
+import { call } from "../core/client";
+import type { LineageEvent, Place, SourceLine } from "../core/protocol";
+import { input } from "../state/input";
+import { type OpenFunction, goToStep, stepIndex } from "../state/position";
+import { useLoaded } from "../state/resource";
+import { placeField } from "../state/selection";
+import { overview } from "../state/traces";
+import { setView } from "../state/view";
+import { Some } from "../widgets/controls";
+
+const INFERRED = "Worked out from the text: the pass did not record this link.";
+
+export function Lineage({ open, place }: { open: OpenFunction; place: Place }): VNode | null {
+  const { value, error } = useLoaded(() => call("lineage", { of: open.of, place }), [open, place]);
+  if (!value) return error ? <p class="soft">{error}</p> : null;
+  return (
+    <div class="lineage">
+      <h3>Lineage</h3>
+      {value.source && <Origin source={value.source} />}
+      <Some
+        items={value.events}
+        limit={40}
+        noun="step"
+        draw={(event) => <Event {...{ event, open }} />}
+      />
+      {value.events.length === 0 && <p class="soft">No pass touched this instruction.</p>}
+    </div>
+  );
+}
+
+function Inferred(): VNode {
+  return (
+    <span class="badge" title={INFERRED}>
+      inferred
+    </span>
+  );
+}
+
+function Origin({ source }: { source: SourceLine }): VNode {
+  const isC = overview.value?.format === "c";
+  const inOwnFile = isC && !source.file?.endsWith(".h");
+  const text = inOwnFile ? input.value?.text?.split("\n")[source.line - 1] : undefined;
+  const show = () => setView({ tab: "source", line: String(source.line) });
+  return (
+    <button class="event" disabled={text === undefined} onClick={show}>
+      <span>
+        written at {inOwnFile ? "" : source.file} line {source.line}{" "}
+        {source.inferred && <Inferred />}
+      </span>
+      {text && <code>{text.trim()}</code>}
+    </button>
+  );
+}
+
+function Event({ event, open }: { event: LineageEvent; open: OpenFunction }): VNode {
+  const { step, kind, inferred, before, after } = event;
+  const side = after.length > 0 ? "after" : "before";
+  const line = event[side][0]?.line;
+  const go = () => goToStep(step, line === undefined ? {} : placeField({ step, side, line }));
+  return (
+    <button class="event" aria-current={step === stepIndex.value} onClick={go}>
+      <span>
+        {kind} by <strong>{open.steps[step]?.pass.id}</strong> {inferred && <Inferred />}
+      </span>
+      {kind !== "moved" && before.map(({ text }) => <code class="bad">− {text.trim()}</code>)}
+      {after.map(({ text }) => (
+        <code>
+          {kind === "moved" ? "↕" : "+"} {text.trim()}
+        </code>
+      ))}
+    </button>
+  );
+}

@@ -1,0 +1,164 @@
+import type { VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { call } from "../core/client";
+import type { Counts, RowRange, StepSummary } from "../core/protocol";
+import { diffOptions } from "../state/comparison";
+import { Paged } from "../state/paged";
+import {
+  type OpenFunction,
+  goToStep,
+  hasChanged,
+  isNotable,
+  matchesFilter,
+  stepIndex,
+} from "../state/position";
+import { param } from "../state/view";
+import { Mark, type MarkKind } from "../widgets/Mark";
+import { VirtualList } from "../widgets/VirtualList";
+import { ITEM_HEIGHT } from "./Functions";
+import { PassFilter } from "./PassFilter";
+
+/** A list up to this long is never folded. */
+const UNFOLDED_LIST = 8;
+
+/** A step's index, or a run of steps with nothing to show. */
+type Item = number | RowRange;
+
+function foldedItems(steps: StepSummary[], isKept: (index: number) => boolean): Item[] {
+  const items: Item[] = [];
+  for (const index of steps.keys()) {
+    const last = items.at(-1);
+    if (isKept(index)) items.push(index);
+    else if (typeof last === "object") last.end++;
+    else items.push({ start: index, end: index + 1 });
+  }
+  return items;
+}
+
+export function markOfStep(step: StepSummary): MarkKind {
+  if (step.status.kind !== "ran") return "failed";
+  if (step.warns) return "warning";
+  return hasChanged(step) ? "changed" : "unchanged";
+}
+
+export function Passes({ open }: { open: OpenFunction }): VNode {
+  const { steps, of } = open;
+  const [current, filter, { compact, strict }] = [
+    stepIndex.value,
+    param("filter"),
+    diffOptions.value,
+  ];
+  const unfolded = useMemo(() => new Set<number>(), [open.summary.name]);
+  const [, redraw] = useState({});
+
+  const items = useMemo(() => {
+    if (filter) return [...steps.keys()].filter((index) => matchesFilter(steps[index]!));
+    const isShort = steps.length <= UNFOLDED_LIST;
+    return foldedItems(
+      steps,
+      (index) => isShort || index === current || unfolded.has(index) || isNotable(steps[index]!),
+    );
+  }, [steps, filter, current, unfolded.size]);
+  const reveal = useMemo(
+    () => ({ index: items.indexOf(current) }),
+    [current, filter, open.summary.name],
+  );
+
+  const counts = useMemo(
+    () =>
+      new Paged(1, async (index) => {
+        const [before, after] = [steps[index]!.before, steps[index]!.after].map((id) => ({
+          trace: of.trace,
+          id,
+        }));
+        const options = { compact, strict, unified: false, context: 0 };
+        return [await call("counts", { pair: { before: before!, after: after!, options } })];
+      }),
+    [open, compact, strict],
+  );
+
+  function draw(item: Item): VNode {
+    if (typeof item === "number") {
+      return (
+        <Pass
+          key={item}
+          index={item}
+          step={steps[item]!}
+          current={item === current}
+          counts={counts}
+        />
+      );
+    }
+    const unfold = () => {
+      for (let index = item.start; index < item.end; index++) unfolded.add(index);
+      redraw({});
+    };
+    return (
+      <button key={`fold ${item.start}`} class="item folded" onClick={unfold}>
+        {item.end - item.start} unchanged
+      </button>
+    );
+  }
+
+  return (
+    <section class="passes">
+      <h2>
+        Passes <span class="soft">{steps.length}</span>
+      </h2>
+      {(steps.length > UNFOLDED_LIST || filter) && <PassFilter open={open} />}
+      {steps.length === 0 && <p class="soft">No pass ran.</p>}
+      <VirtualList
+        class="items"
+        label="Passes"
+        estimate={() => ITEM_HEIGHT}
+        {...{ items, draw, reveal }}
+      />
+    </section>
+  );
+}
+
+interface PassProps {
+  index: number;
+  step: StepSummary;
+  current: boolean;
+  counts: Paged<Counts | null>;
+}
+
+function Pass({ index, step, current, counts }: PassProps): VNode {
+  const { pass, occurrence, replay } = step;
+  const tally = hasChanged(step) && counts.at(index);
+  return (
+    <button
+      class="item"
+      title={`${pass.id}: ${pass.title}`}
+      aria-current={current}
+      onClick={() => goToStep(index)}
+    >
+      <Mark kind={markOfStep(step)} />
+      <span class="item-name">
+        {pass.id}
+        {occurrence > 1 && <span class="soft"> #{occurrence}</span>}
+      </span>
+      {replay?.kind === "differs" && (
+        <span class="warn" title="The built-in pass gives another result">
+          ≠
+        </span>
+      )}
+      {step.reasons > 0 && step.engine.kind !== "builtin" && <span class="badge accent">why</span>}
+      {tally && <Tally {...tally} />}
+    </button>
+  );
+}
+
+function Tally({ added, removed, changed, moved }: Counts): VNode {
+  return (
+    <span class="tally">
+      {added > 0 && <span class="good">+{added}</span>}
+      {removed > 0 && <span class="bad">−{removed}</span>}
+      {changed + moved > 0 && <span>~{changed + moved}</span>}
+      {added + removed + changed + moved === 0 && (
+        <span title="Only hidden parts or numbers differ">≈</span>
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,67 @@
+import type { VNode } from "preact";
+import type { FunctionSummary } from "../core/protocol";
+import { isNarrow } from "../state/comparison";
+import {
+  currentFunction,
+  functionIndex,
+  goToFunction,
+  goToNeighbouringStep,
+  goToStep,
+  stepIndex,
+  stepName,
+} from "../state/position";
+import { useShortcuts } from "../state/shortcuts";
+import { glyphOf } from "../widgets/Mark";
+import { Splitter } from "../widgets/Splitter";
+import { Select } from "../widgets/controls";
+import { Functions } from "./Functions";
+import { Passes, markOfStep } from "./Passes";
+
+export function Sidebar({ functions }: { functions: FunctionSummary[] }): VNode {
+  const open = currentFunction.value;
+  useShortcuts({
+    j: () => goToNeighbouringStep(1),
+    k: () => goToNeighbouringStep(-1),
+    "]": () => goToFunction(functionIndex.value + 1),
+    "[": () => goToFunction(functionIndex.value - 1),
+  });
+  if (isNarrow.value) return <Pickers functions={functions} />;
+  return (
+    <>
+      <nav class="sidebar" aria-label="Functions and passes">
+        <Functions functions={functions} />
+        {open && <Passes open={open} />}
+      </nav>
+      <Splitter label="Width of the lists" resizes="start" />
+    </>
+  );
+}
+
+/** On a narrow screen the two lists are menus. */
+function Pickers({ functions }: { functions: FunctionSummary[] }): VNode {
+  const steps = currentFunction.value?.steps ?? [];
+  return (
+    <nav class="pickers" aria-label="Functions and passes">
+      <Select
+        label="Function"
+        value={String(functionIndex.value)}
+        options={functions.map(({ name, changed }, index) => [
+          String(index),
+          `${glyphOf(changed ? "changed" : "unchanged")} ${name}`,
+        ])}
+        onChange={(index) => goToFunction(Number(index))}
+      />
+      {steps.length > 0 && (
+        <Select
+          label="Pass"
+          value={String(stepIndex.value)}
+          options={steps.map((step, index) => [
+            String(index),
+            `${glyphOf(markOfStep(step))} ${stepName(step)}`,
+          ])}
+          onChange={(index) => goToStep(Number(index))}
+        />
+      )}
+    </nav>
+  );
+}

@@ -1,0 +1,36 @@
+// The explorer in one file, as `passlens trace --html` writes it. See backend/assets.
+
+import { startApp } from "./frame/App";
+import { setHost } from "./host";
+import { navigate, readAddress } from "./state/address";
+import { input } from "./state/input";
+
+async function payload(id: string, type = "text/plain"): Promise<Blob | undefined> {
+  const base64 = document.getElementById(id)?.textContent;
+  return base64 ? (await fetch(`data:${type};base64,${base64}`)).blob() : undefined;
+}
+
+function followAddress(): void {
+  const { place, fields } = readAddress();
+  navigate(place, fields, "replace");
+}
+
+async function start(): Promise<void> {
+  const textOf = async (id: string) => (await payload(id))?.text();
+  setHost({
+    workerUrl: URL.createObjectURL((await payload("worker", "text/javascript"))!),
+    core: WebAssembly.compile(await (await payload("core"))!.arrayBuffer()),
+    hasServer: false,
+  });
+  input.value = {
+    identity: Symbol(),
+    name: (await textOf("name")) ?? "",
+    text: await textOf("source"),
+    exploration: await textOf("exploration"),
+  };
+  followAddress();
+  startApp();
+  addEventListener("popstate", followAddress);
+}
+
+void start();

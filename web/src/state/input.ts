@@ -1,0 +1,23 @@
+// The file that is being explored.
+
+import { signal } from "@preact/signals";
+
+export interface Input {
+  /** Stays the same through edits. */
+  identity: symbol;
+  name: string;
+  /** A large log has none: it is only ever streamed. */
+  text?: string;
+  /** Set for a dump log. */
+  log?: Blob;
+  /** The path of the test that this is, or was before it was edited. */
+  test?: string;
+  edited?: boolean;
+  /** The JSON of an Exploration that was made elsewhere. */
+  exploration?: string;
+}
+
+export const input = signal<Input>();
+
+/** Why the last thing that the user tried to open, or to keep, could not be. */
+export const inputProblem = signal<string>();

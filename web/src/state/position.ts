@@ -1,0 +1,100 @@
+// The function and the step that the user is at.
+
+import { computed } from "@preact/signals";
+import { call } from "../core/client";
+import type { FunctionRef, FunctionSummary, StepSummary } from "../core/protocol";
+import { resource } from "./resource";
+import { main, overview } from "./traces";
+import { type History, type View, numberParam, param, setView } from "./view";
+
+export interface OpenFunction {
+  of: FunctionRef;
+  summary: FunctionSummary;
+  steps: StepSummary[];
+}
+
+export const functionIndex = computed(() => {
+  const functions = overview.value?.functions ?? [];
+  const named = functions.findIndex(({ name }) => name === param("fn"));
+  if (named >= 0) return named;
+  const line = numberParam("line") ?? 0;
+  const choices = [
+    functions.findLastIndex(({ sourceLine }) => sourceLine !== null && sourceLine <= line),
+    functions.findIndex(({ failed }) => failed),
+    functions.findIndex(({ changed }) => changed),
+  ];
+  return choices.find((index) => index >= 0) ?? 0;
+});
+
+export const currentFunction = resource(() => {
+  const product = main.shown.value;
+  const summary = product?.overview.functions[functionIndex.value];
+  if (!summary) return undefined;
+  const of = { trace: product.trace, function: functionIndex.value };
+  return call("steps", { of }).then((steps): OpenFunction => ({ of, summary, steps }));
+}).data;
+
+export function hasChanged(step: StepSummary): boolean {
+  return step.before !== step.after;
+}
+
+/** Whether the step has anything to show. The list folds runs of the others. */
+export function isNotable(step: StepSummary): boolean {
+  return hasChanged(step) || step.status.kind !== "ran" || step.reasons > 0;
+}
+
+/** A step's name in the address, which outlives changes to the pipeline: `dce`, `dce~2`. */
+export function stepName({ pass, occurrence }: StepSummary): string {
+  return occurrence > 1 ? `${pass.id}~${occurrence}` : pass.id;
+}
+
+export function findStep(steps: StepSummary[], name: string | undefined): number {
+  return name === undefined ? -1 : steps.findIndex((step) => stepName(step) === name);
+}
+
+export const stepIndex = computed(() => {
+  const steps = currentFunction.value?.steps ?? [];
+  const choices = [
+    findStep(steps, param("pass")),
+    steps.findIndex(({ status }) => status.kind === "failed"),
+    steps.findIndex(hasChanged),
+    steps.findIndex(isNotable),
+  ];
+  return choices.find((index) => index >= 0) ?? 0;
+});
+
+export const currentStep = computed(() => currentFunction.value?.steps[stepIndex.value]);
+
+/** The current step with its reasons and its solver's moves. */
+export const stepDetail = resource(() => {
+  const of = currentStep.value && currentFunction.value?.of;
+  return of && call("step", { of, step: stepIndex.value });
+}).data;
+
+export function goToFunction(index: number, more: View = {}): void {
+  const target = overview.value?.functions[index];
+  const forgotten = { at: undefined, name: undefined, move: undefined, replay: undefined };
+  if (target) setView({ fn: target.name, ...forgotten, line: undefined, ...more });
+}
+
+export function goToStep(index: number, more: View = {}, history: History = "push"): void {
+  const open = currentFunction.value;
+  const step = open?.steps[index];
+  if (!step) return;
+  const fields = { fn: open.summary.name, pass: stepName(step) };
+  setView({ ...fields, move: undefined, replay: undefined, ...more }, history);
+}
+
+export function matchesFilter({ pass }: StepSummary): boolean {
+  const wanted = param("filter")?.toLowerCase() ?? "";
+  return pass.id.toLowerCase().includes(wanted) || pass.title.toLowerCase().includes(wanted);
+}
+
+/** Goes to the next pass that matches the filter or, without one, that has something to show. */
+export function goToNeighbouringStep(direction: 1 | -1): void {
+  const steps = currentFunction.value?.steps ?? [];
+  const wanted = param("filter") ? matchesFilter : isNotable;
+  for (let index = stepIndex.value + direction; steps[index]; index += direction) {
+    if (wanted(steps[index]!)) return goToStep(index);
+  }
+}

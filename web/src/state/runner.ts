@@ -1,0 +1,75 @@
+import { batch, signal } from "@preact/signals";
+import { closeTrace } from "../core/client";
+import { type Product, type Progress, type Recipe, produce } from "./produce";
+import { messageOf } from "./resource";
+
+function hasErrors({ overview }: Product): boolean {
+  return overview.diagnostics.some(({ severity }) => severity === "error");
+}
+
+/** Whether an edit broke the text, so that the result before it is the better one to show. */
+function brokeByEditing(shown: Product, fresh: Product): boolean {
+  const [before, after] = [shown.recipe.input, fresh.recipe.input];
+  if (before.identity !== after.identity || before.text === after.text) return false;
+  const lostAll = fresh.overview.functions.length === 0;
+  const wasGood = shown.overview.functions.length > 0 && (lostAll || !hasErrors(shown));
+  return wasGood && hasErrors(fresh);
+}
+
+/** Keeps a trace up to date with the last recipe that it was given, one run at a time. */
+export class Runner {
+  /** What the views show. */
+  readonly shown = signal<Product>();
+  /** The result for the text as it is now. It differs from `shown` while that text is broken. */
+  readonly latest = signal<Product>();
+  readonly progress = signal<Progress>();
+  readonly failure = signal<{ message: string; recipe: Recipe }>();
+
+  private next?: Recipe;
+  private running?: AbortController;
+  /** The trace that was shown before. Views read it until they have caught up. */
+  private retired?: number;
+
+  request(recipe: Recipe | undefined): void {
+    this.next = recipe;
+    if (this.progress.peek()?.slow) this.running?.abort();
+    if (this.shown.peek()?.recipe.input.identity !== recipe?.input.identity) this.show(undefined);
+    if (!this.running) void this.drain();
+  }
+
+  cancel(): void {
+    this.running?.abort();
+  }
+
+  private async drain(): Promise<void> {
+    for (let recipe = this.next; recipe; recipe = this.next) {
+      this.next = undefined;
+      const { signal } = (this.running = new AbortController());
+      try {
+        this.accept(await produce(recipe, signal, (now) => (this.progress.value = now)));
+      } catch (error) {
+        const message = signal.aborted ? "Cancelled." : messageOf(error);
+        if (!this.next) this.failure.value = { message, recipe };
+      }
+    }
+    this.running = this.progress.value = undefined;
+  }
+
+  private accept(fresh: Product): void {
+    const shown = this.shown.peek();
+    const overtaken = this.next && this.next.input.identity !== fresh.recipe.input.identity;
+    if (overtaken) return closeTrace(fresh.trace);
+    if (!shown || !brokeByEditing(shown, fresh)) return this.show(fresh);
+    closeTrace(fresh.trace);
+    this.latest.value = fresh;
+  }
+
+  private show(product: Product | undefined): void {
+    if (this.retired) closeTrace(this.retired);
+    this.retired = this.shown.peek()?.trace;
+    batch(() => {
+      this.shown.value = this.latest.value = product;
+      this.failure.value = undefined;
+    });
+  }
+}

@@ -1,0 +1,31 @@
+// Single-key shortcuts. Whatever is on the screen registers its own.
+
+import { effect, signal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+const STORAGE_KEY = "passlens.shortcuts";
+
+/** Speech input and screen readers can trigger single keys by accident, so they can be turned off. */
+export const shortcutsEnabled = signal(localStorage.getItem(STORAGE_KEY) !== "off");
+effect(() => localStorage.setItem(STORAGE_KEY, shortcutsEnabled.value ? "on" : "off"));
+
+export function isTyping({ target }: Event): boolean {
+  const fields = "textarea, select, [contenteditable], input:not([type=checkbox], [type=range])";
+  return target instanceof Element && target.closest(`dialog, ${fields}`) !== null;
+}
+
+export function useShortcuts(actions: Record<string, () => void>): void {
+  const latest = useRef(actions);
+  latest.current = actions;
+  useLayoutEffect(() => {
+    function onKey(event: KeyboardEvent): void {
+      const action = latest.current[event.key];
+      const modified = event.ctrlKey || event.metaKey || event.altKey;
+      if (!action || modified || isTyping(event) || !shortcutsEnabled.value) return;
+      event.preventDefault();
+      action();
+    }
+    document.addEventListener("keydown", onKey);
+    return () => document.removeEventListener("keydown", onKey);
+  }, []);
+}
