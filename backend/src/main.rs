@@ -1,3 +1,69 @@
-//! Shows what a compiler pass did to a function, and why.
+//! The `passlens` command line.
 
-fn main() {}
+mod filecheck;
+mod input;
+mod message;
+mod test;
+mod tool;
+mod trace;
+mod upgrade;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use passlens_engine::Tool;
+
+/// The exit code when a command could not do its job at all.
+const BAD_INPUT: u8 = 2;
+
+#[derive(Parser)]
+#[command(version, about)]
+enum Command {
+    /// Run built-in machine passes, under llc's own flags.
+    Llc(LlvmArgs),
+    /// Run built-in IR passes, under opt's own flags.
+    Opt(LlvmArgs),
+    /// Match a text against CHECK lines, under FileCheck's own flags.
+    #[command(alias = "FileCheck")]
+    Filecheck(LlvmArgs),
+    /// Run tests as lit does.
+    Test(test::Args),
+    /// Show what each pass did to each function of a test, and why.
+    Trace(trace::Args),
+    /// Print old IR or MIR in LLVM 22's spelling.
+    Upgrade(upgrade::Args),
+}
+
+/// LLVM's flags have one dash or two, so they are passed on as they are.
+#[derive(clap::Args)]
+#[command(disable_help_flag = true)]
+struct LlvmArgs {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    args: Vec<String>,
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Llc(llc) => tool::run(Tool::Llc, &llc.args),
+        Command::Opt(opt) => tool::run(Tool::Opt, &opt.args),
+        Command::Filecheck(check) => filecheck::run(&check.args),
+        Command::Test(args) => test::run(&args),
+        Command::Trace(args) => trace::run(&args),
+        Command::Upgrade(args) => upgrade::run(&args),
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let is_llvm_tool = matches!(command, Command::Llc(_) | Command::Opt(_));
+    run(command).unwrap_or_else(|error| {
+        // `passlens trace … | head` is no fault.
+        if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("passlens: error: {error:#}");
+        if is_llvm_tool { ExitCode::FAILURE } else { ExitCode::from(BAD_INPUT) }
+    })
+}

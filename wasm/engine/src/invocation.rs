@@ -108,6 +108,16 @@ impl Invocation {
         self.inputs.first().map(String::as_str).filter(|path| *path != "-")
     }
 
+    /// The output's path. `None` is standard output. As `llc` does, it names one after the input.
+    pub fn output(&self) -> Option<String> {
+        if let Some(path) = self.value("o") {
+            return (path != "-").then(|| path.to_owned());
+        }
+        let input = self.input().filter(|_| self.tool == Tool::Llc)?;
+        let stem = [".ll", ".mir"].iter().find_map(|end| input.strip_suffix(end)).unwrap_or(input);
+        (self.value("filetype") != Some("null")).then(|| format!("{stem}.s"))
+    }
+
     /// The passes that `-run-pass` and `-passes` name. `function(…)` and the like only group them.
     pub fn named_passes(&self) -> Vec<&str> {
         let items = ["run-pass", "passes", "p"].into_iter().flat_map(|flag| self.list(flag));

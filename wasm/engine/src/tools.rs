@@ -23,6 +23,10 @@ pub struct ToolRun {
 }
 
 impl ToolRun {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
     /// The output, or what kept the run from giving one.
     pub fn result(self) -> Result<String, String> {
         let error = self.diagnostics.iter().find(|diagnostic| diagnostic.is_error());

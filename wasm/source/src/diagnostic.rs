@@ -68,6 +68,20 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+
+    /// As LLVM's tools print it: the place, the message, and the line with a mark under it.
+    pub fn render(&self, file_name: &str, text: &str) -> String {
+        const CONTEXT: usize = 200;
+        let Some(place) = self.location else { return format!("{file_name}: {self}\n") };
+        let line = text.lines().nth(place.line.saturating_sub(1) as usize).unwrap_or("");
+        let column = place.column.saturating_sub(1) as usize;
+        let skipped = column.saturating_sub(CONTEXT);
+        let visible = |c: char| if c.is_control() { ' ' } else { c };
+        let shown: String = line.chars().skip(skipped).take(2 * CONTEXT).map(visible).collect();
+        let margin = " ".repeat(column - skipped);
+        let tail = "~".repeat((place.length.saturating_sub(1) as usize).min(CONTEXT));
+        format!("{file_name}:{self}\n{shown}\n{margin}^{tail}\n")
+    }
 }
 
 impl fmt::Display for Severity {

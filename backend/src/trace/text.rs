@@ -1,0 +1,86 @@
+//! A Trace for the terminal.
+
+use std::io::{Result, Write};
+
+use passlens_engine::Exploration;
+use passlens_trace::{InstId, Outcome, Reason, RuleStatus, Step, StepStatus, Trace};
+
+pub fn list(out: &mut impl Write, trace: &Trace) -> Result<()> {
+    for function in &trace.functions {
+        let name = function.name.replace(['\t', '\n'], " ");
+        for step in &function.steps {
+            writeln!(out, "{name}\t{}\t{}", step.pass.id, change(step))?;
+        }
+    }
+    Ok(())
+}
+
+fn change(step: &Step) -> &'static str {
+    if step.changed() { "changed" } else { "unchanged" }
+}
+
+/// Each step that has something to tell, with its diff and reasons.
+pub fn story(out: &mut impl Write, exploration: &Exploration) -> Result<()> {
+    let trace = &exploration.trace;
+    if let Some(command) = &exploration.command {
+        writeln!(out, "$ {command}")?;
+    }
+    for function in &trace.functions {
+        let is_quiet = |step: &Step| {
+            !step.changed() && step.reasons.is_empty() && step.status == StepStatus::Ran
+        };
+        if function.steps.iter().all(is_quiet) {
+            writeln!(out, "\n== {}: no pass changed it", function.name)?;
+        }
+        for step in function.steps.iter().filter(|step| !is_quiet(step)) {
+            write!(out, "\n== {}: {}: ", function.name, step.pass.id)?;
+            write_step(out, trace, step)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_step(out: &mut impl Write, trace: &Trace, step: &Step) -> Result<()> {
+    match &step.status {
+        StepStatus::Ran => writeln!(out, "{}", change(step))?,
+        StepStatus::Refused { cause } => writeln!(out, "refused: {cause}")?,
+        StepStatus::Failed { cause } => writeln!(out, "failed: {cause}")?,
+    }
+    let sides = [&trace.snapshots[step.before], &trace.snapshots[step.after]];
+    let lines = sides.iter().flat_map(|side| side.instructions.iter().zip(side.text.lines()));
+    let mut texts = std::collections::HashMap::new();
+    for (id, line) in lines.filter_map(|(id, line)| Some(((*id)?, line.trim()))) {
+        texts.entry(id).or_insert(line);
+    }
+    let subject = |about: &[InstId]| texts.get(about.first()?).copied();
+    step.reasons.iter().try_for_each(|reason| write_reason(out, reason, &subject))
+}
+
+fn write_reason<'a>(
+    out: &mut impl Write,
+    reason: &Reason,
+    subject: &impl Fn(&[InstId]) -> Option<&'a str>,
+) -> Result<()> {
+    let outcome = match reason.outcome {
+        Outcome::Applied => "applied",
+        Outcome::Declined => "declined",
+        Outcome::Warning => "warning",
+    };
+    writeln!(out, "{outcome} [{}] {}", reason.rule, reason.message)?;
+    write_details(out, "    ", subject(&reason.about), reason.remedy.as_deref())?;
+    for check in reason.checklist.iter().filter(|check| check.status == RuleStatus::Failed) {
+        writeln!(out, "    failed [{}] {}", check.rule, check.message)?;
+        write_details(out, "        ", subject(&check.about), check.remedy.as_deref())?;
+    }
+    Ok(())
+}
+
+fn write_details(
+    out: &mut impl Write,
+    margin: &str,
+    instruction: Option<&str>,
+    remedy: Option<&str>,
+) -> Result<()> {
+    instruction.iter().try_for_each(|text| writeln!(out, "{margin}at: {text}"))?;
+    remedy.iter().try_for_each(|text| writeln!(out, "{margin}to change it: {text}"))
+}
