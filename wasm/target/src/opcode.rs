@@ -1,6 +1,6 @@
 //! What an opcode is declared to do: LLVM's `MCInstrDesc`.
 
-use crate::generated::opcodes::{NAMES, OPERANDS, REGS, SHAPE_OF, SHAPES};
+use crate::generated::opcodes::{MNEMONIC_OF, MNEMONICS, NAMES, OPERANDS, REGS, SHAPE_OF, SHAPES};
 use crate::generated::targets::GENERIC_OPCODES;
 use crate::storage::{Span, id};
 use crate::{OperandInfo, PhysReg};
@@ -57,6 +57,11 @@ impl Opcode {
     /// Bits whose meaning is the target's own; see [`crate::arm::Traits`].
     pub fn ts_flags(self) -> u64 {
         self.shape().ts_flags
+    }
+
+    /// For VFP and NEON, with the data type: `vadd.i8`. Their pseudos, loads and stores have none.
+    pub fn mnemonic(self) -> Option<&'static str> {
+        Some(MNEMONICS.get(*MNEMONIC_OF.get(self.index())?)).filter(|text| !text.is_empty())
     }
 
     /// In bytes; 0 where it depends on the operands.

@@ -7,6 +7,8 @@
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/MCInst.h"
+#include "llvm/MC/MCInstPrinter.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/TargetSelect.h"
@@ -48,11 +50,38 @@ static Array operands(const TargetInstrInfo &info, const MCInstrDesc &desc) {
   return out;
 }
 
-static Array opcodes(const TargetInstrInfo &info) {
+// For VFP and NEON, whose data types stand nowhere but in the printer: print a dummy instruction.
+static std::string mnemonic(const TargetSubtargetInfo &subtarget, MCInstPrinter *printer,
+                            const MCInstrDesc &desc) {
+  const TargetInstrInfo &info = *subtarget.getInstrInfo();
+  StringRef name = info.getName(desc.Opcode);
+  bool isVfpOrNeon = desc.TSFlags >> 15 & 3;
+  if (!printer || !isVfpOrNeon || desc.isPseudo() || desc.mayLoad() || desc.mayStore() ||
+      desc.isVariadic() || name.contains("Pseudo"))
+    return "";
+  MCInst inst;
+  inst.setOpcode(desc.Opcode);
+  for (const MCOperandInfo &operand : desc.operands()) {
+    int id = info.getOpRegClassID(operand);
+    inst.addOperand(
+        id >= 0 ? MCOperand::createReg(subtarget.getRegisterInfo()->getRegClass(id)->getRegister(0))
+                : MCOperand::createImm(operand.isPredicate() ? 14 : 0));
+  }
+  std::string text;
+  raw_string_ostream stream(text);
+  if (printer->getMnemonic(inst).first)
+    printer->printInst(&inst, 0, "", subtarget, stream);
+  StringRef line = StringRef(text).trim();
+  return line.substr(0, line.find_first_of(" \t")).str();
+}
+
+static Array opcodes(const TargetSubtargetInfo &subtarget, MCInstPrinter *printer) {
+  const TargetInstrInfo &info = *subtarget.getInstrInfo();
   Array out;
   for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode) {
     const MCInstrDesc &desc = info.get(opcode);
     out.push_back(Object{{"name", info.getName(opcode)},
+                         {"mnemonic", mnemonic(subtarget, printer, desc)},
                          {"generic", !isTargetSpecificOpcode(opcode)},
                          {"flags", desc.Flags},
                          {"ts_flags", desc.TSFlags},
@@ -202,9 +231,12 @@ int main(int argc, char **argv) {
   const TargetSubtargetInfo &subtarget = function.getSubtarget();
   const TargetInstrInfo &instructions = *subtarget.getInstrInfo();
   const TargetRegisterInfo &regs = *subtarget.getRegisterInfo();
+  MCInstPrinter *printer = !triple.isARM()
+      ? nullptr
+      : target->createMCInstPrinter(triple, 0, *machine->getMCAsmInfo(), instructions, regs);
 
   outs() << json::Value(Object{
-      {"opcodes", opcodes(instructions)},
+      {"opcodes", opcodes(subtarget, printer)},
       {"registers", registers(regs, function)},
       {"unit_count", regs.getNumRegUnits()},
       {"classes", classes(regs, function)},

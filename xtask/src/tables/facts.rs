@@ -42,6 +42,8 @@ pub struct Facts {
 #[derive(Deserialize)]
 pub struct Opcode {
     pub name: String,
+    /// Empty but for VFP and NEON.
+    pub mnemonic: String,
     pub generic: bool,
     pub flags: u64,
     pub ts_flags: u64,

@@ -8,6 +8,7 @@ pub fn table(generic: &[&facts::Opcode], targets: &[Placed]) -> String {
     let own = targets.iter().flat_map(|target| target.opcodes.iter().map(move |op| (*op, target)));
     let (mut shapes, mut operands, mut regs) = (Pool::default(), Pool::default(), Pool::default());
     let (mut names, mut shape_of) = (Vec::new(), Vec::new());
+    let (mut mnemonics, mut mnemonic_of) = (Pool::default(), Vec::new());
     for (opcode, target) in generic.chain(own) {
         let shape = format!(
             "shape({:#x},{:#x},{},{},{},{},{})",
@@ -20,6 +21,7 @@ pub fn table(generic: &[&facts::Opcode], targets: &[Placed]) -> String {
             regs.span(target.regs(&opcode.implicit_defs)),
         );
         names.push(&opcode.name);
+        mnemonic_of.push(mnemonics.start_of(vec![opcode.mnemonic.clone()]));
         shape_of.push(shapes.start_of(vec![shape]));
     }
     let mut source = Source::new(
@@ -29,6 +31,8 @@ pub fn table(generic: &[&facts::Opcode], targets: &[Placed]) -> String {
          use crate::storage::{Names, Span as S};",
     );
     source.names("NAMES", &names);
+    source.names("MNEMONICS", &mnemonics.items);
+    source.array("MNEMONIC_OF", "u16", &mnemonic_of);
     source.array("SHAPE_OF", "u16", &shape_of);
     source.array("SHAPES", "Shape", &shapes.items);
     source.array("OPERANDS", "O", &operands.items);
