@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use passlens_engine::MAX_SOURCE_BYTES;
+use anyhow::{Context, Result, ensure};
+use passlens_engine::{MAX_SOURCE_BYTES, too_large};
 
 pub struct Input {
     /// As messages name it.
@@ -18,12 +18,12 @@ impl Input {
         Self::from_reader(path, open(path)?)
     }
 
-    /// Stops just past the engine's limit, so that the engine refuses an endless input quickly.
     pub fn from_reader(path: &Path, reader: impl Read) -> Result<Self> {
         let name = if path == "-" { "<stdin>".into() } else { path.display().to_string() };
         let mut bytes = Vec::new();
-        let mut reader = reader.take(MAX_SOURCE_BYTES as u64 + 4);
+        let mut reader = reader.take(MAX_SOURCE_BYTES as u64 + 1);
         reader.read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
+        ensure!(bytes.len() <= MAX_SOURCE_BYTES, "{name}: {}", too_large().message);
         Ok(Self { name, text: encoding_rs::UTF_8.decode(&bytes).0.into_owned() })
     }
 }

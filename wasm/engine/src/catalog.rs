@@ -1,9 +1,11 @@
 //! The passes and targets that a user can choose from.
 
+use passlens_pass::Pass;
+use passlens_target::Target;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Tool;
+use crate::{Tool, passes};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Catalog {
@@ -41,6 +43,11 @@ pub fn catalog() -> Catalog {
             target("Thumb2 with NEON", "ARM", "-mtriple=thumbv7-none-eabi -mattr=+neon"),
             target("Hexagon", "Hexagon", "-mtriple=hexagon"),
         ],
-        passes: vec![],
+        passes: passes::all().map(info).collect(),
     }
+}
+
+fn info(pass: &Pass) -> PassInfo {
+    let architecture = pass.target.map(Target::name);
+    PassInfo { id: pass.id, title: pass.title, tool: passes::tool_of(pass), architecture }
 }

@@ -1,17 +1,114 @@
-use passlens_source::tidy;
+//! All that the page shows for one input.
 
-use crate::{Exploration, Request, describe};
+use passlens_lit::{Script, Status, TestResult, split_words};
+use passlens_source::{Diagnostic, Format};
+
+use crate::admit::admit;
+use crate::describe::opening_comment;
+use crate::drive::{drive, read_only};
+use crate::run_lines::{self, Follow, Followed};
+use crate::{Exploration, Invocation, Notice, Pick, Request, Tool, ToolRun, describe};
 
 pub fn explore(request: &Request) -> Exploration {
-    let tidy = tidy(&request.source);
-    Exploration {
-        format: tidy.format,
-        description: describe(&request.name, &tidy.text),
-        diagnostics: tidy.diagnostics,
+    let mut exploration = Exploration {
+        format: Format::Other,
+        description: Default::default(),
+        diagnostics: vec![],
         test: None,
         run: None,
         command: None,
         trace: Default::default(),
         notices: vec![],
+    };
+    let tidy = match admit(&request.source) {
+        Ok(tidy) => tidy,
+        Err(refusal) => return Exploration { diagnostics: vec![refusal], ..exploration },
+    };
+    exploration.format = tidy.format;
+    exploration.description = describe(&request.name, &tidy.text);
+
+    let run = follow(request, &tidy.text, &mut exploration);
+    exploration.notices = notices(&run, exploration.test.as_ref());
+    let of_script = exploration.test.iter().flat_map(|test| test.diagnostics.iter().cloned());
+    exploration.diagnostics = tidy.with_own(run.diagnostics.into_iter().chain(of_script));
+    Exploration { trace: run.trace, ..exploration }
+}
+
+/// Runs the test and the picked command, and notes in `exploration` which that was.
+fn follow(request: &Request, text: &str, exploration: &mut Exploration) -> ToolRun {
+    let script = Script::parse(&request.name, text);
+    let line = match &request.pick {
+        Pick::Auto => Follow::Best,
+        Pick::RunLine { index } if *index < script.runs.len() => Follow::Line(*index),
+        Pick::RunLine { index } => return failed(text, format!("there is no RUN line {}", index + 1)),
+        Pick::Command { .. } => Follow::Nothing,
+    };
+    if !script.runs.is_empty() || !script.diagnostics.is_empty() {
+        let (test, followed) = run_lines::run(&request.name, text, &|_| None, line);
+        exploration.test = Some(test);
+        if let Some(Followed { line, call, read_the_test, mut run }) = followed {
+            (exploration.run, exploration.command) = (Some(line), Some(call.without_files()));
+            if !read_the_test {
+                run.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.location = None);
+            }
+            return run;
+        }
     }
+    let call = match &request.pick {
+        Pick::Command { line } => match command(line) {
+            Ok(call) => Some(call),
+            Err(cause) => return failed(text, cause),
+        },
+        _ => command_in_comment(text),
+    };
+    exploration.command = call.as_ref().map(Invocation::without_files);
+    call.map_or_else(|| read_only(text), |call| drive(&call, text, true))
+}
+
+/// The functions still show.
+fn failed(text: &str, cause: String) -> ToolRun {
+    let mut run = read_only(text);
+    run.diagnostics.insert(0, Diagnostic::error(cause));
+    run
+}
+
+fn command(line: &str) -> Result<Invocation, String> {
+    let words = split_words(line)?;
+    let (program, args) = words.split_first().ok_or("the command is empty")?;
+    let tool = Tool::named(program);
+    let tool = tool.ok_or(format!("the built-in engine has `llc` and `opt`, not `{program}`"))?;
+    Ok(Invocation { inputs: vec![], ..Invocation::new(tool, args) })
+}
+
+/// Bug reports often start with a comment such as `# llc -mtriple=lanai -run-pass=peephole-opt`.
+fn command_in_comment(text: &str) -> Option<Invocation> {
+    opening_comment(text).find_map(|line| {
+        let line = line.trim_start_matches(['$', ' ']);
+        let sentence = line.split_once(". ").map_or(line, |(sentence, _)| sentence);
+        command(sentence.split(['|', '<', '>']).next()?).ok().filter(|call| !call.flags.is_empty())
+    })
+}
+
+fn notices(run: &ToolRun, test: Option<&TestResult>) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    if let Some(cause) = &run.unsupported {
+        notices.push(Notice::new("not-built-in", sentence(cause)));
+    }
+    if let Some(cause) = &run.inexact {
+        notices.push(Notice::new("not-llvms", sentence(cause)));
+    }
+    let has_failed = test.is_some_and(|test| matches!(test.status, Status::Fail { .. }));
+    if has_failed && run.is_old && !run.has_errors() {
+        let message = "This test was written for an older LLVM. The passes here do what LLVM 22 \
+                       does, so CHECK lines that expect the older behaviour fail.";
+        notices.push(Notice::new("older-llvm", message));
+    }
+    notices
+}
+
+fn sentence(clause: &str) -> String {
+    let mut characters = clause.chars();
+    let first = characters.next().map(|first| first.to_ascii_uppercase());
+    let stop = (!clause.ends_with(['.', '?'])).then_some('.');
+    first.into_iter().chain(characters).chain(stop).collect()
 }

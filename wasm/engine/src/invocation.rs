@@ -1,6 +1,7 @@
 //! The command line of `llc` or `opt`, in LLVM's own syntax.
 
-use passlens_lit::Command;
+use passlens_lit::{Command, quote};
+use passlens_pass::Options;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -83,18 +84,22 @@ impl Invocation {
         Some(Self::new(Tool::named(&command.program)?, &command.args))
     }
 
+    pub fn options(&self) -> Options<'_> {
+        Options(&self.flags)
+    }
+
     pub fn has(&self, name: &str) -> bool {
-        self.flags.iter().any(|(flag, _)| flag == name)
+        self.options().has(name)
     }
 
     /// Whether a boolean flag is given, and not as `=false`.
     pub fn is_on(&self, name: &str) -> bool {
-        self.has(name) && !matches!(self.value(name), Some("0" | "false" | "False" | "FALSE"))
+        self.options().switch(name, false)
     }
 
     /// The last value given to a flag.
     pub fn value(&self, name: &str) -> Option<&str> {
-        self.flags.iter().rfind(|(flag, _)| flag == name)?.1.as_deref()
+        self.options().value(name)
     }
 
     /// The items of a comma-separated flag that may be repeated.
@@ -116,6 +121,16 @@ impl Invocation {
         let input = self.input().filter(|_| self.tool == Tool::Llc)?;
         let stem = [".ll", ".mir"].iter().find_map(|end| input.strip_suffix(end)).unwrap_or(input);
         (self.value("filetype") != Some("null")).then(|| format!("{stem}.s"))
+    }
+
+    /// The command for a user to read or edit: no input, no output.
+    pub fn without_files(&self) -> String {
+        let flags = self.flags.iter().filter(|(name, _)| name != "o").map(|flag| match flag {
+            (name, Some(level)) if name == "O" => format!("-O{level}"),
+            (name, Some(value)) => quote(&format!("-{name}={value}")),
+            (name, None) => quote(&format!("-{name}")),
+        });
+        std::iter::once(self.tool.name().to_owned()).chain(flags).collect::<Vec<_>>().join(" ")
     }
 
     /// The passes that `-run-pass` and `-passes` name. `function(…)` and the like only group them.

@@ -3,6 +3,7 @@
 //! [`explore`] is all that the page shows for one input. [`run_tool`] is `llc` or `opt` as a
 //! RUN line sees it, and [`run_test`] is lit.
 
+mod admit;
 mod catalog;
 mod describe;
 mod drive;
@@ -10,15 +11,24 @@ mod exploration;
 mod explore;
 mod facts;
 mod invocation;
+mod passes;
+mod run_lines;
 mod tools;
 
+pub use admit::{MAX_SOURCE_BYTES, too_large};
 pub use catalog::{Catalog, PassInfo, TargetInfo, catalog};
 pub use describe::{Description, describe};
+pub use drive::tool_help;
 pub use exploration::{Exploration, Notice, Pick, Request};
 pub use explore::explore;
 pub use facts::{Explanation, LineFacts, Upgrade, explain, overlay, upgrade};
 pub use invocation::{Invocation, Tool};
-pub use tools::{Siblings, ToolRun, run_test, run_tool};
+pub use run_lines::{Siblings, run_test};
+pub use tools::{ToolRun, run_tool};
 
-/// The largest input that is read, in bytes. LLVM's largest tests have a tenth of it.
-pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+/// The known name that `typed` is a slip of the finger away from.
+fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let alike = known.into_iter().filter(|name| name.len().abs_diff(typed.len()) <= 2);
+    let (distance, name) = alike.map(|name| (strsim::osa_distance(typed, name), name)).min()?;
+    (distance <= (typed.len() / 4).min(2)).then_some(name)
+}

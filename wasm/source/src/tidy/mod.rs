@@ -31,6 +31,12 @@ impl Tidy {
         }
         diagnostic
     }
+
+    /// The diagnostics of the clean-up, then those about the tidy text, all placed in the original.
+    pub fn with_own(&self, others: impl IntoIterator<Item = Diagnostic>) -> Vec<Diagnostic> {
+        let others = others.into_iter().map(|diagnostic| self.relocate(diagnostic));
+        self.diagnostics.iter().cloned().chain(others).collect()
+    }
 }
 
 /// Text that is neither MIR nor IR keeps all but its byte-order mark, line ends and fence.

@@ -1,0 +1,76 @@
+//! `llc -run-pass`.
+
+use passlens_mir::{self as mir, Function, PrintOptions, ReadOptions};
+use passlens_pass::{Context, Pass, Run};
+use passlens_target::Subtarget;
+use passlens_trace::StepStatus;
+
+use super::subtargets::Subtargets;
+use super::{Driver, skips};
+
+const NO_TABLES: &str = "passlens has no tables for this target, so it neither verifies its \
+                         instructions nor prints all that `llc` would";
+
+impl Driver<'_> {
+    pub(super) fn run_machine_passes(&mut self, text: &str) {
+        let call = self.call;
+        if !call.has("run-pass") {
+            self.give_up("the built-in `llc` runs on MIR only the passes that `-run-pass` names");
+        }
+        if self.has_given_up() {
+            return;
+        }
+        let [triple, march] = ["mtriple", "march"].map(|flag| call.value(flag).map(str::to_owned));
+        let (mut file, diagnostics) = mir::read(text, &ReadOptions { triple, march });
+        self.run.diagnostics = diagnostics;
+        self.run.is_old = file.dialect != mir::Dialect::default();
+        self.run.inexact = file.target.is_none().then(|| NO_TABLES.into());
+        self.recorder.set_triple(file.triple.as_deref());
+
+        let mut ids = call.named_passes();
+        ids.retain(|&id| id != "machineverifier");
+        let verifies = call.is_on("verify-machineinstrs") || ids != call.named_passes();
+        let passes = self.find_passes(&ids, file.target);
+        let mut subtargets = Subtargets::new(call, file.triple.as_deref());
+        self.run.diagnostics.extend(subtargets.warnings());
+
+        for function in &mut file.functions {
+            function.take_origins();
+            self.recorder.begin(&function.name, function.line, || mir::snapshot(function));
+            let Some(subtarget) = subtargets.get(|name| function.attributes.get(name)) else {
+                continue;
+            };
+            let faults = if verifies { mir::verify(function, &subtarget) } else { vec![] };
+            if !faults.iter().any(|fault| fault.is_error()) {
+                self.run_on_machine_function(&passes, function, &subtarget, verifies);
+            }
+            self.run.diagnostics.extend(faults);
+        }
+        self.run.output = mir::print(&file, &PrintOptions { simplify: call.is_on("simplify-mir") });
+    }
+
+    /// Tells whether all the passes ran.
+    pub(super) fn run_on_machine_function(
+        &mut self,
+        passes: &[&Pass],
+        function: &mut Function,
+        subtarget: &Subtarget,
+        verifies: bool,
+    ) -> bool {
+        passes.iter().all(|pass| {
+            let Run::Machine(run) = pass.run else { return true };
+            let mut context =
+                Context { subtarget, options: self.call.options(), report: self.recorder.report() };
+            let is_skipped = skips(pass, function.attributes.has("optnone"), &mut context);
+            let outcome = if is_skipped { Ok(()) } else { run(function, &mut context) };
+            let mut status = self.status(pass, &function.name, outcome);
+            if verifies && status == StepStatus::Ran {
+                status = self.blame(pass, &function.name, mir::verify(function, subtarget));
+            }
+            let has_run = status == StepStatus::Ran;
+            let result = || (mir::snapshot(function), function.take_origins());
+            self.recorder.step(pass, status, context.report, result);
+            has_run
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! The pass table.
+
+use passlens_pass::{Pass, Run};
+use passlens_target::Target;
+
+use crate::Tool;
+
+const FAMILIES: &[&[Pass]] = &[
+    passlens_passes_ir::PASSES,
+    passlens_passes_lanai::PASSES,
+    passlens_passes_arm::PASSES,
+    passlens_passes_neon::PASSES,
+    passlens_passes_hexagon::PASSES,
+];
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Pass> {
+    FAMILIES.iter().copied().flatten()
+}
+
+/// The program that takes the pass on its command line.
+pub(crate) fn tool_of(pass: &Pass) -> Tool {
+    match pass.run {
+        Run::Ir(_) => Tool::Opt,
+        Run::Machine(_) => Tool::Llc,
+    }
+}
+
+pub(crate) fn ids(tool: Tool) -> Vec<&'static str> {
+    let mut ids: Vec<_> = all().filter(|pass| tool_of(pass) == tool).map(|pass| pass.id).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}
+
+/// The pass that `tool` knows as `id`, or why there is none.
+pub(crate) fn find(id: &str, tool: Tool, target: Option<Target>) -> Result<&'static Pass, String> {
+    let named = || all().filter(|pass| pass.id == id);
+    let Some(first) = named().next() else {
+        let hint = crate::nearest(id, ids(tool)).map(|known| format!("; did you mean `{known}`?"));
+        return Err(format!("the pass `{id}` is not built in{}", hint.unwrap_or_default()));
+    };
+    if tool_of(first) != tool {
+        return Err(match tool {
+            Tool::Llc => format!("`{id}` is an IR pass: run it with `opt -passes={id}`"),
+            Tool::Opt => format!("`{id}` is a machine pass: run it with `llc -run-pass={id}`"),
+        });
+    }
+    named().find(|pass| pass.target.is_none() || pass.target == target).ok_or_else(|| {
+        let targets: Vec<_> = named().filter_map(|pass| pass.target).map(Target::name).collect();
+        format!("the pass `{id}` is built in for {} only", targets.join(" and "))
+    })
+}

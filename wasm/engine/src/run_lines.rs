@@ -1,0 +1,143 @@
+//! Runs a test's RUN lines with the built-in `llc` and `opt`.
+
+use std::collections::BTreeMap;
+
+use passlens_lit::{
+    Call, Files, Output, RunOptions, RunResult, Script, Status, TestResult, Tools, Unsupported,
+};
+
+use crate::admit::admit;
+use crate::drive::drive;
+use crate::{Invocation, Tool, ToolRun};
+
+/// Gives a file that lies beside the test, by its relative path.
+pub type Siblings<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
+
+/// Runs a test as lit does.
+pub fn run_test(name: &str, source: &str, siblings: Siblings) -> TestResult {
+    match admit(source) {
+        Ok(tidy) => run(name, &tidy.text, siblings, Follow::Nothing).0,
+        Err(refusal) => TestResult {
+            status: Status::Unsupported { cause: refusal.message },
+            expects_failure: false,
+            runs: vec![],
+            diagnostics: vec![],
+        },
+    }
+}
+
+/// The call to take a Trace of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Follow {
+    Nothing,
+    /// The first that the engine can carry out, or else the first.
+    Best,
+    Line(usize),
+}
+
+pub(crate) struct Followed {
+    pub line: usize,
+    pub call: Invocation,
+    /// Whether the call read the test itself, so that its diagnostics are located there.
+    pub read_the_test: bool,
+    pub run: ToolRun,
+}
+
+pub(crate) fn run(
+    name: &str,
+    text: &str,
+    siblings: Siblings,
+    follow: Follow,
+) -> (TestResult, Option<Followed>) {
+    let mut tools = Builtin { text, siblings, follow, followed: None, excuses: BTreeMap::new() };
+    let options = RunOptions { despite_conditions: follow != Follow::Nothing, only: None };
+    let mut result = passlens_lit::run_test(name, text, &mut tools, options);
+    if has_failed(&result.status) && !result.expects_failure && result.diagnostics.is_empty() {
+        tools.excuses.extend(tests_of_errors(&Script::parse(name, text)));
+        excuse(&mut result, &tools.excuses);
+    }
+    (result, tools.followed)
+}
+
+fn has_failed(status: &Status) -> bool {
+    matches!(status, Status::Fail { .. })
+}
+
+fn tests_of_errors(script: &Script) -> impl Iterator<Item = (usize, String)> {
+    let lines = script.runs.iter().enumerate().filter(|(_, line)| {
+        line.commands().any(|c| !c.negations.is_empty() && Tool::named(&c.program).is_some())
+    });
+    let cause = "it expects an error in LLVM's own words, and passlens has its own checks and words";
+    lines.map(move |(index, _)| (index, cause.to_owned()))
+}
+
+/// A line that fails only because our output is not LLVM's is unsupported, not broken.
+fn excuse(result: &mut TestResult, excuses: &BTreeMap<usize, String>) {
+    let mut excused = None;
+    for RunResult { index, status, .. } in &mut result.runs {
+        if let Some(cause) = excuses.get(index).filter(|_| has_failed(status)) {
+            *status = Status::Unsupported { cause: cause.clone() };
+            excused.get_or_insert_with(|| status.clone());
+        }
+    }
+    if let Some(excused) = excused {
+        let failure = result.runs.iter().map(|run| &run.status).find(|status| has_failed(status));
+        result.status = failure.cloned().unwrap_or(excused);
+    }
+}
+
+struct Builtin<'a> {
+    text: &'a str,
+    siblings: Siblings<'a>,
+    follow: Follow,
+    followed: Option<Followed>,
+    /// By RUN line.
+    excuses: BTreeMap<usize, String>,
+}
+
+impl Builtin<'_> {
+    fn wants_trace_of(&self, line: usize) -> bool {
+        match self.follow {
+            Follow::Nothing => false,
+            Follow::Best => self.followed.as_ref().is_none_or(|f| f.run.unsupported.is_some()),
+            Follow::Line(wanted) => wanted == line && self.followed.is_none(),
+        }
+    }
+}
+
+impl Tools for Builtin<'_> {
+    fn run(&mut self, call: &Call<'_>, files: &mut Files) -> Result<Output, Unsupported> {
+        let program = call.program;
+        let tool = Tool::named(program).ok_or(Unsupported(format!("`{program}` is not built in")))?;
+        let invocation = Invocation::new(tool, call.args);
+        let name = invocation.input().unwrap_or("<stdin>").to_owned();
+        let Some(input) = invocation.input().map_or(Some(call.stdin), |path| files.read(path))
+        else {
+            return Err(Unsupported(format!("it reads `{name}`, which is not part of the test")));
+        };
+        let input = String::from_utf8_lossy(input).into_owned();
+
+        let with_trace = self.wants_trace_of(call.run);
+        let mut run = drive(&invocation, &input, with_trace);
+        let messages: String = run.diagnostics.iter().map(|d| d.render(&name, &input)).collect();
+        let output = match (&run.unsupported, invocation.output()) {
+            _ if run.has_errors() => Ok(Output::failure(1, messages)),
+            (Some(cause), _) => Err(Unsupported(cause.clone())),
+            (None, path) => {
+                let mut stdout = std::mem::take(&mut run.output).into_bytes();
+                path.inspect(|path| files.write(path, std::mem::take(&mut stdout)));
+                Ok(Output { stderr: messages.into(), ..Output::success(stdout) })
+            }
+        };
+        self.excuses.extend(run.inexact.clone().map(|cause| (call.run, cause)));
+        if with_trace && (self.followed.is_none() || run.unsupported.is_none()) {
+            let read_the_test = input == self.text;
+            self.followed = Some(Followed { line: call.run, call: invocation, read_the_test, run });
+        }
+        output
+    }
+
+    fn sibling(&mut self, relative_path: &str) -> Option<Vec<u8>> {
+        (self.siblings)(relative_path)
+    }
+}
