@@ -21,7 +21,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Pass> {
 pub(crate) fn tool_of(pass: &Pass) -> Tool {
     match pass.run {
         Run::Ir(_) => Tool::Opt,
-        Run::Machine(_) => Tool::Llc,
+        Run::Machine(_) | Run::Select(_) | Run::Print(_) => Tool::Llc,
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a pass has at hand while it runs on one function.
 
 use passlens_target::Subtarget;
-use passlens_trace::{Reason, SolverMove};
+use passlens_trace::{Allocation, Reason, SolverMove};
 
 use crate::Options;
 
@@ -20,6 +20,7 @@ pub type IrContext<'a> = Context<'a, Option<&'a Subtarget>>;
 pub struct Report {
     pub reasons: Vec<Reason>,
     pub solver: Vec<SolverMove>,
+    pub allocation: Option<Allocation>,
 }
 
 impl<'a, S> Context<'a, S> {

@@ -8,7 +8,10 @@ mod options;
 
 pub use context::{Context, IrContext, Report};
 pub use options::Options;
+use passlens_ir as ir;
+use passlens_mir as mir;
 use passlens_target::Target;
+use passlens_trace::Snapshot;
 
 /// One row of the pass table.
 pub struct Pass {
@@ -26,11 +29,15 @@ pub struct Pass {
 
 #[derive(Clone, Copy)]
 pub enum Run {
-    Ir(fn(&mut passlens_ir::Module, &mut passlens_ir::Function, &mut IrContext) -> Outcome),
-    Machine(fn(&mut passlens_mir::Function, &mut Context) -> Outcome),
+    Ir(fn(&mut ir::Module, &mut ir::Function, &mut IrContext) -> Outcome),
+    Machine(fn(&mut mir::Function, &mut Context) -> Outcome),
+    /// From IR to a machine function, whose instructions have those of the IR as their origins.
+    Select(fn(&ir::Module, &ir::Function, &mut Context) -> Outcome<mir::Function>),
+    /// From a machine function to its assembly.
+    Print(fn(&ir::Module, &mir::Function, &mut Context) -> Outcome<Snapshot>),
 }
 
-type Outcome = Result<(), Refusal>;
+type Outcome<T = ()> = Result<T, Refusal>;
 
 /// What a pass cannot handle, by name. The function may be left half rewritten: nothing reads it.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,11 +2,13 @@
 //!
 //! The built-in passes, a real LLVM and a dump log all produce one, and views know nothing else.
 
+mod allocation;
 mod reason;
 mod snapshot;
 mod solver;
 mod step;
 
+pub use allocation::{Allocation, Bank, Home, LiveRange, Pressure};
 pub use reason::{Outcome, Reason, RuleCheck, RuleStatus, Verdict};
 pub use snapshot::{InstId, Language, Snapshot, SnapshotId, Snapshots};
 pub use solver::{Cell, CellKind, SolverMove};

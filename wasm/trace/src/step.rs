@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{InstId, Reason, SnapshotId, Snapshots, SolverMove};
+use crate::{Allocation, InstId, Reason, SnapshotId, Snapshots, SolverMove};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Trace {
@@ -62,6 +62,7 @@ pub struct Step {
     pub reasons: Vec<Reason>,
     pub origins: Vec<Origin>,
     pub solver: Vec<SolverMove>,
+    pub allocation: Option<Box<Allocation>>,
     pub replay: Option<Replay>,
 }
 
@@ -96,6 +97,7 @@ impl Step {
             reasons: vec![],
             origins: vec![],
             solver: vec![],
+            allocation: None,
             replay: None,
         }
     }

@@ -49,8 +49,9 @@ impl Recorder {
         let mut step = Step::new(name, Engine::Builtin, before, before);
         if !matches!(status, StepStatus::Refused { .. }) {
             let (snapshot, origins) = result();
-            let Report { reasons, solver } = report.unwrap_or_default();
+            let Report { reasons, solver, allocation } = report.unwrap_or_default();
             step = Step { after: trace.snapshots.intern(snapshot), origins, reasons, solver, ..step };
+            step.allocation = allocation.map(Box::new);
         }
         function.steps.push(Step { status, ..step });
     }

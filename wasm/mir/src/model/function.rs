@@ -117,6 +117,15 @@ impl Function {
         Inst { origins: vec![origin], line: None, ..self[origin].clone() }
     }
 
+    /// Leaves the ids below `limit` to the IR that this function is made from, so that its
+    /// instructions can be origins.
+    pub fn start_ids_at(&mut self, limit: usize) {
+        while self.inst_data.len() < limit {
+            self.inst_data.push(Inst::bare(passlens_target::op::KILL));
+        }
+        self.settled = self.inst_data.len();
+    }
+
     /// Every id is below this.
     pub fn inst_id_limit(&self) -> usize {
         self.inst_data.len()

@@ -1,1 +1,3 @@
 //! MVE and low-overhead-loop passes.
+
+pub const PASSES: &[passlens_pass::Pass] = &[];

@@ -1,1 +1,3 @@
 //! Hexagon passes.
+
+pub const PASSES: &[passlens_pass::Pass] = &[];

@@ -1,1 +1,3 @@
 //! Passes on LLVM IR.
+
+pub const PASSES: &[passlens_pass::Pass] = &[];

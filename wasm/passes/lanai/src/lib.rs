@@ -1,1 +1,3 @@
 //! Lanai passes.
+
+pub const PASSES: &[passlens_pass::Pass] = &[];
