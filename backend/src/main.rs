@@ -21,6 +21,9 @@ const BAD_INPUT: u8 = 2;
 #[derive(Parser)]
 #[command(version, about)]
 enum Command {
+    /// Serve the explorer and a corpus of tests.
+    #[cfg(feature = "server")]
+    Serve(Box<passlens_server::ServeArgs>),
     /// Run built-in machine passes, under llc's own flags.
     Llc(LlvmArgs),
     /// Run built-in IR passes, under opt's own flags.
@@ -46,6 +49,8 @@ struct LlvmArgs {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
+        #[cfg(feature = "server")]
+        Command::Serve(args) => passlens_server::serve(*args),
         Command::Llc(llc) => tool::run(Tool::Llc, &llc.args),
         Command::Opt(opt) => tool::run(Tool::Opt, &opt.args),
         Command::Filecheck(check) => filecheck::run(&check.args),

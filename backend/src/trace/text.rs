@@ -1,9 +1,11 @@
 //! A Trace for the terminal.
 
+use std::collections::HashMap;
 use std::io::{Result, Write};
 
 use passlens_engine::Exploration;
 use passlens_trace::{InstId, Outcome, Reason, RuleStatus, Step, StepStatus, Trace};
+use passlens_view::{Diff, DiffOptions};
 
 pub fn list(out: &mut impl Write, trace: &Trace) -> Result<()> {
     for function in &trace.functions {
@@ -47,8 +49,12 @@ fn write_step(out: &mut impl Write, trace: &Trace, step: &Step) -> Result<()> {
         StepStatus::Failed { cause } => writeln!(out, "failed: {cause}")?,
     }
     let sides = [&trace.snapshots[step.before], &trace.snapshots[step.after]];
+    if step.changed() {
+        let options = DiffOptions { compact: false, ..DiffOptions::default() };
+        write!(out, "{}", Diff::new(sides[0], sides[1], options).to_text())?;
+    }
     let lines = sides.iter().flat_map(|side| side.instructions.iter().zip(side.text.lines()));
-    let mut texts = std::collections::HashMap::new();
+    let mut texts = HashMap::new();
     for (id, line) in lines.filter_map(|(id, line)| Some(((*id)?, line.trim()))) {
         texts.entry(id).or_insert(line);
     }

@@ -40,7 +40,9 @@ fn follow(request: &Request, text: &str, exploration: &mut Exploration) -> ToolR
     let line = match &request.pick {
         Pick::Auto => Follow::Best,
         Pick::RunLine { index } if *index < script.runs.len() => Follow::Line(*index),
-        Pick::RunLine { index } => return failed(text, format!("there is no RUN line {}", index + 1)),
+        Pick::RunLine { index } => {
+            return failed(text, format!("there is no RUN line {}", index + 1));
+        }
         Pick::Command { .. } => Follow::Nothing,
     };
     if !script.runs.is_empty() || !script.diagnostics.is_empty() {

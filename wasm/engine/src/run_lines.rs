@@ -67,7 +67,8 @@ fn tests_of_errors(script: &Script) -> impl Iterator<Item = (usize, String)> {
     let lines = script.runs.iter().enumerate().filter(|(_, line)| {
         line.commands().any(|c| !c.negations.is_empty() && Tool::named(&c.program).is_some())
     });
-    let cause = "it expects an error in LLVM's own words, and passlens has its own checks and words";
+    let cause =
+        "it expects an error in LLVM's own words, and passlens has its own checks and words";
     lines.map(move |(index, _)| (index, cause.to_owned()))
 }
 
@@ -108,7 +109,8 @@ impl Builtin<'_> {
 impl Tools for Builtin<'_> {
     fn run(&mut self, call: &Call<'_>, files: &mut Files) -> Result<Output, Unsupported> {
         let program = call.program;
-        let tool = Tool::named(program).ok_or(Unsupported(format!("`{program}` is not built in")))?;
+        let tool =
+            Tool::named(program).ok_or(Unsupported(format!("`{program}` is not built in")))?;
         let invocation = Invocation::new(tool, call.args);
         let name = invocation.input().unwrap_or("<stdin>").to_owned();
         let Some(input) = invocation.input().map_or(Some(call.stdin), |path| files.read(path))

@@ -54,7 +54,8 @@ fn documented(tool: Tool) -> impl Iterator<Item = &'static Flag> {
 }
 
 fn pass_options(tool: Tool) -> impl Iterator<Item = &'static str> {
-    let passes = passes::all().filter(move |pass| tool == Tool::Llc || passes::tool_of(pass) == tool);
+    let passes =
+        passes::all().filter(move |pass| tool == Tool::Llc || passes::tool_of(pass) == tool);
     passes.flat_map(|pass| pass.options).copied()
 }
 
@@ -73,9 +74,11 @@ pub(super) fn check(call: &Invocation) -> Result<(), String> {
     if let [first, second, ..] = call.inputs.as_slice() {
         return Err(format!("`{tool}` takes one input, and was given `{first}` and `{second}`"));
     }
-    if let Some((flag, _)) = call.flags.iter().find(|(flag, _)| !known(call.tool).any(|k| k == flag))
+    if let Some((flag, _)) =
+        call.flags.iter().find(|(flag, _)| !known(call.tool).any(|k| k == flag))
     {
-        let hint = crate::nearest(flag, known(call.tool)).map(|k| format!("; did you mean `-{k}`?"));
+        let hint =
+            crate::nearest(flag, known(call.tool)).map(|k| format!("; did you mean `-{k}`?"));
         let hint = hint.unwrap_or_default();
         return Err(format!("the built-in `{tool}` does not know the flag `-{flag}`{hint}"));
     }

@@ -1,9 +1,7 @@
 //! Builds the Trace while passes run. When nobody wants one, it takes no snapshots.
 
 use passlens_pass::{Pass, Report};
-use passlens_trace::{
-    Engine, FunctionTrace, Origin, PassName, Snapshot, Step, StepStatus, Trace,
-};
+use passlens_trace::{Engine, FunctionTrace, Origin, PassName, Snapshot, Step, StepStatus, Trace};
 
 pub(super) struct Recorder(Option<Trace>);
 
@@ -50,7 +48,8 @@ impl Recorder {
         if !matches!(status, StepStatus::Refused { .. }) {
             let (snapshot, origins) = result();
             let Report { reasons, solver, allocation } = report.unwrap_or_default();
-            step = Step { after: trace.snapshots.intern(snapshot), origins, reasons, solver, ..step };
+            step =
+                Step { after: trace.snapshots.intern(snapshot), origins, reasons, solver, ..step };
             step.allocation = allocation.map(Box::new);
         }
         function.steps.push(Step { status, ..step });

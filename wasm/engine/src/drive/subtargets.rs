@@ -21,13 +21,17 @@ impl<'a> Subtargets<'a> {
     }
 
     /// As in LLVM, a function's own processor outranks `-mcpu`, and `-mattr` its own features.
-    pub fn get<'f>(&mut self, attribute: impl Fn(&str) -> Option<&'f str>) -> Option<Rc<Subtarget>> {
+    pub fn get<'f>(
+        &mut self,
+        attribute: impl Fn(&str) -> Option<&'f str>,
+    ) -> Option<Rc<Subtarget>> {
         let cpu = attribute("target-cpu").map(str::to_owned);
         let cpu = cpu.or(self.call.value("mcpu").map(str::to_owned)).unwrap_or_default();
         let mut features = attribute("target-features").unwrap_or("").to_owned();
         self.call.list("mattr").for_each(|feature| features.extend([",", feature]));
         let triple = self.triple.as_deref()?;
-        let make = |(cpu, features): &(String, String)| Subtarget::new(triple, cpu, features).map(Rc::new);
+        let make =
+            |(cpu, features): &(String, String)| Subtarget::new(triple, cpu, features).map(Rc::new);
         self.known.entry((cpu, features)).or_insert_with_key(make).clone()
     }
 
