@@ -6,15 +6,19 @@ use std::thread;
 use std::time::Duration;
 
 use crate::ServeArgs;
-use crate::corpus::{IndexerOptions, Library};
+use crate::corpus::{Browse, Filter, IndexerOptions, Library};
 use crate::http::{Pool, Problem};
+use crate::links::Links;
 use crate::pages::Site;
+use crate::search::{Paging, Query, Results, Search, SearchError};
 
 pub type Shared = axum::extract::State<Arc<App>>;
 
 pub struct App {
     pub site: Site,
     pub library: Library,
+    pub links: Links,
+    search_time: Duration,
     light: Pool,
     heavy: Pool,
 }
@@ -24,16 +28,19 @@ pub trait Job<T>: FnOnce(&App) -> Result<T, Problem> + Send + 'static {}
 impl<T, F: FnOnce(&App) -> Result<T, Problem> + Send + 'static> Job<T> for F {}
 
 impl App {
-    pub fn start(args: &ServeArgs) -> anyhow::Result<Self> {
+    pub async fn start(args: &ServeArgs) -> anyhow::Result<Self> {
         let library = Library::new(&args.corpus, true)?;
         let data = args.data_folder()?;
-        let rescan = Duration::from_millis(args.rescan_ms);
+        let links = Links::open(args.database.as_deref(), &data, args.link_storage_mb).await?;
+        let rescan = Duration::from_millis(args.rescan_ms.into());
         library.watch(&IndexerOptions { data, rescan, runs_tests: !args.skip_runs })?;
 
         let cores = thread::available_parallelism().map_or(2, NonZero::get).max(2);
         Ok(Self {
             site: Site { root: args.base_path.clone() },
             library,
+            links,
+            search_time: Duration::from_millis(args.search_time_ms.into()),
             light: Pool::new(2 * cores),
             heavy: Pool::new(cores),
         })
@@ -55,6 +62,16 @@ impl App {
     ) -> Result<T, Problem> {
         let app = self.clone();
         self.heavy.run(move || job(&app)).await
+    }
+
+    pub fn browse(&self, filter: &Filter) -> Result<Browse, Problem> {
+        let missing =
+            || Problem::not_found(format!("This server has no folder `{}`.", filter.folder));
+        self.library.browse(filter).ok_or_else(missing)
+    }
+
+    pub fn search(&self, query: &Query, paging: &Paging) -> Result<Results, SearchError> {
+        Search::new(query)?.page(&self.library, paging, self.search_time)
     }
 
     pub fn read(&self, path: &str) -> Result<String, Problem> {

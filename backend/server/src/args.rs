@@ -20,6 +20,11 @@ pub struct ServeArgs {
     #[arg(long, env = "PASSLENS_DATA", value_name = "DIR")]
     pub data: Option<PathBuf>,
 
+    /// Where to keep short links: postgres://USER:PASSWORD@HOST/NAME, or sqlite:FILE
+    /// [default: links.sqlite in the data folder]
+    #[arg(long, env = "PASSLENS_DATABASE", value_name = "URL", hide_env_values = true)]
+    pub database: Option<String>,
+
     /// The path that a proxy serves passlens under, such as /passlens.
     #[arg(long, env = "PASSLENS_BASE_PATH", value_name = "PATH", default_value = "/")]
     #[arg(value_parser = base_path, help_heading = "Behind a proxy")]
@@ -40,10 +45,20 @@ pub struct ServeArgs {
     #[arg(help_heading = "Limits")]
     pub rate_limit: u32,
 
+    /// The space that all short links may take together.
+    #[arg(long, env = "PASSLENS_LINK_STORAGE_MB", value_name = "MB", default_value_t = 2048)]
+    #[arg(help_heading = "Limits")]
+    pub link_storage_mb: u32,
+
+    /// The time that one page of search results may take.
+    #[arg(long, env = "PASSLENS_SEARCH_TIME_MS", value_name = "MS", default_value_t = 5000)]
+    #[arg(help_heading = "Limits")]
+    pub search_time_ms: u32,
+
     /// The least time between two looks for changed files.
     #[arg(long, env = "PASSLENS_RESCAN_MS", value_name = "MS", default_value_t = 2000)]
     #[arg(help_heading = "Limits")]
-    pub rescan_ms: u64,
+    pub rescan_ms: u32,
 
     /// Index the tests, but do not run them to find their status.
     #[arg(long, env = "PASSLENS_SKIP_RUNS", value_parser = BoolishValueParser::new())]

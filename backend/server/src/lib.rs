@@ -1,7 +1,7 @@
 //! The HTTP server: corpus, search, links and API.
 //!
-//! `corpus`, `search` and `links` do the work. `api` and `pages` present it, as JSON and as HTML,
-//! and `http` stands in front of both with the guards and limits.
+//! `corpus`, `names`, `search` and `links` do the work. `api` and `pages` present it, as JSON and
+//! as HTML, and `http` stands in front of both with the guards and limits.
 
 mod api;
 mod app;
@@ -10,8 +10,12 @@ mod corpus;
 mod digest;
 mod http;
 mod limits;
+mod links;
+mod names;
 mod pages;
+mod search;
 mod serve;
 
 pub use args::ServeArgs;
+pub use search::{SearchArgs, search};
 pub use serve::serve;

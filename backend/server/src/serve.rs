@@ -50,7 +50,7 @@ async fn run(args: &ServeArgs) -> anyhow::Result<()> {
     })?;
     let address = listener.local_addr()?;
     let is_loopback = address.ip().is_loopback();
-    let router = http::router(Arc::new(App::start(args)?), args, is_loopback);
+    let router = http::router(Arc::new(App::start(args).await?), args, is_loopback);
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     writeln!(io::stdout(), "passlens is serving http://{address}{}", args.base_path).ok();

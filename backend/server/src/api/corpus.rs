@@ -1,16 +1,15 @@
-//! The tests, and how far indexing has come.
+//! The tests: their progress, lists, texts and search.
 
-use axum::Json;
 use axum::extract::State;
-use axum::response::{IntoResponse, Response};
-use passlens_engine::describe;
-use passlens_source::tidy;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::app::{App, Shared};
-use crate::corpus::{Browse, Filter, Progress, TestInfo, split};
-use crate::http::{Params, Problem, Segment};
+use super::{Answer, json};
+use crate::app::Shared;
+use crate::corpus::{Filter, Progress, TestInfo, describe_file};
+use crate::http::{Body, Params, Problem, Segment};
+use crate::names::occurrences;
+use crate::search::{Paging, Query};
 
 #[derive(Serialize, JsonSchema)]
 pub struct ServerStatus {
@@ -35,9 +34,18 @@ pub struct TestFile {
     source: String,
 }
 
-pub async fn status(State(app): Shared) -> Json<ServerStatus> {
+#[derive(Deserialize, JsonSchema)]
+pub struct NameRequest {
+    source: String,
+    /// A value, register, block, function or opcode. The sigil may be left out.
+    name: String,
+    /// Look only in this function.
+    function: Option<String>,
+}
+
+pub async fn status(State(app): Shared) -> Answer {
     let corpora = app.library.corpora().iter();
-    Json(ServerStatus {
+    json(&ServerStatus {
         version: env!("CARGO_PKG_VERSION"),
         progress: app.library.progress(),
         corpora: corpora
@@ -46,29 +54,33 @@ pub async fn status(State(app): Shared) -> Json<ServerStatus> {
     })
 }
 
-pub async fn list(
-    State(app): Shared,
-    Params(filter): Params<Filter>,
-) -> Result<Json<Browse>, Problem> {
-    let browse = move |app: &App| {
-        app.library.browse(&filter).map(Json).ok_or_else(|| Problem::no_folder(&filter.folder))
-    };
-    app.light(browse).await
+pub async fn list(State(app): Shared, Params(filter): Params<Filter>) -> Answer {
+    app.light(move |app| json(&app.browse(&filter)?)).await
 }
 
-pub async fn test(State(app): Shared, Segment(path): Segment) -> Result<Response, Problem> {
+pub async fn test(State(app): Shared, Segment(path): Segment) -> Answer {
     app.light(move |app| {
         let source = app.read(&path)?;
-        let info = TestInfo {
-            description: describe(split(&path).1, &tidy(&source).text),
-            status: app.library.test(&path).map(|test| test.status().clone()).unwrap_or_default(),
-            path,
-        };
-        Ok(Json(TestFile { info, source }).into_response())
+        let status = app.library.test(&path).map(|test| test.status().clone()).unwrap_or_default();
+        let info = TestInfo { description: describe_file(&path, &source), status, path };
+        json(&TestFile { info, source })
     })
     .await
 }
 
 pub async fn file(State(app): Shared, Segment(path): Segment) -> Result<String, Problem> {
     app.light(move |app| app.read(&path)).await
+}
+
+pub async fn search(
+    State(app): Shared,
+    Params(query): Params<Query>,
+    Params(paging): Params<Paging>,
+) -> Answer {
+    app.heavy(move |app| json(&app.search(&query, &paging)?)).await
+}
+
+pub async fn names(State(app): Shared, Body(request): Body<NameRequest>) -> Answer {
+    let NameRequest { source, name, function } = request;
+    app.heavy(move |_| json(&occurrences(&source, &name, function.as_deref()))).await
 }

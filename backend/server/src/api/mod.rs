@@ -1,20 +1,89 @@
-//! Version 1 of the JSON API.
+//! Version 1 of the JSON API. One table makes both its routes and its OpenAPI document.
 
 mod corpus;
+mod engines;
+mod links;
+mod openapi;
+mod views;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use axum::Router;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use passlens_engine::{Catalog, Explanation, Exploration, LineFacts, Upgrade};
+use passlens_view::{FunctionComparison, GraphView, Lineage};
+use serde::Serialize;
 
+use self::openapi::Operation as Op;
 use crate::app::App;
+use crate::corpus::{Browse, Filter};
+use crate::http::Problem;
+use crate::links::{Link, NewLink};
+use crate::names::Occurrences;
+use crate::search::{Paging, Query, Results};
 
 pub const ROOT: &str = "/api/v1";
 
+type Answer = Result<Response, Problem>;
+
+/// Called in a job, since a large answer takes time to write.
+fn json(value: &impl Serialize) -> Answer {
+    Ok(axum::Json(value).into_response())
+}
+
+#[rustfmt::skip]
+fn operations() -> Vec<Op> {
+    vec![
+        Op::get("/status", corpus::status, "How far each corpus is indexed and run")
+            .gives::<corpus::ServerStatus>(),
+        Op::get("/tests", corpus::list, "List tests, with totals by folder, target and pass")
+            .query::<Filter>().gives::<Browse>(),
+        Op::get("/tests/{*path}", corpus::test, "A test, with its text and its status")
+            .gives::<corpus::TestFile>(),
+        Op::get("/files/{*path}", corpus::file, "The text of a file"),
+        Op::get("/search", corpus::search, "Search the tests")
+            .query::<Query>().query::<Paging>().gives::<Results>(),
+        Op::post("/names", corpus::names, "Where a text defines and uses a name")
+            .takes::<corpus::NameRequest>().gives::<Occurrences>(),
+
+        Op::post("/links", links::create, "Make a short link")
+            .takes::<NewLink>().gives::<links::ShortLink>(),
+        Op::get("/links/{id}", links::read, "What a short link pins")
+            .gives::<Link>(),
+        Op::post("/encode", links::encode, "Make a self-contained link, which is not stored")
+            .takes::<NewLink>().gives::<links::LongLink>(),
+        Op::post("/decode", links::decode, "What a self-contained link holds")
+            .takes::<links::LongLink>().gives::<links::Decoded>(),
+
+        Op::get("/engines", engines::list, "The engines that this server can run")
+            .gives::<engines::EngineList>(),
+        Op::get("/catalog", engines::catalog, "The built-in passes and targets")
+            .gives::<Catalog>(),
+        Op::post("/explore", engines::explore, "Run a test or a command, and get its trace")
+            .takes::<engines::ExploreRequest>().gives::<Exploration>(),
+        Op::post("/upgrade", engines::upgrade, "Respell old IR or MIR as LLVM 22 does")
+            .takes::<engines::Source>().gives::<Upgrade>(),
+
+        Op::post("/diff", views::diff, "The diff between two snapshots")
+            .takes::<views::Pair>().gives::<views::DiffView>(),
+        Op::post("/graph", views::graph, "The laid-out control-flow graph of two snapshots")
+            .takes::<views::GraphRequest>().gives::<GraphView>(),
+        Op::post("/lineage", views::lineage, "The passes that made, changed and removed a line")
+            .takes::<views::LineageRequest>().gives::<Lineage>(),
+        Op::post("/compare", views::compare, "Where two traces differ")
+            .takes::<views::CompareRequest>().gives::<Vec<FunctionComparison>>(),
+        Op::post("/explain", views::explain, "What an opcode or an operand means")
+            .takes::<views::ExplainRequest>().gives::<Option<Explanation>>(),
+        Op::post("/overlay", views::overlay, "Live registers and reaching definitions, by line")
+            .takes::<views::OnTarget>().gives::<Vec<Option<LineFacts>>>(),
+    ]
+}
+
 pub fn routes() -> Router<Arc<App>> {
-    Router::new()
-        .route("/status", get(corpus::status))
-        .route("/tests", get(corpus::list))
-        .route("/tests/{*path}", get(corpus::test))
-        .route("/files/{*path}", get(corpus::file))
+    static DOCUMENT: LazyLock<String> = LazyLock::new(|| openapi::document(&operations()));
+    let document = get(async || ([(header::CONTENT_TYPE, "application/json")], DOCUMENT.as_str()));
+    let router = Router::new().route("/openapi.json", document);
+    operations().into_iter().fold(router, |router, op| router.route(op.path, op.handler))
 }

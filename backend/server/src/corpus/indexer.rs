@@ -10,11 +10,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
-use passlens_engine::{Description, describe, run_test};
-use passlens_source::tidy;
+use passlens_engine::{Description, run_test};
 
 use super::trigrams::Words;
-use super::{Corpus, Files, Listing, Status, StatusKind, Test, files, index, path_order, split};
+use super::{
+    Corpus, Files, Listing, Status, StatusKind, Test, describe_file, files, index, path_order,
+    split,
+};
 use crate::limits;
 
 const FILES_PER_BATCH: usize = 1000;
@@ -157,22 +159,21 @@ impl Indexer {
             test.description.get_or_init(|| row.description);
             return Ok(Some(row.id));
         }
-        let Some((bytes, description)) = self.read_and_describe(test) else { return Ok(None) };
-        index.insert(test, description, &words.of(&bytes)).map(Some)
+        let Some((text, description)) = self.read_and_describe(test) else { return Ok(None) };
+        index.insert(test, description, &words.of(text.as_bytes())).map(Some)
     }
 
-    fn read_and_describe<'t>(&self, test: &'t Test) -> Option<(Vec<u8>, &'t Description)> {
-        let Some(bytes) = self.read(test) else {
+    fn read_and_describe<'t>(&self, test: &'t Test) -> Option<(String, &'t Description)> {
+        let Some(text) = self.read(test) else {
             test.description.get_or_init(Description::default);
             return None;
         };
-        let text = String::from_utf8_lossy(&bytes);
-        let described = catch_unwind(|| describe(split(&test.path).1, &tidy(&text).text));
-        Some((bytes, test.description.get_or_init(|| described.unwrap_or_default())))
+        let described = catch_unwind(|| describe_file(&test.path, &text));
+        Some((text, test.description.get_or_init(|| described.unwrap_or_default())))
     }
 
     /// Marks the test if it cannot be read.
-    fn read(&self, test: &Test) -> Option<Vec<u8>> {
+    fn read(&self, test: &Test) -> Option<String> {
         let mark = |error: &files::ReadError| {
             test.status.get_or_init(|| Status::because(StatusKind::Unreadable, &error.to_string()));
         };
@@ -201,12 +202,12 @@ impl Indexer {
     }
 
     fn run(&self, test: &Test) {
-        let Some(bytes) = self.read(test) else { return };
+        let Some(text) = self.read(test) else { return };
         let siblings = |relative: &str| {
             test.reads_siblings.store(true, Relaxed);
             self.corpus.read_sibling(&test.path, relative)
         };
-        let run = || run_test(split(&test.path).1, &String::from_utf8_lossy(&bytes), &siblings);
+        let run = || run_test(split(&test.path).1, &text, &siblings);
         test.status.get_or_init(|| match catch_unwind(AssertUnwindSafe(run)) {
             Ok(result) => result.status.into(),
             Err(_) => Status::because(StatusKind::Fail, "passlens crashed on this test"),

@@ -19,7 +19,7 @@ impl Library {
     pub fn new(folders: &[PathBuf], with_fixtures: bool) -> anyhow::Result<Self> {
         let mut corpora = Vec::new();
         if with_fixtures {
-            corpora.push(Corpus::new(FIXTURES.to_owned(), Files::Fixtures));
+            corpora.push(Corpus::new(FIXTURES.to_owned(), Path::new(FIXTURES), Files::Fixtures));
         }
         for folder in folders {
             let root = fs::read_dir(folder)
@@ -27,7 +27,7 @@ impl Library {
                 .with_context(|| format!("cannot read the corpus {}", folder.display()))?;
             let is_known = |c: &Corpus| matches!(&c.files, Files::Folder(known) if *known == root);
             if !corpora.iter().any(is_known) {
-                corpora.push(Corpus::new(free_name(&root, &corpora), Files::Folder(root)));
+                corpora.push(Corpus::new(free_name(&root, &corpora), folder, Files::Folder(root)));
             }
         }
         corpora.sort_by(|a, b| a.name.cmp(&b.name));
@@ -63,8 +63,7 @@ impl Library {
 
     /// Reads a file as it is now, whether or not it has been listed.
     pub fn read(&self, path: &str) -> Result<String, ReadError> {
-        let bytes = self.corpus(path).ok_or(ReadError::Missing)?.read_text(path)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        self.corpus(path).ok_or(ReadError::Missing)?.read_text(path)
     }
 
     /// The sums over all corpora, in the phase of the one that is furthest behind.

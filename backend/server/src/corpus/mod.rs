@@ -11,8 +11,11 @@ mod library;
 mod test;
 mod trigrams;
 
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
+use passlens_engine::{Description, describe};
+use passlens_source::tidy;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -30,6 +33,8 @@ pub type Listing = Arc<[Arc<Test>]>;
 
 pub struct Corpus {
     pub name: String,
+    /// The folder, as the user spelled it.
+    given: PathBuf,
     files: Files,
     state: RwLock<(Listing, Progress)>,
     index: OnceLock<index::Reader>,
@@ -52,9 +57,19 @@ pub enum Phase {
     Done,
 }
 
+pub fn describe_file(path: &str, text: &str) -> Description {
+    describe(split(path).1, &tidy(text).text)
+}
+
 impl Corpus {
-    fn new(name: String, files: Files) -> Self {
-        Self { name, files, state: RwLock::default(), index: OnceLock::new() }
+    fn new(name: String, given: &Path, files: Files) -> Self {
+        Self {
+            name,
+            given: given.to_owned(),
+            files,
+            state: RwLock::default(),
+            index: OnceLock::new(),
+        }
     }
 
     pub fn tests(&self) -> Listing {
@@ -66,9 +81,15 @@ impl Corpus {
     }
 
     /// Reads a file that has no NUL in it, by a path that starts with the corpus's name.
-    pub fn read_text(&self, path: &str) -> Result<Vec<u8>, ReadError> {
+    pub fn read_text(&self, path: &str) -> Result<String, ReadError> {
         let bytes = self.files.read(self.inside(path).ok_or(ReadError::Missing)?)?;
-        if memchr::memchr(0, &bytes).is_some() { Err(ReadError::Binary) } else { Ok(bytes) }
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let is_binary = memchr::memchr(0, text.as_bytes()).is_some();
+        if is_binary { Err(ReadError::Binary) } else { Ok(text.into_owned()) }
+    }
+
+    pub fn path_as_given(&self, path: &str) -> PathBuf {
+        self.given.join(self.inside(path).unwrap_or(path))
     }
 
     /// Reads what the test at `path` calls `%S/relative`.

@@ -33,6 +33,11 @@ pub fn empty_as_none<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     (!text.is_empty()).then(|| T::deserialize(text.into_deserializer())).transpose()
 }
 
+/// A boolean as a form, a script or a person spells it.
+pub fn switch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Ok(!matches!(&*String::deserialize(deserializer)?, "" | "0" | "false" | "off"))
+}
+
 /// The one variable part of a route's path.
 pub struct Segment(pub String);
 

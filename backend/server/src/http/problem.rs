@@ -3,10 +3,12 @@
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use passlens_link::LinkError;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::corpus::ReadError;
+use crate::search::SearchError;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Problem {
@@ -34,10 +36,6 @@ impl Problem {
 
     pub fn not_found(message: impl Into<String>) -> Self {
         Self::new(StatusCode::NOT_FOUND, "not-found", message)
-    }
-
-    pub fn no_folder(folder: &str) -> Self {
-        Self::not_found(format!("This server has no folder `{folder}`."))
     }
 
     pub fn too_large(message: impl Into<String>) -> Self {
@@ -68,6 +66,21 @@ impl Problem {
 impl From<askama::Error> for Problem {
     fn from(error: askama::Error) -> Self {
         Self::internal(error)
+    }
+}
+
+impl From<SearchError> for Problem {
+    fn from(error: SearchError) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "bad-query", error.to_string())
+    }
+}
+
+impl From<LinkError> for Problem {
+    fn from(error: LinkError) -> Self {
+        match error {
+            LinkError::TooLarge => Self::too_large(error.to_string()),
+            _ => Self::bad_request(error.to_string()),
+        }
     }
 }
 

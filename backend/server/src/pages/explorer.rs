@@ -8,16 +8,16 @@ use serde::Deserialize;
 
 use super::{Site, draw};
 use crate::app::Shared;
-use crate::http::{Params, Problem, policy};
+use crate::http::{Params, Problem, Segment, policy};
+use crate::links::Record;
 
 #[derive(Template)]
 #[template(path = "explorer.html")]
 struct Shell<'a> {
     site: &'a Site,
     nonce: &'a str,
-    title: &'a str,
-    /// For reading without JavaScript.
     test: Option<&'a str>,
+    link: Option<&'a Record>,
 }
 
 #[derive(Deserialize)]
@@ -29,14 +29,17 @@ pub async fn explorer(
     State(app): Shared,
     Params(opened): Params<Opened>,
 ) -> Result<Response, Problem> {
-    let test = opened.test.as_deref();
-    let nonce = nonce()?;
-    let shell = Shell { site: &app.site, nonce: &nonce, title: test.unwrap_or("Explorer"), test };
-    Ok(([(header::CONTENT_SECURITY_POLICY, policy(Some(&nonce)))], draw(&shell)?).into_response())
+    shell(&app.site, opened.test.as_deref(), None)
 }
 
-fn nonce() -> Result<String, Problem> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(Problem::internal)?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+pub async fn short_link(State(app): Shared, Segment(id): Segment) -> Result<Response, Problem> {
+    shell(&app.site, None, Some(&app.links.find(&id).await?))
+}
+
+fn shell(site: &Site, test: Option<&str>, link: Option<&Record>) -> Result<Response, Problem> {
+    let mut random = [0; 16];
+    getrandom::fill(&mut random).map_err(Problem::internal)?;
+    let nonce = format!("{:032x}", u128::from_le_bytes(random));
+    let page = draw(&Shell { site, nonce: &nonce, test, link })?;
+    Ok(([(header::CONTENT_SECURITY_POLICY, policy(Some(&nonce)))], page).into_response())
 }

@@ -3,7 +3,9 @@
 mod explorer;
 mod home;
 mod passes;
+mod search;
 mod site;
+mod source;
 mod test_list;
 mod widgets;
 
@@ -27,6 +29,9 @@ pub fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/", get(home::home))
         .route("/explore", get(explorer::explorer))
+        .route("/s/{id}", get(explorer::short_link))
+        .route("/search", get(search::search))
+        .route("/source/{*path}", get(source::source))
         .route("/progress", get(progress))
         .route("/tests", get(test_list::all))
         .route("/tests/", get(test_list::all))

@@ -21,8 +21,7 @@ struct Passes<'a> {
 pub async fn passes(State(app): Shared) -> Page {
     app.light(|app| {
         let progress = app.library.progress();
-        let named = app.library.browse(&Filter::default()).map(|all| all.passes);
-        let mut others = named.unwrap_or_default();
+        let mut others = app.browse(&Filter::default())?.passes;
         let with_totals = |pass: PassInfo| {
             let group = others.iter().find(|group| group.name == pass.id);
             (pass, group.map(|group| group.totals).unwrap_or_default())

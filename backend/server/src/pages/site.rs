@@ -28,6 +28,14 @@ impl Site {
         self.url("explore", &[("test", test)])
     }
 
+    pub fn source(&self, test: &str) -> String {
+        self.url(&format!("source/{test}"), &[])
+    }
+
+    pub fn raw(&self, test: &str) -> String {
+        self.url(&format!("api/v1/files/{test}"), &[])
+    }
+
     pub fn folder(&self, folder: &str) -> String {
         self.tests(&Filter { folder: folder.to_owned(), ..Filter::default() })
     }

@@ -8,7 +8,7 @@ use super::widgets::{bar, counted, crumbs, number, progress_note, prose};
 use super::{Page, Site, draw};
 use crate::app::{App, Shared};
 use crate::corpus::{Browse, Filter, Group, Progress, StatusKind, TestInfo, split};
-use crate::http::{Params, Problem, Segment};
+use crate::http::{Params, Segment};
 
 #[derive(Template)]
 #[template(path = "tests.html")]
@@ -43,7 +43,7 @@ pub async fn of_pass(
 
 fn page(app: &App, filter: &Filter) -> Page {
     let progress = app.library.progress();
-    let list = app.library.browse(filter).ok_or_else(|| Problem::no_folder(&filter.folder))?;
+    let list = app.browse(filter)?;
     let built_in = catalog().passes.into_iter().find(|pass| pass.id == filter.pass);
     draw(&TestList { site: &app.site, progress, filter, list, built_in })
 }

@@ -1,0 +1,132 @@
+//! Finds lines in the tests. The index picks files, and the pattern decides on each line.
+
+mod command;
+mod excerpt;
+mod needs;
+mod query;
+mod results;
+
+use std::ops::Range;
+
+use regex::{Regex, RegexBuilder};
+
+pub use command::{SearchArgs, search};
+pub use excerpt::Part;
+pub use query::Query;
+pub use results::{FileHits, Paging, Results};
+
+use crate::corpus::{Corpus, Filter, Needs, Test, describe_file};
+use crate::limits;
+use crate::names::{Line, Name, Role};
+
+#[derive(Debug, thiserror::Error)]
+pub enum SearchError {
+    #[error("There is nothing to search for.")]
+    Empty,
+    #[error("A query can have at most {} bytes.", limits::QUERY_BYTES)]
+    TooLong,
+    #[error("A search matches within one line, so its pattern cannot hold a line break.")]
+    LineBreak,
+    #[error("This regular expression is too large. Repeat less, or use smaller classes.")]
+    TooLarge,
+    #[error("{0}")]
+    Syntax(String),
+    #[error("This pattern takes too long on `{0}`. Simplify it, or narrow it with `path:`.")]
+    TooSlow(String),
+}
+
+/// A query, ready to run.
+pub struct Search {
+    pattern: Option<Regex>,
+    is_literal: bool,
+    names: Vec<(Role, String)>,
+    path: Option<Regex>,
+    filter: Filter,
+    needs: Needs,
+}
+
+impl Search {
+    pub fn new(query: &Query) -> Result<Self, SearchError> {
+        if query.q.len().max(query.path.len()) > limits::QUERY_BYTES {
+            return Err(SearchError::TooLong);
+        }
+        let (query, names) = query.take_terms();
+        if [&query.q, &query.path, &query.target, &query.pass].iter().all(|part| part.is_empty())
+            && names.is_empty()
+        {
+            return Err(SearchError::Empty);
+        }
+        if query.q.contains('\n') {
+            return Err(SearchError::LineBreak);
+        }
+        let pattern = if query.regex { query.q.clone() } else { regex::escape(&query.q) };
+        let path = regex::escape(&query.path).replace(r"\*", ".*");
+        let of_names = names.iter().map(|(_, name)| Needs::Text(Name::parse(name).bare.into()));
+        Ok(Self {
+            pattern: compile(&pattern, query.ignore_case)?,
+            is_literal: !query.regex,
+            needs: Needs::All(of_names.chain([needs::of(&pattern, query.ignore_case)]).collect()),
+            names,
+            path: compile(&path, false)?,
+            filter: Filter { target: query.target, pass: query.pass, ..Filter::default() },
+        })
+    }
+
+    /// Whether the query has only filters, so that it finds files and no lines.
+    fn lists_files(&self) -> bool {
+        self.pattern.is_none() && self.names.is_empty()
+    }
+
+    /// All that can be told without reading the file.
+    fn may_match(&self, test: &Test) -> bool {
+        self.path.as_ref().is_none_or(|path| path.is_match(&test.path))
+            && test.description().is_none_or(|description| self.filter.admits(description))
+    }
+
+    /// The file's text, unless the whole of it can be ruled out.
+    fn read(&self, corpus: &Corpus, test: &Test) -> Option<String> {
+        let text = corpus.read_text(&test.path).ok()?;
+        let literal = self.pattern.as_ref().filter(|_| self.is_literal);
+        let is_unfiltered = self.filter.target.is_empty() && self.filter.pass.is_empty();
+        let is_admitted = literal.is_none_or(|literal| literal.is_match(&text))
+            && (is_unfiltered
+                || test.description().is_some()
+                || self.filter.admits(&describe_file(&test.path, &text)));
+        is_admitted.then_some(text)
+    }
+
+    fn matches(&self, line: &Line) -> bool {
+        self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(line.text))
+            && self.names.iter().all(|(role, name)| !mentions(line, *role, name).is_empty())
+    }
+
+    /// The bytes to mark on a line that matches, in order of their starts.
+    fn marks(&self, line: &Line) -> Vec<Range<usize>> {
+        const MOST_MARKS: usize = 50;
+        let found = self.pattern.iter().flat_map(|pattern| pattern.find_iter(line.text));
+        let named = self.names.iter().flat_map(|(role, name)| mentions(line, *role, name));
+        let mut marks: Vec<_> =
+            found.map(|found| found.range()).take(MOST_MARKS).chain(named).collect();
+        marks.sort_by_key(|mark| mark.start);
+        marks
+    }
+}
+
+fn mentions(line: &Line, role: Role, name: &str) -> Vec<Range<usize>> {
+    let name = Name::parse(name);
+    if !line.text.contains(name.bare) {
+        return Vec::new();
+    }
+    let mentions = line.mentions().into_iter();
+    mentions.filter(|m| m.is(name) && m.has(role)).map(|mention| mention.range).collect()
+}
+
+/// `None` for an empty pattern.
+fn compile(pattern: &str, ignore_case: bool) -> Result<Option<Regex>, SearchError> {
+    let mut builder = RegexBuilder::new(pattern);
+    builder.case_insensitive(ignore_case).size_limit(limits::COMPILED_REGEX_BYTES);
+    (!pattern.is_empty()).then(|| builder.build()).transpose().map_err(|error| match error {
+        regex::Error::CompiledTooBig(_) => SearchError::TooLarge,
+        error => SearchError::Syntax(error.to_string()),
+    })
+}
