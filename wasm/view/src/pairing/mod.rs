@@ -93,7 +93,8 @@ impl Pairer<'_> {
             key if key == exact(Side::After, after) => 4,
             _ => -1,
         };
-        self.lines.pairs().map(vote).sum::<i64>() >= 0
+        let of_one_shape = align::unique(&self.free_lines(has_content), self.key(|it| it.shape));
+        self.lines.pairs().chain(of_one_shape).map(vote).sum::<i64>() >= 0
     }
 
     fn key(&self, key: Key) -> impl Fn(Side, u32) -> u64 {
