@@ -1,7 +1,27 @@
 //! A streaming reader of LLVM dump logs.
+//!
+//! Bytes are cut into sections, each a banner and what follows it. The functions in a section are
+//! stored once for each distinct text, and each function's history turns its dumps into steps.
+
+mod banner;
+mod body;
+mod crash;
+mod history;
+mod input;
+mod interpreter;
+mod patch;
+mod record;
+mod sameness;
+mod sections;
+mod store;
 
 use passlens_source::Diagnostic;
 use passlens_trace::Trace;
+
+use input::Input;
+pub use input::looks_like_log;
+pub use record::{ListedStep, StepList};
+use store::Store;
 
 #[derive(Clone, Debug, Default)]
 pub struct Log {
@@ -10,27 +30,51 @@ pub struct Log {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(Default)]
-pub struct LogReader {}
+/// Reads a log, plain or gzipped, from pieces of any size.
+pub struct LogReader(Input);
 
 impl LogReader {
     pub fn new() -> Self {
-        Self {}
+        Self(Input::new(Store::keeping_text()))
     }
 
-    pub fn steps_only() -> Self {
-        Self {}
+    pub fn feed(&mut self, bytes: &[u8]) {
+        self.0.feed(bytes);
     }
-
-    pub fn feed(&mut self, _bytes: &[u8]) {}
 
     pub fn finish(self) -> Log {
-        Log::default()
+        self.0.finish().into_log()
     }
 }
 
-pub fn looks_like_log(_start: &[u8]) -> bool {
-    false
+impl Default for LogReader {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Reads a log for its steps alone. It keeps only each function's latest text, so it needs little
+/// memory however long the log is.
+pub struct StepLister(Input);
+
+impl StepLister {
+    pub fn new() -> Self {
+        Self(Input::new(Store::forgetting_text()))
+    }
+
+    pub fn feed(&mut self, bytes: &[u8]) {
+        self.0.feed(bytes);
+    }
+
+    pub fn finish(self) -> StepList {
+        self.0.finish().into_list()
+    }
+}
+
+impl Default for StepLister {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 pub fn read_log(bytes: &[u8]) -> Log {
@@ -38,3 +82,6 @@ pub fn read_log(bytes: &[u8]) -> Log {
     reader.feed(bytes);
     reader.finish()
 }
+
+#[cfg(test)]
+mod tests;
