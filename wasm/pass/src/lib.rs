@@ -5,6 +5,7 @@
 
 mod context;
 mod options;
+mod ssa;
 
 pub use context::{Context, IrContext, Report};
 pub use options::Options;
@@ -12,6 +13,7 @@ use passlens_ir as ir;
 use passlens_mir as mir;
 use passlens_target::Target;
 use passlens_trace::Snapshot;
+pub use ssa::require_ssa;
 
 /// One row of the pass table.
 pub struct Pass {
