@@ -8,6 +8,7 @@ pub mod arm;
 mod class;
 #[rustfmt::skip]
 mod generated;
+pub mod hexagon;
 mod opcode;
 mod operand;
 mod register;
@@ -19,7 +20,7 @@ mod triple;
 
 pub use class::RegClass;
 pub use generated::generic::op;
-pub use generated::{hexagon, lanai};
+pub use generated::lanai;
 pub use opcode::{Opcode, OpcodeFlags};
 pub use operand::{OperandInfo, OperandKind};
 pub use register::{PhysReg, RegMask, RegUnit};
