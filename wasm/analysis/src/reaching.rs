@@ -32,7 +32,7 @@ struct BlockIndex {
 
 impl BlockIndex {
     fn new(function: &Function, block: BlockId) -> Self {
-        let insts: Vec<_> = function.insts(block).collect();
+        let insts: Vec<_> = function.insts(block).filter(|&it| !function[it].is_debug()).collect();
         let mut writes = FxHashMap::<_, Vec<_>>::default();
         for (position, &inst) in insts.iter().enumerate() {
             let regs = function[inst].defs().filter_map(|def| def.reg.phys());
@@ -63,7 +63,7 @@ impl<'f> ReachingDefs<'f> {
         blocks.entry(block).or_insert_with(build).clone()
     }
 
-    /// The last write to `reg` before `inst` in its block.
+    /// The last write to `reg` before `inst` in its block. A debug instruction sees none.
     pub fn local_def(&self, inst: InstId, reg: PhysReg) -> Option<InstId> {
         let index = self.index(self.function.block_of(inst));
         index.last_write_before(*index.positions.get(&inst)?, reg)

@@ -1,3 +1,43 @@
-//! MVE and low-overhead-loop passes.
+//! ARM's MVE and low-overhead-loop passes, and the meaning of ARM's operands.
+//!
+//! In LLVM's pipeline `vpt_opts` runs before register allocation, `vpt` after it, and `loops`
+//! last of all. docs/rules/mve.md lists their rules.
 
-pub const PASSES: &[passlens_pass::Pass] = &[];
+mod hover;
+mod isa;
+mod loops;
+mod software_loop;
+mod vpt;
+mod vpt_opts;
+mod words;
+
+pub use hover::explain_operand;
+use passlens_pass::{Pass, Run};
+use passlens_target::Target;
+
+pub const PASSES: &[Pass] = &[
+    Pass {
+        id: "arm-mve-vpt-opts",
+        title: "ARM MVE TailPred and VPT Optimisation Pass",
+        target: Some(Target::Arm),
+        options: &[vpt_opts::MERGE_END, vpt_opts::SET_LR_PREDICATE],
+        skips_optnone: false,
+        run: Run::Machine(vpt_opts::run),
+    },
+    Pass {
+        id: "arm-mve-vpt",
+        title: "MVE VPT block insertion pass",
+        target: Some(Target::Arm),
+        options: &[],
+        skips_optnone: false,
+        run: Run::Machine(vpt::run),
+    },
+    Pass {
+        id: "arm-low-overhead-loops",
+        title: "ARM Low Overhead Loops pass",
+        target: Some(Target::Arm),
+        options: &[loops::DISABLE_TAIL_PREDICATION, loops::KEEP_DLS],
+        skips_optnone: false,
+        run: Run::Machine(loops::run),
+    },
+];
