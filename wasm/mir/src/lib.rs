@@ -1,8 +1,19 @@
 //! Machine IR: model, reader, printer and verifier.
 
+mod dialect;
+mod fault;
 mod file;
 mod model;
+mod module;
+mod print;
+mod read;
+mod spelling;
+mod yaml;
 
-pub use file::*;
+pub use dialect::{Change, Dialect};
+pub use file::{File, upgrade, verify};
 pub use model::*;
+pub use module::Module;
 pub use passlens_trace::InstId;
+pub use print::{PrintOptions, print, print_inst, print_reg, snapshot};
+pub use read::{ReadOptions, read, read_body};

@@ -73,6 +73,8 @@ pub struct Frame {
     pub has_must_tail_in_var_arg: bool,
     pub has_tail_call: bool,
     pub callee_saved_info_valid: bool,
+    /// ARM's `isLRSpilled`.
+    pub lr_spilled: bool,
     pub local_frame_size: u64,
     pub save_points: Vec<SavePoint>,
     pub restore_points: Vec<SavePoint>,

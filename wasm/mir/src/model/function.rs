@@ -11,6 +11,7 @@ use passlens_trace::{InstId, Origin};
 use super::def_use::DefUse;
 use super::layout::Layout;
 use super::{Block, BlockId, Constant, Constraint, Frame, Inst, JumpTables, Names, VReg, VRegInfo};
+use crate::Dialect;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +37,7 @@ bitflags::bitflags! {
         const FAILS_VERIFICATION = 1 << 18;
         const TRACKS_DEBUG_USER_VALUES = 1 << 19;
         const TRACKS_SUB_REG_LIVENESS = 1 << 20;
+        const HAS_INLINE_ASM = 1 << 21;
     }
 }
 
@@ -82,6 +84,10 @@ pub struct Function {
     pub jump_tables: JumpTables,
     pub call_sites: Vec<CallSite>,
     pub names: Names,
+    /// The spelling that it is printed in.
+    pub dialect: Dialect,
+    /// Sections of the header that no pass looks at, by key, each as it was written.
+    pub(crate) verbatim: Vec<(String, String)>,
     pub(crate) vregs: PrimaryMap<VReg, VRegInfo>,
     pub(super) inst_data: PrimaryMap<InstId, Inst>,
     pub(super) block_data: PrimaryMap<BlockId, Block>,
@@ -100,6 +106,12 @@ impl Function {
 
     pub fn is_ssa(&self) -> bool {
         self.properties.contains(Properties::SSA)
+    }
+
+    /// An instruction of a target with tables whose opcode LLVM 22 no longer has.
+    pub fn retired_inst(&self) -> Option<InstId> {
+        self.target.filter(|_| !self.names.opcodes.is_empty())?;
+        self.all_insts().find(|&inst| self[inst].opcode.foreign_index().is_some())
     }
 
     pub fn tracks_liveness(&self) -> bool {

@@ -1,6 +1,9 @@
 //! The names of a foreign target's opcodes and registers.
 
 use passlens_target::{Opcode, PhysReg, RegClass, RegMask, SubRegIndex};
+use rustc_hash::FxHashMap;
+
+use super::FrameIndex;
 
 /// Spells any id: from LLVM's tables, or from the function's own lists if the id is foreign.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +13,8 @@ pub struct Names {
     pub(crate) classes: Vec<String>,
     pub(crate) sub_reg_indexes: Vec<String>,
     pub(crate) masks: Vec<String>,
+    /// The ids of stack objects, where those of the input are kept.
+    pub(crate) frame_ids: FxHashMap<FrameIndex, u32>,
 }
 
 macro_rules! spell {

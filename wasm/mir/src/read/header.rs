@@ -1,0 +1,233 @@
+//! A function's document: its keys, in the order in which they depend on each other.
+
+use passlens_target::Target;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Reader, Respelling};
+use crate::dialect::Era;
+use crate::fault::{Parsed, Span};
+use crate::spelling::{PROPERTIES, lookup};
+use crate::yaml::{Entry, Node, Value};
+use crate::{CallSite, Constant, Properties};
+
+/// The keys that are not properties, with the first release that has each.
+const SECTIONS: &[(&str, u8)] = &[
+    ("name", 0),
+    ("alignment", 0),
+    ("registers", 0),
+    ("liveins", 0),
+    ("calleeSavedRegisters", 0),
+    ("frameInfo", 0),
+    ("fixedStack", 0),
+    ("stack", 0),
+    ("constants", 0),
+    ("jumpTable", 0),
+    ("body", 0),
+    ("callSites", 9),
+    ("machineFunctionInfo", 9),
+    ("debugValueSubstitutions", 12),
+    ("machineMetadataNodes", 13),
+    ("entry_values", 17),
+    ("calledGlobals", 20),
+];
+
+const CARRIED: [&str; 5] = [
+    "machineFunctionInfo",
+    "debugValueSubstitutions",
+    "machineMetadataNodes",
+    "entry_values",
+    "calledGlobals",
+];
+
+pub(super) fn only_keys(node: &Node, known: &[&str]) -> Parsed<()> {
+    let unknown = node.entries()?.iter().find(|entry| !known.contains(&entry.key));
+    unknown.map_or(Ok(()), |entry| Err(entry.unknown()))
+}
+
+/// The items of a section that may be missing.
+pub(super) fn items<'n, 'a>(node: &'n Node<'a>, key: &str) -> Parsed<&'n [Node<'a>]> {
+    node.get(key).map_or(Ok(&[]), Node::items)
+}
+
+impl Reader<'_, '_> {
+    pub(super) fn document(&mut self, node: &Node, names: &mut FxHashSet<String>) -> Parsed<()> {
+        if !matches!(node.value, Value::Mapping(_)) {
+            return Err(node.fault("expected a machine function, which starts with `name:`"));
+        }
+        (self.function.properties, self.function.alignment) = (Properties::empty(), 0);
+        node.entries()?.iter().try_for_each(|entry| self.simple_entry(entry))?;
+        self.identify(node.required("name")?, names)?;
+        items(node, "registers")?.iter().try_for_each(|item| self.declare_register(item))?;
+        items(node, "liveins")?.iter().try_for_each(|item| self.function_live_in(item))?;
+        self.callee_saved(node)?;
+        self.constants(items(node, "constants")?)?;
+        let body = node.get("body").map_or(0..0, |body| body.span.clone());
+        let blocks = self.labels(body);
+        self.frame(node)?;
+        node.get("jumpTable").map_or(Ok(()), |tables| self.jump_tables(tables))?;
+        self.blocks(blocks);
+        if self.has_failed {
+            return Ok(());
+        }
+        items(node, "callSites")?.iter().try_for_each(|item| self.call_site(item))?;
+        self.require_constraints()?;
+        self.compute_properties();
+        self.stated_properties(node)
+    }
+
+    fn identify(&mut self, name: &Node, names: &mut FxHashSet<String>) -> Parsed<()> {
+        self.function.name = name.text()?.to_owned();
+        self.function.line = Some(self.context.lines.number(name.span.start));
+        if !names.insert(self.function.name.clone()) {
+            return Err(name.fault(format!("redefinition of machine function '{}'", name.text()?)));
+        }
+        if let Some(module) = &self.context.module {
+            self.function.attributes = module.attributes(&self.function.name);
+        }
+        Ok(())
+    }
+
+    fn simple_entry(&mut self, entry: &Entry) -> Parsed<()> {
+        let key = entry.key;
+        let Some(since) = lookup(SECTIONS, key) else { return self.property(entry) };
+        self.context.evidence.saw_era(Era::since(since));
+        if key == "alignment" {
+            let span = entry.node.span.clone();
+            self.function.alignment = self.code_alignment(entry.node.number()?, span.clone())?;
+            self.respell(span, Respelling::Alignment);
+        } else if CARRIED.contains(&key) && !entry.node.is_empty() {
+            let text = self.context.text[entry.key_span.start..entry.end].to_owned();
+            self.function.verbatim.push((key.to_owned(), text));
+            if self.context.target == Some(Target::Arm) {
+                let spilled = entry.node.get("isLRSpilled").map(Node::flag).transpose()?;
+                self.function.frame.lr_spilled |= spilled == Some(true);
+            }
+        }
+        Ok(())
+    }
+
+    fn property(&mut self, entry: &Entry) -> Parsed<()> {
+        let row = PROPERTIES.iter().rfind(|row| row.0 == entry.key);
+        let &(_, property, era) = row.ok_or_else(|| entry.unknown())?;
+        self.function.properties.set(property, entry.node.flag()?);
+        // `isSSA` and `noVRegs` were dropped early on, and came back in LLVM 20.
+        let era = match entry.key {
+            "isSSA" if self.context.percent_registers => Era::before(4),
+            "noVRegs" if self.context.percent_registers => Era(4, 6),
+            // Without registers to tell, they could be of either time.
+            "isSSA" | "noVRegs" => Era::ALWAYS,
+            _ => era,
+        };
+        self.context.evidence.saw_era(era);
+        if era.1 != Era::ALWAYS.1 {
+            match PROPERTIES.iter().find(|row| row.1 == property && row.2.0 == era.1) {
+                Some(successor) => self.respell_as(entry.key_span.clone(), successor.0),
+                None => self.drop_line(entry.key_span.clone()),
+            }
+        }
+        Ok(())
+    }
+
+    fn drop_line(&mut self, span: Span) {
+        let line = self.context.lines.around(span.start);
+        // A comment after the value stays.
+        let comment = self.context.text[line.clone()].find(" #").map(|at| line.start + at + 1);
+        self.respell_as(line.start..comment.unwrap_or(line.end), "");
+    }
+
+    fn declare_register(&mut self, item: &Node) -> Parsed<()> {
+        only_keys(item, &["id", "class", "preferred-register", "flags"])?;
+        let id = item.required("id")?;
+        let reg = self.numbered_vreg(id.number()?, id.span.start);
+        if self.scope.unconstrained[reg.as_u32() as usize].is_none() {
+            return Err(id.fault(format!("redefinition of virtual register '%{}'", id.text()?)));
+        }
+        self.whole(&item.required("class")?.span, |reader| reader.constrain(reg))?;
+        if let Some(preferred) = item.get("preferred-register").filter(|node| !node.is_empty()) {
+            self.function[reg].preferred = self.whole(&preferred.span, Self::register)?;
+        }
+        for flag in items(item, "flags")? {
+            self.function[reg].flags.push(flag.text()?.to_owned());
+        }
+        Ok(())
+    }
+
+    fn function_live_in(&mut self, item: &Node) -> Parsed<()> {
+        only_keys(item, &["reg", "virtual-reg"])?;
+        let reg = self.whole(&item.required("reg")?.span, Self::physical_register)?;
+        let mut copy = None;
+        if let Some(node) = item.get("virtual-reg").filter(|node| !node.is_empty()) {
+            copy = self.whole(&node.span, Self::register)?.virt();
+            copy.ok_or_else(|| node.fault("expected a virtual register"))?;
+        }
+        self.function.live_ins.push((reg, copy));
+        Ok(())
+    }
+
+    fn callee_saved(&mut self, node: &Node) -> Parsed<()> {
+        if let Some(list) = node.get("calleeSavedRegisters") {
+            let regs =
+                list.items()?.iter().map(|reg| self.whole(&reg.span, Self::physical_register));
+            self.function.callee_saved = Some(regs.collect::<Parsed<_>>()?);
+        }
+        Ok(())
+    }
+
+    fn constants(&mut self, items: &[Node]) -> Parsed<()> {
+        let mut positions = FxHashMap::default();
+        for item in items {
+            only_keys(item, &["id", "value", "alignment", "isTargetSpecific"])?;
+            let id = item.required("id")?;
+            if !self.scope.constants.insert(id.number()?) {
+                return Err(id.fault(format!("redefinition of '%const.{}'", id.text()?)));
+            }
+            let constant = Constant {
+                value: item.get("value").map_or(Ok(""), Node::text)?.to_owned(),
+                alignment: item.get("alignment").map_or(Ok(4), Node::number)?,
+                target_specific: item.get("isTargetSpecific").map_or(Ok(false), Node::flag)?,
+            };
+            // As in `llc`, equal constants share an entry, and operands keep the id as written.
+            let constants = &mut self.function.constants;
+            let position = *positions.entry(constant.value.clone()).or_insert(constants.len());
+            match constants.get_mut(position).filter(|_| !constant.target_specific) {
+                Some(shared) => shared.alignment = shared.alignment.max(constant.alignment),
+                None => constants.push(constant),
+            }
+        }
+        Ok(())
+    }
+
+    fn jump_tables(&mut self, node: &Node) -> Parsed<()> {
+        only_keys(node, &["kind", "entries"])?;
+        self.function.jump_tables.kind = node.required("kind")?.text()?.to_owned();
+        for (index, item) in (0..).zip(items(node, "entries")?) {
+            only_keys(item, &["id", "blocks"])?;
+            let id = item.required("id")?;
+            if self.scope.jump_tables.insert(id.number()?, index).is_some() {
+                return Err(id.fault(format!("redefinition of '%jump-table.{}'", id.text()?)));
+            }
+            let blocks = items(item, "blocks")?.iter();
+            let table = blocks.map(|block| self.whole(&block.span, Self::block_reference));
+            let table = table.collect::<Parsed<_>>()?;
+            self.function.jump_tables.tables.push(table);
+        }
+        Ok(())
+    }
+
+    fn call_site(&mut self, item: &Node) -> Parsed<()> {
+        only_keys(item, &["bb", "offset", "fwdArgRegs", "calleeTypeIds"])?;
+        let block = self.function.blocks().get(item.required("bb")?.number::<usize>()?);
+        let offset = item.required("offset")?.number()?;
+        let call = block.and_then(|&block| self.function.insts(block).nth(offset));
+        let call = call.ok_or_else(|| item.fault("this call site names no instruction"))?;
+        let mut arguments = vec![];
+        for argument in items(item, "fwdArgRegs")? {
+            let reg = self.whole(&argument.required("reg")?.span, Self::physical_register)?;
+            arguments.push((argument.required("arg")?.number()?, reg));
+        }
+        let callee_type_ids = items(item, "calleeTypeIds")?.iter().map(Node::number);
+        let callee_type_ids = callee_type_ids.collect::<Parsed<_>>()?;
+        self.function.call_sites.push(CallSite { call, arguments, callee_type_ids });
+        Ok(())
+    }
+}

@@ -1,0 +1,255 @@
+//! Reads MIR of any target and era into the one model.
+//!
+//! All offsets are into the whole file, so every error has its place.
+
+mod body;
+mod cursor;
+mod finish;
+mod frame;
+mod header;
+mod inst;
+mod label;
+mod memory;
+mod names;
+mod operand;
+mod reference;
+mod register;
+
+use passlens_source::Diagnostic;
+use passlens_target::Target;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::dialect::{self, Evidence};
+use crate::fault::{Fault, Lines, Span};
+use crate::yaml::{self, Document, Node, Value};
+use crate::{BlockId, Change, File, FrameIndex, Function, InstId, Module, VReg};
+
+/// More errors than this in one file say nothing new.
+const MOST_DIAGNOSTICS: usize = 100;
+
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// `-mtriple`, which overrides the module's.
+    pub triple: Option<String>,
+    /// `-march`, which overrides the triple's architecture.
+    pub march: Option<String>,
+}
+
+/// Returns the functions that could be read, and what is wrong with the rest.
+pub fn read(text: &str, options: &ReadOptions) -> (File, Vec<Diagnostic>) {
+    let mut context = Context::new(text, Purpose::Running);
+    (context.file(options), context.diagnostics)
+}
+
+/// Reads a snapshot, keeping its numbers. Lines that cannot be read are left out.
+pub fn read_body(text: &str, target: Option<Target>) -> (Function, Vec<Diagnostic>) {
+    let mut context = Context::new(text, Purpose::Inspecting);
+    context.target = target;
+    context.detect_sigil([text].into_iter());
+    dialect::weigh_output(text, context.percent_registers, &mut context.evidence);
+    let mut reader = Reader::new(&mut context);
+    let blocks = reader.labels(0..text.len());
+    reader.blocks(blocks);
+    reader.compute_properties();
+    let mut function = reader.function;
+    finish::adopt_dialect(&mut function, context.evidence.settle());
+    (function, context.diagnostics)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Registers, blocks and stack objects get the numbers that `llc` would give them.
+    Running,
+    /// They keep their numbers, and need no declaration.
+    Inspecting,
+    /// They keep their numbers, and the places of old spellings are recorded.
+    Upgrading,
+}
+
+/// A part of the text that LLVM 22 spells in another way.
+pub(crate) enum Respelling {
+    Text(String),
+    /// Of the function at this position.
+    Inst(usize, InstId),
+    Label(usize, BlockId),
+    Alignment(usize),
+}
+
+/// What the functions of a file share.
+pub(crate) struct Context<'a> {
+    text: &'a str,
+    pub lines: Lines<'a>,
+    purpose: Purpose,
+    target: Option<Target>,
+    module: Option<Module>,
+    pub module_span: Option<Span>,
+    /// Whether physical registers are written `%r0`.
+    percent_registers: bool,
+    evidence: Evidence,
+    functions_read: usize,
+    pub respellings: Vec<(Span, Respelling)>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(text: &'a str, purpose: Purpose) -> Self {
+        Self {
+            text,
+            lines: Lines::new(text),
+            purpose,
+            target: None,
+            module: None,
+            module_span: None,
+            percent_registers: false,
+            evidence: Evidence::default(),
+            functions_read: 0,
+            respellings: vec![],
+            diagnostics: vec![],
+        }
+    }
+
+    fn report(&mut self, fault: Fault) {
+        if self.diagnostics.len() < MOST_DIAGNOSTICS {
+            self.diagnostics.push(self.lines.error(fault));
+        }
+    }
+
+    fn warn(&mut self, span: Span, message: String) {
+        if self.diagnostics.len() < MOST_DIAGNOSTICS / 2 {
+            self.diagnostics.push(Diagnostic::warning(message).at(self.lines.locate(&span)));
+        }
+    }
+
+    fn detect_sigil(&mut self, documents: impl Iterator<Item = &'a str>) {
+        self.percent_registers = dialect::has_percent_registers(documents);
+        if self.percent_registers {
+            self.evidence.saw_old(Change::DollarRegisters);
+        }
+    }
+
+    pub fn file(&mut self, options: &ReadOptions) -> File {
+        let text = self.text;
+        let mut documents = vec![];
+        for document in yaml::documents(text) {
+            match yaml::parse(text, document.span.clone()) {
+                Ok(node) => documents.push((document, node)),
+                Err(fault) => self.report(fault),
+            }
+        }
+        if let Some(first) = documents.iter().position(|(_, n)| matches!(n.value, Value::Literal)) {
+            self.embedded_module(documents.remove(first).1.span);
+        }
+        let triple = chosen_triple(options, self.module.as_ref().and_then(Module::triple));
+        self.target = triple.as_deref().and_then(Target::from_triple);
+        self.detect_sigil(documents.iter().map(|(document, _)| &text[document.span.clone()]));
+        dialect::weigh_check_lines(text, self.percent_registers, &mut self.evidence);
+
+        let mut names = FxHashSet::default();
+        let mut functions = vec![];
+        for (document, node) in &documents {
+            functions.extend(self.function(document, node, &mut names));
+            self.functions_read = functions.len();
+        }
+        let dialect = self.evidence.settle();
+        functions.iter_mut().for_each(|function| finish::adopt_dialect(function, dialect));
+        self.diagnostics.sort_by_key(|diagnostic| diagnostic.location);
+        File { module: self.module.take(), functions, triple, target: self.target, dialect }
+    }
+
+    fn embedded_module(&mut self, span: Span) {
+        let text = &self.text[span.clone()];
+        let indentation = |line: &str| line.len() - line.trim_start_matches(' ').len();
+        let margin = text.lines().find(|line| !line.trim().is_empty()).map_or(0, indentation);
+        let lines = text.lines().flat_map(|line| [&line[margin.min(indentation(line))..], "\n"]);
+        self.module = Some(Module { text: lines.collect() });
+        self.module_span = Some(span);
+    }
+
+    fn function(
+        &mut self,
+        document: &Document,
+        node: &Node,
+        names: &mut FxHashSet<String>,
+    ) -> Option<Function> {
+        let respellings = self.respellings.len();
+        let mut reader = Reader::new(self);
+        if let Err(fault) = reader.document(node, names) {
+            reader.fail(fault);
+        }
+        if reader.has_failed {
+            self.respellings.truncate(respellings);
+            return None;
+        }
+        if !document.is_closed {
+            reader.warn_if_cut_off(document.span.end);
+        }
+        Some(reader.function)
+    }
+}
+
+fn chosen_triple(options: &ReadOptions, of_module: Option<&str>) -> Option<String> {
+    let triple = options.triple.as_deref().or(of_module).filter(|triple| !triple.is_empty());
+    let Some(march) = &options.march else { return triple.map(str::to_owned) };
+    let architecture = march.replace("x86-64", "x86_64");
+    Some(match triple {
+        Some(triple) if triple.starts_with(&architecture) => triple.to_owned(),
+        Some(triple) => architecture + triple.find('-').map_or("", |dash| &triple[dash..]),
+        None => architecture,
+    })
+}
+
+/// Reads one function.
+struct Reader<'a, 'c> {
+    context: &'c mut Context<'a>,
+    /// The file, up to the end of what is being read.
+    text: &'a str,
+    /// The start of the next token.
+    at: usize,
+    /// The end of the last one.
+    token_end: usize,
+    function: Function,
+    scope: Scope<'a>,
+    has_failed: bool,
+}
+
+/// What the numbers and names of one function stand for.
+#[derive(Default)]
+struct Scope<'a> {
+    blocks: FxHashMap<u32, BlockId>,
+    numbered_vregs: FxHashMap<u32, VReg>,
+    named_vregs: FxHashMap<&'a str, VReg>,
+    /// For each virtual register, its first mention, until it gets a class, a bank or a type.
+    unconstrained: Vec<Option<Span>>,
+    /// By whether it is fixed, and its id.
+    stack_objects: FxHashMap<(bool, u32), FrameIndex>,
+    constants: FxHashSet<u32>,
+    jump_tables: FxHashMap<u32, u32>,
+    foreign: FxHashMap<(names::Kind, &'a str), usize>,
+}
+
+impl<'a, 'c> Reader<'a, 'c> {
+    fn new(context: &'c mut Context<'a>) -> Self {
+        let (text, function) = (context.text, Function::new("", context.target));
+        let scope = Scope::default();
+        Self { context, text, at: 0, token_end: 0, function, scope, has_failed: false }
+    }
+
+    fn fail(&mut self, fault: Fault) {
+        self.has_failed = true;
+        self.context.report(fault);
+    }
+
+    fn keeps_numbers(&self) -> bool {
+        self.context.purpose != Purpose::Running
+    }
+
+    fn respell(&mut self, span: Span, respelling: impl FnOnce(usize) -> Respelling) {
+        if self.context.purpose == Purpose::Upgrading {
+            self.context.respellings.push((span, respelling(self.context.functions_read)));
+        }
+    }
+
+    fn respell_as(&mut self, span: Span, text: &str) {
+        self.respell(span, |_| Respelling::Text(text.to_owned()));
+    }
+}

@@ -1,0 +1,83 @@
+//! Every test opens, and what `llc` reads is printed as `llc` prints it.
+
+use anyhow::Result;
+use passlens_engine::Invocation;
+use passlens_mir::PrintOptions;
+
+use super::{first_llc, is_test_of_an_error, read};
+use crate::conformance::machine_pass::input_of;
+use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
+use crate::oracle;
+
+const STAGES: [&str; 4] = ["finalize-isel", "virtregrewriter", "postrapseudos", "funclet-layout"];
+
+pub fn opening(setting: &Setting) -> Result<Vec<Figure>> {
+    let mut tests = setting.tests("", "mir")?;
+    tests.retain(|test| !is_test_of_an_error(test));
+    let cases = judge_each(&tests, |test| {
+        let file = read(&test.text, first_llc(test).as_ref());
+        Ok(vec![Case::new(&test.name, file.and_then(|file| snapshots_read_back(&file)))])
+    })?;
+    Ok(vec![Figure::new("MIR tests that open, and whose snapshots read back", cases)])
+}
+
+fn snapshots_read_back(file: &passlens_mir::File) -> Result<(), String> {
+    file.functions.iter().try_for_each(|function| {
+        let text = passlens_mir::snapshot(function).text;
+        let (again, diagnostics) = passlens_mir::read_body(&text, file.target);
+        super::first_error(&diagnostics)?;
+        let (before, after) = (function.all_insts().count(), again.all_insts().count());
+        if before == after { Ok(()) } else { Err(format!("{after} of {before} instructions")) }
+    })
+}
+
+pub fn printing(setting: &Setting) -> Result<Vec<Figure>> {
+    let written = judge_each(&setting.sample(setting.tests("", "mir")?, 120), |test| {
+        let call = first_llc(test);
+        reprint(&test.name, &test.text, call.as_ref())
+    })?;
+    let mut sources = vec![];
+    for folder in ["ARM", "Thumb2", "Lanai", "Hexagon"] {
+        sources.extend(setting.tests(&format!("CodeGen/{folder}"), "ll")?);
+    }
+    sources.retain(TestFile::is_current);
+    let made = judge_each(&setting.sample(sources, 40), |test| {
+        let Some(call) = first_llc(test) else { return Ok(vec![]) };
+        let stage = STAGES[test.text.len() % STAGES.len()];
+        let mir = input_of(stage, &call.machine_flags(), &test.text)?;
+        mir.map_or(Ok(vec![]), |mir| {
+            reprint(&format!("{} ({stage})", test.name), &mir, Some(&call))
+        })
+    })?;
+    Ok(vec![
+        Figure::new("functions of MIR tests printed as llc prints them", written),
+        Figure::new("functions made by -stop-before printed as llc prints them", made),
+    ])
+}
+
+/// The documents of the machine functions.
+fn functions(mir: &str) -> impl Iterator<Item = &str> {
+    mir.split("\n---\n").skip(1)
+}
+
+/// A case for each function, with its header; half of the files are printed simplified.
+fn reprint(name: &str, mir: &str, call: Option<&Invocation>) -> Result<Vec<Case>> {
+    let file = read(mir, call);
+    if file.as_ref().is_ok_and(|file| file.target.is_none()) {
+        return Ok(vec![]);
+    }
+    let simplify = mir.lines().count().is_multiple_of(2);
+    let mut args = call.map(Invocation::machine_flags).unwrap_or_default();
+    args.extend(["-x=mir", "-run-pass=none", "-emit-call-site-info", "-o", "-"].map(String::from));
+    args.extend(simplify.then(|| "-simplify-mir".into()));
+    let Some(expected) = oracle::tool("llc")?.run(&args, mir)?.ok() else { return Ok(vec![]) };
+    let ours = match file {
+        Ok(file) => passlens_mir::print(&file, &PrintOptions { simplify }),
+        Err(error) => return Ok(vec![Case::new(name, Err(error))]),
+    };
+    let ours = functions(&ours).chain(std::iter::repeat(""));
+    Ok(functions(&expected)
+        .zip(ours)
+        .map(|(llvm, ours)| Case::same_text(name, llvm, ours))
+        .collect())
+}
