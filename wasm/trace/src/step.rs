@@ -29,6 +29,14 @@ pub struct PassName {
     pub title: String,
 }
 
+impl PassName {
+    /// Whether this is the pass of that id. Logs call `loop-vectorize` `LoopVectorizePass`.
+    pub fn is(&self, id: &str) -> bool {
+        let class = self.id.strip_suffix("Pass");
+        self.id == id || class.is_some_and(|class| class.eq_ignore_ascii_case(&id.replace('-', "")))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Engine {

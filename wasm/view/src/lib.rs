@@ -12,6 +12,7 @@ mod search;
 mod sides;
 #[cfg(test)]
 mod testing;
+mod timeline;
 
 pub use compare::{FunctionComparison, StepPair, compare};
 pub use diff::{Counts, Diff, DiffOptions, DiffOutline, Mentions, Row, RowRange, Selection};
@@ -22,3 +23,4 @@ pub use graph::{
 pub use line::{Change, LineView, Side, Span};
 pub use lineage::{EventKind, Lineage, LineageEvent, Place, Quote, SourceLine, follow, lineage};
 pub use search::first_appearance;
+pub use timeline::{Stage, Timeline, timelines};
