@@ -24,6 +24,9 @@ enum Command {
     /// Serve the explorer and a corpus of tests.
     #[cfg(feature = "server")]
     Serve(Box<passlens_server::ServeArgs>),
+    /// Search tests for a text, a regular expression or a name.
+    #[cfg(feature = "server")]
+    Search(passlens_server::SearchArgs),
     /// Run built-in machine passes, under llc's own flags.
     Llc(LlvmArgs),
     /// Run built-in IR passes, under opt's own flags.
@@ -51,6 +54,8 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         #[cfg(feature = "server")]
         Command::Serve(args) => passlens_server::serve(*args),
+        #[cfg(feature = "server")]
+        Command::Search(args) => passlens_server::search(args),
         Command::Llc(llc) => tool::run(Tool::Llc, &llc.args),
         Command::Opt(opt) => tool::run(Tool::Opt, &opt.args),
         Command::Filecheck(check) => filecheck::run(&check.args),

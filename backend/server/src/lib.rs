@@ -1,6 +1,6 @@
 //! The HTTP server: corpus, search, links and API.
 //!
-//! `corpus`, `names`, `search` and `links` do the work. `api` and `pages` present it, as JSON and
+//! `corpus`, `search` and `links` do the work. `api` and `pages` present it, as JSON and
 //! as HTML, and `http` stands in front of both with the guards and limits.
 
 mod api;
@@ -11,7 +11,6 @@ mod digest;
 mod http;
 mod limits;
 mod links;
-mod names;
 mod pages;
 mod search;
 mod serve;

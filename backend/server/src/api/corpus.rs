@@ -1,6 +1,7 @@
 //! The tests: their progress, lists, texts and search.
 
 use axum::extract::State;
+use passlens_names::occurrences;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +9,6 @@ use super::{Answer, json};
 use crate::app::Shared;
 use crate::corpus::{Filter, Progress, TestInfo, describe_file};
 use crate::http::{Body, Params, Problem, Segment};
-use crate::names::occurrences;
 use crate::search::{Paging, Query};
 
 #[derive(Serialize, JsonSchema)]

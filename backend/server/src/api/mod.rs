@@ -13,6 +13,7 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use passlens_engine::{Catalog, Explanation, Exploration, LineFacts, Upgrade};
+use passlens_names::Occurrences;
 use passlens_view::{FunctionComparison, GraphView, Lineage};
 use serde::Serialize;
 
@@ -21,7 +22,6 @@ use crate::app::App;
 use crate::corpus::{Browse, Filter};
 use crate::http::Problem;
 use crate::links::{Link, NewLink};
-use crate::names::Occurrences;
 use crate::search::{Paging, Query, Results};
 
 pub const ROOT: &str = "/api/v1";

@@ -102,7 +102,7 @@ impl NewLink {
     /// What the test says of itself, or else its first code.
     fn preview(&self, description: &Description) -> String {
         description.about.clone().unwrap_or_else(|| {
-            let code = crate::names::lines(&self.source).filter(|line| line.function.is_some());
+            let code = passlens_names::lines(&self.source).filter(|line| line.function.is_some());
             let code: Vec<_> = code.map(|line| line.text).take(12).collect();
             if code.is_empty() { self.source.chars().take(1000).collect() } else { code.join(" ") }
         })

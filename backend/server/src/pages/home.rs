@@ -1,8 +1,11 @@
 //! The home page: one click to a real diff, and a tour of the fixtures.
 
+use std::sync::OnceLock;
+
 use askama::Template;
 use axum::extract::State;
 
+use super::preview::Preview;
 use super::widgets::{counted, progress_note, prose};
 use super::{Page, Site, draw};
 use crate::app::Shared;
@@ -24,6 +27,7 @@ struct Home<'a> {
     site: &'a Site,
     progress: Progress,
     families: Vec<Family>,
+    preview: Option<&'a Preview>,
 }
 
 struct Family {
@@ -35,18 +39,16 @@ struct Family {
     stops: Vec<TestInfo>,
 }
 
-impl Home<'_> {
-    fn first_stop(&self) -> Option<&TestInfo> {
-        self.families.first()?.stops.first()
-    }
-}
-
 pub async fn home(State(app): Shared) -> Page {
+    static PREVIEW: OnceLock<Option<Preview>> = OnceLock::new();
     app.light(|app| {
         let fixtures =
             app.library.corpus(FIXTURES).map(|corpus| corpus.tests()).unwrap_or_default();
         let families = families(fixtures.iter().map(|test| test.info()).collect());
-        draw(&Home { site: &app.site, progress: app.library.progress(), families })
+        let mut stops = families.iter().flat_map(|family| &family.stops);
+        let of_stop = |stop: &TestInfo| Preview::of(&stop.path, app.library.read(&stop.path).ok()?);
+        let preview = PREVIEW.get_or_init(|| stops.find_map(of_stop)).as_ref();
+        draw(&Home { site: &app.site, progress: app.library.progress(), families, preview })
     })
     .await
 }

@@ -3,6 +3,7 @@
 mod explorer;
 mod home;
 mod passes;
+mod preview;
 mod search;
 mod site;
 mod source;

@@ -2,6 +2,7 @@
 
 use askama::Template;
 use axum::extract::State;
+use passlens_names::{Line, Name, Occurrences, Place, lines, occurrences};
 use serde::Deserialize;
 
 use super::widgets::{counted, crumbs, number, prose};
@@ -9,7 +10,6 @@ use super::{Page, Site, draw};
 use crate::app::Shared;
 use crate::corpus::{Status, split};
 use crate::http::{Params, Segment};
-use crate::names::{Line, Name, Occurrences, Place, lines, occurrences};
 
 const LINES_PER_PAGE: usize = 1000;
 /// A longer line is a table of data, and is shown without links.

@@ -4,9 +4,10 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use passlens_names::lines;
+
 use super::{Query, Search};
 use crate::corpus::Library;
-use crate::names::lines;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct SearchArgs {

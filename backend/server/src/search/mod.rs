@@ -8,6 +8,7 @@ mod results;
 
 use std::ops::Range;
 
+use passlens_names::{Line, Name, Role};
 use regex::{Regex, RegexBuilder};
 
 pub use command::{SearchArgs, search};
@@ -17,7 +18,6 @@ pub use results::{FileHits, Paging, Results};
 
 use crate::corpus::{Corpus, Filter, Needs, Test, describe_file};
 use crate::limits;
-use crate::names::{Line, Name, Role};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {

@@ -1,10 +1,10 @@
 //! A query, as parameters and as the words that may stand for them.
 
+use passlens_names::Role;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::http::switch;
-use crate::names::Role;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use passlens_names::lines;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Part, Search, SearchError, excerpt};
 use crate::corpus::{Corpus, Library, Phase, Test, path_order, split};
-use crate::names::lines;
 
 const MOST_LINES_PER_PAGE: usize = 10_000;
 const MOST_FILES_PER_PAGE: usize = 1000;

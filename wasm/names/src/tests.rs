@@ -1,4 +1,3 @@
-use super::mentions::Mention;
 use super::*;
 
 const IR: &str = r#"; CHECK: %sum = add

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use lines::{Line, lines};
-pub use mentions::{Name, Role};
+pub use mentions::{Mention, Name, Role};
 
 const MOST_PLACES: usize = 1000;
 const QUOTED_BYTES: usize = 300;

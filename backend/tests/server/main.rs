@@ -1,0 +1,13 @@
+//! The real `passlens serve`, over real connections.
+#![cfg(feature = "server")]
+
+mod api;
+mod corpus;
+mod guards;
+mod hosting;
+mod links;
+mod markup;
+mod replicas;
+mod ripgrep;
+mod search;
+mod support;
