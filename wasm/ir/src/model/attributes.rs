@@ -4,8 +4,8 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::TypeId;
 use super::intern::{Interned, Interner, Spelling};
+use super::{TypeId, attribute_form};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AttrsId(Interned);
@@ -39,6 +39,14 @@ pub struct AttributeSets {
 }
 
 impl Attribute {
+    /// Its place in LLVM's order.
+    fn rank(&self) -> (usize, &str) {
+        match self {
+            Self::Text { key, .. } => (usize::MAX, key),
+            _ => (self.keyword().and_then(attribute_form).map_or(0, |(rank, ..)| rank), ""),
+        }
+    }
+
     /// The keyword; a string attribute has none.
     pub fn keyword(&self) -> Option<&'static str> {
         match *self {
@@ -81,7 +89,11 @@ impl Default for AttributeSets {
 }
 
 impl AttributeSets {
-    pub fn intern(&mut self, set: Attributes) -> AttrsId {
+    /// Of two attributes of one kind, the later holds.
+    pub fn intern(&mut self, mut set: Attributes) -> AttrsId {
+        set.0.reverse();
+        set.0.sort_by(|a, b| a.rank().cmp(&b.rank()));
+        set.0.dedup_by(|a, b| a.rank() == b.rank());
         let spelled = |attribute: &Attribute| match attribute {
             Attribute::Type(_, ty) => Some(ty.0.spelling),
             _ => None,

@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use super::intern::{Interned, Interner, Spelling};
-use super::{BlockId, Flags, GlobalId, Module, Op, Type, TypeId, Value};
+use super::{Flags, GlobalId, Module, Name, Op, Type, TypeId, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ConstId(Interned);
@@ -28,9 +28,10 @@ pub enum Constant {
     Bytes(Vec<u8>),
     /// The address of a global.
     Global(GlobalId),
+    /// The label is as the input has it: see [`Function::block_labelled`](super::Function::block_labelled).
     BlockAddress {
         function: GlobalId,
-        block: BlockId,
+        label: Name,
     },
     DsoLocalEquivalent(GlobalId),
     NoCfi(GlobalId),

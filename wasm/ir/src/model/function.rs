@@ -8,7 +8,7 @@ use passlens_source::Location;
 use passlens_trace::{InstId, Origin};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{GlobalId, Inst, Metadata, MetadataId, Op, TypeId, Value};
+use super::{GlobalId, Inst, Metadata, MetadataId, Name, Op, TypeId, Value};
 
 /// A block, by its position in the function: `block.index()` is its node in [`Function::cfg`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +32,7 @@ impl From<passlens_graph::Node> for BlockId {
 #[derive(Clone, Debug, Default)]
 pub struct Block {
     pub name: Option<String>,
+    pub(crate) written_number: Option<u32>,
     first: Option<InstId>,
     last: Option<InstId>,
 }
@@ -75,6 +76,15 @@ pub struct Function {
     origins: Vec<Origin>,
     /// Every name given so far, once `fresh_name` has been called, and the last suffix tried.
     names: Option<(FxHashSet<String>, u32)>,
+}
+
+impl Block {
+    pub(crate) fn labelled(label: Name) -> Self {
+        match label {
+            Name::Text(text) => Self { name: Some(text), ..Self::default() },
+            Name::Number(number) => Self { written_number: Some(number), ..Self::default() },
+        }
+    }
 }
 
 /// A removed instruction can still be looked at.
@@ -125,6 +135,14 @@ impl Function {
             self.successors(from).into_iter().map(move |to| (from.index(), to.index()))
         });
         Cfg::new(self.blocks.len(), edges)
+    }
+
+    /// The block that has this label in the input. It takes a search.
+    pub fn block_labelled(&self, label: &Name) -> Option<BlockId> {
+        self.blocks.keys().find(|&id| match label {
+            Name::Text(text) => self.blocks[id].name.as_ref() == Some(text),
+            Name::Number(number) => self.blocks[id].written_number == Some(*number),
+        })
     }
 
     /// The operation that computes a value, if an instruction does.

@@ -95,3 +95,11 @@ impl Global {
         self.has_qualifier("internal") || self.has_qualifier("private")
     }
 }
+
+impl Signature {
+    /// C's convention, and no attributes.
+    pub fn plain(params: usize) -> Self {
+        let param_attributes = vec![AttrsId::NONE; params];
+        Self { convention: None, result_attributes: AttrsId::NONE, param_attributes }
+    }
+}

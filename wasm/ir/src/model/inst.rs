@@ -56,6 +56,32 @@ bitflags! {
     }
 }
 
+impl Flags {
+    /// In the order that they are printed.
+    pub(crate) const KEYWORDS: [(&str, Self); 20] = [
+        ("fast", Self::FAST),
+        ("reassoc", Self::REASSOC),
+        ("nnan", Self::NNAN),
+        ("ninf", Self::NINF),
+        ("nsz", Self::NSZ),
+        ("arcp", Self::ARCP),
+        ("contract", Self::CONTRACT),
+        ("afn", Self::AFN),
+        ("inbounds", Self::INBOUNDS),
+        ("nusw", Self::NUSW),
+        ("nuw", Self::NUW),
+        ("nsw", Self::NSW),
+        ("exact", Self::EXACT),
+        ("disjoint", Self::DISJOINT),
+        ("nneg", Self::NNEG),
+        ("samesign", Self::SAMESIGN),
+        ("weak", Self::WEAK),
+        ("volatile", Self::VOLATILE),
+        ("inalloca", Self::INALLOCA),
+        ("swifterror", Self::SWIFTERROR),
+    ];
+}
+
 /// What an instruction or a constant expression does.
 ///
 /// An `align` is `None` where the text has none: [`Module::alignment`](super::Module::alignment)
@@ -359,6 +385,15 @@ impl Op {
         operands!(self, mut)
     }
 
+    /// The arguments of a debug record, or those of a call that are metadata.
+    pub fn metadata_operands(&self) -> Vec<MetadataId> {
+        let metadata = |value| if let Value::Metadata(id) = value { Some(id) } else { None };
+        match self {
+            Self::Debug { args, .. } => args.clone(),
+            _ => self.operands().into_iter().filter_map(metadata).collect(),
+        }
+    }
+
     /// The call of a `call`, an `invoke` or a `callbr`.
     pub fn as_call(&self) -> Option<&Call> {
         match self {
@@ -390,6 +425,26 @@ impl Op {
             Self::CleanupRet { unwind, .. } => unwind.as_slice().to_vec(),
             _ => return None,
         })
+    }
+
+    /// Every block that the operation names.
+    pub(crate) fn blocks_mut(&mut self) -> Vec<&mut BlockId> {
+        match self {
+            Self::Phi(incoming) => incoming.iter_mut().map(|(_, block)| block).collect(),
+            Self::Br(target) | Self::CatchRet { target, .. } => vec![target],
+            Self::CondBr { if_true: a, if_false: b, .. }
+            | Self::Invoke { normal: a, unwind: b, .. } => vec![a, b],
+            Self::Switch { default, cases, .. } => {
+                cases.iter_mut().map(|(_, block)| block).chain([default]).collect()
+            }
+            Self::IndirectBr { targets, .. } => targets.iter_mut().collect(),
+            Self::CallBr { normal, indirect, .. } => indirect.iter_mut().chain([normal]).collect(),
+            Self::CatchSwitch { handlers, unwind, .. } => {
+                handlers.iter_mut().chain(unwind).collect()
+            }
+            Self::CleanupRet { unwind, .. } => unwind.iter_mut().collect(),
+            _ => vec![],
+        }
     }
 
     pub fn is_terminator(&self) -> bool {

@@ -1,7 +1,9 @@
 //! The typed model. Old spellings end at the reader: everything here has one form.
 
+mod attribute_names;
 mod attributes;
 mod constants;
+pub mod float;
 mod function;
 mod global;
 mod inst;
@@ -13,8 +15,10 @@ mod module;
 mod text;
 mod triples;
 mod types;
+mod typing;
 mod uses;
 
+pub(crate) use attribute_names::{AttributeForm, OLD_MEMORY_ATTRIBUTES, attribute_form};
 pub use attributes::{Attribute, AttributeSets, Attributes, AttrsId};
 pub use constants::{ConstId, Constant, Constants, Expr, InlineAsm, sign_extend, truncate};
 pub use function::{Block, BlockId, Function, Param, Position};

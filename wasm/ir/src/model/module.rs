@@ -6,8 +6,8 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{
-    AttributeSets, Attributes, Call, Comdat, Constant, Constants, DataLayout, Function, Global,
-    GlobalId, Metadata, Name, Node, Type, TypeId, Types, Value, triples,
+    AttributeSets, Attributes, Call, CastOp, Comdat, Constant, Constants, DataLayout, Function,
+    Global, GlobalId, Metadata, Name, Node, Op, Type, TypeId, Types, Value, triples,
 };
 
 /// How the input spells things, and so how the output does.
@@ -32,6 +32,7 @@ pub struct Module {
     pub(super) layout: DataLayout,
     pub assembly: Vec<String>,
     pub types: Types,
+    pub(crate) named_types: FxHashMap<Name, TypeId>,
     pub constants: Constants,
     pub attributes: AttributeSets,
     pub comdats: Vec<Comdat>,
@@ -145,11 +146,18 @@ impl Module {
         }
     }
 
-    /// The global that a call names.
+    /// The global that a call names, through the casts that typed pointers needed.
     pub fn callee(&self, call: &Call) -> Option<GlobalId> {
-        match self.as_constant(call.callee)? {
-            Constant::Global(id) => Some(*id),
-            _ => None,
+        let mut callee = call.callee;
+        loop {
+            match self.as_constant(callee)? {
+                Constant::Global(id) => return Some(*id),
+                Constant::Expr(expr) => match expr.op {
+                    Op::Cast { op: CastOp::Bitcast, value } => callee = value,
+                    _ => return None,
+                },
+                _ => return None,
+            }
         }
     }
 
