@@ -1,13 +1,99 @@
 //! `opt`.
 
-use super::Driver;
+use passlens_ir::{self as ir, Function, Module};
+use passlens_pass::{Context, Pass, Run};
+use passlens_target::{Subtarget, Target};
+use passlens_trace::StepStatus;
+
+use super::subtargets::Subtargets;
+use super::{Driver, skips};
+use crate::{Tool, passes};
 
 impl Driver<'_> {
-    pub(super) fn optimise(&mut self, _text: &str) {
-        self.give_up("this build reads no IR");
+    pub(super) fn optimise(&mut self, text: &str) {
+        let call = self.call;
+        if !call.is_on("S") && !call.is_on("disable-output") && call.value("o") != Some("/dev/null") {
+            self.give_up("passlens writes no bitcode: add `-S` for text");
+        }
+        let legacy = passes::ids(Tool::Opt);
+        let mut ids = call.named_passes();
+        ids.retain(|&id| id != "verify");
+        ids.extend(call.flags.iter().map(|flag| &*flag.0).filter(|flag| legacy.contains(flag)));
+        let Some(mut module) = self.read_module(text) else { return };
+        let passes = self.find_passes(&ids, module.triple().and_then(Target::from_triple));
+        self.for_each_function(&mut module, |driver, module, function, subtarget| {
+            driver.run_on_ir_function(&passes, module, function, subtarget);
+        });
+        self.run.output = ir::print(&module);
     }
 
     pub(super) fn compile(&mut self, text: &str) {
-        self.optimise(text);
+        self.give_up("the built-in `llc` does not compile IR");
+        let Some(mut module) = self.read_module(text) else { return };
+        let passes: Vec<_> = passes::all().collect();
+        self.for_each_function(&mut module, |driver, module, function, subtarget| {
+            driver.run_on_ir_function(&passes, module, function, subtarget);
+        });
+    }
+
+    pub(super) fn read_module(&mut self, text: &str) -> Option<Module> {
+        if self.has_given_up() {
+            return None;
+        }
+        let (mut module, diagnostics) = ir::read(text);
+        self.run.diagnostics = diagnostics;
+        self.run.is_old = module.dialect.has_typed_pointers();
+        if let Some(triple) = self.call.triple(module.triple()) {
+            module.set_triple(&triple);
+        }
+        if !self.run.has_errors() && !self.call.is_on("disable-verify") {
+            let faults = module.functions.iter().flat_map(|function| ir::verify(&module, function));
+            self.run.diagnostics.extend(faults);
+        }
+        self.recorder.set_triple(module.triple());
+        Some(module)
+    }
+
+    /// Passes rely on well-formed IR, so after an error the functions are only shown.
+    pub(super) fn for_each_function(
+        &mut self,
+        module: &mut Module,
+        mut work: impl FnMut(&mut Self, &mut Module, &mut Function, Option<&Subtarget>),
+    ) {
+        let is_sound = !self.run.has_errors();
+        let mut subtargets = Subtargets::new(self.call, module.triple());
+        self.run.diagnostics.extend(subtargets.warnings());
+        for index in 0..module.functions.len() {
+            module.edit(index, |module, function| {
+                let snapshot = || ir::snapshot(module, function);
+                self.recorder.begin(&function.name, Some(function.line), snapshot);
+                let subtarget = subtargets.get(|name| module.attributes_of(function).text(name));
+                if is_sound && !self.has_given_up() {
+                    work(self, module, function, subtarget.as_deref());
+                }
+            });
+        }
+    }
+
+    /// Tells whether all the passes ran.
+    pub(super) fn run_on_ir_function(
+        &mut self,
+        passes: &[&Pass],
+        module: &mut Module,
+        function: &mut Function,
+        subtarget: Option<&Subtarget>,
+    ) -> bool {
+        passes.iter().all(|pass| {
+            let Run::Ir(run) = pass.run else { return true };
+            let mut context =
+                Context { subtarget, options: self.call.options(), report: self.recorder.report() };
+            let is_skipped = skips(pass, module.attributes_of(function).has("optnone"), &mut context);
+            let outcome = if is_skipped { Ok(()) } else { run(module, function, &mut context) };
+            let status = self.status(pass, &function.name, outcome);
+            let has_run = status == StepStatus::Ran;
+            let result = || (ir::snapshot(module, function), function.take_origins());
+            self.recorder.step(pass, status, context.report, result);
+            has_run
+        })
     }
 }
