@@ -22,3 +22,6 @@ pub use reaching::ReachingDefs;
 pub use recompute::{recompute_flags, recompute_live_ins};
 pub use reserved::Reserved;
 pub use sources::{Reads, Source, Sources};
+
+#[cfg(test)]
+mod tests;

@@ -8,15 +8,16 @@ use crate::{LiveRegs, Reserved};
 
 /// Recomputes the live-ins of `blocks`, in this order, until they settle.
 ///
-/// It starts from the old lists, so a register that a loop lists without need stays listed.
+/// Each starts from the other blocks' old lists, so a register that a loop of several blocks lists
+/// without need stays listed.
 pub fn recompute_live_ins(function: &mut Function, reserved: &Reserved, blocks: &[BlockId]) {
     // Wrong lists could chase each other round a cycle for ever; right ones travel a block a round.
     for _ in 0..=blocks.len() + 1 {
         let mut has_changed = false;
         for &block in blocks {
-            let live_ins = live_ins(function, reserved, block);
-            has_changed |= live_ins != function[block].live_ins;
-            function[block].live_ins = live_ins;
+            let old = std::mem::take(&mut function[block].live_ins);
+            function[block].live_ins = live_ins(function, reserved, block);
+            has_changed |= function[block].live_ins != old;
         }
         if !has_changed {
             return;

@@ -1,0 +1,64 @@
+//! LLVM's own tests of the three passes, as their RUN lines say.
+
+use anyhow::Result;
+use passlens_engine::{Pick, Request, explore};
+use passlens_trace::StepStatus;
+
+use super::{LOOP_PASS, PASSES, verdicts};
+use crate::conformance::machine_pass::{llc_commands, run_lines};
+use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
+
+/// The other tests of LLVM 12 expect what LLVM no longer does.
+const OLD_PERCENT: f64 = 20.0;
+
+pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
+    let tests = setting.tests("CodeGen/Thumb2", "mir")?;
+    let of_pass = |pass: &str, current: bool| -> Vec<TestFile> {
+        let names_pass =
+            |test: &TestFile| llc_commands(test).iter().any(|it| it.named_passes() == [pass]);
+        tests.iter().filter(|it| it.is_current() == current && names_pass(it)).cloned().collect()
+    };
+    let mut figures = vec![];
+    for pass in PASSES {
+        let cases = judge_each(&of_pass(pass, true), |test| Ok(vec![run_lines(test)]))?;
+        figures.push(Figure::new(format!("tests of {pass} pass"), cases));
+    }
+    let old = of_pass(LOOP_PASS, false);
+    if !old.is_empty() {
+        let cases = judge_each(&old, |test| Ok(vec![Case::new(&test.name, opens_and_runs(test))]))?;
+        figures.push(Figure::new("older tests open and run", cases));
+        let cases = judge_each(&old, |test| Ok(vec![run_lines(test)]))?;
+        figures.push(Figure::new("older tests pass", cases).at_least_percent(OLD_PERCENT));
+    }
+    let all = [of_pass(LOOP_PASS, true), old].concat();
+    let cases =
+        judge_each(&all, |test| Ok(verdicts::judge(&test.name, &explore(&request(test)).trace)))?;
+    figures.push(Figure::new("functions whose loops all have a verdict", cases));
+    Ok(figures)
+}
+
+pub fn request(test: &TestFile) -> Request {
+    let name = test.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Request { name, source: test.text.clone(), pick: Pick::Auto }
+}
+
+/// A test whose checks fail has to be recognised as one for an older LLVM.
+fn opens_and_runs(test: &TestFile) -> Result<(), String> {
+    let exploration = explore(&request(test));
+    if let Some(error) = exploration.diagnostics.iter().find(|it| it.is_error()) {
+        return Err(error.to_string());
+    }
+    let functions = &exploration.trace.functions;
+    if functions.is_empty() || functions.iter().any(|function| function.steps.is_empty()) {
+        return Err("the pass did not run".into());
+    }
+    let mut steps = functions.iter().flat_map(|function| &function.steps);
+    if let Some(step) = steps.find(|step| step.status != StepStatus::Ran) {
+        return Err(format!("{:?}", step.status));
+    }
+    let is_noticed = exploration.notices.iter().any(|notice| notice.id == "older-llvm");
+    match run_lines(test).miss {
+        Some(cause) if !is_noticed => Err(format!("fails without a notice: {cause}")),
+        _ => Ok(()),
+    }
+}
