@@ -50,9 +50,24 @@ fn pattern_of(line: &str) -> Option<&str> {
 }
 
 pub(crate) fn weigh_check_lines(text: &str, percent_registers: bool, evidence: &mut Evidence) {
+    let mut is_in_bare_bundle = false;
     for pattern in text.lines().filter_map(pattern_of) {
         weigh(pattern, percent_registers, evidence);
+        let has_memory = pattern.contains(":: (");
+        if pattern.contains("BUNDLE") || pattern.trim() == "}" {
+            is_in_bare_bundle = pattern.ends_with(" {") && !has_memory;
+        }
+        if is_in_bare_bundle && (has_memory || defines_a_vector_and_its_half(pattern)) {
+            evidence.saw_old(Change::LeanBundles);
+        }
     }
+}
+
+fn defines_a_vector_and_its_half(pattern: &str) -> bool {
+    let rests =
+        after_each(pattern, "$q").map(|it| it.trim_start_matches(|c: char| c.is_ascii_digit()));
+    pattern.contains("BUNDLE")
+        && rests.into_iter().any(|rest| rest.starts_with(", implicit-def $d"))
 }
 
 fn weigh_pattern(pattern: &str, evidence: &mut Evidence) {

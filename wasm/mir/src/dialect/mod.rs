@@ -87,6 +87,8 @@ changes! {
     RoundingModeOperand 22,
     /// `savePoint` is a sequence, not a string.
     SavePointLists 22,
+    /// A new `BUNDLE` has its members' memory operands, and leaves out the parts of what they define.
+    LeanBundles 22,
 }
 
 impl Change {

@@ -29,7 +29,8 @@ fn has_undeclared_ties(inst: &Inst) -> bool {
 
 impl Printer<'_> {
     pub fn inst(&mut self, id: InstId) {
-        let inst = &self.function[id];
+        let old_bundle = self.old_bundle(id);
+        let inst = old_bundle.as_ref().unwrap_or(&self.function[id]);
         let mut shared = Shared { shows_ties: has_undeclared_ties(inst), printed_types: 0 };
         let is_result = |o: &&Operand| o.as_reg().is_some_and(|r| r.is_def() && !r.is_implicit());
         let results = inst.operands.iter().take_while(is_result).count();
@@ -62,6 +63,29 @@ impl Printer<'_> {
             self.push(" :: ");
             self.list(&inst.memory, Self::memory_operand);
         }
+    }
+
+    /// A `BUNDLE` that a pass has made, as the dialect's release would have made it.
+    fn old_bundle(&self, id: InstId) -> Option<Inst> {
+        let (function, head) = (self.function, &self.function[id]);
+        if head.opcode != op::BUNDLE || head.origins.is_empty() || self.has(Change::LeanBundles) {
+            return None;
+        }
+        let members = || function.bundle(id).skip(1).flat_map(|member| function[member].defs());
+        let mut old = Inst { operands: vec![], memory: vec![], ..head.clone() };
+        for operand in head.reg_operands() {
+            let is_live = members().any(|def| def.reg == operand.reg && !def.is_dead());
+            let whole = operand.reg.phys().filter(|_| operand.is_def() && is_live);
+            let parts = whole.into_iter().flat_map(|reg| reg.sub_regs());
+            let parts =
+                parts.map(|&part| RegOperand::new(part, RegFlags::DEF | RegFlags::IMPLICIT));
+            for next in [*operand].into_iter().chain(parts) {
+                if next.is_use() || old.defs().all(|def| def.reg != next.reg) {
+                    old.operands.push(next.into());
+                }
+            }
+        }
+        Some(old)
     }
 
     /// Tells the operands that the dialect has from those that later releases added.
