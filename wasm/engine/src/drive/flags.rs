@@ -39,6 +39,7 @@ const INERT_IN_LLC: &[&str] = &[
     "code-model",
     "debug-entry-values",
     "emit-call-site-info",
+    "enable-subreg-liveness",
     "fast-isel",
     "global-isel",
     "meabi",

@@ -295,7 +295,7 @@ void store_far_either(int32_t *d, int32_t *e, const int32_t *a, int n) {
   EACH32 {
     int32x4_t v = vld1q_z(a, p);
     mve_pred16_t above = vcmpgtq_m(v, 0, p);
-    UNROLLED for (int i = 0; i < 6; i++) vst1q_p(d + 16 * i, v, above);
+    UNROLLED for (int i = 0; i < 5; i++) vst1q_p(d + 16 * i, v, above);
     vst1q_p(e, v, vpnot(above));
     e += 4;
   }

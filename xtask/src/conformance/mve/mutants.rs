@@ -52,8 +52,14 @@ fn judge(fixture: &TestFile, count: u64) -> Result<Vec<Case>> {
     let module = documents.next().unwrap_or_default();
     let mut cases = vec![];
     for function in documents.filter_map(|document| Some(document.split_once("\n...")?.0)) {
+        // Without the other functions' definitions, which would be left without a body.
+        let own =
+            format!("@{}(", function.lines().next().unwrap_or("").trim_start_matches("name: "));
+        let module = module.lines().filter(|line| !line.contains("define") || line.contains(&own));
+        let module = module.collect::<Vec<_>>().join("\n");
         for number in 0..count {
-            let mutant = mutate(function, &mut Rng::with_seed(xxh3_64(function.as_bytes()) ^ number));
+            let mutant =
+                mutate(function, &mut Rng::with_seed(xxh3_64(function.as_bytes()) ^ number));
             let mir = format!("{module}\n---\n{mutant}\n...\n");
             let mut found = compare(&format!("{} #{number}", fixture.name), &pass, &flags, &mir)?;
             for miss in found.iter_mut().filter_map(|case| case.miss.as_mut()) {

@@ -61,6 +61,7 @@ pub fn reuse(function: &mut Function, block: BlockId) -> Vec<Reason> {
                 (earlier, Reason::applied("mve.opts.same-constant", message))
             }
             Some((earlier, inverse)) if inverse == !bits & 0xffff => {
+                function.clear_kill_flags(earlier);
                 let inverted = function.new_vreg(class::VCCR);
                 let made = vpnot(function, inst, inverted, earlier.into());
                 let made = function.insert(At::Before(inst), made);

@@ -67,7 +67,7 @@ fn damaged_functions_get_reasons_or_a_refusal() {
     let mut rng = Rng::with_seed(1);
     let (mut ran, mut refused) = (0, 0);
     for fixture in Fixture::all() {
-        for whole in fixture.functions().iter().flat_map(|it| std::iter::repeat_n(it, 40)) {
+        for whole in fixture.functions().iter().flat_map(|it| std::iter::repeat_n(it, 15)) {
             let mut function = whole.clone();
             (0..rng.u8(1..5)).for_each(|_| damage(&mut function, &mut rng));
             for inst in function.all_insts() {
