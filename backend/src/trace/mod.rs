@@ -1,5 +1,6 @@
 //! `passlens trace`.
 
+mod html;
 mod text;
 
 use std::io::{self, BufWriter, Write};
@@ -24,6 +25,9 @@ pub struct Args {
     /// Print all that the page shows, as JSON.
     #[arg(long, group = "form")]
     json: bool,
+    /// Write the explorer and this trace into one file, which needs no server.
+    #[arg(long, value_name = "OUT", group = "form")]
+    html: Option<PathBuf>,
     /// Follow this RUN line, counted from 1, and not the first that can run.
     #[arg(long, value_name = "N", group = "pick", value_parser = clap::value_parser!(u32).range(1..))]
     run: Option<u32>,
@@ -45,10 +49,13 @@ impl Args {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let input = Input::read(&args.file)?;
     let name = input::file_name(&args.file);
-    let exploration = explore(&Request { name, source: input.text.clone(), pick: args.pick() });
+    let exploration =
+        explore(&Request { name: name.clone(), source: input.text.clone(), pick: args.pick() });
 
     let mut out = BufWriter::new(io::stdout().lock());
-    if args.json {
+    if let Some(path) = &args.html {
+        html::write(path, &name, Some(&input.text), &exploration)?;
+    } else if args.json {
         serde_json::to_writer(&mut out, &exploration).map_err(io::Error::from)?;
         writeln!(out)?;
     } else if args.list {
