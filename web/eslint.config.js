@@ -24,7 +24,7 @@ export default [
     },
   },
   {
-    files: ["scripts/**", "tests/**"],
+    files: ["scripts/**", "tests/**", "bench/**"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

@@ -15,12 +15,6 @@ export interface StoredLink {
   view: string;
 }
 
-/** A line of a file that defines or uses a name. */
-export interface NameMention {
-  line: number;
-  text: string;
-}
-
 async function fetchText(path: string, body?: object, signal?: AbortSignal): Promise<string> {
   const post = body && {
     method: "POST",
@@ -58,13 +52,6 @@ export function storeLink(link: StoredLink): Promise<{ path: string }> {
 
 export async function fetchEngines(): Promise<EngineInfo[]> {
   return (await fetchJson<{ engines: EngineInfo[] }>("engines")).engines;
-}
-
-export function fetchMentions(
-  source: string,
-  name: string,
-): Promise<{ definitions: NameMention[]; uses: NameMention[] }> {
-  return fetchJson("names", { source, name });
 }
 
 /** The Exploration stays JSON text: only the worker has to parse it. */

@@ -1,10 +1,11 @@
 //! Every call that the page can make. Each is the method of that name on [`Session`].
 
 use passlens_engine::{Catalog, Explanation, LineFacts, Request, Upgrade};
-use passlens_trace::{InstId, Step};
+use passlens_names::Occurrences;
+use passlens_trace::{InstId, Step, Trace};
 use passlens_view::{
     BlockLine, Counts, DiffOutline, FunctionComparison, GraphOptions, GraphView, LineView, Lineage,
-    Mentions, Place, Row, Selection, Shown, Side,
+    Mentions, Place, Row, Selection, Shown, Side, Timeline,
 };
 use serde::{Deserialize, Serialize};
 
@@ -41,14 +42,17 @@ protocol! {
     looks_like_log(head: String) -> bool;
     encode_link(name: String, text: String) -> String;
     decode_link(fragment: String) -> LinkedFile;
+    occurrences(source: String, name: String, scope: Option<String>) -> Occurrences;
 
     explore(trace: u32, request: Request) -> Overview;
     adopt(trace: u32, json: String) -> Overview;
     upgrade(trace: u32, source: String) -> Upgrade;
+    whole_trace(trace: u32) -> Trace;
     close(trace: u32) -> ();
 
     steps(of: FunctionRef) -> Vec<StepSummary>;
     step(of: FunctionRef, step: usize) -> Step;
+    timelines(of: FunctionRef) -> Vec<Timeline>;
     lineage(of: FunctionRef, place: Place) -> Lineage;
     follow(of: FunctionRef, place: Place, step: u32) -> Vec<Place>;
     first_appearance(of: FunctionRef, text: String) -> Option<Place>;

@@ -6,12 +6,15 @@ export interface Methods {
   looks_like_log: { params: { head: string }; result: boolean };
   encode_link: { params: { name: string; text: string }; result: string };
   decode_link: { params: { fragment: string }; result: LinkedFile };
+  occurrences: { params: { source: string; name: string; scope: string | null }; result: Occurrences };
   explore: { params: { trace: number; request: Request }; result: Overview };
   adopt: { params: { trace: number; json: string }; result: Overview };
   upgrade: { params: { trace: number; source: string }; result: Upgrade };
+  whole_trace: { params: { trace: number }; result: Trace };
   close: { params: { trace: number }; result: null };
   steps: { params: { of: FunctionRef }; result: Array<StepSummary> };
   step: { params: { of: FunctionRef; step: number }; result: Step };
+  timelines: { params: { of: FunctionRef }; result: Array<Timeline> };
   lineage: { params: { of: FunctionRef; place: Place }; result: Lineage };
   follow: { params: { of: FunctionRef; place: Place; step: number }; result: Array<Place> };
   first_appearance: { params: { of: FunctionRef; text: string }; result: Place | null };
@@ -28,6 +31,10 @@ export interface Methods {
   graph: { params: { pair: Pair; options: GraphOptions }; result: GraphView };
   block_lines: { params: { pair: Pair; block: number; shown: Shown; options: GraphOptions }; result: Array<BlockLine> };
 }
+
+export type Allocation = { coreRegisters: number; pressure: Array<Pressure>; ranges: Array<LiveRange>; vectorRegisters: number };
+
+export type Bank = "core" | "vector";
 
 export type BlockFacts = { dominator: number | null; firstLine: number; label: string; lineCount: number; loopDepth: number; reachable: boolean };
 
@@ -79,6 +86,8 @@ export type FunctionRef = { function: number; trace: number };
 
 export type FunctionSummary = { changed: boolean; failed: boolean; initial: SnapshotId; name: string; sourceLine: number | null; steps: number };
 
+export type FunctionTrace = { initial: SnapshotId; name: string; sourceLine: number | null; steps: Array<Step> };
+
 export type GraphBlock = { after: BlockFacts | null; before: BlockFacts | null; change: Change; height: number; width: number; x: number; y: number };
 
 export type GraphEdge = { after: EdgeFacts | null; back: boolean; before: EdgeFacts | null; change: Change; from: number; labelAt: [number, number]; points: Array<[number, number]>; to: number };
@@ -89,11 +98,15 @@ export type GraphOptions = { cellWidth: number; lineHeight: number; maxColumns: 
 
 export type GraphView = { blocks: Array<GraphBlock>; edges: Array<GraphEdge>; height: number; loops: Array<GraphLoop>; width: number };
 
+export type Home = { kind: "register"; name: string } | { kind: "spilled" } | { kind: "recomputed" };
+
 export type InputPosition = { column: number; line: number };
 
 export type InputRange = { end: InputPosition; start: InputPosition };
 
 export type InstId = number;
+
+export type Language = "assembly" | "ir" | "mir" | "machineDump";
 
 export type LineFacts = { live: Array<string>; reaching: Array<[string, Array<number>]> };
 
@@ -105,11 +118,17 @@ export type LineageEvent = { after: Array<Quote>; before: Array<Quote>; inferred
 
 export type LinkedFile = { name: string; text: string };
 
+export type LiveRange = { bank: Bank; class: string; home: Home; register: string; spans: Array<[InstId, InstId]> };
+
 export type Location = { column: number; length: number; line: number };
 
 export type Mentions = { counterpart: string | null; definitions: Array<number>; uses: Array<number> };
 
+export type NamePlace = { function: string | null; line: number; text: string };
+
 export type Notice = { id: string; message: string };
+
+export type Occurrences = { definitions: Array<NamePlace>; liveIns: Array<NamePlace>; uses: Array<NamePlace> };
 
 export type Origin = { from: Array<InstId>; made: InstId };
 
@@ -126,6 +145,8 @@ export type PassName = { id: string; title: string };
 export type Pick = { kind: "auto" } | { index: number; kind: "runLine" } | { kind: "command"; line: string };
 
 export type Place = { line: number; side: Side; step: number };
+
+export type Pressure = { after: InstId; core: number; vector: number };
 
 export type Quote = { line: number; text: string };
 
@@ -155,9 +176,13 @@ export type Shown = "before" | "after" | "both";
 
 export type Side = "before" | "after";
 
+export type Snapshot = { instructions: Array<InstId | null>; language: Language; text: string };
+
 export type SnapshotId = number;
 
 export type SnapshotRef = { id: SnapshotId; trace: number };
+
+export type Snapshots = Array<Snapshot>;
 
 export type SolverMove = { from: string | null; kind: "edge"; to: string; why: string } | { cell: Cell; definition: InstId; kind: "cell"; register: string; why: string };
 
@@ -165,7 +190,7 @@ export type SourceLine = { column: number; file: string | null; inferred: boolea
 
 export type Span = { changed?: boolean; column: number; detail?: Detail | null; kind: TokenKind; operand?: number | null; role?: Role | null; symbol?: string | null; text: string };
 
-export type Step = { after: SnapshotId; before: SnapshotId; engine: Engine; origins: Array<Origin>; pass: PassName; reasons: Array<Reason>; replay: Replay | null; solver: Array<SolverMove>; status: StepStatus };
+export type Step = { after: SnapshotId; allocation: Allocation | null; before: SnapshotId; engine: Engine; origins: Array<Origin>; pass: PassName; reasons: Array<Reason>; replay: Replay | null; solver: Array<SolverMove>; status: StepStatus };
 
 export type StepPair = { differs: boolean; left: number | null; leftSnapshot: SnapshotId; right: number | null; rightSnapshot: SnapshotId };
 
@@ -179,9 +204,15 @@ export type TestResult = { diagnostics: Array<Diagnostic>; expectsFailure: boole
 
 export type TestStatus = { kind: "pass" } | { cause: string; kind: "fail" } | { cause: string; kind: "unsupported" };
 
+export type Timeline = { droppedAt: number | null; line: number | null; stages: Array<TimelineStage>; summary: string };
+
+export type TimelineStage = { message: string; pass: string; reached: boolean; reasons: Array<Reason>; remedy: string | null; step: number | null; title: string };
+
 export type TokenKind = "opcode" | "immediate" | "string" | "metadata" | "comment" | "plain" | "keyword" | "register" | "value" | "block" | "global" | "type";
 
 export type Tool = "llc" | "opt";
+
+export type Trace = { functions: Array<FunctionTrace>; snapshots: Snapshots; triple: string | null };
 
 export type Upgrade = { diagnostics: Array<Diagnostic>; text: string };
 

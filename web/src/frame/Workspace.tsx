@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { Inspector } from "../panels/Inspector";
 import { SolverBar } from "../panels/SolverBar";
+import { Timelines } from "../panels/Timeline";
 import { Why } from "../panels/Why";
 import { Sidebar } from "../sidebar/Sidebar";
 import { isNarrow } from "../state/comparison";
 import { input } from "../state/input";
 import { overlayProblem } from "../state/notes";
-import { currentStep } from "../state/position";
+import { currentFunction, currentStep } from "../state/position";
 import { clearSelection } from "../state/selection";
 import { useShortcuts } from "../state/shortcuts";
 import { solver } from "../state/solver";
@@ -24,6 +25,7 @@ function show({ id }: Tab): void {
 
 export function Workspace(): VNode {
   const functions = overview.value?.functions ?? [];
+  const timelines = currentFunction.value?.timelines ?? [];
   const tab = TABS.find(({ id }) => id === param("tab")) ?? TABS[0];
   const { View, Controls, showsStep } = tab;
   const lacksFunction = showsStep && functions.length === 0;
@@ -35,6 +37,7 @@ export function Workspace(): VNode {
     <div class="workspace">
       {functions.length > 0 && <Sidebar functions={functions} />}
       <div class="stage">
+        {timelines.length > 0 && <Timelines timelines={timelines} />}
         <div class="tab-bar">
           <TabList current={tab} />
           <div class="controls">{Controls && !lacksFunction && <Controls />}</div>

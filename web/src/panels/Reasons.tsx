@@ -81,12 +81,16 @@ function Statement({ rule, message, about, remedy, children }: StatementProps): 
         {children} <Prose text={message} />
       </p>
       {about.length > 0 && <Instructions ids={about} />}
-      {remedy && (
-        <p class="remedy">
-          <strong>To change this:</strong> <Prose text={remedy} />
-        </p>
-      )}
+      {remedy && <Remedy text={remedy} />}
     </>
+  );
+}
+
+export function Remedy({ text }: { text: string }): VNode {
+  return (
+    <p class="remedy">
+      <strong>To change this:</strong> <Prose text={text} />
+    </p>
   );
 }
 

@@ -64,7 +64,7 @@ export function SourceView(): VNode {
     <div class="source">
       <div class="source-text">
         <EditorPane current={current} text={current.text} />
-        {host().hasServer && <Names name={nameUnderCursor.value} />}
+        <Names name={nameUnderCursor.value} />
       </div>
       {!isNarrow.value && currentFunction.value && (
         <>

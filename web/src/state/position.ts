@@ -2,7 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { call } from "../core/client";
-import type { FunctionRef, FunctionSummary, StepSummary } from "../core/protocol";
+import type { FunctionRef, FunctionSummary, StepSummary, Timeline } from "../core/protocol";
 import { resource } from "./resource";
 import { main, overview } from "./traces";
 import { type History, type View, numberParam, param, setView } from "./view";
@@ -11,6 +11,7 @@ export interface OpenFunction {
   of: FunctionRef;
   summary: FunctionSummary;
   steps: StepSummary[];
+  timelines: Timeline[];
 }
 
 export const functionIndex = computed(() => {
@@ -31,7 +32,9 @@ export const currentFunction = resource(() => {
   const summary = product?.overview.functions[functionIndex.value];
   if (!summary) return undefined;
   const of = { trace: product.trace, function: functionIndex.value };
-  return call("steps", { of }).then((steps): OpenFunction => ({ of, summary, steps }));
+  return Promise.all([call("steps", { of }), call("timelines", { of })]).then(
+    ([steps, timelines]): OpenFunction => ({ of, summary, steps, timelines }),
+  );
 }).data;
 
 export function hasChanged(step: StepSummary): boolean {
@@ -52,11 +55,19 @@ export function findStep(steps: StepSummary[], name: string | undefined): number
   return name === undefined ? -1 : steps.findIndex((step) => stepName(step) === name);
 }
 
+/** The step where a loop dropped out or, if none did, the one that finished it. */
+function decidingStep(timelines: Timeline[]): number {
+  const { stages, droppedAt } =
+    timelines.find((each) => each.droppedAt !== null) ?? timelines[0] ?? {};
+  return stages?.at(droppedAt ?? -1)?.step ?? -1;
+}
+
 export const stepIndex = computed(() => {
-  const steps = currentFunction.value?.steps ?? [];
+  const { steps = [], timelines = [] } = currentFunction.value ?? {};
   const choices = [
     findStep(steps, param("pass")),
     steps.findIndex(({ status }) => status.kind === "failed"),
+    decidingStep(timelines),
     steps.findIndex(hasChanged),
     steps.findIndex(isNotable),
   ];

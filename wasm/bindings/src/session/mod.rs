@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use passlens_dump::Log;
 use passlens_engine::{Catalog, Exploration, LineFacts, Request, Upgrade};
+use passlens_names::Occurrences;
 use passlens_source::Format;
 use passlens_trace::{Language, Snapshot, SnapshotId, Trace};
 use passlens_view::Diff;
@@ -59,6 +60,16 @@ impl Session {
         Ok(LinkedFile { name: link.name, text: link.text })
     }
 
+    /// `scope` names the one function to look in.
+    pub fn occurrences(
+        &self,
+        source: String,
+        name: String,
+        scope: Option<String>,
+    ) -> Outcome<Occurrences> {
+        Ok(passlens_names::occurrences(&source, &name, scope.as_deref()))
+    }
+
     pub fn explore(&mut self, trace: u32, request: Request) -> Outcome<Overview> {
         Ok(self.open(trace, passlens_engine::explore(&request)))
     }
@@ -91,6 +102,11 @@ impl Session {
         }
         self.traces.insert(trace, texts);
         Ok(upgrade)
+    }
+
+    /// As `passlens trace --json` prints it.
+    pub fn whole_trace(&self, number: u32) -> Outcome<Trace> {
+        trace(&self.traces, number).cloned()
     }
 
     pub fn close(&mut self, trace: u32) -> Outcome<()> {

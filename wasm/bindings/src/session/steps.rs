@@ -2,7 +2,7 @@
 
 use passlens_engine::{Explanation, LineFacts};
 use passlens_trace::{FunctionTrace, Snapshots, Step};
-use passlens_view::{FunctionComparison, Lineage, Place};
+use passlens_view::{FunctionComparison, Lineage, Place, Timeline};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -22,6 +22,10 @@ impl Session {
 
     pub fn step(&self, of: FunctionRef, step: usize) -> Outcome<Step> {
         Ok(self.function(of)?.1.steps.get(step).ok_or("The function has no such step.")?.clone())
+    }
+
+    pub fn timelines(&self, of: FunctionRef) -> Outcome<Vec<Timeline>> {
+        Ok(passlens_view::timelines(trace(&self.traces, of.trace)?, self.function(of)?.1))
     }
 
     pub fn lineage(&self, of: FunctionRef, place: Place) -> Outcome<Lineage> {

@@ -1,0 +1,130 @@
+// What the page shows for each family of built-in passes.
+
+import assert from "node:assert/strict";
+import { browserTests } from "./support/browser.js";
+import { sharedFile } from "./support/environment.js";
+import { eventually } from "./support/explorer.js";
+
+const test = browserTests();
+const SHARED = ["the acceptance files"];
+
+test(
+  "the MVE acceptance file is tail-predicated, and so is its pasted twin",
+  SHARED,
+  async (explorer) => {
+    await explorer.openFile(sharedFile("acceptance/mve-livereg-no-loop-def.mir"));
+    await explorer.sees(".verdict", /✓ (\d+) of \1 checks/);
+    await explorer.sees(".line.added", "MVE_DLSTP_32");
+    await explorer.sees(".line.removed", "MVE_VCTP32");
+    await explorer.sees(".reason .badge", "tail-predicated");
+    await explorer.sees(".checklist summary", /(\d+) of \1 rules passed/);
+    const original = await explorer.changes();
+
+    await explorer.page.locator(".line.removed", { hasText: "MVE_VCTP32" }).click();
+    await explorer.sees(".inspector .reason", /\w/);
+    await explorer.tab("Graph");
+    await explorer.sees(".loop.applied", "tail-predicated");
+
+    await explorer.pasteAtHome(sharedFile("acceptance/pasted/mve-from-a-web-page.txt"));
+    await explorer.sees(".message", /line \d+/);
+    assert.deepEqual(await explorer.changes(), original);
+  },
+);
+
+/** Each pass that changes something, with its changes and the blocks of its graph. */
+async function walkThroughPasses(explorer) {
+  await explorer.changes();
+  const seen = [];
+  for (const pass of await explorer.page.locator(".passes .item:has(.mark.accent)").all()) {
+    const name = await pass.locator(".item-name").textContent();
+    await pass.click();
+    await explorer.sees(".diff-title", `after ${name}`);
+    const changes = await explorer.changes();
+    await explorer.tab("Graph");
+    await explorer.sees(".block.changed", /\w/);
+    seen.push({ name, changes, blocks: await explorer.page.locator(".block").count() });
+    await explorer.tab("Diff");
+  }
+  return seen;
+}
+
+test(
+  "the NEON acceptance file and its pasted twin step through the IR passes alike",
+  SHARED,
+  async (explorer) => {
+    await explorer.openFile(sharedFile("acceptance/neon-find-edges.ll"));
+    const original = await walkThroughPasses(explorer);
+    assert.ok(original.some(({ name }) => name === "lens-simplify"));
+    await explorer.page.locator(".passes .item", { hasText: "lens-simplify" }).first().click();
+    await explorer.sees(".why header", "not LLVM's");
+
+    await explorer.pasteAtHome(sharedFile("acceptance/pasted/neon-from-a-web-page.txt"));
+    assert.deepEqual(await walkThroughPasses(explorer), original);
+  },
+);
+
+test("Upgrade shows its diff before it changes the text", SHARED, async (explorer) => {
+  await explorer.openFile(sharedFile("acceptance/neon-find-edges.ll"));
+  await explorer.tab("Source");
+  await explorer.button("Upgrade").click();
+  await explorer.sees("dialog .line.removed", "define void @findEdges(i8*");
+  await explorer.sees("dialog .line.added", "define void @findEdges(ptr");
+  await explorer.button("Apply").click();
+  await explorer.sees(".cm-line", "define void @findEdges(ptr");
+  await explorer.button("Upgrade").click();
+  await explorer.sees("dialog", "nothing to respell");
+});
+
+test("the solver steps forward and back on the graph", async (explorer) => {
+  const reached = () =>
+    explorer.page
+      .locator(".block:not(.unreached)")
+      .evaluateAll((all) => all.map(({ dataset }) => dataset.label));
+  const seesReached = (labels) =>
+    eventually(async () => assert.deepEqual((await reached()).sort(), labels));
+  await explorer.openFixture("hexagon/flag-in-loop.mir");
+  await explorer.sees(".line.before:has(.note.constant)", "%2:intregs = PHI");
+  await explorer.sees(".line.unreached", "A2_tfrsi 1");
+
+  await explorer.tab("Graph");
+  await explorer.button("Fit").click();
+  await seesReached(["bb.0", "bb.1", "bb.3", "bb.4"]);
+  assert.equal(await explorer.page.locator(".edge.unreached").count(), 2);
+
+  await explorer.button("Restart the solver").click();
+  await seesReached([]);
+  await explorer.seesNo(".note.cell");
+  await explorer.button("One move forward").click();
+  await seesReached(["bb.0"]);
+  await explorer.press(".", ".");
+  await explorer.sees(".solver .move", "%1 becomes");
+  await explorer.sees(".graph-line:has(.note.newest)", "A2_tfrsi 0");
+  await explorer.press(",");
+  await explorer.seesNo(".note.constant");
+});
+
+test("a value that is not constant leads back to the first unknown one", async (explorer) => {
+  await explorer.openFixture("hexagon/why-not-constant.mir");
+  await explorer.page.locator(".line", { hasText: "C2_cmpgti" }).locator(".note.cell").click();
+  await explorer.sees(".constant h3", "Why is %4 not constant?");
+  await explorer.sees(".constant li:last-child", /first unknown value.*L2_loadri_io/);
+});
+
+test("each overlay shows in the diff and on the graph", async (explorer) => {
+  const expected = {
+    "Live registers": /A2_tfrsi 0.*live: %0 %1/,
+    "Reaching definitions": /A2_addi.*%4 ← line \d+/,
+    Dominators: /bb\.3.*dominated by bb\.1, bb\.0/,
+    "Loop depth": /bb\.3.*loop depth 1/,
+  };
+  await explorer.openFixture("hexagon/flag-in-loop.mir");
+  for (const [tab, line] of Object.entries({ Diff: ".line", Graph: ".graph-line" })) {
+    await explorer.tab(tab);
+    for (const [label, text] of Object.entries(expected)) {
+      await explorer.choose("Overlay", { label });
+      await explorer.sees(line, text);
+    }
+  }
+  await explorer.choose("Overlay", { label: "No overlay" });
+  await explorer.seesNo(".note.fact");
+});

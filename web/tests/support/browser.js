@@ -1,0 +1,68 @@
+// One server and one Chromium for a file of tests, and a new profile for each test.
+
+import assert from "node:assert/strict";
+import { mkdir } from "node:fs/promises";
+import { after, test } from "node:test";
+import { chromium } from "playwright-core";
+import { available } from "./environment.js";
+import { Explorer } from "./explorer.js";
+import { startServer } from "./server.js";
+
+const PATIENCE_MS = 30_000;
+const PROFILE = { viewport: { width: 1360, height: 860 }, colorScheme: "light" };
+
+export async function launch(serverOptions) {
+  const server = await startServer(serverOptions);
+  const browser = await chromium.launch({ executablePath: available["a Chromium"] });
+
+  /** What goes wrong in the page, and any request that leaves the host, is added to `faults`. */
+  async function newProfile(faults = [], options = {}) {
+    const context = await browser.newContext({ ...PROFILE, ...options });
+    context.setDefaultTimeout(PATIENCE_MS);
+    context.on("weberror", (error) => faults.push(error.error().stack));
+    context.on("console", (message) => {
+      const isRefusal = message.text().startsWith("Failed to load resource");
+      if (message.type() === "error" && !isRefusal) faults.push(message.text());
+    });
+    context.on("request", (request) => {
+      const url = request.url();
+      if (/^https?:/.test(url) && !url.startsWith(server.url)) faults.push(`request to ${url}`);
+    });
+    return new Explorer(await context.newPage(), server.url);
+  }
+
+  async function stop() {
+    await browser.close();
+    await server.stop();
+  }
+  return { browser, newProfile, stop };
+}
+
+/** Gives this file's `test(name, [needs], body)`. The body gets an Explorer, and a way to more. */
+export function browserTests(serverOptions) {
+  let launching;
+  after(async () => (await launching)?.stop());
+
+  return (name, ...rest) => {
+    const body = rest.pop();
+    const needs = ["a Chromium", "a server", ...(rest[0] ?? [])];
+    const missing = needs.filter((need) => !available[need]).join(" and ");
+    const skip = missing && !process.env.CI && `needs ${missing}`;
+    test(name, { skip }, async () => {
+      assert.equal(missing, "", "CI may skip nothing");
+      const { browser, newProfile } = await (launching ??= launch(serverOptions));
+      const faults = [];
+      const explorer = await newProfile(faults);
+      try {
+        await body(explorer, (options) => newProfile(faults, options));
+        assert.deepEqual(faults, []);
+      } catch (error) {
+        await mkdir("test-results", { recursive: true });
+        await explorer.page.screenshot({ path: `test-results/${name.replace(/\W+/g, "-")}.png` });
+        throw faults.length > 0 ? new Error(faults.join("\n"), { cause: error }) : error;
+      } finally {
+        await Promise.all(browser.contexts().map((context) => context.close()));
+      }
+    });
+  };
+}

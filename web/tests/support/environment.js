@@ -1,0 +1,41 @@
+// What the tests run against. `./dev browser` sets all of it.
+
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const { PASSLENS_BIN, PASSLENS_URL, PASSLENS_SHARED, PASSLENS_ORACLE, CHROMIUM, PATH } =
+  process.env;
+
+export const FIXTURES = fileURLToPath(new URL("../../../fixtures", import.meta.url));
+
+function find(program, folders = "") {
+  const candidates = folders.split(delimiter).map((folder) => join(folder, program));
+  return candidates.find((path) => existsSync(path));
+}
+
+/** A test that needs one of these says that it was skipped where it is missing; in CI it fails. */
+export const available = {
+  "a Chromium": CHROMIUM ?? find("chromium", PATH),
+  "a server": PASSLENS_URL ?? PASSLENS_BIN,
+  "the command line": PASSLENS_BIN,
+  "the acceptance files": PASSLENS_SHARED,
+  llc: find("llc", PASSLENS_ORACLE),
+  clang: find("clang", PASSLENS_ORACLE),
+};
+
+export const runningServer = PASSLENS_URL;
+
+/** A file of the folder that holds `acceptance/` and `cases/`. */
+export function sharedFile(path) {
+  return { name: path.split("/").at(-1), text: readFileSync(join(PASSLENS_SHARED, path), "utf8") };
+}
+
+export function fixture(path) {
+  return { name: path.split("/").at(-1), text: readFileSync(join(FIXTURES, path), "utf8") };
+}
+
+export function passlens(args, options = {}) {
+  return execFileSync(PASSLENS_BIN, args, { encoding: "utf8", maxBuffer: 1 << 28, ...options });
+}
