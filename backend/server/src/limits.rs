@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 pub const BODY_BYTES: usize = 16 << 20;
-/// All bodies that are held at one time. Further requests wait before theirs is read.
+/// A body of up to this size never waits, so large uploads cannot hold up everyday requests.
+pub const SMALL_BODY_BYTES: usize = 64 << 10;
+/// All larger bodies that are held at one time. Further requests wait before theirs is read.
 pub const ALL_BODIES_BYTES: usize = 128 << 20;
 pub const HEADER_TIME: Duration = Duration::from_secs(30);
 pub const BODY_TIME: Duration = Duration::from_secs(60);

@@ -72,6 +72,15 @@ fn a_large_body_is_refused_before_it_is_sent() {
 }
 
 #[test]
+fn stalled_uploads_hold_up_no_page_and_no_small_request() {
+    let site = Site::new(&[]);
+    let server = site.serve(&[]);
+    let _stalled = [0; 10].map(|_| server.begin("POST", "/api/v1/explore", &[], 16 << 20).unwrap());
+    assert_eq!(server.get("/tests").status, 200);
+    assert_eq!(crate::links::create(&server, "small").status, 200);
+}
+
+#[test]
 fn a_large_body_of_unknown_length_is_cut_off() {
     let site = Site::new(&[]);
     let server = site.serve(&[]);

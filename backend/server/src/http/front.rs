@@ -124,7 +124,8 @@ impl Front {
         if length > limits::BODY_BYTES as u64 {
             return Err(body_too_large());
         }
-        let _room = self.body_bytes.acquire_many(length as u32).await.map_err(Problem::internal)?;
+        let bytes = if length > limits::SMALL_BODY_BYTES as u64 { length as u32 } else { 0 };
+        let _room = self.body_bytes.acquire_many(bytes).await.map_err(Problem::internal)?;
         Ok(next.run(request).await)
     }
 }

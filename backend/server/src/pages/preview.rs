@@ -7,7 +7,7 @@ use passlens_view::{Change, Diff, DiffOptions, LineView, RowRange, Side, Span};
 use super::Site;
 use crate::corpus::split;
 
-const MOST_ROWS: usize = 13;
+const MOST_ROWS: usize = 14;
 
 pub struct Preview {
     test: String,
@@ -83,5 +83,11 @@ fn rows(snapshots: &Snapshots, step: &Step) -> Vec<Option<LineView>> {
         rows
     };
     let mut fitting = (1..=4).rev().map(with_context).filter(|rows| rows.len() <= MOST_ROWS);
-    fitting.next().unwrap_or_else(|| with_context(0).into_iter().take(MOST_ROWS).collect())
+    fitting.next().unwrap_or_else(|| {
+        // Removals alone show least of what a pass is for.
+        let is_added = |row: &&Option<LineView>| row.as_ref().is_some_and(|l| l.side == Side::After);
+        let rows = with_context(0);
+        let best = rows.windows(MOST_ROWS).max_by_key(|rows| rows.iter().filter(is_added).count());
+        best.unwrap_or(&rows).to_vec()
+    })
 }
