@@ -1,1 +1,19 @@
-//! Runs an installed LLVM in confinement.
+//! The LLVM engine: runs an installed LLVM in confinement, and makes a Trace of what it did.
+//!
+//! [`LlvmEngine`] is the way in. Its calls block, and end early when their [`Cancel`] is set.
+
+mod allow;
+mod args;
+mod cache;
+mod confine;
+mod engine;
+mod explore;
+mod install;
+mod job;
+mod queue;
+mod run_lines;
+
+pub use args::LlvmArgs;
+pub use engine::{Error, LlvmEngine};
+pub use install::LlvmInfo;
+pub use queue::{Cancel, CancelOnDrop};

@@ -15,7 +15,7 @@ pub fn too_large() -> Diagnostic {
     ))
 }
 
-pub(crate) fn admit(source: &str) -> Result<Tidy, Diagnostic> {
+pub fn admit(source: &str) -> Result<Tidy, Diagnostic> {
     if source.len() > MAX_SOURCE_BYTES {
         return Err(too_large());
     }

@@ -43,7 +43,7 @@ pub fn describe(name: &str, text: &str) -> Description {
 }
 
 /// The text of each comment line above the first line of code.
-pub(crate) fn opening_comment(text: &str) -> impl Iterator<Item = &str> {
+pub fn opening_comment(text: &str) -> impl Iterator<Item = &str> {
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     lines
         .map_while(|line| ["#", ";", "//"].iter().find_map(|mark| line.strip_prefix(mark)))
@@ -55,7 +55,7 @@ fn fields<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
 }
 
 /// The `target triple` of an IR file, or of the module in a MIR file.
-pub(crate) fn module_triple(text: &str) -> Option<&str> {
+pub fn module_triple(text: &str) -> Option<&str> {
     let line = text.lines().find_map(|line| line.trim_start().strip_prefix("target triple"))?;
     line.split('"').nth(1).filter(|triple| !triple.is_empty())
 }

@@ -15,9 +15,9 @@ mod passes;
 mod run_lines;
 mod tools;
 
-pub use admit::{MAX_SOURCE_BYTES, too_large};
+pub use admit::{MAX_SOURCE_BYTES, admit, too_large};
 pub use catalog::{Catalog, PassInfo, TargetInfo, catalog};
-pub use describe::{Description, describe};
+pub use describe::{Description, describe, module_triple, opening_comment};
 pub use drive::tool_help;
 pub use exploration::{Exploration, Notice, Pick, Request};
 pub use explore::explore;

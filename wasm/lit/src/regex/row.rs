@@ -15,8 +15,8 @@ pub enum Item<'a> {
 
 pub struct Row<'a> {
     pub items: Vec<Item<'a>>,
-    /// From this item on, the outcome does not depend on what the groups hold.
-    pub first_independent: usize,
+    /// For each item, whether all from there on is independent of what earlier groups hold.
+    pub independent: Vec<bool>,
     pub tried: FxHashSet<(usize, usize)>,
     pub furthest_tried: usize,
     /// For each unbounded run of a byte set, the stretch of ends that it has offered last.
@@ -38,10 +38,8 @@ impl<'a> Row<'a> {
         }
         let mut items = Vec::new();
         lay_out(node, &mut items);
-        let refers = |leaf: &Node| matches!(leaf, Node::BackReference(_));
-        let last = items.iter().rposition(|item| item.has_leaf(&refers));
         Self {
-            first_independent: last.map_or(0, |last| last + 1),
+            independent: independence(&items),
             tried: FxHashSet::default(),
             furthest_tried: 0,
             offered: vec![0..0; items.len()],
@@ -68,6 +66,36 @@ impl<'a> Row<'a> {
         };
         Some((text, lead))
     }
+}
+
+/// Groups are numbered in order, so an item depends on an earlier one exactly if a group that is
+/// referred to from there on has a lower number than all that open from there on.
+fn independence(items: &[Item]) -> Vec<bool> {
+    fn lowest(node: &Node, opened: &mut usize, referred: &mut usize) {
+        match node {
+            Node::BackReference(group) => *referred = (*group).min(*referred),
+            Node::Group(group, inside) => {
+                *opened = (*group).min(*opened);
+                lowest(inside, opened, referred);
+            }
+            Node::Repeat { node, .. } => lowest(node, opened, referred),
+            Node::Sequence(nodes) | Node::Choice(nodes) => {
+                nodes.iter().for_each(|node| lowest(node, opened, referred));
+            }
+            _ => {}
+        }
+    }
+    let (mut opened, mut referred) = (usize::MAX, usize::MAX);
+    let mut independent = vec![true; items.len()];
+    for (index, item) in items.iter().enumerate().rev() {
+        match item {
+            Item::Open(group) => opened = *group,
+            Item::Node(node) => lowest(node, &mut opened, &mut referred),
+            Item::Close(_) => {}
+        }
+        independent[index] = referred >= opened;
+    }
+    independent
 }
 
 /// What a match may hold before its landmark.

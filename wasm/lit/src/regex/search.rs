@@ -2,7 +2,7 @@
 //!
 //! The expression is laid out as a row of items. Each item offers the places where it can end, the
 //! furthest first, and the search backtracks over the row. No item is tried twice at one place,
-//! unless a back-reference follows it.
+//! unless it lies between a group and a back-reference to that group.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -149,7 +149,7 @@ impl Search<'_> {
         from: usize,
         forks: &mut Vec<Fork>,
     ) -> Step<()> {
-        let (next, independent) = (index + 1, index >= row.first_independent);
+        let (next, independent) = (index + 1, row.independent[index]);
         if independent {
             if row.offered[index].contains(&from) || !row.tried.insert((index, from)) {
                 return Ok(());

@@ -18,9 +18,14 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "filecheck-patterns", run: patterns::run },
 ];
 
-/// Runs both FileChecks. One case compares their exit codes, the other their messages.
-fn compare(name: &str, args: &[String], input: &str) -> Result<[Case; 2]> {
-    let theirs = oracle::tool("FileCheck")?.run_uncached(args, input)?;
+/// Runs both FileChecks. One case compares their exit codes, the other their messages. There are
+/// none if LLVM's crashes, as it does on some back-references.
+fn compare(name: &str, args: &[String], input: &str) -> Result<Vec<Case>> {
+    let llvms = oracle::tool("FileCheck")?;
+    let theirs = llvms.run_uncached(args, input)?;
+    if theirs.code.is_none() {
+        return Ok(vec![]);
+    }
     let mut read = |path: &str| match path {
         "-" => Ok(input.into()),
         _ => fs::read(path).map_err(|error| error.to_string()),
@@ -33,9 +38,8 @@ fn compare(name: &str, args: &[String], input: &str) -> Result<[Case; 2]> {
         let codes = format!("LLVM exits with {:?}, we with {}", theirs.code, ours.exit_code);
         Err(format!("{codes}\n--- LLVM\n{}\n--- passlens\n{messages}", theirs.stderr))
     };
-    let comparable = |text: &str| text.split("FileCheck command line:").take(1).collect::<String>();
-    let same_messages = Case::same_text(name, &comparable(&theirs.stderr), &comparable(&messages));
-    Ok([Case::new(name, verdict), same_messages])
+    let their_messages = theirs.stderr.replace(&*llvms.path.to_string_lossy(), "FileCheck");
+    Ok(vec![Case::new(name, verdict), Case::same_text(name, &their_messages, &messages)])
 }
 
 /// Parts the cases that [`compare`] gave into verdicts and messages.

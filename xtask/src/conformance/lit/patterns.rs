@@ -22,7 +22,7 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     ])
 }
 
-fn judge(name: &str, seed: u64) -> Result<[Case; 2]> {
+fn judge(name: &str, seed: u64) -> Result<Vec<Case>> {
     let random = &mut Rng::with_seed(seed);
     let mut checks = tempfile::NamedTempFile::new()?;
     writeln!(checks, "CHECK: [[A:{}]]{{{{{}}}}}", regex(random, 2), regex(random, 1))?;

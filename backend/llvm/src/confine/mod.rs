@@ -1,0 +1,151 @@
+//! Runs one program: no shell, no environment, limited, and shut into a folder.
+
+#[cfg(target_os = "linux")]
+mod landlock;
+#[cfg(not(target_os = "linux"))]
+#[path = "elsewhere.rs"]
+mod landlock;
+
+use std::io::{self, PipeReader, Read, Seek, Write};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use passlens_lit::{Exit, Output};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process_group, setrlimit};
+
+pub use self::landlock::has_landlock;
+use crate::{Cancel, LlvmArgs};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(2);
+const PIPE_SIZE: usize = 64 << 10;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub time: Duration,
+    pub memory: u64,
+    pub output: u64,
+}
+
+impl Limits {
+    pub fn of(args: &LlvmArgs) -> Self {
+        Self {
+            time: Duration::from_secs(args.llvm_seconds.into()),
+            memory: u64::from(args.llvm_memory_mb) << 20,
+            output: u64::from(args.llvm_output_mb) << 20,
+        }
+    }
+}
+
+pub struct Launch<'a> {
+    pub program: &'a Path,
+    pub args: &'a [String],
+    /// All that it may read outside its folder.
+    pub readable: &'a [PathBuf],
+    /// Its working folder, and the only one that it may write to.
+    pub folder: &'a Path,
+    pub stdin: &'a [u8],
+    /// Standard error goes into standard output.
+    pub merges_streams: bool,
+}
+
+/// Why a program did not end by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stopped {
+    OutOfTime,
+    TooMuchOutput,
+    Cancelled,
+}
+
+/// Gives what the program wrote, even if it was stopped.
+pub fn run(launch: &Launch, limits: &Limits, cancel: &Cancel) -> io::Result<(Output, Option<Stopped>)> {
+    let (mut child, stdout, stderr) = spawn(launch, *limits)?;
+    thread::scope(|scope| {
+        let readers = [stdout, stderr].map(|pipe| scope.spawn(|| drain(pipe, limits.output)));
+        let ending = supervise(&mut child, limits.time, cancel);
+        let [stdout, stderr] = readers.map(|reader| reader.join().unwrap_or_default());
+        let (status, stopped) = ending?;
+        let overflowed = stdout.len().max(stderr.len()) as u64 > limits.output
+            || status.signal() == Some(Signal::XFSZ.as_raw());
+        let output = Output { exit: status.code().map_or(Exit::Crash, Exit::Code), stdout, stderr };
+        Ok((output, overflowed.then_some(Stopped::TooMuchOutput).or(stopped)))
+    })
+}
+
+fn spawn(launch: &Launch, limits: Limits) -> io::Result<(Child, PipeReader, PipeReader)> {
+    let mut stdin = tempfile::tempfile()?;
+    stdin.write_all(launch.stdin)?;
+    stdin.rewind()?;
+    let ((stdout, out), (stderr, errors)) = (io::pipe()?, io::pipe()?);
+    let errors = if launch.merges_streams { out.try_clone()? } else { errors };
+    let mut command = Command::new(launch.program);
+    command.args(launch.args).env_clear().current_dir(launch.folder).process_group(0);
+    command.stdin(stdin).stdout(out).stderr(errors);
+    let mut enter = landlock::prepare(launch.readable, launch.folder)?;
+    // SAFETY: between fork and exec the closure only makes system calls. It takes no lock, and
+    // allocates nothing.
+    #[allow(unsafe_code)]
+    unsafe {
+        command.pre_exec(move || {
+            set_limits(&limits)?;
+            enter()
+        });
+    }
+    Ok((command.spawn()?, stdout, stderr))
+}
+
+fn set_limits(limits: &Limits) -> io::Result<()> {
+    let all = [
+        (Resource::As, limits.memory),
+        (Resource::Fsize, limits.output),
+        (Resource::Core, 0),
+        // This ends the program even if its supervisor is gone.
+        (Resource::Cpu, limits.time.as_secs() + 5),
+    ];
+    for (resource, wanted) in all {
+        let limit = Some(getrlimit(resource).maximum.map_or(wanted, |most| most.min(wanted)));
+        let outcome = setrlimit(resource, Rlimit { current: limit, maximum: limit });
+        // macOS cannot limit the address space.
+        if cfg!(target_os = "linux") {
+            outcome?;
+        }
+    }
+    Ok(())
+}
+
+fn supervise(child: &mut Child, time: Duration, cancel: &Cancel) -> io::Result<(ExitStatus, Option<Stopped>)> {
+    let deadline = Instant::now() + time;
+    let stopped = loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok((status, None));
+        } else if cancel.is_set() {
+            break Stopped::Cancelled;
+        } else if Instant::now() >= deadline {
+            break Stopped::OutOfTime;
+        }
+        thread::sleep(POLL_INTERVAL);
+    };
+    kill_process_group(Pid::from_child(child), Signal::KILL).or_else(|_| child.kill())?;
+    Ok((child.wait()?, Some(stopped)))
+}
+
+/// Past the limit the pipe is closed, which ends the writer.
+fn drain(mut pipe: PipeReader, limit: u64) -> Vec<u8> {
+    let (mut all, mut buffer) = (Vec::new(), vec![0; PIPE_SIZE]);
+    while all.len() as u64 <= limit {
+        match pipe.read(&mut buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => break,
+            Ok(count) => {
+                all.extend_from_slice(&buffer[..count]);
+                // LLVM writes its dumps a word at a time. To wake for each would slow it tenfold.
+                if count < PIPE_SIZE / 4 {
+                    thread::sleep(POLL_INTERVAL / 2);
+                }
+            }
+        }
+    }
+    all
+}

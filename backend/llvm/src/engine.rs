@@ -1,0 +1,128 @@
+//! The installations, the queue and the cache that all requests share.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use passlens_engine::{Exploration, Request, Siblings};
+use passlens_lit::TestResult;
+
+use crate::cache::{Cache, Key};
+use crate::confine::{self, Limits};
+use crate::install::{self, Installation, LlvmInfo};
+use crate::job::Job;
+use crate::queue::{Cancel, Queue, lock};
+use crate::{LlvmArgs, explore, run_lines};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("`{}` is no LLVM that can be used: {cause}", folder.display())]
+    Unusable { folder: PathBuf, cause: String },
+    #[error("no LLVM was found: put `llc` on PATH, or name its folder with `--llvm`")]
+    NotInstalled,
+    #[error("there is no LLVM `{0}` here")]
+    UnknownVersion(String),
+    #[error(
+        "this machine has no Landlock to confine LLVM, so the engine serves loopback only; \
+         `--llvm-unconfined` lifts that"
+    )]
+    Unconfined,
+    #[error("too many requests are waiting for LLVM; try again in a moment")]
+    Busy,
+    #[error("the request was cancelled")]
+    Cancelled,
+}
+
+pub struct LlvmEngine {
+    installations: Vec<Installation>,
+    limits: Limits,
+    serves_everyone: bool,
+    queue: Queue,
+    cache: Mutex<Cache>,
+}
+
+impl LlvmEngine {
+    /// Fails only for a folder that was named and cannot be used. There may be no LLVM at all.
+    pub fn new(args: &LlvmArgs) -> Result<Self, Error> {
+        let limits = Limits::of(args);
+        Ok(Self {
+            installations: install::find_all(&args.llvm, &limits)?,
+            limits,
+            serves_everyone: confine::has_landlock() || args.llvm_unconfined,
+            queue: Queue::new(args.llvm_jobs as usize, args.llvm_queue as usize),
+            cache: Mutex::default(),
+        })
+    }
+
+    /// The first is the default.
+    pub fn versions(&self) -> Vec<LlvmInfo> {
+        self.installations.iter().map(|installation| installation.info.clone()).collect()
+    }
+
+    pub fn is_confined(&self) -> bool {
+        confine::has_landlock()
+    }
+
+    /// Whether a server that listens on this address may offer the engine.
+    pub fn may_serve_on(&self, address: IpAddr) -> Result<(), Error> {
+        let is_allowed = self.serves_everyone || address.to_canonical().is_loopback();
+        if is_allowed { Ok(()) } else { Err(Error::Unconfined) }
+    }
+
+    /// All that the page shows. `llvm` is an [`LlvmInfo::id`], or its major version.
+    ///
+    /// What is wrong with the input or its flags is in the Exploration, and is no error.
+    pub fn explore(
+        &self,
+        request: &Request,
+        llvm: Option<&str>,
+        siblings: Siblings,
+        cancel: &Cancel,
+    ) -> Result<Arc<Exploration>, Error> {
+        let llvm = self.installation(llvm)?;
+        let key = Key { llvm: llvm.info.id.clone(), built: llvm.built(), request: request.clone() };
+        if let Some(known) = lock(&self.cache).get(&key) {
+            return Ok(known);
+        }
+        let (exploration, is_repeatable) = self.with_job(llvm, cancel, |job| {
+            (Arc::new(explore::explore(job, request, siblings)), job.is_repeatable())
+        })?;
+        if is_repeatable {
+            lock(&self.cache).insert(key, Arc::clone(&exploration));
+        }
+        Ok(exploration)
+    }
+
+    /// Runs a test as lit does.
+    pub fn run_test(
+        &self,
+        name: &str,
+        source: &str,
+        llvm: Option<&str>,
+        siblings: Siblings,
+        cancel: &Cancel,
+    ) -> Result<TestResult, Error> {
+        let llvm = self.installation(llvm)?;
+        self.with_job(llvm, cancel, |job| run_lines::run_test(job, name, source, siblings))
+    }
+
+    fn with_job<T>(
+        &self,
+        llvm: &Installation,
+        cancel: &Cancel,
+        work: impl FnOnce(&Job) -> T,
+    ) -> Result<T, Error> {
+        let _turn = self.queue.wait_for_turn(cancel)?;
+        let result = work(&Job::new(llvm, &self.limits, cancel));
+        if cancel.is_set() { Err(Error::Cancelled) } else { Ok(result) }
+    }
+
+    fn installation(&self, wanted: Option<&str>) -> Result<&Installation, Error> {
+        let Some(wanted) = wanted else {
+            return self.installations.first().ok_or(Error::NotInstalled);
+        };
+        let exact = self.installations.iter().find(|it| it.info.id == wanted);
+        let by_major = || self.installations.iter().find(|it| it.major.to_string() == wanted);
+        exact.or_else(by_major).ok_or_else(|| Error::UnknownVersion(wanted.into()))
+    }
+}

@@ -1,0 +1,76 @@
+//! The errors and warnings in what LLVM's programs write to standard error.
+
+use passlens_lit::Exit;
+use passlens_source::{Diagnostic, Location};
+
+const COUNT_LIMIT: usize = 50;
+const LENGTH_LIMIT: usize = 1000;
+
+/// Those that start with `input_name`, a line and a column are located there.
+pub fn in_log(log: &str, input_name: Option<&str>) -> Vec<Diagnostic> {
+    let mut messages = Vec::new();
+    let may_be_message = |line: &&str| !line.starts_with([' ', '\t', ';', '@', '!', '#']);
+    for line in log.lines().filter(may_be_message) {
+        if let Some(message) = message(line, input_name).filter(|it| !messages.contains(it)) {
+            messages.push(message);
+        }
+        if messages.len() == COUNT_LIMIT {
+            break;
+        }
+    }
+    messages
+}
+
+/// Reads `llc: error: llc: a.ll:1:2: error: text`, `error: a.mir:1:2: text` and the like.
+fn message(line: &str, input_name: Option<&str>) -> Option<Diagnostic> {
+    let markers = ["error: ", "LLVM ERROR: ", "warning: "].into_iter();
+    let (at, marker) = markers.filter_map(|marker| Some((line.find(marker)?, marker))).min()?;
+    let placed = input_name.and_then(|name| place(line.split_once(&format!("{name}:"))?.1));
+    let (location, text) = placed.map_or((None, &line[at..]), |(place, text)| (Some(place), text));
+    let text = text.trim_start().trim_start_matches("fatal ").trim_start_matches(marker);
+    let text = &text[..text.floor_char_boundary(LENGTH_LIMIT)];
+    let message = if marker == "warning: " { Diagnostic::warning(text) } else { Diagnostic::error(text) };
+    Some(message.at(location))
+}
+
+fn place(text: &str) -> Option<(Location, &str)> {
+    let mut parts = text.splitn(3, ':');
+    let (line, column): (u32, u32) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+    Some((Location { line: line.max(1), column: column.max(1), length: 1 }, parts.next()?))
+}
+
+/// Says that the program failed, unless one of its own messages does.
+pub fn of_failure(program: &str, exit: Exit, log: &[u8], said: &[Diagnostic]) -> Option<Diagnostic> {
+    let log = String::from_utf8_lossy(log);
+    let message = match exit {
+        _ if said.iter().any(Diagnostic::is_error) => return None,
+        Exit::Crash => format!("`{program}` crashed"),
+        Exit::Code(code) => {
+            let last_words = log.lines().rev().take(3).collect::<Vec<_>>().into_iter().rev();
+            let text = last_words.collect::<Vec<_>>().join(" ");
+            format!("`{program}` exited with code {code}: {}", &text[..text.floor_char_boundary(LENGTH_LIMIT)])
+        }
+    };
+    Some(Diagnostic::error(message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_programs_form_is_located() {
+        let log = "llc: error: llc: ./a:3:7: error: expected type\n  %x = add error: \n\
+                   error: ./a:4:1: unknown key 'x'\n./a:5:10: fatal error: 'b.h' file not found\n\
+                   ./b:1:1: warning: unused\nLLVM ERROR: Cannot select";
+        let messages: Vec<_> = in_log(log, Some("./a")).iter().map(ToString::to_string).collect();
+        let expected = [
+            "3:7: error: expected type",
+            "4:1: error: unknown key 'x'",
+            "5:10: error: 'b.h' file not found",
+            "warning: unused",
+            "error: Cannot select",
+        ];
+        assert_eq!(messages, expected);
+    }
+}

@@ -1,0 +1,142 @@
+//! Runs commands with their dumps on, and joins what they did into one Trace.
+
+use std::collections::BTreeMap;
+
+use passlens_engine::{Notice, Tool, module_triple};
+use passlens_lit::{Exit, Files, Output, quote};
+use passlens_source::{Diagnostic, Location};
+use passlens_trace::{Engine, FunctionTrace, Trace};
+
+use super::{assembly, dump, messages, neon, remarks, replay};
+use crate::install::Program;
+use crate::job::{Job, Ran, Task};
+use crate::run_lines::{Input, Recorded};
+
+pub struct Tracer<'a> {
+    pub job: &'a Job<'a>,
+    pub input: &'a Input<'a>,
+    pub trace: Trace,
+    pub diagnostics: Vec<Diagnostic>,
+    pub notices: Vec<Notice>,
+}
+
+/// What one command did.
+pub struct Part {
+    pub trace: Trace,
+    /// `None` if it failed.
+    pub stdout: Option<String>,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(job: &'a Job<'a>, input: &'a Input<'a>) -> Self {
+        Self { job, input, trace: Trace::default(), diagnostics: vec![], notices: vec![] }
+    }
+
+    /// Traces a call of `llc` or `opt`.
+    pub fn follow(&mut self, call: &Recorded) {
+        let (llvm, tool) = (self.job.llvm, call.invocation.tool);
+        let Ok(program) = llvm.program(tool.name()) else { return };
+        let source = String::from_utf8_lossy(call.input());
+        let triple = call.invocation.triple(module_triple(&source));
+        let quiet = Recorded { invocation: dump::without_output(&call.invocation), ..call.clone() };
+        let mut args = dump::words(&quiet.invocation);
+        args.extend(dump::flags(program, &quiet.invocation, &source));
+        let paths: Vec<&str> = quiet.invocation.inputs.iter().map(String::as_str).collect();
+        let task = Task { program, args: &args, stdin: &call.stdin, paths: &paths, merges_streams: false };
+        let is_users = source == self.input.for_llvm();
+        let name = is_users.then(|| quiet.invocation.input().unwrap_or("<stdin>"));
+
+        let Part { mut trace, stdout } = self.run(&task, call.files.clone(), name);
+        trace.triple = triple.or((tool == Tool::Llc).then(|| llvm.default_triple.clone()));
+        replay::replay_all(self.job, &quiet, &mut trace);
+        stdout.inspect(|output| assembly::append_steps(&mut trace, output));
+        if is_users {
+            locate_functions(&mut trace, definitions(self.input.text));
+        }
+        self.notices.extend(neon::notice(llvm, &call.invocation, trace.triple.as_deref(), &source));
+        self.append(trace);
+    }
+
+    /// Messages about the file `input_name` are located in the user's text.
+    pub fn run(&mut self, task: &Task, mut files: Files, input_name: Option<&str>) -> Part {
+        self.notices.push(self.exact_command(task.program, task.args));
+        let Ran { output: Output { exit, stdout, stderr }, stopped } = self.job.run(task, &mut files);
+        let log = passlens_dump::read_log(&stderr);
+        let mut trace = log.trace;
+        remarks::attach(&mut trace, &String::from_utf8_lossy(files.read(remarks::FILE).unwrap_or_default()));
+
+        let keeps_lines = self.input.for_llvm().lines().count() == self.input.text.lines().count();
+        let mut said = messages::in_log(&String::from_utf8_lossy(&stderr), input_name.filter(|_| keeps_lines));
+        let succeeded = exit == Exit::SUCCESS && stopped.is_none();
+        if let Some(cause) = stopped {
+            let advice = "the passes up to then are shown, and `-filter-print-funcs=NAME` makes a \
+                          large module's log shorter";
+            let has_passes = !trace.functions.is_empty();
+            said.push(Diagnostic::error(if has_passes { format!("{cause}; {advice}") } else { cause }));
+        } else if !succeeded {
+            said.extend(messages::of_failure(&task.program.name(), exit, &stderr, &said));
+        }
+        if exit == Exit::Crash {
+            said.extend(log.diagnostics.into_iter().map(|it| it.at(None::<Location>)));
+        }
+        self.diagnostics.extend(said);
+        Part { trace, stdout: succeeded.then(|| String::from_utf8_lossy(&stdout).into_owned()) }
+    }
+
+    fn exact_command(&self, program: &Program, args: &[String]) -> Notice {
+        let words: Vec<_> = args.iter().map(|arg| quote(arg)).collect();
+        let (title, name) = (&self.job.llvm.info.title, program.name());
+        Notice::new("llvm-command", format!("{title} ran `{name} {}`", words.join(" ")))
+    }
+
+    /// Adds a later command's steps to the functions of the same names.
+    pub fn append(&mut self, mut later: Trace) {
+        let engine = Engine::Llvm { version: self.job.llvm.info.id.clone() };
+        later.functions.iter_mut().flat_map(|it| &mut it.steps).for_each(|step| step.engine = engine.clone());
+        if self.trace.functions.is_empty() {
+            self.trace = later;
+            return;
+        }
+        let Trace { triple, functions, snapshots } = &mut self.trace;
+        *triple = later.triple.or(triple.take());
+        let places: BTreeMap<String, usize> = functions.iter().map(|it| it.name.clone()).zip(0..).collect();
+        let mut moved = BTreeMap::new();
+        let mut adopt = |id: &mut _| {
+            *id = *moved.entry(*id).or_insert_with(|| snapshots.intern(later.snapshots[*id].clone()));
+        };
+        for mut function in later.functions {
+            adopt(&mut function.initial);
+            for step in &mut function.steps {
+                adopt(&mut step.before);
+                adopt(&mut step.after);
+                if let Some(passlens_trace::Replay::Differs { llvm, builtin }) = &mut step.replay {
+                    adopt(llvm);
+                    adopt(builtin);
+                }
+            }
+            match places.get(&function.name) {
+                Some(&place) => functions[place].steps.append(&mut function.steps),
+                None => functions.push(function),
+            }
+        }
+    }
+}
+
+/// Those of the user's own come first.
+pub fn locate_functions<'t>(trace: &mut Trace, lines: impl Iterator<Item = (&'t str, u32)>) {
+    let lines: BTreeMap<_, _> = lines.collect();
+    let line_of = |function: &FunctionTrace| lines.get(function.name.as_str()).copied();
+    trace.functions.iter_mut().for_each(|function| function.source_line = line_of(function));
+    trace.functions.sort_by_key(|function| function.source_line.unwrap_or(u32::MAX));
+}
+
+/// The functions of IR or MIR with their lines. In MIR, the machine function is the later one.
+fn definitions(text: &str) -> impl Iterator<Item = (&str, u32)> {
+    text.lines().zip(1..).filter_map(|(line, number)| {
+        let name = match line.strip_prefix("name:") {
+            Some(name) => name.trim(),
+            None => line.trim_start().strip_prefix("define ")?.split_once('@')?.1.split('(').next()?,
+        };
+        Some((name.trim_matches(['"', '\'']), number))
+    })
+}

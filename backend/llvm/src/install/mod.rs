@@ -1,0 +1,158 @@
+//! The installations of LLVM on this machine.
+
+mod program;
+mod search;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::time::SystemTime;
+
+use passlens_lit::Features;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use program::Program;
+pub use search::find_all;
+
+use crate::confine::Limits;
+
+/// The programs that a RUN line may call. None of them runs the code that it is given.
+const PROGRAMS: [&str; 15] = [
+    "llc",
+    "opt",
+    "llvm-as",
+    "llvm-bcanalyzer",
+    "llvm-cat",
+    "llvm-diff",
+    "llvm-dis",
+    "llvm-dwarfdump",
+    "llvm-extract",
+    "llvm-link",
+    "llvm-mc",
+    "llvm-nm",
+    "llvm-objdump",
+    "llvm-readelf",
+    "llvm-readobj",
+];
+
+/// lit's names for targets, where `llc --version` has another.
+const TARGET_NAMES: [(&str, &str); 7] = [
+    ("amdgcn", "amdgpu"),
+    ("loongarch64", "loongarch"),
+    ("ppc32", "powerpc"),
+    ("riscv32", "riscv"),
+    ("spirv32", "spirv"),
+    ("wasm32", "webassembly"),
+    ("x86-64", "x86"),
+];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LlvmInfo {
+    /// What a request names it by: its version, numbered if there are several of that.
+    pub id: String,
+    /// `LLVM 22.1.2`, `Debian LLVM 19.1.7`.
+    pub title: String,
+    /// Whether it has a clang, and so takes C.
+    pub has_clang: bool,
+}
+
+pub struct Installation {
+    pub info: LlvmInfo,
+    pub major: u32,
+    pub default_triple: String,
+    pub features: Features,
+    pub llc: Program,
+    clang: Option<Program>,
+    others: BTreeMap<&'static str, Program>,
+    passes: OnceLock<BTreeSet<String>>,
+    lacks_neon_default: OnceLock<bool>,
+}
+
+impl Installation {
+    fn at(llc: &Path, limits: &Limits) -> Result<Self, String> {
+        let sibling = |name| Some((name, Program::at(llc.with_file_name(name), limits)?));
+        let others = PROGRAMS[1..].iter().copied().filter_map(sibling).collect();
+        let llc = Program::at(llc.to_owned(), limits).ok_or("it has no `llc`")?;
+        let about = llc.ask(&["--version"], "").map_err(|cause| {
+            format!("its `llc` does not start with an empty environment: {}", cause.trim())
+        })?;
+        let (vendor, version, major) = version_in(&about).ok_or("its `llc` names no version")?;
+        let triple = about.lines().find_map(|line| line.trim().strip_prefix("Default target:"));
+        let default_triple = triple.unwrap_or_default().trim().to_owned();
+        Ok(Self {
+            info: LlvmInfo { id: version.into(), title: format!("{vendor} {version}"), has_clang: false },
+            major,
+            features: features(&about, &default_triple),
+            default_triple,
+            llc,
+            clang: None,
+            others,
+            passes: OnceLock::new(),
+            lacks_neon_default: OnceLock::new(),
+        })
+    }
+
+    /// The error says why there is none.
+    pub fn program(&self, name: &str) -> Result<&Program, String> {
+        let found = match name {
+            "llc" => Some(&self.llc),
+            "clang" => self.clang.as_ref(),
+            _ if PROGRAMS.contains(&name) => self.others.get(name),
+            _ => return Err(format!("`{name}` is not among the programs that the LLVM engine runs")),
+        };
+        found.ok_or_else(|| format!("{} has no `{name}` here", self.info.title))
+    }
+
+    /// When its files last changed.
+    pub fn built(&self) -> Option<SystemTime> {
+        let files = self.llc.readable().iter().chain(self.others.get("opt").map(|opt| &opt.path));
+        let files = files.chain(self.clang.as_ref().map(|clang| &clang.path));
+        files.filter_map(|path| path.metadata().ok()?.modified().ok()).max()
+    }
+
+    /// Whether `opt` lists a pass of this name. Without an `opt` there is no list to be on.
+    pub fn lists_pass(&self, name: &str) -> bool {
+        let Some(opt) = self.others.get("opt") else { return true };
+        let of_new_manager = self.passes.get_or_init(|| {
+            let listing = opt.ask(&["-print-passes"], "").unwrap_or_default();
+            let entries = listing.lines().filter_map(|line| line.strip_prefix("  "));
+            entries.filter_map(|entry| entry.split('<').next()).map(str::to_owned).collect()
+        });
+        of_new_manager.contains(name) || opt.has_flag(name)
+    }
+
+    /// Debian patches LLVM so that ARMv7 processors have no NEON unless it is asked for.
+    pub fn lacks_neon_default(&self) -> bool {
+        const SUM: &str = "define <4 x i32> @f(<4 x i32> %a) { %b = add <4 x i32> %a, %a \
+                           ret <4 x i32> %b }";
+        *self.lacks_neon_default.get_or_init(|| {
+            let assembly = self.llc.ask(&["-mtriple=armv7-none-eabi", "-mcpu=cortex-a8"], SUM);
+            assembly.is_ok_and(|assembly| !assembly.contains("q8"))
+        })
+    }
+}
+
+/// Reads `Debian LLVM version 22.1.8` as its first two words, the version, and 22.
+fn version_in(about: &str) -> Option<(&str, &str, u32)> {
+    let (vendor, rest) = about.lines().find_map(|line| line.trim().split_once(" version "))?;
+    let version = rest.split_whitespace().next()?;
+    Some((vendor, version, version.split('.').next()?.parse().ok()?))
+}
+
+fn features(about: &str, triple: &str) -> Features {
+    let targets = about.lines().skip_while(|line| !line.contains("Registered Targets")).skip(1);
+    let registered = targets.filter_map(|line| line.split_whitespace().next()).map(|name| {
+        let renamed = TARGET_NAMES.iter().find(|(listed, _)| *listed == name);
+        format!("{}-registered-target", renamed.map_or(name, |(_, lits)| lits))
+    });
+    let mut all: Vec<String> = registered.collect();
+    all.extend(["object-emission", "shell"].map(String::from));
+    all.extend(cfg!(target_os = "linux").then(|| "system-linux".into()));
+    all.extend(about.contains("with assertions").then(|| "asserts".into()));
+    if !triple.is_empty() {
+        all.extend(["default_triple".into(), format!("target={triple}")]);
+    }
+    Features(all)
+}

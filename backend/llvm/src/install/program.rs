@@ -1,0 +1,108 @@
+//! One program of an installation, with what it needs to read and the flags that it has.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+use passlens_lit::{Exit, Output};
+
+use crate::Cancel;
+use crate::allow::Listed;
+use crate::confine::{self, Launch, Limits};
+
+const LOADER_CACHE: &str = "/etc/ld.so.cache";
+const LIBRARY_FOLDERS: [&str; 4] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64"];
+const SYSTEM_HEADERS: &str = "/usr/include";
+
+pub struct Program {
+    pub path: PathBuf,
+    limits: Limits,
+    readable: OnceLock<Vec<PathBuf>>,
+    flags: OnceLock<Listed>,
+}
+
+impl Program {
+    pub fn at(path: PathBuf, limits: &Limits) -> Option<Self> {
+        let (readable, flags) = Default::default();
+        path.is_file().then_some(Self { path, limits: *limits, readable, flags })
+    }
+
+    /// Without the version that its file may end in.
+    pub fn name(&self) -> String {
+        let file = self.path.file_name().unwrap_or_default().to_string_lossy();
+        file.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').to_owned()
+    }
+
+    /// The program, its libraries and, for clang, the headers.
+    pub fn readable(&self) -> &[PathBuf] {
+        self.readable.get_or_init(|| {
+            let mut paths = vec![self.path.clone(), LOADER_CACHE.into()];
+            paths.extend(self.libraries());
+            if self.name() == "clang" {
+                paths.extend(self.clang_files());
+            }
+            paths
+        })
+    }
+
+    /// glibc's loader lists them on request. With another loader the usual folders have to do.
+    fn libraries(&self) -> Vec<PathBuf> {
+        let listing = self.ask_unconfined("--version", &[("LD_TRACE_LOADED_OBJECTS", "1")]);
+        let paths = listing.lines().filter_map(|line| {
+            let (path, _address) = line.rsplit_once(" (0x")?;
+            Some(PathBuf::from(path.rsplit("=> ").next()?.trim())).filter(|path| path.is_absolute())
+        });
+        let paths: Vec<_> = paths.collect();
+        if !paths.is_empty() {
+            return paths;
+        }
+        let own = self.path.parent().map(|folder| folder.with_file_name("lib"));
+        LIBRARY_FOLDERS.map(PathBuf::from).into_iter().chain(own).collect()
+    }
+
+    fn clang_files(&self) -> Vec<PathBuf> {
+        let resources = self.ask_unconfined("-print-resource-dir", &[]);
+        let headers = Some(Path::new(resources.trim()).join("include")).filter(|it| it.is_absolute());
+        let beside = self.path.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
+        let configurations = beside.map(|it| it.path()).filter(|it| it.extension() == Some("cfg".as_ref()));
+        configurations.chain(headers).chain([SYSTEM_HEADERS.into()]).collect()
+    }
+
+    /// Only for fixed questions, whose answers say how to confine the program.
+    fn ask_unconfined(&self, question: &str, variables: &[(&str, &str)]) -> String {
+        let mut command = Command::new(&self.path);
+        command.arg(question).env_clear().envs(variables.iter().copied()).stdin(Stdio::null());
+        let output = command.output().map(|output| output.stdout).unwrap_or_default();
+        String::from_utf8_lossy(&output).into_owned()
+    }
+
+    /// What the program prints on both streams. It is an error if the program fails.
+    pub fn ask(&self, args: &[&str], stdin: &str) -> Result<String, String> {
+        let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+        let launch = Launch {
+            program: &self.path,
+            args: &args.iter().map(|&arg| arg.to_owned()).collect::<Vec<_>>(),
+            readable: self.readable(),
+            folder: folder.path(),
+            stdin: stdin.as_bytes(),
+            merges_streams: true,
+        };
+        let (Output { exit, stdout, .. }, _) =
+            confine::run(&launch, &self.limits, &Cancel::default()).map_err(|it| it.to_string())?;
+        let text = String::from_utf8_lossy(&stdout).into_owned();
+        if exit == Exit::SUCCESS { Ok(text) } else { Err(text) }
+    }
+
+    /// A failure to get them is not kept, so that a later request asks again.
+    pub fn flags(&self) -> Result<&Listed, String> {
+        if let Some(flags) = self.flags.get() {
+            return Ok(flags);
+        }
+        let help = self.ask(&["--help-hidden"], "").or_else(|_| self.ask(&["--help"], ""))?;
+        Ok(self.flags.get_or_init(|| Listed::in_help(&help)))
+    }
+
+    pub fn has_flag(&self, name: &str) -> bool {
+        self.flags().is_ok_and(|flags| flags.has(name))
+    }
+}
