@@ -42,7 +42,9 @@ impl Cache {
             return;
         }
         self.0.push_back(Entry { key, exploration, size });
-        while self.0.len() > ENTRY_LIMIT || self.0.iter().map(|it| it.size).sum::<usize>() > SIZE_LIMIT {
+        while self.0.len() > ENTRY_LIMIT
+            || self.0.iter().map(|it| it.size).sum::<usize>() > SIZE_LIMIT
+        {
             self.0.pop_front();
         }
     }

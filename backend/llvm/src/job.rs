@@ -40,7 +40,13 @@ pub struct Ran {
 
 impl<'a> Job<'a> {
     pub fn new(llvm: &'a Installation, limits: &'a Limits, cancel: &'a Cancel) -> Self {
-        let job = Self { llvm, limits, cancel, deadline: Instant::now().into(), is_repeatable: true.into() };
+        let job = Self {
+            llvm,
+            limits,
+            cancel,
+            deadline: Instant::now().into(),
+            is_repeatable: true.into(),
+        };
         job.renew_budget();
         job
     }
@@ -85,12 +91,19 @@ impl<'a> Job<'a> {
                 format!("`{name}` was ended: the commands together took over {budget} s")
             }
             Stopped::OutOfTime => format!("`{name}` was ended after {seconds} s"),
-            Stopped::TooMuchOutput => format!("`{name}` was ended after writing {} MB", limits.output >> 20),
+            Stopped::TooMuchOutput => {
+                format!("`{name}` was ended after writing {} MB", limits.output >> 20)
+            }
             Stopped::Cancelled => format!("`{name}` was cancelled"),
         }
     }
 
-    fn run_in_a_folder(&self, task: &Task, files: &mut Files, limits: &Limits) -> io::Result<(Output, Option<Stopped>)> {
+    fn run_in_a_folder(
+        &self,
+        task: &Task,
+        files: &mut Files,
+        limits: &Limits,
+    ) -> io::Result<(Output, Option<Stopped>)> {
         let folder = tempfile::Builder::new().prefix("passlens-").tempdir()?;
         for path in task.paths {
             let place = folder.path().join(path);
@@ -114,7 +127,8 @@ impl<'a> Job<'a> {
 fn collect(root: &Path, folder: &str, files: &mut Files, room: &mut u64) -> io::Result<()> {
     for entry in root.join(folder).read_dir()? {
         let entry = entry?;
-        let (path, about) = (format!("{folder}/{}", entry.file_name().display()), entry.metadata()?);
+        let (path, about) =
+            (format!("{folder}/{}", entry.file_name().display()), entry.metadata()?);
         if about.is_dir() {
             collect(root, &path, files, room)?;
         } else if about.is_file() {

@@ -24,7 +24,8 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     pub fn new(job: &Job, name: &str, tidy: &'a Tidy) -> Self {
         let is_plain = |c: &char| c.is_ascii_alphanumeric() || "-_.+".contains(*c);
-        let name: String = name.rsplit('/').next().unwrap_or(name).chars().filter(is_plain).take(200).collect();
+        let name: String =
+            name.rsplit('/').next().unwrap_or(name).chars().filter(is_plain).take(200).collect();
         let name = if name.contains('.') && !name.starts_with('.') { &name } else { "input" };
         // The ending is how `llc` tells MIR from IR.
         let ending = match (tidy.format == Format::Mir, name.ends_with(".mir")) {
@@ -32,7 +33,8 @@ impl<'a> Input<'a> {
             (false, true) if tidy.format == Format::Ir => ".ll",
             _ => "",
         };
-        let may_be_old = matches!(tidy.format, Format::Mir | Format::Ir) && job.llvm.major >= UPGRADE_TARGET;
+        let may_be_old =
+            matches!(tidy.format, Format::Mir | Format::Ir) && job.llvm.major >= UPGRADE_TARGET;
         let upgraded = may_be_old.then(|| upgrade(&tidy.text).text).filter(|new| *new != tidy.text);
         Self { path: format!("./{name}{ending}"), text: &tidy.text, upgraded }
     }
@@ -52,7 +54,9 @@ pub struct Recorded {
 
 impl Recorded {
     pub fn input(&self) -> &[u8] {
-        self.invocation.input().map_or(&self.stdin, |path| self.files.read(path).unwrap_or_default())
+        self.invocation
+            .input()
+            .map_or(&self.stdin, |path| self.files.read(path).unwrap_or_default())
     }
 }
 
@@ -75,7 +79,9 @@ pub struct RealTools<'a> {
 
 pub fn run_test(job: &Job, name: &str, source: &str, siblings: Siblings) -> TestResult {
     match admit(source) {
-        Ok(tidy) => RealTools::new(job, &Input::new(job, name, &tidy), siblings, Follow::Nothing).run_test(),
+        Ok(tidy) => {
+            RealTools::new(job, &Input::new(job, name, &tidy), siblings, Follow::Nothing).run_test()
+        }
         Err(refusal) => TestResult {
             status: Status::Unsupported { cause: refusal.message },
             expects_failure: false,
@@ -86,7 +92,12 @@ pub fn run_test(job: &Job, name: &str, source: &str, siblings: Siblings) -> Test
 }
 
 impl<'a> RealTools<'a> {
-    pub fn new(job: &'a Job<'a>, input: &'a Input<'a>, siblings: Siblings<'a>, follow: Follow) -> Self {
+    pub fn new(
+        job: &'a Job<'a>,
+        input: &'a Input<'a>,
+        siblings: Siblings<'a>,
+        follow: Follow,
+    ) -> Self {
         Self { job, input, siblings, follow, recorded: vec![] }
     }
 
@@ -110,7 +121,9 @@ impl Tools for RealTools<'_> {
         let llvm = self.job.llvm;
         let program = llvm.program(call.program).map_err(Unsupported)?;
         if call.program == "clang" {
-            return Err(Unsupported("RUN lines cannot call `clang`; give its flags as a command".into()));
+            return Err(Unsupported(
+                "RUN lines cannot call `clang`; give its flags as a command".into(),
+            ));
         }
         let allowed = match allow::check(llvm, program, call.args) {
             Ok(allowed) => allowed,
@@ -125,10 +138,20 @@ impl Tools for RealTools<'_> {
         let original = files.read(path).filter(|bytes| *bytes == text.as_bytes()).map(Vec::from);
         original.iter().for_each(|_| files.write(path, source));
         if let Some(tool) = tool {
-            let invocation = Invocation { tool, inputs: allowed.inputs.clone(), flags: allowed.flags.clone() };
-            self.record(call.run, Recorded { invocation, stdin: stdin.to_vec(), files: files.clone() });
+            let invocation =
+                Invocation { tool, inputs: allowed.inputs.clone(), flags: allowed.flags.clone() };
+            self.record(
+                call.run,
+                Recorded { invocation, stdin: stdin.to_vec(), files: files.clone() },
+            );
         }
-        let task = Task { program, args: call.args, stdin, paths: &paths, merges_streams: call.merges_streams };
+        let task = Task {
+            program,
+            args: call.args,
+            stdin,
+            paths: &paths,
+            merges_streams: call.merges_streams,
+        };
         let Ran { output, stopped } = self.job.run(&task, files);
         original.into_iter().for_each(|bytes| files.write(path, bytes));
         stopped.map_or(Ok(output), |cause| Err(Unsupported(cause)))
@@ -150,9 +173,13 @@ pub fn answer_to(refusal: Refusal, program: &Program) -> Result<Output, Unsuppor
         // Should the flag exist and take a value, the second `--version` still ends the program.
         let answer = program.ask(&[&format!("-{name}"), "--version", "--version"], "");
         let answer = answer.unwrap_or_else(|failure| failure);
-        let complaints = answer.lines().take_while(|line| line.contains(": ") && !line.contains("http"));
+        let complaints =
+            answer.lines().take_while(|line| line.contains(": ") && !line.contains("http"));
         if !name.is_empty() && answer.contains("Unknown command line argument") {
-            return Ok(Output::failure(1, complaints.flat_map(|line| [line, "\n"]).collect::<String>()));
+            return Ok(Output::failure(
+                1,
+                complaints.flat_map(|line| [line, "\n"]).collect::<String>(),
+            ));
         }
     }
     Err(Unsupported(refusal.into_message()))

@@ -67,14 +67,14 @@ fn is_allowed(flag: &str) -> bool {
     }
     let name = flag.split('=').next().unwrap_or(flag);
     match name.split_at_checked(2) {
-            Some(("-f", feature)) => is_in(FEATURES, feature.strip_prefix("no-").unwrap_or(feature)),
-            Some(("-m", _)) => !NOT_OF_THE_MACHINE.iter().any(|start| flag.starts_with(start)),
-            // `-Wl,`, `-Wa,` and `-Wp,` hand any flag to another program.
-            Some(("-W", _)) => !flag.contains(','),
-            Some(("-g", rest)) => matches!(rest, "" | "0" | "1" | "2" | "3" | "line-tables-only"),
-            Some(("-O", level)) => level.len() <= 1 || level == "fast",
-            Some(("-x", language)) => matches!(language, "c" | "c++"),
-            Some(("-D" | "-U" | "-R", _)) => true,
-            _ => is_in(OTHERS, name),
-        }
+        Some(("-f", feature)) => is_in(FEATURES, feature.strip_prefix("no-").unwrap_or(feature)),
+        Some(("-m", _)) => !NOT_OF_THE_MACHINE.iter().any(|start| flag.starts_with(start)),
+        // `-Wl,`, `-Wa,` and `-Wp,` hand any flag to another program.
+        Some(("-W", _)) => !flag.contains(','),
+        Some(("-g", rest)) => matches!(rest, "" | "0" | "1" | "2" | "3" | "line-tables-only"),
+        Some(("-O", level)) => level.len() <= 1 || level == "fast",
+        Some(("-x", language)) => matches!(language, "c" | "c++"),
+        Some(("-D" | "-U" | "-R", _)) => true,
+        _ => is_in(OTHERS, name),
+    }
 }

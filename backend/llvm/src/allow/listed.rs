@@ -55,7 +55,8 @@ impl Listed {
 /// Reads `  --name=<uint>  - What it does`, `  -o <filename>` and the like.
 fn entry(line: &str) -> Option<(&str, Flag)> {
     let indented = line.trim_start_matches(' ');
-    let text = indented.strip_prefix('-').filter(|_| (2..=6).contains(&(line.len() - indented.len())))?;
+    let text =
+        indented.strip_prefix('-').filter(|_| (2..=6).contains(&(line.len() - indented.len())))?;
     let text = text.strip_prefix('-').unwrap_or(text);
     let (name, rest) = text.split_at(text.find([' ', '=', '[', '<']).unwrap_or(text.len()));
     let placeholder = rest.strip_prefix(" <").or(rest.strip_prefix(['=', '[', '<']));

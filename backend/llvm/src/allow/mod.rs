@@ -109,12 +109,19 @@ fn looks_like_a_flag(word: &str) -> bool {
     word.starts_with('-') && word != "-" && word.parse::<f64>().is_err()
 }
 
-fn check_flag(llvm: &Installation, listed: &Listed, name: &str, value: Option<&str>) -> Result<(), Refusal> {
+fn check_flag(
+    llvm: &Installation,
+    listed: &Listed,
+    name: &str,
+    value: Option<&str>,
+) -> Result<(), Refusal> {
     let refuse = |why: &str| Err(Refusal::NotAllowed(format!("`-{name}` is not allowed: {why}")));
     match (listed.value_of(name), value) {
         _ if has_refused_word(name) => refuse("it starts programs or writes files"),
         (_, Some(path)) if is_in(FILE_FLAGS, name) => check_path(path).map_err(Refusal::NotAllowed),
-        (_, Some(list)) if is_in(PASS_FLAGS, name) => passes::check(llvm, list).map_err(Refusal::NotAllowed),
+        (_, Some(list)) if is_in(PASS_FLAGS, name) => {
+            passes::check(llvm, list).map_err(Refusal::NotAllowed)
+        }
         _ if is_in(TEXT_FLAGS, name) => Ok(()),
         (None, None) if listed.has_each_letter_of(name) => Ok(()),
         (None, _) => Err(Refusal::Unlisted(name.to_owned())),

@@ -60,7 +60,11 @@ pub enum Stopped {
 }
 
 /// Gives what the program wrote, even if it was stopped.
-pub fn run(launch: &Launch, limits: &Limits, cancel: &Cancel) -> io::Result<(Output, Option<Stopped>)> {
+pub fn run(
+    launch: &Launch,
+    limits: &Limits,
+    cancel: &Cancel,
+) -> io::Result<(Output, Option<Stopped>)> {
     let (mut child, stdout, stderr) = spawn(launch, *limits)?;
     thread::scope(|scope| {
         let readers = [stdout, stderr].map(|pipe| scope.spawn(|| drain(pipe, limits.output)));
@@ -115,7 +119,11 @@ fn set_limits(limits: &Limits) -> io::Result<()> {
     Ok(())
 }
 
-fn supervise(child: &mut Child, time: Duration, cancel: &Cancel) -> io::Result<(ExitStatus, Option<Stopped>)> {
+fn supervise(
+    child: &mut Child,
+    time: Duration,
+    cancel: &Cancel,
+) -> io::Result<(ExitStatus, Option<Stopped>)> {
     let deadline = Instant::now() + time;
     let stopped = loop {
         if let Some(status) = child.try_wait()? {

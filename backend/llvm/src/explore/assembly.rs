@@ -11,11 +11,14 @@ pub fn append_steps(trace: &mut Trace, assembly: &str) {
     let bodies: BTreeMap<&str, &str> = assembly.split(BEGIN).skip(1).filter_map(body).collect();
     let pass = PassName { id: "asm-printer".into(), title: "Assembly Printer".into() };
     for function in &mut trace.functions {
-        let (Some(body), Some(last)) = (bodies.get(function.name.as_str()), function.steps.last()) else {
+        let (Some(body), Some(last)) = (bodies.get(function.name.as_str()), function.steps.last())
+        else {
             continue;
         };
-        let snapshot = Snapshot { language: Language::Assembly, text: (*body).into(), instructions: vec![] };
-        let step = Step::new(pass.clone(), Engine::Log, last.after, trace.snapshots.intern(snapshot));
+        let snapshot =
+            Snapshot { language: Language::Assembly, text: (*body).into(), instructions: vec![] };
+        let step =
+            Step::new(pass.clone(), Engine::Log, last.after, trace.snapshots.intern(snapshot));
         function.steps.push(step);
     }
 }

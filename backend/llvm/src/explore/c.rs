@@ -21,11 +21,15 @@ pub fn compile(tracer: &mut Tracer, flags: &ClangFlags) -> Result<(), String> {
         args.push("-gline-tables-only".into());
     }
     let details = dump::DETAILS.into_iter().filter(|name| llvm.llc.has_flag(name));
-    args.extend(details.chain(["print-changed"]).flat_map(|name| ["-mllvm".into(), format!("-{name}")]));
+    args.extend(
+        details.chain(["print-changed"]).flat_map(|name| ["-mllvm".into(), format!("-{name}")]),
+    );
     args.push(format!("-foptimization-record-file={}", remarks::FILE));
     args.push(format!("-foptimization-record-passes={}", remarks::PASSES.join("|")));
     let fixed = ["-fno-discard-value-names", "-fno-crash-diagnostics", "-fdebug-compilation-dir=."];
-    args.extend(fixed.into_iter().chain(["-S", "-emit-llvm", "-o", "-", "--", path]).map(String::from));
+    args.extend(
+        fixed.into_iter().chain(["-S", "-emit-llvm", "-o", "-", "--", path]).map(String::from),
+    );
 
     let mut files = Files::default();
     files.write(path, input.text);

@@ -26,12 +26,14 @@ impl Command {
         if name == "clang" {
             return ClangFlags::check(llvm, args).map(Self::Clang);
         }
-        let tool = Tool::named(name).ok_or(format!("give `llc`, `opt` or `clang`, not `{name}`"))?;
+        let tool =
+            Tool::named(name).ok_or(format!("give `llc`, `opt` or `clang`, not `{name}`"))?;
         let program = llvm.program(name)?;
-        let allowed = allow::check(llvm, program, args).map_err(|it| match answer_to(it, program) {
-            Ok(failure) => String::from_utf8_lossy(&failure.stderr).trim().to_owned(),
-            Err(Unsupported(cause)) => cause,
-        })?;
+        let allowed =
+            allow::check(llvm, program, args).map_err(|it| match answer_to(it, program) {
+                Ok(failure) => String::from_utf8_lossy(&failure.stderr).trim().to_owned(),
+                Err(Unsupported(cause)) => cause,
+            })?;
         Ok(Self::Llvm(Invocation { tool, inputs: vec![], flags: allowed.flags }))
     }
 }
@@ -49,7 +51,9 @@ pub fn suggested_by(text: &str, format: Format) -> Result<Vec<String>, String> {
             let target = TARGETS_OF_HEADERS.iter().find(|(header, _)| text.contains(header));
             format!("clang {} -O2", target.map_or("", |(_, flags)| flags))
         }
-        Format::Other => return Err("this is not IR, MIR or C; a command would say what it is".into()),
+        Format::Other => {
+            return Err("this is not IR, MIR or C; a command would say what it is".into());
+        }
     })
 }
 
@@ -58,7 +62,8 @@ fn command_in(comment: &str) -> Option<Vec<String>> {
     let sentence = line.split_once(". ").map_or(line, |(sentence, _)| sentence);
     let mut words = split_words(sentence.split(['|', '<', '>']).next()?).ok()?;
     let name = words.first()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').to_owned();
-    let is_command = matches!(&*name, "llc" | "opt" | "clang") && words.iter().any(|it| it.starts_with('-'));
+    let is_command =
+        matches!(&*name, "llc" | "opt" | "clang") && words.iter().any(|it| it.starts_with('-'));
     words[0] = name;
     is_command.then_some(words)
 }

@@ -21,13 +21,15 @@ const NOISY: [&str; 12] = [
     "stats",
     "time-passes",
 ];
-const NOISY_FAMILIES: [&str; 5] = ["pass-remarks", "print-after", "print-before", "print-changed", "split-dwarf"];
+const NOISY_FAMILIES: [&str; 5] =
+    ["pass-remarks", "print-after", "print-before", "print-changed", "split-dwarf"];
 
 /// Whole functions for loop passes, and source lines beside IR, in the releases that have them.
 pub const DETAILS: [&str; 2] = ["print-loop-func-scope", "print-inst-debug-locs"];
 
 pub fn without_output(call: &Invocation) -> Invocation {
-    let is_noisy = |name: &str| NOISY.contains(&name) || NOISY_FAMILIES.iter().any(|it| name.starts_with(it));
+    let is_noisy =
+        |name: &str| NOISY.contains(&name) || NOISY_FAMILIES.iter().any(|it| name.starts_with(it));
     let flags = call.flags.iter().filter(|(name, _)| !is_noisy(name));
     Invocation { flags: flags.cloned().collect(), ..call.clone() }
 }
@@ -45,11 +47,16 @@ pub fn flags(program: &Program, call: &Invocation, source: &str) -> Vec<String> 
     let names_a_pipeline = call.has("passes") || call.has("p");
     let brief = match call.tool {
         Tool::Opt if names_a_pipeline || call.has("O") => Some(vec!["-print-changed".into()]),
-        Tool::Llc if !names_a_pipeline && Format::of(source) == Format::Ir => of_back_end(program, call, source),
+        Tool::Llc if !names_a_pipeline && Format::of(source) == Format::Ir => {
+            of_back_end(program, call, source)
+        }
         _ => None,
     };
-    let mut flags = brief.unwrap_or_else(|| vec!["-print-before-all".into(), "-print-after-all".into()]);
-    flags.extend(DETAILS.iter().filter(|name| program.has_flag(name)).map(|name| format!("-{name}")));
+    let mut flags =
+        brief.unwrap_or_else(|| vec!["-print-before-all".into(), "-print-after-all".into()]);
+    flags.extend(
+        DETAILS.iter().filter(|name| program.has_flag(name)).map(|name| format!("-{name}")),
+    );
     flags.push(format!("-pass-remarks-output={}", remarks::FILE));
     flags.push(format!("-pass-remarks-filter={}", remarks::PASSES.join("|")));
     flags.push(if call.tool == Tool::Llc { "-o=-" } else { "-disable-output" }.into());
@@ -63,18 +70,24 @@ fn of_back_end(llc: &Program, call: &Invocation, source: &str) -> Option<Vec<Str
         return None;
     }
     let words = words(&Invocation { inputs: vec![], ..call.clone() });
-    let args: Vec<&str> = words.iter().map(String::as_str).chain(["-debug-pass=Arguments", "-o=/dev/null"]).collect();
+    let args: Vec<&str> =
+        words.iter().map(String::as_str).chain(["-debug-pass=Arguments", "-o=/dev/null"]).collect();
     let module = module_triple(source).map(|triple| format!("target triple = \"{triple}\""));
     let answer = llc.ask(&args, &module.unwrap_or_default()).ok()?;
     let pipeline = answer.lines().find_map(|line| line.strip_prefix("Pass Arguments:"))?;
     let passes: Vec<&str> = pipeline.split(" -").map(str::trim).collect();
-    let selector = passes.iter().position(|pass| pass.ends_with("isel") || *pass == "irtranslator")?;
+    let selector =
+        passes.iter().position(|pass| pass.ends_with("isel") || *pass == "irtranslator")?;
     let first = passes.iter().position(|pass| *pass == "pre-isel-intrinsic-lowering")?;
     let mut on_ir = passes.get(first..selector)?.to_vec();
     on_ir.retain(|pass| !ANALYSES.contains(pass));
     on_ir.sort_unstable();
     on_ir.dedup();
-    Some(vec!["-print-changed".into(), format!("-print-before={}", passes[first]), format!("-print-after={}", on_ir.join(","))])
+    Some(vec![
+        "-print-changed".into(),
+        format!("-print-before={}", passes[first]),
+        format!("-print-after={}", on_ir.join(",")),
+    ])
 }
 
 /// They print nothing, and would only make the command longer.

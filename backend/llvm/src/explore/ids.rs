@@ -5,7 +5,8 @@ use passlens_trace::{FunctionTrace, InstId, Snapshot, Snapshots};
 
 /// The lines that start an instruction, debug instructions included.
 pub fn instruction_lines(listing: &Listing) -> Vec<u32> {
-    let starts_one = |&line: &u32| matches!(listing.line(line).kind, LineKind::Instruction | LineKind::Debug);
+    let starts_one =
+        |&line: &u32| matches!(listing.line(line).kind, LineKind::Instruction | LineKind::Debug);
     listing.line_numbers().filter(starts_one).collect()
 }
 

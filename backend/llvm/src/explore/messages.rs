@@ -29,7 +29,8 @@ fn message(line: &str, input_name: Option<&str>) -> Option<Diagnostic> {
     let (location, text) = placed.map_or((None, &line[at..]), |(place, text)| (Some(place), text));
     let text = text.trim_start().trim_start_matches("fatal ").trim_start_matches(marker);
     let text = &text[..text.floor_char_boundary(LENGTH_LIMIT)];
-    let message = if marker == "warning: " { Diagnostic::warning(text) } else { Diagnostic::error(text) };
+    let message =
+        if marker == "warning: " { Diagnostic::warning(text) } else { Diagnostic::error(text) };
     Some(message.at(location))
 }
 
@@ -40,7 +41,12 @@ fn place(text: &str) -> Option<(Location, &str)> {
 }
 
 /// Says that the program failed, unless one of its own messages does.
-pub fn of_failure(program: &str, exit: Exit, log: &[u8], said: &[Diagnostic]) -> Option<Diagnostic> {
+pub fn of_failure(
+    program: &str,
+    exit: Exit,
+    log: &[u8],
+    said: &[Diagnostic],
+) -> Option<Diagnostic> {
     let log = String::from_utf8_lossy(log);
     let message = match exit {
         _ if said.iter().any(Diagnostic::is_error) => return None,
@@ -48,7 +54,10 @@ pub fn of_failure(program: &str, exit: Exit, log: &[u8], said: &[Diagnostic]) ->
         Exit::Code(code) => {
             let last_words = log.lines().rev().take(3).collect::<Vec<_>>().into_iter().rev();
             let text = last_words.collect::<Vec<_>>().join(" ");
-            format!("`{program}` exited with code {code}: {}", &text[..text.floor_char_boundary(LENGTH_LIMIT)])
+            format!(
+                "`{program}` exited with code {code}: {}",
+                &text[..text.floor_char_boundary(LENGTH_LIMIT)]
+            )
         }
     };
     Some(Diagnostic::error(message))

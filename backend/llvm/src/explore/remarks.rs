@@ -41,14 +41,18 @@ pub fn attach(trace: &mut Trace, yaml: &str) {
 /// A remark is about the instructions that come from its place in the source.
 fn explain(step: &mut Step, remarks: &[&Remark], first_id: u32, snapshots: &mut Snapshots) {
     let listing = Listing::new(&snapshots[step.before]);
-    let numbered: Vec<_> = ids::instruction_lines(&listing).into_iter().zip((first_id..).map(InstId::from_u32)).collect();
+    let numbered: Vec<_> = ids::instruction_lines(&listing)
+        .into_iter()
+        .zip((first_id..).map(InstId::from_u32))
+        .collect();
     let mut by_position: BTreeMap<(u32, u32), Vec<InstId>> = BTreeMap::new();
     for &(line, id) in &numbered {
         let position = listing.source_location(line).map(|it| (it.line, it.column));
         position.into_iter().for_each(|position| by_position.entry(position).or_default().push(id));
     }
     for remark in remarks {
-        let on_its_line = |(line, _)| by_position.range((line, 0)..=(line, u32::MAX)).flat_map(|(_, ids)| ids);
+        let on_its_line =
+            |(line, _)| by_position.range((line, 0)..=(line, u32::MAX)).flat_map(|(_, ids)| ids);
         let about = match remark.position.and_then(|position| by_position.get(&position)) {
             Some(exact) => exact.clone(),
             None => remark.position.into_iter().flat_map(on_its_line).copied().collect(),
@@ -80,8 +84,10 @@ fn remark(document: &str) -> Remark<'_> {
                 while let Some(more) = (!mapping.ends_with('}')).then(|| lines.next()).flatten() {
                     mapping += more;
                 }
-                let number = |key| mapping.rsplit_once(key)?.1.split([',', '}']).next()?.trim().parse().ok();
-                remark.position = number("Line:").zip(number("Column:")).filter(|(line, _)| *line > 0);
+                let number =
+                    |key| mapping.rsplit_once(key)?.1.split([',', '}']).next()?.trim().parse().ok();
+                remark.position =
+                    number("Line:").zip(number("Column:")).filter(|(line, _)| *line > 0);
             }
             Some((key, piece)) if key.starts_with("  - ") => remark.message += &unquoted(piece),
             _ => {}
@@ -92,7 +98,8 @@ fn remark(document: &str) -> Remark<'_> {
 
 fn unquoted(scalar: &str) -> String {
     let inside = |quote| scalar.strip_prefix(quote)?.strip_suffix(quote);
-    inside('\'').map_or_else(|| inside('"').unwrap_or(scalar).to_owned(), |text| text.replace("''", "'"))
+    inside('\'')
+        .map_or_else(|| inside('"').unwrap_or(scalar).to_owned(), |text| text.replace("''", "'"))
 }
 
 #[cfg(test)]
@@ -105,6 +112,9 @@ mod tests {
                         Line: 7, Column: 3 }\nFunction:  f\nArgs:\n  - String:  'can''t: '\n  - Width:  '4'\n    \
                         DebugLoc:  { File: a.c, Line: 1, Column: 1 }\n...\n";
         let Remark { is_success, pass, position, message, .. } = remark(document);
-        assert_eq!((is_success, pass, position, &*message), (false, "loop-vectorize", Some((7, 3)), "can't: 4"));
+        assert_eq!(
+            (is_success, pass, position, &*message),
+            (false, "loop-vectorize", Some((7, 3)), "can't: 4")
+        );
     }
 }

@@ -44,7 +44,8 @@ impl Cut {
         let (before, after) = (module_at(job, call, before)?, module_at(job, call, after)?);
         let tool = call.invocation.tool;
         let mut machine = Invocation::new(tool, &call.invocation.machine_flags());
-        let mut whole = without(&call.invocation, &[&CHOOSE_PASSES[..], &DESCRIBE_THE_INPUT].concat());
+        let mut whole =
+            without(&call.invocation, &[&CHOOSE_PASSES[..], &DESCRIBE_THE_INPUT].concat());
         whole.inputs.clear();
         let theirs = run_tool(&with(&machine, selection(tool, &[])), &after, true).trace;
         // The pass may have options of its own, but there may be flags that only LLVM has, too.
@@ -57,20 +58,25 @@ impl Cut {
 
     fn judge(&self, trace: &mut Trace, pass: &str, run: usize) {
         let ours = self.ours.functions.iter().filter_map(|it| Some((&it.name, it.steps.first()?)));
-        let ours: BTreeMap<_, _> = ours.filter(|(_, step)| step.status == StepStatus::Ran).collect();
-        let theirs: BTreeMap<_, _> = self.theirs.functions.iter().map(|it| (&it.name, it.initial)).collect();
+        let ours: BTreeMap<_, _> =
+            ours.filter(|(_, step)| step.status == StepStatus::Ran).collect();
+        let theirs: BTreeMap<_, _> =
+            self.theirs.functions.iter().map(|it| (&it.name, it.initial)).collect();
         for function in &mut trace.functions {
             let first_id = ids::first_free(function, &trace.snapshots);
             let step = function.steps.iter_mut().filter(|step| step.pass.is(pass)).nth(run);
-            let (Some(step), Some(our_step), Some(&llvm)) = (step, ours.get(&function.name), theirs.get(&function.name))
+            let (Some(step), Some(our_step), Some(&llvm)) =
+                (step, ours.get(&function.name), theirs.get(&function.name))
             else {
                 continue;
             };
-            let (llvm, builtin) = (&self.theirs.snapshots[llvm], &self.ours.snapshots[our_step.after]);
+            let (llvm, builtin) =
+                (&self.theirs.snapshots[llvm], &self.ours.snapshots[our_step.after]);
             if llvm.text == builtin.text {
                 self.confirm(step, our_step, first_id, &mut trace.snapshots);
             } else {
-                let [llvm, builtin] = [llvm, builtin].map(|it| trace.snapshots.intern(ids::with_ids(it, [])));
+                let [llvm, builtin] =
+                    [llvm, builtin].map(|it| trace.snapshots.intern(ids::with_ids(it, [])));
                 step.replay = Some(Replay::Differs { llvm, builtin });
             }
         }
@@ -96,7 +102,10 @@ impl Cut {
             let changed = step.changed();
             step.before = snapshots.intern(before);
             step.after = if changed { snapshots.intern(after) } else { step.before };
-            origins.iter_mut().flat_map(|it| it.from.iter_mut().chain([&mut it.made])).for_each(shift);
+            origins
+                .iter_mut()
+                .flat_map(|it| it.from.iter_mut().chain([&mut it.made]))
+                .for_each(shift);
             for solver_move in &mut solver {
                 if let SolverMove::Cell { definition, .. } = solver_move {
                     shift(definition);
@@ -112,19 +121,24 @@ impl Cut {
 type Flag = (String, Option<String>);
 
 fn selection(tool: Tool, passes: &[&str]) -> Flag {
-    let (flag, nothing) = if tool == Tool::Llc { ("run-pass", "none") } else { ("passes", "verify") };
+    let (flag, nothing) =
+        if tool == Tool::Llc { ("run-pass", "none") } else { ("passes", "verify") };
     (flag.into(), Some(if passes.is_empty() { nothing.into() } else { passes.join(",") }))
 }
 
 /// The flags that end the pipeline just before, and just after, that run of the pass.
 fn stops(call: &Invocation, pass: &str, run: usize) -> Option<[Flag; 2]> {
-    let listed: Vec<&str> = ["run-pass", "passes", "p"].iter().flat_map(|flag| call.list(flag)).collect();
+    let listed: Vec<&str> =
+        ["run-pass", "passes", "p"].iter().flat_map(|flag| call.list(flag)).collect();
     if listed.is_empty() && call.tool == Tool::Llc {
-        return Some(["stop-before", "stop-after"].map(|flag| (flag.into(), Some(format!("{pass},{run}")))));
+        return Some(
+            ["stop-before", "stop-after"].map(|flag| (flag.into(), Some(format!("{pass},{run}")))),
+        );
     }
     // A nested pipeline cannot be cut at a comma.
     let is_flat = !listed.iter().any(|name| name.contains('('));
-    let (place, _) = listed.iter().enumerate().filter(|(_, name)| is_flat && **name == pass).nth(run)?;
+    let (place, _) =
+        listed.iter().enumerate().filter(|(_, name)| is_flat && **name == pass).nth(run)?;
     Some([place, place + 1].map(|count| selection(call.tool, &listed[..count])))
 }
 
@@ -146,7 +160,10 @@ fn module_at(job: &Job, call: &Recorded, stop: Flag) -> Option<String> {
     args.extend(["-o=-".into()].into_iter().chain((tool == Tool::Opt).then(|| "-S".into())));
     let paths: Vec<&str> = call.invocation.inputs.iter().map(String::as_str).collect();
     let program = job.llvm.program(tool.name()).ok()?;
-    let task = Task { program, args: &args, stdin: &call.stdin, paths: &paths, merges_streams: false };
+    let task =
+        Task { program, args: &args, stdin: &call.stdin, paths: &paths, merges_streams: false };
     let Ran { output, stopped } = job.run(&task, &mut call.files.clone());
-    String::from_utf8(output.stdout).ok().filter(|_| stopped.is_none() && output.exit == Exit::SUCCESS)
+    String::from_utf8(output.stdout)
+        .ok()
+        .filter(|_| stopped.is_none() && output.exit == Exit::SUCCESS)
 }

@@ -42,7 +42,8 @@ impl<'a> Tracer<'a> {
         let mut args = dump::words(&quiet.invocation);
         args.extend(dump::flags(program, &quiet.invocation, &source));
         let paths: Vec<&str> = quiet.invocation.inputs.iter().map(String::as_str).collect();
-        let task = Task { program, args: &args, stdin: &call.stdin, paths: &paths, merges_streams: false };
+        let task =
+            Task { program, args: &args, stdin: &call.stdin, paths: &paths, merges_streams: false };
         let is_users = source == self.input.for_llvm();
         let name = is_users.then(|| quiet.invocation.input().unwrap_or("<stdin>"));
 
@@ -60,19 +61,28 @@ impl<'a> Tracer<'a> {
     /// Messages about the file `input_name` are located in the user's text.
     pub fn run(&mut self, task: &Task, mut files: Files, input_name: Option<&str>) -> Part {
         self.notices.push(self.exact_command(task.program, task.args));
-        let Ran { output: Output { exit, stdout, stderr }, stopped } = self.job.run(task, &mut files);
+        let Ran { output: Output { exit, stdout, stderr }, stopped } =
+            self.job.run(task, &mut files);
         let log = passlens_dump::read_log(&stderr);
         let mut trace = log.trace;
-        remarks::attach(&mut trace, &String::from_utf8_lossy(files.read(remarks::FILE).unwrap_or_default()));
+        remarks::attach(
+            &mut trace,
+            &String::from_utf8_lossy(files.read(remarks::FILE).unwrap_or_default()),
+        );
 
         let keeps_lines = self.input.for_llvm().lines().count() == self.input.text.lines().count();
-        let mut said = messages::in_log(&String::from_utf8_lossy(&stderr), input_name.filter(|_| keeps_lines));
+        let mut said =
+            messages::in_log(&String::from_utf8_lossy(&stderr), input_name.filter(|_| keeps_lines));
         let succeeded = exit == Exit::SUCCESS && stopped.is_none();
         if let Some(cause) = stopped {
             let advice = "the passes up to then are shown, and `-filter-print-funcs=NAME` makes a \
                           large module's log shorter";
             let has_passes = !trace.functions.is_empty();
-            said.push(Diagnostic::error(if has_passes { format!("{cause}; {advice}") } else { cause }));
+            said.push(Diagnostic::error(if has_passes {
+                format!("{cause}; {advice}")
+            } else {
+                cause
+            }));
         } else if !succeeded {
             said.extend(messages::of_failure(&task.program.name(), exit, &stderr, &said));
         }
@@ -92,17 +102,23 @@ impl<'a> Tracer<'a> {
     /// Adds a later command's steps to the functions of the same names.
     pub fn append(&mut self, mut later: Trace) {
         let engine = Engine::Llvm { version: self.job.llvm.info.id.clone() };
-        later.functions.iter_mut().flat_map(|it| &mut it.steps).for_each(|step| step.engine = engine.clone());
+        later
+            .functions
+            .iter_mut()
+            .flat_map(|it| &mut it.steps)
+            .for_each(|step| step.engine = engine.clone());
         if self.trace.functions.is_empty() {
             self.trace = later;
             return;
         }
         let Trace { triple, functions, snapshots } = &mut self.trace;
         *triple = later.triple.or(triple.take());
-        let places: BTreeMap<String, usize> = functions.iter().map(|it| it.name.clone()).zip(0..).collect();
+        let places: BTreeMap<String, usize> =
+            functions.iter().map(|it| it.name.clone()).zip(0..).collect();
         let mut moved = BTreeMap::new();
         let mut adopt = |id: &mut _| {
-            *id = *moved.entry(*id).or_insert_with(|| snapshots.intern(later.snapshots[*id].clone()));
+            *id =
+                *moved.entry(*id).or_insert_with(|| snapshots.intern(later.snapshots[*id].clone()));
         };
         for mut function in later.functions {
             adopt(&mut function.initial);
@@ -135,7 +151,9 @@ fn definitions(text: &str) -> impl Iterator<Item = (&str, u32)> {
     text.lines().zip(1..).filter_map(|(line, number)| {
         let name = match line.strip_prefix("name:") {
             Some(name) => name.trim(),
-            None => line.trim_start().strip_prefix("define ")?.split_once('@')?.1.split('(').next()?,
+            None => {
+                line.trim_start().strip_prefix("define ")?.split_once('@')?.1.split('(').next()?
+            }
         };
         Some((name.trim_matches(['"', '\'']), number))
     })

@@ -82,7 +82,11 @@ impl Installation {
         let triple = about.lines().find_map(|line| line.trim().strip_prefix("Default target:"));
         let default_triple = triple.unwrap_or_default().trim().to_owned();
         Ok(Self {
-            info: LlvmInfo { id: version.into(), title: format!("{vendor} {version}"), has_clang: false },
+            info: LlvmInfo {
+                id: version.into(),
+                title: format!("{vendor} {version}"),
+                has_clang: false,
+            },
             major,
             features: features(&about, &default_triple),
             default_triple,
@@ -100,7 +104,9 @@ impl Installation {
             "llc" => Some(&self.llc),
             "clang" => self.clang.as_ref(),
             _ if PROGRAMS.contains(&name) => self.others.get(name),
-            _ => return Err(format!("`{name}` is not among the programs that the LLVM engine runs")),
+            _ => {
+                return Err(format!("`{name}` is not among the programs that the LLVM engine runs"));
+            }
         };
         found.ok_or_else(|| format!("{} has no `{name}` here", self.info.title))
     }

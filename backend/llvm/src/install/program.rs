@@ -62,9 +62,11 @@ impl Program {
 
     fn clang_files(&self) -> Vec<PathBuf> {
         let resources = self.ask_unconfined("-print-resource-dir", &[]);
-        let headers = Some(Path::new(resources.trim()).join("include")).filter(|it| it.is_absolute());
+        let headers =
+            Some(Path::new(resources.trim()).join("include")).filter(|it| it.is_absolute());
         let beside = self.path.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
-        let configurations = beside.map(|it| it.path()).filter(|it| it.extension() == Some("cfg".as_ref()));
+        let configurations =
+            beside.map(|it| it.path()).filter(|it| it.extension() == Some("cfg".as_ref()));
         configurations.chain(headers).chain([SYSTEM_HEADERS.into()]).collect()
     }
 

@@ -12,7 +12,8 @@ use crate::confine::Limits;
 const PREFERRED_MAJOR: u32 = 22;
 
 pub fn find_all(folders: &[PathBuf], limits: &Limits) -> Result<Vec<Installation>, Error> {
-    let mut all: Vec<_> = folders.iter().map(|folder| named(folder, limits)).collect::<Result<_, _>>()?;
+    let mut all: Vec<_> =
+        folders.iter().map(|folder| named(folder, limits)).collect::<Result<_, _>>()?;
     if folders.is_empty() {
         all.extend(on_path("llc").iter().filter_map(|llc| Installation::at(llc, limits).ok()));
         all.sort_by_key(|llvm| (llvm.major != PREFERRED_MAJOR, Reverse(llvm.major)));
@@ -42,10 +43,14 @@ fn named(folder: &Path, limits: &Limits) -> Result<Installation, Error> {
 fn on_path(name: &str) -> Vec<PathBuf> {
     let is_wanted = |path: &PathBuf| {
         let suffix = path.file_name().and_then(|file| file.to_str()?.strip_prefix(name));
-        suffix.is_some_and(|it| it.is_empty() || it.strip_prefix('-').is_some_and(|n| n.parse::<u32>().is_ok()))
+        suffix.is_some_and(|it| {
+            it.is_empty() || it.strip_prefix('-').is_some_and(|n| n.parse::<u32>().is_ok())
+        })
     };
     let mut found = Vec::new();
-    for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|it| it.is_absolute()) {
+    for folder in
+        env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|it| it.is_absolute())
+    {
         let entries = folder.read_dir().into_iter().flatten().flatten();
         let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(is_wanted).collect();
         paths.sort();
@@ -61,7 +66,8 @@ fn on_path(name: &str) -> Vec<PathBuf> {
 /// Its own clang, or else another of the same major version, whose IR its `llc` reads.
 fn clang_for(llvm: &Installation, others: &[PathBuf], limits: &Limits) -> Option<Program> {
     let own = llvm.llc.path.with_file_name("clang");
-    let mut clangs = [&own].into_iter().chain(others).filter_map(|path| Program::at(path.clone(), limits));
+    let mut clangs =
+        [&own].into_iter().chain(others).filter_map(|path| Program::at(path.clone(), limits));
     clangs.find(|clang| {
         let about = clang.ask(&["--version"], "").unwrap_or_default();
         version_in(&about).is_some_and(|(.., major)| major == llvm.major)

@@ -12,7 +12,8 @@ use crate::{Tool, passes};
 impl Driver<'_> {
     pub(super) fn optimise(&mut self, text: &str) {
         let call = self.call;
-        if !call.is_on("S") && !call.is_on("disable-output") && call.value("o") != Some("/dev/null") {
+        if !call.is_on("S") && !call.is_on("disable-output") && call.value("o") != Some("/dev/null")
+        {
             self.give_up("passlens writes no bitcode: add `-S` for text");
         }
         let legacy = passes::ids(Tool::Opt);
@@ -87,7 +88,8 @@ impl Driver<'_> {
             let Run::Ir(run) = pass.run else { return true };
             let mut context =
                 Context { subtarget, options: self.call.options(), report: self.recorder.report() };
-            let is_skipped = skips(pass, module.attributes_of(function).has("optnone"), &mut context);
+            let is_skipped =
+                skips(pass, module.attributes_of(function).has("optnone"), &mut context);
             let outcome = if is_skipped { Ok(()) } else { run(module, function, &mut context) };
             let status = self.status(pass, &function.name, outcome);
             let has_run = status == StepStatus::Ran;
