@@ -133,6 +133,11 @@ impl Invocation {
         std::iter::once(self.tool.name().to_owned()).chain(flags).collect::<Vec<_>>().join(" ")
     }
 
+    /// Whether the passes are given, for either pass manager, in place of the whole pipeline.
+    pub fn names_passes(&self) -> bool {
+        self.has("run-pass") || self.has("passes")
+    }
+
     /// The passes that `-run-pass` and `-passes` name. `function(…)` and the like only group them.
     pub fn named_passes(&self) -> Vec<&str> {
         let items = ["run-pass", "passes", "p"].into_iter().flat_map(|flag| self.list(flag));

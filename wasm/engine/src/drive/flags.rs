@@ -18,6 +18,7 @@ const COMMON: &[Flag] = &[
 
 const LLC: &[Flag] = &[
     ("run-pass", "=A,B", "the passes to run on MIR; `none` reads and prints"),
+    ("passes", "=A,B", "the same"),
     ("x", " LANGUAGE", "`mir` or `ir`; without it, the content decides"),
     ("verify-machineinstrs", "", "verify the input, and the result of each pass"),
     ("simplify-mir", "", "leave out what a reader can infer"),

@@ -14,7 +14,7 @@ const NO_TABLES: &str = "passlens has no tables for this target, so it neither v
 impl Driver<'_> {
     pub(super) fn run_machine_passes(&mut self, text: &str) {
         let call = self.call;
-        if !call.has("run-pass") {
+        if !call.names_passes() {
             self.give_up("the built-in `llc` runs on MIR only the passes that `-run-pass` names");
         }
         if self.has_given_up() {

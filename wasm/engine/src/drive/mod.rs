@@ -32,8 +32,8 @@ pub(crate) fn drive(call: &Invocation, text: &str, with_trace: bool) -> ToolRun 
         (Tool::Opt, _, Format::Mir) => driver.fail("this is MIR, which `llc` reads, not `opt`"),
         (Tool::Opt, ..) => driver.optimise(text),
         (_, Some("mir"), _) | (_, None, Format::Mir) => driver.run_machine_passes(text),
-        (_, None, Format::Other) if call.has("run-pass") => driver.run_machine_passes(text),
-        _ if call.has("run-pass") => driver.fail("`-run-pass` takes MIR, and this is IR"),
+        (_, None, Format::Other) if call.names_passes() => driver.run_machine_passes(text),
+        _ if call.names_passes() => driver.fail("`-run-pass` takes MIR, and this is IR"),
         _ => driver.compile(text),
     }
     if call.value("filetype") == Some("null") || call.is_on("disable-output") {
