@@ -106,7 +106,7 @@ impl Printer<'_> {
             self.operand(&inst.operands[index]);
             return self.comment(inst, index);
         };
-        self.reg_flags(operand, is_result);
+        self.reg_flags(inst, operand, is_result);
         self.reg(operand.reg);
         if let Some(part) = operand.sub_reg {
             self.push(if self.has(Change::DottedSubRegs) { "." } else { ":" });
@@ -141,15 +141,19 @@ impl Printer<'_> {
         }
     }
 
-    fn reg_flags(&mut self, operand: &RegOperand, is_result: bool) {
+    fn reg_flags(&mut self, inst: &Inst, operand: &RegOperand, is_result: bool) {
         self.push(match (operand.is_implicit(), operand.is_def()) {
             (true, true) => "implicit-def ",
             (true, false) => "implicit ",
             (false, true) if !is_result => "def ",
             (false, _) => "",
         });
+        let is_constrained = match operand.is_def() {
+            true => inst.opcode.has_extra_def_constraints(),
+            false => inst.opcode.has_extra_source_constraints(),
+        };
         let flags = operand.flags
-            - RegFlags::RENAMABLE.when(operand.reg.phys().is_none())
+            - RegFlags::RENAMABLE.when(operand.reg.phys().is_none() || is_constrained)
             - RegFlags::DEBUG.when(self.has(Change::ImpliedDebugUse));
         for (word, _) in REG_FLAGS.iter().filter(|row| flags.contains(row.1)) {
             self.out.extend([word, " "]);
