@@ -32,39 +32,17 @@ pub fn llc_commands(test: &TestFile) -> Vec<Invocation> {
 
 /// The MIR that `pass` gets when `llc` compiles `ir`. `None` if it does not get that far.
 pub fn input_of(pass: &str, flags: &[String], ir: &str) -> Result<Option<String>> {
-    compile_until(format!("-stop-before={pass}"), flags, ir)
-}
-
-/// The MIR that `pass` leaves when `llc` compiles `ir`.
-pub fn output_of(pass: &str, flags: &[String], ir: &str) -> Result<Option<String>> {
-    compile_until(format!("-stop-after={pass}"), flags, ir)
-}
-
-fn compile_until(stop: String, flags: &[String], ir: &str) -> Result<Option<String>> {
-    let args = [flags, &[stop, "-o".into(), "-".into()]].concat();
+    let args = [flags, &[format!("-stop-before={pass}"), "-o".into(), "-".into()]].concat();
     let mir = oracle::tool("llc")?.run(&args, ir)?.ok();
     Ok(mir.filter(|mir| mir.starts_with("---")))
 }
 
-fn run_pass_args(pass: &str, flags: &[String]) -> Vec<String> {
-    [flags, &["-x=mir".into(), format!("-run-pass={pass}"), "-o".into(), "-".into()]].concat()
-}
-
 /// One case for each function of `mir`; none if `llc` itself cannot run the pass on it.
 pub fn compare(name: &str, pass: &str, flags: &[String], mir: &str) -> Result<Vec<Case>> {
-    let expected = oracle::tool("llc")?.run(&run_pass_args(pass, flags), mir)?.ok();
-    Ok(expected.map_or(vec![], |expected| compare_with(&expected, name, pass, flags, mir)))
-}
-
-/// One case for each function of `expected`, which is what `pass` should make of `mir`.
-pub fn compare_with(
-    expected: &str,
-    name: &str,
-    pass: &str,
-    flags: &[String],
-    mir: &str,
-) -> Vec<Case> {
-    let run = builtin(Tool::Llc, &run_pass_args(pass, flags), mir);
+    let run_pass = ["-x=mir".into(), format!("-run-pass={pass}"), "-o".into(), "-".into()];
+    let args = [flags, &run_pass].concat();
+    let Some(expected) = oracle::tool("llc")?.run(&args, mir)?.ok() else { return Ok(vec![]) };
+    let run = builtin(Tool::Llc, &args, mir);
     let output = run.output.clone();
     let (ours, trouble) = (bodies(&output), run.result().err());
     let judge = |(function, body): (&str, &str)| {
@@ -74,7 +52,7 @@ pub fn compare_with(
             (None, trouble) => Case::new(name, Err(trouble.clone().unwrap_or("missing".into()))),
         }
     };
-    bodies(expected).into_iter().map(judge).collect()
+    Ok(bodies(&expected).into_iter().map(judge).collect())
 }
 
 /// The name and the body of each function in what `llc` prints.

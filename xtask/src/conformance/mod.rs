@@ -4,6 +4,7 @@
 //! when it fails with [`Missing`], except in CI, where that is a failure.
 
 mod figure;
+mod generated;
 pub mod machine_pass;
 mod setting;
 
