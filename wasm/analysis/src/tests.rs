@@ -93,7 +93,7 @@ fn sources_are_found_for_each_part_and_round_the_loop() {
 #[test]
 fn a_call_is_the_source_of_what_it_clobbers() {
     let function = read(
-        "bb.0:\n  tBL 14, $noreg, &f, csr_aapcs\n  tCMPr $r0, $r4, 14, $noreg, implicit-def $cpsr\n",
+        "bb.0:\n  tBL 14, $noreg, &f, csr_aapcs\n  $r1 = t2ADDrr $r0, $r4, 14, $noreg, $noreg",
     );
     let (_, reads) = Sources::new(&function).of_block(function.blocks()[0]).swap_remove(1);
     let sources: Vec<_> = reads.into_iter().map(|(_, sources)| sources).collect();

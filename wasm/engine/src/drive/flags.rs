@@ -21,6 +21,7 @@ const LLC: &[Flag] = &[
     ("passes", "=A,B", "the same"),
     ("x", " LANGUAGE", "`mir` or `ir`; without it, the content decides"),
     ("verify-machineinstrs", "", "verify the input, and the result of each pass"),
+    ("frame-pointer", "=WHEN", "`all`, `non-leaf` or `none`, for functions that do not say"),
     ("simplify-mir", "", "leave out what a reader can infer"),
     ("filetype", "=TYPE", "`asm`, or `null` for no output"),
 ];

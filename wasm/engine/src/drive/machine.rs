@@ -36,6 +36,9 @@ impl Driver<'_> {
 
         for function in &mut file.functions {
             function.take_origins();
+            if let Some(kept) = call.value("frame-pointer") {
+                function.attributes.0.entry("frame-pointer".into()).or_insert(kept.into());
+            }
             self.recorder.begin(&function.name, function.line, || mir::snapshot(function));
             let Some(subtarget) = subtargets.get(|name| function.attributes.get(name)) else {
                 continue;

@@ -11,7 +11,13 @@ const SAMPLE: usize = 200;
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let tests = setting.sample(setting.tests("", "ll")?, SAMPLE);
     let (mut accepted, mut aged) = (vec![], vec![]);
-    let verdicts = judge_each(&tests, |test| Ok(opt(&[], &test.text)?.err().map(|why| Case::new(&test.name, Err(why))).into_iter().collect()))?;
+    let verdicts = judge_each(&tests, |test| {
+        Ok(opt(&[], &test.text)?
+            .err()
+            .map(|why| Case::new(&test.name, Err(why)))
+            .into_iter()
+            .collect())
+    })?;
     for test in tests {
         if !verdicts.iter().any(|refused| refused.name == test.name) {
             accepted.push(test);
@@ -21,10 +27,16 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     }
     let opens = |test: &TestFile| Ok(vec![Case::new(&test.name, open(&test.text).map(drop))]);
     Ok(vec![
-        Figure::new("files of which `opt -S` makes the same after our reprint", judge_each(&accepted, same_module)?)
-            .at_least_percent(99.5),
-        Figure::new("current functions that we print as `opt` does", judge_each(&accepted, same_bodies)?)
-            .at_least_percent(97.0),
+        Figure::new(
+            "files of which `opt -S` makes the same after our reprint",
+            judge_each(&accepted, same_module)?,
+        )
+        .at_least_percent(99.5),
+        Figure::new(
+            "current functions that we print as `opt` does",
+            judge_each(&accepted, same_bodies)?,
+        )
+        .at_least_percent(97.0),
         Figure::new("old files that `opt` refuses and we open", judge_each(&aged, opens)?),
     ])
 }
@@ -36,7 +48,8 @@ pub fn opt(args: &[&str], text: &str) -> Result<Result<String, String>> {
 }
 
 pub fn expects_an_error(test: &TestFile) -> bool {
-    let mut runs = test.text.lines().filter_map(|line| Some(line.split_once("RUN:")?.1.trim_start()));
+    let mut runs =
+        test.text.lines().filter_map(|line| Some(line.split_once("RUN:")?.1.trim_start()));
     runs.any(|run| run.starts_with("not ") || run.starts_with("split-file"))
 }
 
@@ -63,7 +76,8 @@ fn same_module(test: &TestFile) -> Result<Vec<Case>> {
 }
 
 fn same_bodies(test: &TestFile) -> Result<Vec<Case>> {
-    let is_current = |module: &ir::Module| test.is_current() && !module.dialect.has_typed_pointers();
+    let is_current =
+        |module: &ir::Module| test.is_current() && !module.dialect.has_typed_pointers();
     let Some(module) = open(&test.text).ok().filter(is_current) else { return Ok(vec![]) };
     let (expected, ours) = (opt(&[], &test.text)?.unwrap_or_default(), ir::print(&module));
     let pairs = module.functions.iter().zip(bodies(&expected).zip(bodies(&ours)));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use passlens_engine::Invocation;
 
-use super::{LOOP_PASS, PASSES, compile, trace, verdicts};
+use super::{LOOP_PASS, OPTIONS, PASSES, compile, trace, verdicts};
 use crate::conformance::machine_pass::{compare, input_of, llc_commands};
 use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 
@@ -81,15 +81,10 @@ fn compile_flags(command: &Invocation) -> Vec<String> {
 }
 
 fn pass_flags(command: &Invocation) -> Vec<String> {
-    const OPTIONS: [&str; 6] = [
-        "arm-loloops-disable-tailpred",
-        "arm-disable-omit-dls",
-        "arm-enable-merge-loopenddec",
-        "arm-set-lr-predicate",
-        "frame-pointer",
-        "enable-subreg-liveness",
-    ];
-    [command.machine_flags(), spell(command, |name| OPTIONS.contains(&name))].concat()
+    let is_option =
+        |name: &str| OPTIONS.iter().any(|option| option[1..].split('=').next() == Some(name));
+    let options = spell(command, |name| is_option(name) || name == "frame-pointer");
+    [command.machine_flags(), options].concat()
 }
 
 fn spell(command: &Invocation, wanted: impl Fn(&str) -> bool) -> Vec<String> {

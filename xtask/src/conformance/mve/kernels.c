@@ -215,6 +215,17 @@ int32x4_t pass_through(int32_t *d, const int32_t *a, int32x4_t kept, int n) {
   return kept;
 }
 
+int32x4_t negate_often(int32_t *d, const int32_t *a, int32x4_t v, int n) {
+  EACH32 { vst1q_p(d, vld1q_z(a, p), p); v = vnegq(v); }
+  return v;
+}
+
+int32x4_t negate_loaded(int32_t *d, const int32_t *a, const int32_t *first, int n) {
+  int32x4_t v = vld1q(first);
+  EACH32 { vst1q_p(d, vld1q_z(a, p), p); v = vnegq(v); }
+  return v;
+}
+
 int32x4_t last_or_default(int32_t *d, const int32_t *a, int32x4_t otherwise, int n) {
   int32x4_t v = otherwise;
   EACH32 { v = vabsq_m(otherwise, vld1q_z(a, p), p); vst1q_p(d, v, p); }

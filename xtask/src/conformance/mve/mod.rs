@@ -22,6 +22,13 @@ pub const SUITES: &[Suite] = &[
 
 const LOOP_PASS: &str = "arm-low-overhead-loops";
 const PASSES: [&str; 3] = [LOOP_PASS, "arm-mve-vpt", "arm-mve-vpt-opts"];
+/// Each option of the passes, set to what is not its default.
+const OPTIONS: [&str; 4] = [
+    "-arm-loloops-disable-tailpred",
+    "-arm-disable-omit-dls",
+    "-arm-enable-merge-loopenddec=false",
+    "-arm-set-lr-predicate=false",
+];
 
 /// The IR of a C file for a Cortex-M55.
 fn compile(source: &str, flags: &[&str]) -> Result<String> {

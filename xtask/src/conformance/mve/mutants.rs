@@ -7,10 +7,11 @@ use anyhow::Result;
 use fastrand::Rng;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::OPTIONS;
 use crate::conformance::machine_pass::{compare, llc_commands};
 use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 
-/// For each function.
+/// For each function: by default, and under `--full`.
 const MUTANTS: [u64; 2] = [4, 60];
 /// Each is replaced by another of its row.
 const WORDS: &[&[&str]] = &[
@@ -58,8 +59,10 @@ fn judge(fixture: &TestFile, count: u64) -> Result<Vec<Case>> {
         let module = module.lines().filter(|line| !line.contains("define") || line.contains(&own));
         let module = module.collect::<Vec<_>>().join("\n");
         for number in 0..count {
-            let mutant =
-                mutate(function, &mut Rng::with_seed(xxh3_64(function.as_bytes()) ^ number));
+            let mut rng = Rng::with_seed(xxh3_64(function.as_bytes()) ^ number);
+            let mutant = mutate(function, &mut rng);
+            let option = OPTIONS.get(rng.usize(..3 * OPTIONS.len())).map(|&it| it.to_owned());
+            let flags: Vec<_> = flags.iter().cloned().chain(option).collect();
             let mir = format!("{module}\n---\n{mutant}\n...\n");
             let mut found = compare(&format!("{} #{number}", fixture.name), &pass, &flags, &mir)?;
             for miss in found.iter_mut().filter_map(|case| case.miss.as_mut()) {

@@ -1,15 +1,15 @@
 //! LLVM's own tests of the three passes, as their RUN lines say.
 
 use anyhow::Result;
-use passlens_engine::{Pick, Request, explore};
+use passlens_engine::{Invocation, Pick, Request, explore, upgrade};
 use passlens_trace::StepStatus;
 
 use super::{LOOP_PASS, PASSES, verdicts};
-use crate::conformance::machine_pass::{llc_commands, run_lines};
+use crate::conformance::machine_pass::{compare, llc_commands, run_lines};
 use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 
 /// The other tests of LLVM 12 expect what LLVM no longer does.
-const OLD_PERCENT: f64 = 20.0;
+const OLD_PERCENT: f64 = 60.0;
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let tests = setting.tests("CodeGen/Thumb2", "mir")?;
@@ -27,6 +27,8 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     if !old.is_empty() {
         let cases = judge_each(&old, |test| Ok(vec![Case::new(&test.name, opens_and_runs(test))]))?;
         figures.push(Figure::new("older tests open and run", cases));
+        let cases = judge_each(&old, respelled_bodies)?;
+        figures.push(Figure::new("their bodies, respelled, equal llc's", cases));
         let cases = judge_each(&old, |test| Ok(vec![run_lines(test)]))?;
         figures.push(Figure::new("older tests pass", cases).at_least_percent(OLD_PERCENT));
     }
@@ -40,6 +42,12 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
 pub fn request(test: &TestFile) -> Request {
     let name = test.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     Request { name, source: test.text.clone(), pick: Pick::Auto }
+}
+
+/// Shows that where an old test fails, today's LLVM fails it in the same way.
+fn respelled_bodies(test: &TestFile) -> Result<Vec<Case>> {
+    let flags = llc_commands(test).first().map(Invocation::machine_flags).unwrap_or_default();
+    compare(&test.name, LOOP_PASS, &flags, &upgrade(&test.text).text)
 }
 
 /// A test whose checks fail has to be recognised as one for an older LLVM.

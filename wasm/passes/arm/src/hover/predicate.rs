@@ -81,9 +81,7 @@ fn vector_predicate(site: Site) -> Option<String> {
         1 if site.is_no_reg() => "No lane mask.",
         1 => "The lane mask: 16 bits, one for each byte of a vector.",
         2 if site.is_no_reg() => "Not tied to a loop counter.",
-        2 => {
-            "The counter of a loop that may be tail-predicated; reading it keeps the instruction inside."
-        }
+        2 => "The loop counter: reading it keeps the instruction inside its loop.",
         3 if site.inst.reg_operand(site.index)?.is_undef() => {
             "The source of the lanes that are off; `undef`, so they may hold anything."
         }

@@ -66,11 +66,11 @@ fn applied(
     with_verdict(reason, function, header, kind, rules)
 }
 
-/// Blames the first rule that fails.
+/// Blames the first rule that fails, but a call before the missing pseudos that it explains.
 fn declined(function: &Function, header: BlockId, kind: Kind, rules: Checklist) -> Reason {
-    let mut failed = rules.failed().map(|(_, failure)| failure);
-    let first = failed.next().expect("a loop is declined only by a rule");
-    let cause = match failed.count() {
+    let blamed = rules.failed().min_by_key(|&(rule, _)| rule != Rule::NoCall);
+    let (_, first) = blamed.expect("a loop is declined only by a rule");
+    let cause = match rules.failed().count() - 1 {
         0 => first.cause.clone(),
         more => format!("{}; it also breaks {}", first.cause, counted(more, "other rule")),
     };

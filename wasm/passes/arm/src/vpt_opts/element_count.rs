@@ -75,8 +75,8 @@ fn first_count(
     let phi = LoopPhi::behind(function, function[vctp].reg_at(1), function.block_of(counter.end));
     phi.map(|phi| function[phi.inst].reg_at(phi.first)).ok_or_else(|| Obstacle {
         blamed: vctp,
-        cause: "the `VCTP` does not read a count that is carried from one iteration to the next".into(),
-        remedy: "Keep the elements left in a variable: pass it to `vctp`, and reduce it afterwards.",
+        cause: "the `VCTP` does not read a count that the loop carries round".into(),
+        remedy: "Keep the elements left in a variable: pass it to `vctp`, and then reduce it.",
     })
 }
 

@@ -174,7 +174,7 @@ fn step(candidate: &Candidate, count: Count, width: &Width) -> Result<Removal, F
                 format!("the element count falls by {by}, and `LETP` would take off {lanes}")
             }
             None => format!(
-                "{} takes part in the element count, which `LETP` only reduces by {lanes}",
+                "{} also works on the element count, and all that `LETP` does is take off {lanes}",
                 name(function, extra)
             ),
         };

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use passlens_mir::InstId;
+use passlens_target::PhysReg;
 use passlens_trace::Reason;
 
 use super::count::subtracted;
@@ -29,7 +30,36 @@ pub fn find(
         );
         Some(Reason::warning("mve.warn.inactive-lanes", message).about([write, last_write]))
     });
-    counts.into_iter().flatten().chain(vectors).collect()
+    let arguments = written_vectors(candidate).into_iter();
+    let arguments =
+        arguments.filter_map(|(vector, write)| trusted_argument(candidate, lanes, vector, write));
+    counts.into_iter().flatten().chain(vectors).chain(arguments).collect()
+}
+
+/// LLVM looks for the instructions that wrote a register, so it misses an argument's value.
+fn trusted_argument(
+    candidate: &Candidate,
+    lanes: &Lanes,
+    vector: PhysReg,
+    write: InstId,
+) -> Option<Reason> {
+    /// With zeros as their other input, these leave a lane as it is, masked or not.
+    const ACCUMULATING: [&str; 7] = ["VADD", "VSUB", "VQADD", "VQSUB", "VORR", "VEOR", "VFM"];
+    let inst = &candidate.function[write];
+    let is_trusted = lanes.zero.contains(&write)
+        && !vector::is_masked(inst)
+        && inst.uses().any(|operand| operand.reg == vector && !operand.is_undef())
+        && candidate.defs.all_defs(write, vector) == BTreeSet::from([write]);
+    let accumulates = ACCUMULATING.iter().any(|family| inst.opcode.name().contains(family));
+    (is_trusted && !accumulates).then(|| {
+        let message = format!(
+            "LLVM takes the lanes past the end of {} for zeros, but they come from the caller; \
+             in a short last iteration {} no longer changes them.",
+            register(candidate.function, vector),
+            name(candidate.function, write),
+        );
+        Reason::warning("mve.warn.argument-lanes", message).about([write])
+    })
 }
 
 fn mixed_widths(candidate: &Candidate, vctps: &[InstId]) -> Option<Reason> {

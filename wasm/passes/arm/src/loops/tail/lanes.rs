@@ -113,33 +113,34 @@ fn is_zero_vector(inst: &Inst) -> bool {
     inst.opcode == op::MVE_VMOVimmi32 && inst.imm_at(1) == Some(0) && !vector::is_masked(inst)
 }
 
-fn failure(candidate: &Candidate, id: InstId, what: &str, why: NotZero, remedy: String) -> Failure {
-    let function = candidate.function;
-    let (source, def) = match why {
-        NotZero::Operation => ("which it may make non-zero".into(), None),
-        NotZero::Register(reg, def) => {
-            let reg = register(function, reg);
-            let origin = def.map_or("the caller".into(), |def| name(function, def));
-            (format!("and in {reg}, which comes from {origin}, they are not known to be zero"), def)
-        }
-    };
-    let inst = name(function, id);
-    let cause = format!("{inst} is not predicated, so it {what} the lanes past the end, {source}");
-    Failure::new(id, cause, remedy).see(def)
+/// Ends a clause about the lanes past the end, and names the instruction that set them.
+fn doubt(candidate: &Candidate, why: NotZero) -> (String, Option<InstId>) {
+    let NotZero::Register(reg, def) = why else { return ("it may make non-zero".into(), None) };
+    let origin = def.map_or("the caller".into(), |def| name(candidate.function, def));
+    (format!("{origin} may leave non-zero in {}", register(candidate.function, reg)), def)
 }
 
 fn reduction(candidate: &Candidate, id: InstId, why: NotZero) -> Failure {
-    let remedy = format!(
-        "Predicate the reduction on the `VCTP`: use {}.",
-        predicated_intrinsic(&candidate.function[id])
+    let (function, (doubt, def)) = (candidate.function, doubt(candidate, why));
+    let cause = format!(
+        "{} is not predicated, so it also sums the lanes past the end, which {doubt}",
+        name(function, id)
     );
-    failure(candidate, id, "also sums", why, remedy)
+    let intrinsic = predicated_intrinsic(&function[id]);
+    Failure::new(id, cause, format!("Predicate the reduction on the `VCTP`: use {intrinsic}."))
+        .see(def)
 }
 
 fn narrowing(candidate: &Candidate, id: InstId, why: NotZero) -> Failure {
+    let (function, (doubt, def)) = (candidate.function, doubt(candidate, why));
+    let cause = format!(
+        "{} is not predicated and merges into half of each lane, so it depends on the lanes past \
+         the end, which {doubt}",
+        name(function, id)
+    );
     let remedy = format!(
         "Predicate it on the `VCTP` with {}, or narrow as you store, as `vstrhq_p_s32` does.",
-        predicated_intrinsic(&candidate.function[id])
+        predicated_intrinsic(&function[id])
     );
-    failure(candidate, id, "keeps half of each of", why, remedy)
+    Failure::new(id, cause, remedy).see(def)
 }
