@@ -10,7 +10,6 @@ mod liveness;
 mod offsets;
 mod reaching;
 mod recompute;
-mod reserved;
 mod sources;
 
 pub use flow::Flow;
@@ -18,9 +17,9 @@ pub use live_regs::LiveRegs;
 pub use liveness::Liveness;
 pub use offsets::{Offsets, inst_size};
 pub use passlens_graph::LoopId;
+pub use passlens_mir::Reserved;
 pub use reaching::ReachingDefs;
 pub use recompute::{recompute_flags, recompute_live_ins};
-pub use reserved::Reserved;
 pub use sources::{Reads, Source, Sources};
 
 #[cfg(test)]

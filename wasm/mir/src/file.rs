@@ -1,9 +1,8 @@
 //! A MIR file.
 
-use passlens_source::Diagnostic;
-use passlens_target::{Subtarget, Target};
+use passlens_target::Target;
 
-use crate::{Dialect, Function, Module, ReadOptions};
+use crate::{Dialect, Function, Module};
 
 #[derive(Clone, Debug, Default)]
 pub struct File {
@@ -14,12 +13,4 @@ pub struct File {
     /// `None` for a target that has no tables.
     pub target: Option<Target>,
     pub dialect: Dialect,
-}
-
-pub fn verify(_function: &Function, _subtarget: &Subtarget) -> Vec<Diagnostic> {
-    vec![]
-}
-
-pub fn upgrade(text: &str, _options: &ReadOptions) -> (String, Vec<Diagnostic>) {
-    (text.to_owned(), vec![Diagnostic::error("this build cannot upgrade MIR")])
 }

@@ -106,6 +106,10 @@ pub const DEBUG_INFO_KEYS: [(&str, &str); 3] = [
     ("debug-info-location", "di-location"),
 ];
 
+pub fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$')
+}
+
 pub fn lookup<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
     table.iter().find(|row| row.0 == word).map(|row| row.1)
 }

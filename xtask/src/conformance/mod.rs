@@ -16,6 +16,7 @@ mod lit;
 mod llvm_engine;
 mod mir;
 mod mve;
+mod neon;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -38,6 +39,7 @@ const FAMILIES: &[&[Suite]] = &[
     lit::SUITES,
     lanai::SUITES,
     mve::SUITES,
+    neon::SUITES,
     ir::SUITES,
     dump::SUITES,
     llvm_engine::SUITES,

@@ -23,7 +23,7 @@ impl Driver<'_> {
         let [triple, march] = ["mtriple", "march"].map(|flag| call.value(flag).map(str::to_owned));
         let (mut file, diagnostics) = mir::read(text, &ReadOptions { triple, march });
         self.run.diagnostics = diagnostics;
-        self.run.is_old = file.dialect != mir::Dialect::default();
+        self.run.is_old = file.dialect.release() < 21;
         self.run.inexact = file.target.is_none().then(|| NO_TABLES.into());
         self.recorder.set_triple(file.triple.as_deref());
 

@@ -32,6 +32,11 @@ impl Evidence {
         self.tolerated |= change.bit();
     }
 
+    /// For an upgrade, which also mends what LLVM 22 would still read.
+    pub fn tolerate_nothing(&mut self) {
+        self.old |= self.tolerated;
+    }
+
     pub fn saw_era(&mut self, Era(first, end): Era) {
         self.oldest = self.oldest.max(first);
         self.newest = self.newest.min(end - 1);

@@ -3,6 +3,7 @@
 use passlens_trace::InstId;
 
 use super::Printer;
+use crate::spelling::{is_word_byte, push_name};
 use crate::{BlockId, Change, Probability};
 
 impl Printer<'_> {
@@ -46,9 +47,15 @@ impl Printer<'_> {
     pub fn label(&mut self, block: BlockId) {
         let block = &self.function[block];
         put!(self, "bb.{}", block.number);
-        if let Some(name) = &block.name {
+        let is_word = |name: &&String| name.bytes().all(is_word_byte);
+        if let Some(name) = block.name.as_ref().filter(is_word) {
             put!(self, ".{name}");
         }
+        let quoted_name = block.name.as_ref().filter(|name| !is_word(name)).map(|name| {
+            let mut text = String::from("%ir-block.");
+            push_name(&mut text, name);
+            text
+        });
         let attributes = &block.attributes;
         let is_split = self.has(Change::SplitAddressTaken);
         let word = |word: &str, is_set: bool| is_set.then(|| word.to_owned());
@@ -56,6 +63,7 @@ impl Printer<'_> {
         let call_frame = Some(attributes.call_frame_size).filter(|&size| size > 0);
         let alignment = attributes.alignment.filter(|&bytes| bytes > 1);
         let words = [
+            quoted_name,
             attributes.unnamed_ir_block.map(|number| format!("%ir-block.{number}")),
             word("address-taken", !is_split && block.is_address_taken()),
             word("machine-block-address-taken", is_split && attributes.machine_address_taken),

@@ -3,7 +3,7 @@
 use passlens_target::PhysReg;
 
 use super::Printer;
-use crate::spelling::push_name;
+use crate::spelling::{is_word_byte, push_name};
 use crate::{BlockId, Cfi, CfiArgument, Change, FrameIndex, Operand, Symbol};
 
 impl Printer<'_> {
@@ -81,7 +81,10 @@ impl Printer<'_> {
         let block = &self.function[block];
         self.push("%bb.");
         self.number(block.number);
-        if let Some(name) = block.name.as_ref().filter(|_| !self.has(Change::BareBlockReferences)) {
+        let is_shown = |name: &&String| {
+            !self.has(Change::BareBlockReferences) && name.bytes().all(is_word_byte)
+        };
+        if let Some(name) = block.name.as_ref().filter(is_shown) {
             put!(self, ".{name}");
         }
     }

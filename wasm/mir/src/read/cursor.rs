@@ -2,11 +2,7 @@
 
 use super::Reader;
 use crate::fault::{Fault, Parsed, Span};
-use crate::spelling::unescape;
-
-pub(super) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$')
-}
+use crate::spelling::{is_word_byte, unescape};
 
 impl<'a> Reader<'a, '_> {
     /// Points the cursor at a part of the file.

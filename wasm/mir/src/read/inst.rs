@@ -54,6 +54,11 @@ impl Reader<'_, '_> {
             let message = format!("an instruction may have {MOST_OPERANDS} operands");
             return Err(Fault::new(opcode_span, message));
         }
+        if opcode == arm::op::t2WhileLoopStart
+            && operands.first().and_then(Operand::reg).and_then(Reg::phys).is_some()
+        {
+            self.context.evidence.saw_tolerated(Change::WhileLoopStartDefinesLr);
+        }
         self.fill_in_explicit(opcode, &mut operands, &opcode_span)?;
         self.add_operands(&mut inst, operands).map_err(|message| self.fault(start, message))?;
         self.fill_in_implicit(&mut inst, opcode_span)?;

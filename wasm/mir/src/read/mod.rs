@@ -15,6 +15,8 @@ mod operand;
 mod reference;
 mod register;
 
+use std::cell::OnceCell;
+
 use passlens_source::Diagnostic;
 use passlens_target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -86,6 +88,7 @@ pub(crate) struct Context<'a> {
     /// Whether physical registers are written `%r0`.
     percent_registers: bool,
     evidence: Evidence,
+    placeholders: OnceCell<FxHashSet<&'a str>>,
     functions_read: usize,
     pub respellings: Vec<(Span, Respelling)>,
     pub diagnostics: Vec<Diagnostic>,
@@ -102,6 +105,7 @@ impl<'a> Context<'a> {
             module_span: None,
             percent_registers: false,
             evidence: Evidence::default(),
+            placeholders: OnceCell::new(),
             functions_read: 0,
             respellings: vec![],
             diagnostics: vec![],
@@ -118,6 +122,16 @@ impl<'a> Context<'a> {
         if self.diagnostics.len() < MOST_DIAGNOSTICS / 2 {
             self.diagnostics.push(Diagnostic::warning(message).at(self.lines.locate(&span)));
         }
+    }
+
+    /// Whether the file is a template, in which a RUN line replaces this word with `sed`.
+    fn is_placeholder(&self, word: &str) -> bool {
+        let replaced = || {
+            let runs = self.text.lines().filter(|line| line.contains("RUN:"));
+            runs.flat_map(|line| line.split("s/").skip(1)).filter_map(|rest| rest.split('/').next())
+        };
+        word.starts_with(char::is_uppercase)
+            && self.placeholders.get_or_init(|| replaced().collect()).contains(word)
     }
 
     fn detect_sigil(&mut self, documents: impl Iterator<Item = &'a str>) {
@@ -142,13 +156,18 @@ impl<'a> Context<'a> {
         let triple = chosen_triple(options, self.module.as_ref().and_then(Module::triple));
         self.target = triple.as_deref().and_then(Target::from_triple);
         self.detect_sigil(documents.iter().map(|(document, _)| &text[document.span.clone()]));
-        dialect::weigh_check_lines(text, self.percent_registers, &mut self.evidence);
+        if self.purpose == Purpose::Running {
+            dialect::weigh_check_lines(text, self.percent_registers, &mut self.evidence);
+        }
 
         let mut names = FxHashSet::default();
         let mut functions = vec![];
         for (document, node) in &documents {
             functions.extend(self.function(document, node, &mut names));
             self.functions_read = functions.len();
+        }
+        if self.purpose == Purpose::Upgrading {
+            self.evidence.tolerate_nothing();
         }
         let dialect = self.evidence.settle();
         functions.iter_mut().for_each(|function| finish::adopt_dialect(function, dialect));

@@ -129,13 +129,21 @@ impl Reader<'_, '_> {
             _ if self.context.target.is_none() && word.starts_with('.') => {
                 Operand::Foreign(word.into())
             }
+            _ if self.context.is_placeholder(word) => {
+                let message = format!("`{word}` stands for a value that a RUN line fills in");
+                self.context.warn(self.since(start), message);
+                Operand::Foreign(word.into())
+            }
             _ => Operand::RegMask(self.mask_named(word, start)?),
         })
     }
 
     fn register_set(&mut self) -> Parsed<Vec<passlens_target::PhysReg>> {
-        let mut regs =
-            if self.peek() == b')' { vec![] } else { self.list(Self::physical_register)? };
+        let mut regs = vec![];
+        while self.peek() != b')' {
+            regs.push(self.physical_register()?);
+            self.eat(b',');
+        }
         if self.context.target.is_some() {
             regs.sort();
             regs.dedup();

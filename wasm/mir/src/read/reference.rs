@@ -165,18 +165,17 @@ impl Reader<'_, '_> {
     /// `!7`, or a node that is written out.
     pub(super) fn metadata(&mut self) -> Parsed<String> {
         let start = self.at;
-        if !self.eat_prefix("!") {
+        if !self.eat(b'!') {
             return Err(self.expected("metadata, such as `!7`"));
         }
         if self.peek().is_ascii_digit() {
-            self.integer::<u32>("the number of a node")?;
-        } else {
-            self.take_while(|byte| byte.is_ascii_alphabetic());
-            if !matches!(self.peek(), b'(' | b'{') {
-                return Err(self.expected("the number or the fields of a node"));
-            }
-            self.skip_brackets()?;
+            return Ok(format!("!{}", self.integer::<u32>("the number of a node")?));
         }
+        self.take_while(|byte| byte.is_ascii_alphabetic());
+        if !matches!(self.peek(), b'(' | b'{') {
+            return Err(self.expected("the number or the fields of a node"));
+        }
+        self.skip_brackets()?;
         Ok(self.text_since(start).to_owned())
     }
 

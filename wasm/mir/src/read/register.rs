@@ -3,9 +3,8 @@
 use passlens_target::PhysReg;
 
 use super::Reader;
-use super::cursor::is_word_byte;
 use crate::fault::Parsed;
-use crate::spelling::{REG_FLAGS, lookup};
+use crate::spelling::{REG_FLAGS, is_word_byte, lookup};
 use crate::{Change, Constraint, Element, LowLevelType, Reg, RegFlags, RegOperand, VReg, VRegInfo};
 
 /// What else starts with a `%`.

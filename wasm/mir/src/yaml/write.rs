@@ -132,6 +132,7 @@ impl<'a> Writer<'a> {
         }
         self.bare_key(key);
         let flow = self.flow.take();
+        self.spaces(flow.is_some().into());
         self.indentation += 4;
         for value in items {
             self.starts_item = true;

@@ -1,3 +1,28 @@
-//! Expansion of ARM copies and NEON pseudos.
+//! The two expansions after register allocation that NEON code depends on, as LLVM 22 runs them.
+//! `docs/rules/neon.md` lists their rules.
 
-pub const PASSES: &[passlens_pass::Pass] = &[];
+mod copies;
+mod expansion;
+mod pseudos;
+
+use passlens_pass::{Pass, Run};
+use passlens_target::Target;
+
+pub const PASSES: &[Pass] = &[
+    Pass {
+        id: "postrapseudos",
+        title: "Post-RA pseudo instruction expansion pass",
+        target: Some(Target::Arm),
+        options: &[],
+        skips_optnone: false,
+        run: Run::Machine(copies::run),
+    },
+    Pass {
+        id: "arm-pseudo",
+        title: "ARM pseudo instruction expansion pass",
+        target: Some(Target::Arm),
+        options: &[],
+        skips_optnone: false,
+        run: Run::Machine(pseudos::run),
+    },
+];

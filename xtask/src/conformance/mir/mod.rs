@@ -1,6 +1,7 @@
 //! The MIR reader, printer, verifier and upgrade, against llc.
 
 mod reading;
+mod verifying;
 
 use passlens_engine::Invocation;
 use passlens_mir::{File, ReadOptions};
@@ -12,6 +13,7 @@ use super::{Suite, TestFile};
 pub const SUITES: &[Suite] = &[
     Suite { name: "mir-open", run: reading::opening },
     Suite { name: "mir-print", run: reading::printing },
+    Suite { name: "mir-verify", run: verifying::run },
 ];
 
 /// A test that expects a tool to fail.

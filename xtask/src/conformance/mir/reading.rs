@@ -3,6 +3,7 @@
 use anyhow::Result;
 use passlens_engine::Invocation;
 use passlens_mir::PrintOptions;
+use passlens_source::Format;
 
 use super::{first_llc, is_test_of_an_error, read};
 use crate::conformance::machine_pass::input_of;
@@ -13,7 +14,7 @@ const STAGES: [&str; 4] = ["finalize-isel", "virtregrewriter", "postrapseudos", 
 
 pub fn opening(setting: &Setting) -> Result<Vec<Figure>> {
     let mut tests = setting.tests("", "mir")?;
-    tests.retain(|test| !is_test_of_an_error(test));
+    tests.retain(|test| !is_test_of_an_error(test) && Format::of(&test.text) != Format::Ir);
     let cases = judge_each(&tests, |test| {
         let file = read(&test.text, first_llc(test).as_ref());
         Ok(vec![Case::new(&test.name, file.and_then(|file| snapshots_read_back(&file)))])
@@ -36,23 +37,36 @@ pub fn printing(setting: &Setting) -> Result<Vec<Figure>> {
         let call = first_llc(test);
         reprint(&test.name, &test.text, call.as_ref())
     })?;
+    let made = made_inputs(setting, |name, mir, call| reprint(name, mir, Some(call)))?;
+    Ok(vec![
+        Figure::new("functions of MIR tests printed as llc prints them", written),
+        Figure::new("functions made by -stop-before printed as llc prints them", made),
+    ])
+}
+
+/// Judges what `llc` makes of the IR tests of the three targets, each at one of its stages.
+pub fn made_inputs(
+    setting: &Setting,
+    judge: impl Fn(&str, &str, &Invocation) -> Result<Vec<Case>> + Sync,
+) -> Result<Vec<Case>> {
     let mut sources = vec![];
     for folder in ["ARM", "Thumb2", "Lanai", "Hexagon"] {
         sources.extend(setting.tests(&format!("CodeGen/{folder}"), "ll")?);
     }
     sources.retain(TestFile::is_current);
-    let made = judge_each(&setting.sample(sources, 40), |test| {
+    judge_each(&setting.sample(sources, 40), |test| {
         let Some(call) = first_llc(test) else { return Ok(vec![]) };
         let stage = STAGES[test.text.len() % STAGES.len()];
         let mir = input_of(stage, &call.machine_flags(), &test.text)?;
-        mir.map_or(Ok(vec![]), |mir| {
-            reprint(&format!("{} ({stage})", test.name), &mir, Some(&call))
-        })
-    })?;
-    Ok(vec![
-        Figure::new("functions of MIR tests printed as llc prints them", written),
-        Figure::new("functions made by -stop-before printed as llc prints them", made),
-    ])
+        mir.map_or(Ok(vec![]), |mir| judge(&format!("{} ({stage})", test.name), &mir, &call))
+    })
+}
+
+/// The arguments with which `llc` reads, verifies and prints MIR.
+pub fn none_args(call: Option<&Invocation>) -> Vec<String> {
+    let mut args = call.map(Invocation::machine_flags).unwrap_or_default();
+    args.extend(["-x=mir", "-run-pass=none", "-emit-call-site-info", "-o", "-"].map(String::from));
+    args
 }
 
 /// The documents of the machine functions.
@@ -67,8 +81,7 @@ fn reprint(name: &str, mir: &str, call: Option<&Invocation>) -> Result<Vec<Case>
         return Ok(vec![]);
     }
     let simplify = mir.lines().count().is_multiple_of(2);
-    let mut args = call.map(Invocation::machine_flags).unwrap_or_default();
-    args.extend(["-x=mir", "-run-pass=none", "-emit-call-site-info", "-o", "-"].map(String::from));
+    let mut args = none_args(call);
     args.extend(simplify.then(|| "-simplify-mir".into()));
     let Some(expected) = oracle::tool("llc")?.run(&args, mir)?.ok() else { return Ok(vec![]) };
     let ours = match file {

@@ -1,7 +1,8 @@
 //! The registers that a function keeps from the allocator, and so from liveness.
 
-use passlens_mir::Function;
 use passlens_target::{PhysReg, Subtarget, Target, arm};
+
+use crate::Function;
 
 pub struct Reserved<'a> {
     subtarget: &'a Subtarget,

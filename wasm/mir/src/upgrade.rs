@@ -1,0 +1,93 @@
+//! Respells old MIR for LLVM 22, in place, so that comments, RUN lines and numbers stay.
+
+use passlens_source::Diagnostic;
+
+use crate::fault::Span;
+use crate::print::Printer;
+use crate::read::{Context, Purpose, Respelling};
+use crate::{Change, Dialect, Function, InstId, Operand, ReadOptions, print_inst};
+
+/// From this release on, the instructions that have not changed are left as they were written.
+const NEARLY_CURRENT: u8 = 21;
+
+/// A function that cannot be read stays as it is. Diagnostics are placed in the input.
+pub fn upgrade(text: &str, options: &ReadOptions) -> (String, Vec<Diagnostic>) {
+    let mut context = Context::new(text, Purpose::Upgrading);
+    let mut file = context.file(options);
+    let mut respellings = std::mem::take(&mut context.respellings);
+    if file.dialect == Dialect::CURRENT {
+        respellings.clear();
+    }
+    for (span, respelling) in &respellings {
+        let &Respelling::Inst(function, inst) = respelling else { continue };
+        let function = &mut file.functions[function];
+        if let Err(cause) = mend(function, inst, &text[span.clone()]) {
+            context.diagnostics.push(cause.at(context.lines.locate(span)));
+        }
+    }
+    let mut printers: Vec<_> =
+        file.functions.iter().map(|f| Printer::for_body(f, Dialect::CURRENT)).collect();
+    let respell = |(span, respelling)| {
+        let new = match respelling {
+            Respelling::Text(new) => new,
+            Respelling::Alignment(function) => file.functions[function].alignment.to_string(),
+            Respelling::Label(function, block) => printers[function].text(|p| p.label(block)),
+            Respelling::Inst(function, inst) => {
+                let new = printers[function].text(|printer| printer.inst(inst));
+                let is_recent = file.dialect.release() >= NEARLY_CURRENT;
+                if is_recent && new == print_inst(&file.functions[function], inst) {
+                    return None;
+                }
+                new
+            }
+        };
+        Some((span, new))
+    };
+    let edits = respellings.into_iter().filter_map(respell).collect();
+    context.diagnostics.sort_by_key(|diagnostic| diagnostic.location);
+    (apply(text, edits), context.diagnostics)
+}
+
+/// What reading alone does not bring up to date.
+fn mend(function: &mut Function, inst: InstId, written: &str) -> Result<(), Diagnostic> {
+    let Some(target) = function.target else { return Ok(()) };
+    if function[inst].opcode.foreign_index().is_some() {
+        let name = function.names.opcode(function[inst].opcode);
+        return Err(Diagnostic::error(format!("`{name}` cannot be upgraded; rewrite it by hand")));
+    }
+    // Register classes are numbered anew in each release, so only a comment can name one.
+    let classed: Vec<_> =
+        function[inst].asm_groups().filter(|(_, group)| group.class_number().is_some()).collect();
+    for (position, group) in classed {
+        let comment = written.split_once(&format!(" {} /* {}:", group.0, group.kind()));
+        let name = comment.and_then(|(_, rest)| rest.split(' ').next());
+        let named = name.and_then(|name| target.class(&name.to_ascii_lowercase()));
+        let of_register = || function.class_of(function[inst].reg_at(position + 1).virt()?);
+        match named.or_else(of_register).and_then(|class| class.number()) {
+            Some(number) => {
+                let word = group.with_class_number(number).0;
+                function[inst].operands[position] = Operand::Imm(word.into());
+            }
+            None if function.dialect.has(Change::OperandComments) && name.is_none() => {}
+            None => {
+                let message = "this inline assembly has an old number for a register class, \
+                               which may mean another class today";
+                return Err(Diagnostic::warning(message));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// An edit that lies inside another is part of that one.
+fn apply(text: &str, mut edits: Vec<(Span, String)>) -> String {
+    edits.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    let (mut out, mut done) = (String::with_capacity(text.len()), 0);
+    for (span, new) in edits {
+        if span.start >= done {
+            out.extend([&text[done..span.start], &new]);
+            done = span.end;
+        }
+    }
+    out + &text[done..]
+}
