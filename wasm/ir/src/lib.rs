@@ -8,6 +8,6 @@ mod verify;
 
 pub use model::*;
 pub use passlens_trace::InstId;
-pub use print::{Printer, constant_text, print, snapshot, type_text};
+pub use print::{Printer, constant_text, print, print_embedded, snapshot, type_text};
 pub use read::{read, read_constant};
 pub use verify::verify;

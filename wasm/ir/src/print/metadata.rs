@@ -1,6 +1,7 @@
 //! Metadata.
 
 use super::Printer;
+use super::slots::is_always_inline;
 use crate::{Attachment, Metadata, Node};
 
 /// The kinds of attachment that LLVM prints first, in this order.
@@ -31,13 +32,25 @@ impl Printer<'_> {
     pub(super) fn metadata(&mut self, metadata: &Metadata) {
         match metadata {
             Metadata::Null => self.put("null"),
-            Metadata::Ref(written) => put!(self, "!{}", self.node_number(*written)),
+            Metadata::Ref(written) => match self.module.node(metadata) {
+                Some(node) if self.renumbering.is_some() && is_always_inline(node) => {
+                    self.inline_node(node);
+                }
+                _ => put!(self, "!{}", self.node_number(*written)),
+            },
             Metadata::Text(text) => put!(self, "!\"{text}\""),
             Metadata::Value(value) => self.typed(*value),
             Metadata::Node(node) => self.node(node),
             Metadata::Literal(text) => self.put(text),
             Metadata::List(items) => self.list(("{", "}"), items, Self::metadata),
         }
+    }
+
+    /// These hold numbers and values alone; a reference among them could lead round in a circle.
+    fn inline_node(&mut self, node: &Node) {
+        let renumbering = self.renumbering.take();
+        self.node(node);
+        self.renumbering = renumbering;
     }
 
     fn node_number(&self, written: u32) -> u32 {

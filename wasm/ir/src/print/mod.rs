@@ -10,6 +10,7 @@ macro_rules! put {
 
 mod attributes;
 mod constants;
+mod embedded;
 mod functions;
 mod globals;
 mod insts;
@@ -21,6 +22,7 @@ mod types;
 use passlens_trace::{Language, Snapshot};
 use rustc_hash::FxHashMap;
 
+pub use embedded::print_embedded;
 use slots::Renumbering;
 pub(crate) use slots::Slots;
 

@@ -41,6 +41,7 @@ pub struct Renumbering {
     /// The input's numbers of the nodes that are in use, in their new order.
     pub nodes: Vec<u32>,
     pub node_numbers: FxHashMap<u32, u32>,
+    node_count: u32,
 }
 
 /// The globals in the order that they are printed.
@@ -57,6 +58,11 @@ pub fn printed_globals(module: &Module) -> Vec<GlobalId> {
 
 impl Renumbering {
     pub fn new(module: &Module) -> Self {
+        Self::skipping(module, |_| false)
+    }
+
+    /// Leaves out the nodes that `skips` names, and all that only they refer to.
+    pub fn skipping(module: &Module, skips: impl Fn(&Node) -> bool) -> Self {
         let mut this = Self::default();
         let globals = printed_globals(module);
         let is_unnamed = |id: &&GlobalId| matches!(module.globals[**id].name, Name::Number(_));
@@ -69,36 +75,58 @@ impl Renumbering {
                 this.groups.push(set);
             }
         }
-        // LLVM numbers debug information by an order of operands that the text does not show.
-        if module.metadata.values().any(|node| node.kind.is_some()) {
-            this.nodes = module.metadata.keys().copied().collect();
-        } else {
-            this.number_nodes(module, roots(module, &globals));
-        }
+        this.number_nodes(module, roots(module, &globals), skips);
         this
     }
 
-    /// Depth first. Equal nodes that are not `distinct` are one node.
-    fn number_nodes<'a>(&mut self, module: &'a Module, mut stack: Vec<&'a Metadata>) {
+    /// Depth first. Equal nodes that are not `distinct` are one node. One that is written inline
+    /// stays so, and uses up the number that LLVM gives it.
+    pub fn number_nodes<'a>(
+        &mut self,
+        module: &'a Module,
+        mut stack: Vec<&'a Metadata>,
+        skips: impl Fn(&Node) -> bool,
+    ) {
         let mut uniqued: FxHashMap<&Node, u32> = FxHashMap::default();
         stack.reverse();
         while let Some(metadata) = stack.pop() {
-            let Some(node) = module.node(metadata) else { continue };
-            if let Metadata::Ref(written) = *metadata {
-                if self.node_numbers.contains_key(&written) {
-                    continue;
-                }
-                let next = self.nodes.len() as u32;
-                let is_unique = node.distinct || node.values().next() == Some(metadata);
-                let number = if is_unique { next } else { *uniqued.entry(node).or_insert(next) };
-                self.node_numbers.insert(written, number);
-                if number == next {
-                    self.nodes.push(written);
-                }
+            let written = if let Metadata::Ref(written) = *metadata { Some(written) } else { None };
+            let is_numbered = written.is_some_and(|it| self.node_numbers.contains_key(&it));
+            let Some(node) = module.node(metadata).filter(|node| !is_numbered && !skips(node))
+            else {
+                continue;
+            };
+            let next = self.node_count;
+            let is_unique = node.distinct || node.values().next() == Some(metadata);
+            let number = if is_unique { next } else { *uniqued.entry(node).or_insert(next) };
+            if !is_always_inline(node) {
+                self.node_count += u32::from(number == next);
+                self.node_numbers.extend(written.map(|written| (written, number)));
+                self.nodes.extend(written.filter(|_| number == next));
             }
-            stack.extend(node.values().rev());
+            stack.extend(in_operand_order(node).into_iter().rev());
         }
     }
+}
+
+pub fn is_always_inline(node: &Node) -> bool {
+    node.is("DIExpression") || node.is("DIArgList")
+}
+
+/// The fields of debug information, in the order in which LLVM stores and so numbers them.
+fn in_operand_order(node: &Node) -> Vec<&Metadata> {
+    const SCOPE_FIRST: [&str; 5] =
+        ["DILocalVariable", "DIGlobalVariable", "DILabel", "DIImportedEntity", "DICommonBlock"];
+    const ORDER: &str = "entity file scope inlinedAt var type baseType elements unit declaration \
+        retainedNodes variables containingType vtableHolder templateParams thrownTypes";
+    let is_scope_first = SCOPE_FIRST.iter().any(|kind| node.is(kind));
+    let mut fields: Vec<_> = node.fields.iter().collect();
+    fields.sort_by_key(|field| match field.label.as_deref() {
+        Some("scope") if is_scope_first => 0,
+        Some(label) => ORDER.split(' ').position(|it| it == label).map_or(usize::MAX, |it| it + 1),
+        None => usize::MAX,
+    });
+    fields.into_iter().map(|field| &field.value).collect()
 }
 
 /// The metadata that something other than a node refers to.

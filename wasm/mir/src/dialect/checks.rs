@@ -51,6 +51,15 @@ fn pattern_of(line: &str) -> Option<&str> {
 
 pub(crate) fn weigh_check_lines(text: &str, percent_registers: bool, evidence: &mut Evidence) {
     let mut is_in_bare_bundle = false;
+    // Debugging output has a spelling of its own.
+    let dumps = |line: &str| {
+        line.contains("RUN:")
+            && (line.contains("-debug") || line.contains("-print-"))
+            && line.contains("2>")
+    };
+    if text.lines().any(dumps) {
+        return;
+    }
     for pattern in text.lines().filter_map(pattern_of) {
         weigh(pattern, percent_registers, evidence);
         let has_memory = pattern.contains(":: (");

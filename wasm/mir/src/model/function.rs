@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use passlens_target::{Opcode, PhysReg, RegClass, Target};
 use passlens_trace::{InstId, Origin};
+use rustc_hash::FxHashMap;
 
 use super::def_use::DefUse;
 use super::layout::Layout;
@@ -88,6 +90,7 @@ pub struct Function {
     pub dialect: Dialect,
     /// Sections of the header that no pass looks at, by key, each as it was written.
     pub(crate) verbatim: Vec<(String, String)>,
+    pub(crate) debug_lines: Arc<FxHashMap<u32, u32>>,
     pub(crate) vregs: PrimaryMap<VReg, VRegInfo>,
     pub(super) inst_data: PrimaryMap<InstId, Inst>,
     pub(super) block_data: PrimaryMap<BlockId, Block>,
@@ -116,6 +119,15 @@ impl Function {
 
     pub fn tracks_liveness(&self) -> bool {
         self.properties.contains(Properties::TRACKS_LIVENESS)
+    }
+
+    /// The line of the source program in an instruction's debug location; 0 if that has none.
+    pub fn debug_line(&self, inst: InstId) -> Option<u32> {
+        let location = self[inst].debug_location.as_deref()?;
+        match location.split_once("line:") {
+            Some((_, rest)) => rest.split([',', ')']).next()?.trim().parse().ok(),
+            None => self.debug_lines.get(&location.get(1..)?.parse().ok()?).copied(),
+        }
     }
 
     /// Starts an instruction that comes from `origin` and has its debug location.

@@ -145,6 +145,15 @@ impl Inst {
         self.operands.iter().any(|operand| operand.clobbers(reg))
     }
 
+    /// Whether the flag counts: some opcodes constrain their registers further than a class can.
+    pub fn is_renamable(&self, operand: &RegOperand) -> bool {
+        let is_constrained = match operand.is_def() {
+            true => self.opcode.has_extra_def_constraints(),
+            false => self.opcode.has_extra_source_constraints(),
+        };
+        operand.is_renamable() && operand.reg.phys().is_some() && !is_constrained
+    }
+
     pub fn clear_kill_flags(&mut self) {
         self.reg_operands_mut().for_each(|operand| operand.flags.remove(RegFlags::KILL));
     }

@@ -123,7 +123,8 @@ impl Printer<'_> {
         }
         if !is_fixed || self.is_since(7) {
             for ((key, old_key), node) in DEBUG_INFO_KEYS.into_iter().zip(&object.debug_info) {
-                yaml.optional_text(if self.is_since(7) { key } else { old_key }, node);
+                let node = self.text(|printer| printer.metadata(node));
+                yaml.optional_text(if self.is_since(7) { key } else { old_key }, &node);
             }
         }
     }

@@ -57,7 +57,8 @@ impl Printer<'_> {
         let annotations = inst.annotations.iter().map(|(word, value)| (*word, value));
         let location = inst.debug_location.as_ref().map(|location| ("debug-location", location));
         for (word, value) in annotations.chain(location) {
-            self.out.extend([std::mem::replace(&mut separator, ", "), word, " ", value]);
+            self.out.extend([std::mem::replace(&mut separator, ", "), word, " "]);
+            self.metadata(value);
         }
         if !inst.memory.is_empty() {
             self.push(" :: ");
@@ -148,12 +149,8 @@ impl Printer<'_> {
             (false, true) if !is_result => "def ",
             (false, _) => "",
         });
-        let is_constrained = match operand.is_def() {
-            true => inst.opcode.has_extra_def_constraints(),
-            false => inst.opcode.has_extra_source_constraints(),
-        };
         let flags = operand.flags
-            - RegFlags::RENAMABLE.when(operand.reg.phys().is_none() || is_constrained)
+            - RegFlags::RENAMABLE.when(!inst.is_renamable(operand))
             - RegFlags::DEBUG.when(self.has(Change::ImpliedDebugUse));
         for (word, _) in REG_FLAGS.iter().filter(|row| flags.contains(row.1)) {
             self.out.extend([word, " "]);

@@ -20,7 +20,8 @@ impl Printer<'_> {
         self.address(memory);
         self.alignments(memory);
         for (kind, node) in &memory.metadata {
-            put!(self, ", !{kind} {node}");
+            put!(self, ", !{kind} ");
+            self.metadata(node);
         }
         if memory.address_space != 0 {
             put!(self, ", addrspace {}", memory.address_space);

@@ -17,6 +17,7 @@ mod operand;
 
 use cranelift_entity::EntitySet;
 use passlens_trace::{InstId, Language, Snapshot};
+use rustc_hash::FxHashMap;
 
 use crate::{Change, Dialect, File, Function, Reg, VReg};
 
@@ -29,11 +30,15 @@ pub struct PrintOptions {
 /// The whole file, as `llc -o -` writes it.
 pub fn print(file: &File, options: &PrintOptions) -> String {
     let mut out = String::from("--- |\n");
-    push_indented(&mut out, &crate::module::print(file));
+    let (module, nodes) = crate::module::print(file);
+    push_indented(&mut out, &module);
     out.push_str("...\n");
     for function in &file.functions {
         let mut printer = Printer::for_body(function, function.dialect);
         printer.simplify = options.simplify;
+        // Nodes of the function's own are carried as text, so all keep their numbers.
+        let has_own_nodes = function.verbatim.iter().any(|(key, _)| key == "machineMetadataNodes");
+        printer.nodes = (!has_own_nodes).then_some(&nodes);
         out.push_str("---\n");
         header::write(&mut out, &mut printer);
         printer.body();
@@ -71,6 +76,8 @@ pub(crate) struct Printer<'a> {
     function: &'a Function,
     dialect: Dialect,
     simplify: bool,
+    /// The spelling of each metadata node, where the module is printed too.
+    nodes: Option<&'a FxHashMap<u32, String>>,
     out: String,
     /// The instruction on each line of a body.
     lines: Vec<Option<InstId>>,
@@ -81,7 +88,7 @@ pub(crate) struct Printer<'a> {
 impl<'a> Printer<'a> {
     fn new(function: &'a Function, dialect: Dialect) -> Self {
         let (out, lines) = Default::default();
-        Self { function, dialect, simplify: false, out, lines, defined: None }
+        Self { function, dialect, simplify: false, nodes: None, out, lines, defined: None }
     }
 
     pub fn for_body(function: &'a Function, dialect: Dialect) -> Self {

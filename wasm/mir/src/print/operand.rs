@@ -28,10 +28,10 @@ impl Printer<'_> {
             Operand::RegMask(mask) => self.push(names.mask(*mask)),
             Operand::CustomRegMask(regs) => self.reg_list("CustomRegMask", regs, ","),
             Operand::LiveOut(regs) => self.reg_list("liveout", regs, ", "),
-            Operand::TypedImm(text)
-            | Operand::FloatImm(text)
-            | Operand::Metadata(text)
-            | Operand::Foreign(text) => self.push(text),
+            Operand::TypedImm(text) | Operand::FloatImm(text) | Operand::Foreign(text) => {
+                self.push(text)
+            }
+            Operand::Metadata(text) => self.metadata(text),
             Operand::Cfi(cfi) => self.cfi(cfi),
             Operand::Intrinsic(name) => put!(self, "intrinsic(@{name})"),
             Operand::IntPredicate(name) => put!(self, "intpred({name})"),
@@ -51,6 +51,20 @@ impl Printer<'_> {
             Operand::Flagged(flagged) => {
                 self.target_flags(&flagged.0);
                 self.operand(&flagged.1);
+            }
+        }
+    }
+
+    /// Each `!7` in the text, as the printed module has it.
+    pub(super) fn metadata(&mut self, text: &str) {
+        let Some(nodes) = self.nodes.filter(|_| text.starts_with('!')) else {
+            return self.push(text);
+        };
+        for piece in text.split('!').skip(1) {
+            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+            match piece[..piece.len() - rest.len()].parse().ok().and_then(|n| nodes.get(&n)) {
+                Some(spelling) => self.out.extend([spelling, rest]),
+                None => self.out.extend(["!", piece]),
             }
         }
     }

@@ -17,7 +17,9 @@ impl Reader<'_, '_> {
         }
         let info = function.get("frameInfo").map_or(Ok(&[][..]), Node::entries)?;
         info.iter().try_for_each(|entry| self.frame_entry(entry))?;
+        let asked_for = self.function.attributes.get("alignstack").and_then(|it| it.parse().ok());
         let frame = &mut self.function.frame;
+        frame.max_alignment = frame.max_alignment.max(asked_for.unwrap_or(0));
         let on_stack = frame.objects.iter().chain(&frame.fixed).filter(|o| o.stack_id.is_none());
         frame.max_alignment = on_stack.fold(frame.max_alignment, |max, o| max.max(o.alignment));
         let saves_registers = frame.saved_registers().next().is_some();

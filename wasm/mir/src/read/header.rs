@@ -56,6 +56,7 @@ impl Reader<'_, '_> {
         }
         (self.function.properties, self.function.alignment) = (Properties::empty(), 0);
         node.entries()?.iter().try_for_each(|entry| self.simple_entry(entry))?;
+        self.scope.has_own_nodes = node.get("machineMetadataNodes").is_some();
         self.identify(node.required("name")?, names)?;
         items(node, "registers")?.iter().try_for_each(|item| self.declare_register(item))?;
         items(node, "liveins")?.iter().try_for_each(|item| self.function_live_in(item))?;
@@ -81,8 +82,13 @@ impl Reader<'_, '_> {
         if !names.insert(self.function.name.clone()) {
             return Err(name.fault(format!("redefinition of machine function '{}'", name.text()?)));
         }
-        if let Some(module) = &self.context.module {
-            self.function.attributes = module.attributes(&self.function.name);
+        let Some(module) = self.context.written_module() else { return Ok(()) };
+        self.function.attributes = module.attributes(&self.function.name);
+        self.function.debug_lines = module.debug_lines.clone();
+        self.scope.locals = module.locals(&self.function.name);
+        if module.lacks_global(&self.function.name) {
+            let message = format!("the IR module has no function '{}'", self.function.name);
+            self.context.report(name.fault(message));
         }
         Ok(())
     }
@@ -181,11 +187,7 @@ impl Reader<'_, '_> {
             if !self.scope.constants.insert(id.number()?) {
                 return Err(id.fault(format!("redefinition of '%const.{}'", id.text()?)));
             }
-            let constant = Constant {
-                value: item.get("value").map_or(Ok(""), Node::text)?.to_owned(),
-                alignment: item.get("alignment").map_or(Ok(4), Node::number)?,
-                target_specific: item.get("isTargetSpecific").map_or(Ok(false), Node::flag)?,
-            };
+            let constant = self.constant(item)?;
             // As in `llc`, equal constants share an entry, and operands keep the id as written.
             let constants = &mut self.function.constants;
             let position = *positions.entry(constant.value.clone()).or_insert(constants.len());
@@ -195,6 +197,21 @@ impl Reader<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    fn constant(&mut self, item: &Node) -> Parsed<Constant> {
+        let value = item.required("value")?;
+        let target_specific = item.get("isTargetSpecific").map_or(Ok(false), Node::flag)?;
+        let as_written = Constant { value: value.text()?.into(), alignment: 4, target_specific };
+        let mut constant = match self.context.module.constant(&as_written.value) {
+            _ if target_specific => as_written,
+            Ok(constant) => constant,
+            // It may name a global of a module that was left out, or be one of ARM's own entries.
+            Err(_) if value.text()?.contains('@') || !value.text()?.contains(' ') => as_written,
+            Err(message) => return Err(value.fault(message)),
+        };
+        constant.alignment = item.get("alignment").map_or(Ok(constant.alignment), Node::number)?;
+        Ok(constant)
     }
 
     fn jump_tables(&mut self, node: &Node) -> Parsed<()> {

@@ -48,6 +48,13 @@ impl Reader<'_, '_> {
         let result = self.name_and_attributes(&mut block);
         self.function[id] = block;
         result?;
+        let name = self.function[id].name.as_ref();
+        let is_missing = |name: &&String| {
+            self.scope.locals.as_ref().is_some_and(|it| !it.blocks.contains(*name))
+        };
+        if let Some(name) = name.filter(is_missing) {
+            self.missing_in_module(start, &format!("block '{name}' in this function"));
+        }
         self.expect(b':')?;
         self.respell(self.since(start), |function| Respelling::Label(function, id));
         Ok(id)

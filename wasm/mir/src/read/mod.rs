@@ -23,6 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dialect::{self, Evidence};
 use crate::fault::{Fault, Lines, Span};
+use crate::module::{Dedented, Locals};
 use crate::yaml::{self, Document, Node, Value};
 use crate::{BlockId, Change, File, FrameIndex, Function, InstId, Module, VReg};
 
@@ -83,7 +84,8 @@ pub(crate) struct Context<'a> {
     pub lines: Lines<'a>,
     purpose: Purpose,
     target: Option<Target>,
-    module: Option<Module>,
+    /// Empty if the file has none.
+    module: Module,
     pub module_span: Option<Span>,
     /// Whether physical registers are written `%r0`.
     percent_registers: bool,
@@ -101,7 +103,7 @@ impl<'a> Context<'a> {
             lines: Lines::new(text),
             purpose,
             target: None,
-            module: None,
+            module: Module::default(),
             module_span: None,
             percent_registers: false,
             evidence: Evidence::default(),
@@ -131,7 +133,7 @@ impl<'a> Context<'a> {
             runs.flat_map(|line| line.split("s/").skip(1)).filter_map(|rest| rest.split('/').next())
         };
         word.starts_with(char::is_uppercase)
-            && self.placeholders.get_or_init(|| replaced().collect()).contains(word)
+            && (self.purpose == Purpose::Inspecting || self.placeholders.get_or_init(|| replaced().collect()).contains(word))
     }
 
     fn detect_sigil(&mut self, documents: impl Iterator<Item = &'a str>) {
@@ -153,7 +155,8 @@ impl<'a> Context<'a> {
         if let Some(first) = documents.iter().position(|(_, n)| matches!(n.value, Value::Literal)) {
             self.embedded_module(documents.remove(first).1.span);
         }
-        let triple = chosen_triple(options, self.module.as_ref().and_then(Module::triple));
+        let triple = chosen_triple(options, self.module.ir.triple());
+        triple.iter().for_each(|triple| self.module.ir.set_triple(triple));
         self.target = triple.as_deref().and_then(Target::from_triple);
         self.detect_sigil(documents.iter().map(|(document, _)| &text[document.span.clone()]));
         if self.purpose == Purpose::Running {
@@ -172,16 +175,24 @@ impl<'a> Context<'a> {
         let dialect = self.evidence.settle();
         functions.iter_mut().for_each(|function| finish::adopt_dialect(function, dialect));
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.location);
-        File { module: self.module.take(), functions, triple, target: self.target, dialect }
+        let module = self.module_span.is_some().then(|| std::mem::take(&mut self.module));
+        File { module, functions, triple, target: self.target, dialect }
     }
 
     fn embedded_module(&mut self, span: Span) {
-        let text = &self.text[span.clone()];
-        let indentation = |line: &str| line.len() - line.trim_start_matches(' ').len();
-        let margin = text.lines().find(|line| !line.trim().is_empty()).map_or(0, indentation);
-        let lines = text.lines().flat_map(|line| [&line[margin.min(indentation(line))..], "\n"]);
-        self.module = Some(Module { text: lines.collect() });
-        self.module_span = Some(span);
+        let literal = Dedented::new(&self.text[span.clone()]);
+        let (module, diagnostics) = Module::read(&literal.text);
+        let first_line = self.lines.number(span.start);
+        let diagnostics = diagnostics.into_iter().take(MOST_DIAGNOSTICS / 2);
+        if self.purpose == Purpose::Running {
+            self.diagnostics.extend(diagnostics.map(|it| literal.relocate(it, first_line)));
+        }
+        (self.module, self.module_span) = (module, Some(span));
+    }
+
+    /// The module, if the file has one.
+    fn written_module(&self) -> Option<&Module> {
+        self.module_span.as_ref().map(|_| &self.module)
     }
 
     fn function(
@@ -234,6 +245,10 @@ struct Reader<'a, 'c> {
 /// What the numbers and names of one function stand for.
 #[derive(Default)]
 struct Scope<'a> {
+    /// Those of the IR function, if it is known.
+    locals: Option<Locals>,
+    /// Whether the function has metadata nodes of its own.
+    has_own_nodes: bool,
     blocks: FxHashMap<u32, BlockId>,
     numbered_vregs: FxHashMap<u32, VReg>,
     named_vregs: FxHashMap<&'a str, VReg>,
@@ -255,6 +270,12 @@ impl<'a, 'c> Reader<'a, 'c> {
 
     fn fail(&mut self, fault: Fault) {
         self.has_failed = true;
+        self.context.report(fault);
+    }
+
+    /// Reports a name that the IR module lacks. The function can still be shown.
+    fn missing_in_module(&mut self, start: usize, what: &str) {
+        let fault = self.fault(start, format!("the IR module has no {what}"));
         self.context.report(fault);
     }
 

@@ -164,7 +164,12 @@ impl Reader<'_, '_> {
         if self.take_while(is_part).is_empty() {
             return Err(self.expected("a constant"));
         }
-        Ok(self.text_since(start).into())
+        let text = self.text_since(start);
+        if text.starts_with(['s', 'p']) {
+            return Ok(text.into());
+        }
+        let constant = self.context.module.constant(text).map_err(|why| self.fault(start, why))?;
+        Ok(constant.value.into())
     }
 
     pub(super) fn cfi(&mut self) -> Parsed<Operand> {

@@ -2,6 +2,7 @@
 
 use super::{Purpose, Reader};
 use crate::fault::Parsed;
+use crate::module::Locals;
 use crate::spelling::push_name;
 use crate::{BlockId, Change, FrameIndex, StackObject, Symbol};
 
@@ -122,13 +123,18 @@ impl Reader<'_, '_> {
     }
 
     fn global(&mut self) -> Parsed<Symbol> {
+        let start = self.at;
         if !self.eat_prefix("@") {
             return Err(self.expected("a global, such as `@f`"));
         }
         if self.peek().is_ascii_digit() {
             return self.integer("the number of a global").map(Symbol::UnnamedGlobal);
         }
-        self.name().map(Symbol::Global)
+        let name = self.name()?;
+        if self.context.written_module().is_some_and(|module| module.lacks_global(&name)) {
+            self.missing_in_module(start, &format!("global '@{name}'"));
+        }
+        Ok(Symbol::Global(name))
     }
 
     /// A global, as it is printed.
@@ -157,7 +163,12 @@ impl Reader<'_, '_> {
         if self.peek().is_ascii_digit() {
             text.push_str(self.take_while(|byte| byte.is_ascii_digit()));
         } else {
-            push_name(&mut text, &self.name()?);
+            let (start, name) = (self.at, self.name()?);
+            let is_missing = |locals: &Locals| prefix == "%ir." && !locals.values.contains(&name);
+            if self.scope.locals.as_ref().is_some_and(is_missing) {
+                self.missing_in_module(start, &format!("value '%{name}' in this function"));
+            }
+            push_name(&mut text, &name);
         }
         Ok(text)
     }
@@ -169,7 +180,12 @@ impl Reader<'_, '_> {
             return Err(self.expected("metadata, such as `!7`"));
         }
         if self.peek().is_ascii_digit() {
-            return Ok(format!("!{}", self.integer::<u32>("the number of a node")?));
+            let number = self.integer("the number of a node")?;
+            let is_missing = self.context.written_module().is_some_and(|it| it.lacks_node(number));
+            if is_missing && !self.scope.has_own_nodes {
+                self.missing_in_module(start, &format!("metadata '!{number}'"));
+            }
+            return Ok(format!("!{number}"));
         }
         self.take_while(|byte| byte.is_ascii_alphabetic());
         if !matches!(self.peek(), b'(' | b'{') {

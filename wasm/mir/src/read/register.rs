@@ -186,7 +186,8 @@ impl Reader<'_, '_> {
             Ok(Element::Scalar { bits: self.integer("a number of bits")? })
         } else if self.eat_prefix("p") {
             let address_space = self.integer("an address space")?;
-            let bits = if self.context.target.is_some() { 32 } else { 64 };
+            let of_module = self.context.module.ir.layout().pointer_bits(address_space);
+            let bits = if self.context.target.is_some() { 32 } else { of_module };
             Ok(Element::Pointer { address_space, bits })
         } else {
             Err(self.expected("a type such as `s32`, `p0` or `<4 x s32>`"))

@@ -74,13 +74,17 @@ impl Verifier<'_> {
         if let Some(other) = partner.filter(|&other| reg.reg.phys().is_some() && other != reg.reg) {
             return Err(format!("is tied to {}, and has to be that register", self.name(other)));
         }
-        if inst.is_debug() { Ok(()) } else { self.register(reg, info.and_then(OperandInfo::class)) }
+        if inst.is_debug() {
+            Ok(())
+        } else {
+            self.register(inst, reg, info.and_then(OperandInfo::class))
+        }
     }
 
-    fn register(&self, operand: &RegOperand, wanted: Option<RegClass>) -> Check {
+    fn register(&self, inst: &Inst, operand: &RegOperand, wanted: Option<RegClass>) -> Check {
         let outside = |class: RegClass| Err(format!("has to be of class `{}`", class.name()));
         match operand.reg {
-            Reg::Phys(reg) if operand.is_renamable() && self.reserved.contains(reg) => {
+            Reg::Phys(reg) if inst.is_renamable(operand) && self.reserved.contains(reg) => {
                 Err("is reserved, and so cannot be `renamable`".into())
             }
             Reg::Phys(reg) => wanted.filter(|class| !class.contains(reg)).map_or(Ok(()), outside),

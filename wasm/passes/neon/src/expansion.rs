@@ -26,8 +26,7 @@ pub fn expand_all(
     }
     let blocks = function.blocks().iter();
     let heads = blocks.flat_map(|&block| function.top_level_insts(block));
-    let pseudos: Vec<_> = heads.filter(|&inst| function[inst].opcode.is_pseudo()).collect();
-    for id in pseudos {
+    for id in heads.collect::<Vec<_>>() {
         let pseudo = function[id].clone();
         let subtarget = context.subtarget;
         let mut expansion =

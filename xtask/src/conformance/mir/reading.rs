@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use passlens_engine::Invocation;
-use passlens_mir::PrintOptions;
+use passlens_mir::{Dialect, PrintOptions};
 use passlens_source::Format;
 
 use super::{first_llc, is_test_of_an_error, read};
@@ -84,13 +84,40 @@ fn reprint(name: &str, mir: &str, call: Option<&Invocation>) -> Result<Vec<Case>
     let mut args = none_args(call);
     args.extend(simplify.then(|| "-simplify-mir".into()));
     let Some(expected) = oracle::tool("llc")?.run(&args, mir)?.ok() else { return Ok(vec![]) };
-    let ours = match file {
-        Ok(file) => passlens_mir::print(&file, &PrintOptions { simplify }),
+    let file = match file {
+        Ok(file) => file,
         Err(error) => return Ok(vec![Case::new(name, Err(error))]),
     };
-    let ours = functions(&ours).chain(std::iter::repeat(""));
-    Ok(functions(&expected)
-        .zip(ours)
-        .map(|(llvm, ours)| Case::same_text(name, llvm, ours))
-        .collect())
+    let ours = passlens_mir::print(&file, &PrintOptions { simplify });
+    // An old test gets the header of its own release.
+    let start = if file.dialect == Dialect::CURRENT { "name:" } else { "\nbody:" };
+    let compared = |document: &str| {
+        let text = document.split_once(start).map_or("", |(_, rest)| rest);
+        let lines = text.lines().filter(|line| !line.is_empty());
+        lines.map(|line| format!("{line}\n")).collect::<Vec<_>>()
+    };
+    let judge = |(llvm, ours)| {
+        let (mut llvm, ours) = (compared(llvm), compared(ours));
+        for (llvm, ours) in llvm.iter_mut().zip(&ours) {
+            if is_equal_but_for_addresses(llvm, ours) {
+                llvm.clone_from(ours);
+            }
+        }
+        Case::same_text(name, &llvm.concat(), &ours.concat())
+    };
+    Ok(functions(&expected).zip(functions(&ours).chain(std::iter::repeat(""))).map(judge).collect())
+}
+
+/// For metadata that it has dropped, `llc` prints an address in its own memory; we print `!7`.
+fn is_equal_but_for_addresses(llvm: &str, mut ours: &str) -> bool {
+    let mut pieces = llvm.split("<0x");
+    let Some(rest) = pieces.next().and_then(|first| ours.strip_prefix(first)) else { return false };
+    ours = rest;
+    pieces.all(|piece| {
+        let after =
+            ours.strip_prefix('!').map(|it| it.trim_start_matches(|c: char| c.is_ascii_digit()));
+        let rest =
+            piece.split_once('>').zip(after).and_then(|((_, it), after)| after.strip_prefix(it));
+        rest.inspect(|rest| ours = rest).is_some()
+    }) && ours.is_empty()
 }

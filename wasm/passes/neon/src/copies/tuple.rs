@@ -5,7 +5,7 @@ use passlens_target::arm::sub::{
     dsub_0, dsub_1, dsub_2, dsub_3, dsub_4, dsub_6, gsub_0, gsub_1, qsub_0, qsub_1, qsub_2, qsub_3,
     ssub_0, ssub_1,
 };
-use passlens_target::arm::{class, op};
+use passlens_target::arm::{class, op, sub};
 use passlens_target::{Opcode, PhysReg, RegClass, SubRegIndex, Subtarget};
 use passlens_trace::Reason;
 
@@ -28,11 +28,11 @@ const TUPLES: &[(RegClass, &[SubRegIndex])] = &[
 
 fn opcode_for(first_part: SubRegIndex, subtarget: &Subtarget) -> Opcode {
     match first_part {
-        qsub_0 if subtarget.has("neon") => op::VORRq,
-        qsub_0 => op::MVE_VORR,
-        gsub_0 if subtarget.is_thumb2() => op::tMOVr,
-        gsub_0 => op::MOVr,
-        ssub_0 => op::VMOVS,
+        sub::qsub_0 if subtarget.has("neon") => op::VORRq,
+        sub::qsub_0 => op::MVE_VORR,
+        sub::gsub_0 if subtarget.is_thumb2() => op::tMOVr,
+        sub::gsub_0 => op::MOVr,
+        sub::ssub_0 => op::VMOVS,
         _ => op::VMOVD,
     }
 }
