@@ -9,7 +9,6 @@ impl Reader<'_> {
         let first = self.next();
         let number = self.number()?;
         self.expect(b'=')?;
-        self.awaited_nodes.remove(&number);
         let start = self.peek();
         let Metadata::Node(node) = self.metadata()? else {
             return Err(self.error_from(start, "expected a node, such as `!{}`"));
@@ -17,6 +16,7 @@ impl Reader<'_> {
         if self.module.metadata.insert(number, *node).is_some() {
             return Err(self.error_from(first, format!("`!{number}` is defined twice")));
         }
+        self.awaited_nodes.remove(&number);
         self.source.nodes.push((number, self.span_from(start)));
         Ok(())
     }

@@ -133,7 +133,8 @@ impl<'a> Context<'a> {
             runs.flat_map(|line| line.split("s/").skip(1)).filter_map(|rest| rest.split('/').next())
         };
         word.starts_with(char::is_uppercase)
-            && (self.purpose == Purpose::Inspecting || self.placeholders.get_or_init(|| replaced().collect()).contains(word))
+            && (self.purpose == Purpose::Inspecting
+                || self.placeholders.get_or_init(|| replaced().collect()).contains(word))
     }
 
     fn detect_sigil(&mut self, documents: impl Iterator<Item = &'a str>) {
