@@ -4,8 +4,12 @@
 
 mod cfg;
 mod dominators;
+pub mod layout;
 mod loops;
 
 pub use cfg::{Cfg, Node};
 pub use dominators::Dominators;
 pub use loops::{LoopId, Loops};
+
+#[cfg(test)]
+mod tests;
