@@ -1,0 +1,78 @@
+//! Inputs that show what other readers get wrong, and the lineage that `neon-tuple-copy.c` is for.
+
+use anyhow::{Context, Result};
+use passlens_dump::read_log;
+use passlens_listing::Listing;
+use passlens_trace::{FunctionTrace, Step, Trace};
+use passlens_view::{Diff, DiffOptions};
+
+use crate::conformance::{Case, Figure, Setting};
+use crate::oracle::tool;
+
+const BOTH_SIDES: &str = "-print-before-all -print-after-all";
+
+pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
+    let mut cases = vec![];
+    for flags in [BOTH_SIDES, "-print-after-all"] {
+        let deletion = format!("-passes=loop(loop-deletion) -disable-output {flags}");
+        let trace = trace_of(setting, "dump-deleted-loop.ll", "opt", &deletion)?;
+        cases.push(Case::new(format!("dump-deleted-loop.ll {flags}"), deleted_loop(&trace)));
+        let trace = trace_of(
+            setting,
+            "dump-bundle-and-name.ll",
+            "llc",
+            &format!("-mtriple=hexagon {flags}"),
+        )?;
+        cases.push(Case::new(format!("dump-bundle-and-name.ll {flags}"), bundle(&trace)));
+    }
+    Ok(vec![Figure::new("known faults of other readers are avoided", cases)])
+}
+
+fn trace_of(setting: &Setting, file: &str, program: &str, flags: &str) -> Result<Trace> {
+    let input = setting.companion(&format!("cases/{file}"))?;
+    let answer = tool(program)?.run(&flags.split(' ').collect::<Vec<_>>(), &input.text)?;
+    answer.code.filter(|&code| code == 0).with_context(|| format!("{program} fails on {file}"))?;
+    Ok(read_log(answer.stderr.as_bytes()).trace)
+}
+
+fn only_function<'a>(trace: &'a Trace, name: &str) -> Result<&'a FunctionTrace, String> {
+    match &trace.functions[..] {
+        [function] if function.name == name => Ok(function),
+        all => Err(format!(
+            "the functions are {:?}",
+            all.iter().map(|it| &it.name).collect::<Vec<_>>()
+        )),
+    }
+}
+
+fn expect<T: PartialEq + std::fmt::Debug>(what: &str, found: T, expected: T) -> Result<(), String> {
+    if found == expected { Ok(()) } else { Err(format!("{what}: {found:?}, not {expected:?}")) }
+}
+
+fn deleted_loop(trace: &Trace) -> Result<(), String> {
+    let changed: Vec<&Step> =
+        only_function(trace, "idle")?.steps.iter().filter(|it| it.changed()).collect();
+    expect(
+        "the passes that change it",
+        changed.iter().map(|it| &*it.pass.id).collect(),
+        vec!["LoopDeletionPass"],
+    )?;
+    let (before, after) = (&trace.snapshots[changed[0].before], &trace.snapshots[changed[0].after]);
+    let counts = Diff::new(before, after, DiffOptions::default()).counts();
+    expect(
+        "lines added, removed and changed",
+        [counts.added, counts.removed, counts.changed],
+        [0, 5, 1],
+    )
+}
+
+fn bundle(trace: &Trace) -> Result<(), String> {
+    let last = only_function(trace, "add-pair")?.steps.last().ok_or("it has no steps")?;
+    let listing = Listing::new(&trace.snapshots[last.after]);
+    let opcodes: Vec<_> = listing.instructions(0).filter_map(|line| listing.opcode(line)).collect();
+    expect(
+        "its opcodes",
+        opcodes,
+        vec!["BUNDLE", "A2_tfr", "A2_add", "S2_storerinew_io", "PS_jmpret"],
+    )
+}

@@ -1,0 +1,112 @@
+//! Graph edges, against the predecessors that LLVM prints beside each block.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use passlens_dump::read_log;
+use passlens_listing::{Listing, Syntax};
+use passlens_trace::{Language, Trace};
+
+use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
+use crate::oracle::{Tool, tool};
+
+const TRIPLES: [&str; 8] = [
+    "thumbv7a-none-eabi",
+    "armv7a-none-eabi",
+    "thumbv6m-none-eabi",
+    "hexagon",
+    "lanai",
+    "x86_64",
+    "aarch64",
+    "riscv32",
+];
+const TESTS_IN_A_SAMPLE: usize = 24;
+
+type Edges = BTreeSet<(String, String)>;
+
+pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
+    let llc = tool("llc")?;
+    let mut tests = setting.tests("CodeGen", "ll")?;
+    tests.retain(|it| {
+        it.is_current()
+            && it.text.len() < 8000
+            && (it.text.contains(" br i1") || it.text.contains(" switch "))
+    });
+    let cases = judge_each(&setting.sample(tests, TESTS_IN_A_SAMPLE), |test| judge(&llc, test))?;
+    let (assembly, dumps) = cases.into_iter().partition(|case| case.name.ends_with(".s"));
+    Ok(vec![
+        Figure::new("functions whose IR and machine edges are LLVM's after every pass", dumps),
+        // Landing pads, and calls that do not return, leave no sign in assembly.
+        Figure::new("functions whose assembly alone gives the machine edges", assembly)
+            .at_least_percent(75.0),
+    ])
+}
+
+fn judge(llc: &Tool, test: &TestFile) -> Result<Vec<Case>> {
+    let triple = if test.name.contains("/Hexagon/") {
+        "hexagon"
+    } else {
+        TRIPLES[test.text.len() % TRIPLES.len()]
+    };
+    let flags =
+        [&format!("-mtriple={triple}"), "-print-changed=quiet", "-print-after=codegenprepare"];
+    let answer = llc.run(&flags, &test.text)?;
+    if answer.code != Some(0) {
+        return Ok(vec![]);
+    }
+    let Trace { functions, snapshots, .. } = read_log(answer.stderr.as_bytes()).trace;
+    let mut cases = vec![];
+    for function in &functions {
+        let name = format!("{} {triple} {}", test.name, function.name);
+        let listings: Vec<_> =
+            function.steps.iter().map(|step| Listing::new(&snapshots[step.after])).collect();
+        let verdict = listings
+            .iter()
+            .try_for_each(|it| same(&stated_edges(it), &edges(it, |block| it.label(block).into())));
+        cases.push(Case::new(&name, verdict));
+        if let Some((machine, text)) = listings
+            .last()
+            .filter(|it| !it.edges.is_empty())
+            .zip(assembly_of(&answer.stdout, &function.name))
+        {
+            let by_number =
+                |it: &Listing| edges(it, |block| format!("{:?}", it.block(block).number));
+            cases.push(Case::new(
+                name + ".s",
+                same(&by_number(machine), &by_number(&Listing::read(Language::Assembly, text))),
+            ));
+        }
+    }
+    Ok(cases)
+}
+
+fn assembly_of<'a>(file: &'a str, function: &str) -> Option<&'a str> {
+    let text = &file[file.find(&format!("\n{function}:"))? + 1..];
+    Some(&text[..text.find("-- End function")?])
+}
+
+fn edges(listing: &Listing, name: impl Fn(u32) -> String) -> Edges {
+    listing.edges.iter().map(|edge| (name(edge.from), name(edge.to))).collect()
+}
+
+fn stated_edges(listing: &Listing) -> Edges {
+    let mark = if listing.syntax == Syntax::Ir { "; preds = " } else { "; predecessors: " };
+    let mut edges = Edges::new();
+    for line in listing.line_numbers() {
+        if let Some(((_, list), block)) =
+            listing.line_text(line).split_once(mark).zip(listing.line(line).block)
+        {
+            let sources = list.split(", ").map(|source| source.trim_start_matches('%').to_owned());
+            edges.extend(sources.map(|source| (source, listing.label(block).to_owned())));
+        }
+    }
+    edges
+}
+
+fn same(llvm: &Edges, ours: &Edges) -> Result<(), String> {
+    match (llvm.difference(ours).next(), ours.difference(llvm).next()) {
+        (Some(edge), _) => Err(format!("we lack {edge:?}")),
+        (_, Some(edge)) => Err(format!("LLVM lacks {edge:?}")),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,55 @@
+//! What is inferred from dumps after passes alone, against a log that has both sides in full.
+
+use anyhow::Result;
+use passlens_dump::read_log;
+use passlens_trace::{Step, Trace};
+use passlens_view::{Counts, Diff, DiffOptions};
+
+use super::styles::style;
+use super::{TESTS_IN_A_SAMPLE, TESTS_IN_FULL, pick_tests};
+use crate::conformance::{Case, Figure, Setting, judge_each};
+use crate::oracle::tool;
+
+pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
+    let opt = tool("opt")?;
+    let wanted = if setting.full { TESTS_IN_FULL } else { TESTS_IN_A_SAMPLE * 2 };
+    let mut tests = pick_tests(setting, wanted)?;
+    tests.truncate(wanted);
+    let cases = judge_each(&tests, |test| {
+        let complete = style("opt", "-print-before-all -print-after-all -print-loop-func-scope");
+        let logs = complete.log(&opt, test)?.zip(style("opt", "-print-after-all").log(&opt, test)?);
+        let Some((complete, partial)) = logs else { return Ok(vec![]) };
+        Ok(compare(
+            &test.name,
+            &read_log(complete.as_bytes()).trace,
+            &read_log(partial.as_bytes()).trace,
+        ))
+    })?;
+    // A loop pass may also change what its dump leaves out.
+    Ok(vec![
+        Figure::new("steps that `-print-after-all` alone shows as changed or not", cases)
+            .at_least_percent(99.0),
+    ])
+}
+
+fn compare(test: &str, complete: &Trace, partial: &Trace) -> Vec<Case> {
+    let mut cases = vec![];
+    for (known, inferred) in complete.functions.iter().zip(&partial.functions) {
+        // Nothing shows what the first pass was given.
+        for (truth, step) in known.steps.iter().zip(&inferred.steps).skip(1) {
+            let agrees = truth.pass == step.pass
+                && (truth.changed() == step.changed()
+                    || !step.changed() && only_renumbers(complete, truth));
+            let verdict =
+                if agrees { Ok(()) } else { Err(format!("changed is {}", truth.changed())) };
+            cases.push(Case::new(format!("{test} {} {}", known.name, truth.pass.id), verdict));
+        }
+    }
+    cases
+}
+
+fn only_renumbers(trace: &Trace, step: &Step) -> bool {
+    let (before, after) = (&trace.snapshots[step.before], &trace.snapshots[step.after]);
+    let counts = Diff::new(before, after, DiffOptions::default()).counts();
+    counts == Counts { renumbered: counts.renumbered, ..Counts::default() }
+}
