@@ -23,3 +23,21 @@ pub fn first_appearance(
         Some(Place { step, side, line: line as u32 })
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{mir, trace};
+
+    #[test]
+    fn a_pattern_is_found_after_the_pass_that_brings_it_in() {
+        let [old, new] = ["bb.0:\n  A\n", "bb.0:\n  A\n  VCTP\n"];
+        let trace = trace(mir(old), [("one", mir(old)), ("two", mir(new)), ("three", mir(new))]);
+        let find = |text| {
+            first_appearance(&trace.snapshots, &trace.functions[0], |line| line.contains(text))
+        };
+        assert_eq!(find("VCTP"), Some(Place { step: 1, side: Side::After, line: 2 }));
+        assert_eq!(find("A"), Some(Place { step: 0, side: Side::Before, line: 1 }));
+        assert_eq!(find("DLSTP"), None);
+    }
+}

@@ -1,7 +1,7 @@
 //! Inputs for this crate's tests.
 
 use fastrand::Rng;
-use passlens_trace::{Language, Snapshot};
+use passlens_trace::{Engine, FunctionTrace, Language, PassName, Snapshot, Step, Trace};
 
 pub fn snapshot(language: Language, text: &str) -> Snapshot {
     Snapshot { language, text: text.to_owned(), instructions: vec![] }
@@ -13,6 +13,24 @@ pub fn mir(text: &str) -> Snapshot {
 
 pub fn ir(text: &str) -> Snapshot {
     snapshot(Language::Ir, text)
+}
+
+/// One function, and what each pass makes of it.
+pub fn trace<'a>(
+    initial: Snapshot,
+    passes: impl IntoIterator<Item = (&'a str, Snapshot)>,
+) -> Trace {
+    let mut trace = Trace::default();
+    let initial = trace.snapshots.intern(initial);
+    let mut before = initial;
+    let step = |(id, snapshot): (&str, _)| {
+        let after = trace.snapshots.intern(snapshot);
+        let pass = PassName { id: id.to_owned(), title: id.to_owned() };
+        Step::new(pass, Engine::Log, std::mem::replace(&mut before, after), after)
+    };
+    let steps = passes.into_iter().map(step).collect();
+    trace.functions.push(FunctionTrace { name: "f".into(), source_line: None, initial, steps });
+    trace
 }
 
 /// A machine function of any shape, with irreducible cycles and unreachable blocks.

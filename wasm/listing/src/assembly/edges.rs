@@ -25,6 +25,7 @@ struct Scan {
     /// Each jump table with the block that it lies in, if any, and its entries.
     tables: Vec<(SymbolId, Option<u32>, Vec<u32>)>,
     in_table: bool,
+    in_call: bool,
 }
 
 pub fn find(listing: &Listing) -> Vec<Edge> {
@@ -78,6 +79,10 @@ impl Scan {
         let instruction = Instruction::at(listing, line);
         let exit = &mut self.exits[block as usize];
         let is_barrier = instruction.is_barrier();
+        self.in_call |= instruction.stores_return_address();
+        if is_barrier && target.is_none() && std::mem::take(&mut self.in_call) {
+            return;
+        }
         exit.has_barrier |= is_barrier;
         exit.jumps_indirectly |= instruction.is_indirect_jump();
         let Some(target) = target else { return };

@@ -98,7 +98,7 @@ impl<'a> Instruction<'a> {
     pub fn is_barrier(&self) -> bool {
         let operands = self.words.len().saturating_sub(1);
         match self.mnemonic {
-            "if" => false,
+            _ if self.words.contains(&"if") => false,
             // X86 jumps if greater, where SystemZ always does.
             "jg" => !self.names_a_block,
             // PowerPC returns, where AArch64 calls a register.
@@ -113,6 +113,11 @@ impl<'a> Instruction<'a> {
                     || self.never_returns()
             }
         }
+    }
+
+    /// Lanai calls by storing the return address, and then jumping.
+    pub fn stores_return_address(&self) -> bool {
+        self.words.starts_with(&["st", "%rca"])
     }
 
     /// Whether it may go to a block of this function without naming it.

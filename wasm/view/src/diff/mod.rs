@@ -9,6 +9,7 @@ mod scope;
 mod select;
 mod text;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use passlens_listing::{LineKind, Listing};
@@ -18,6 +19,7 @@ pub use model::{Counts, DiffOptions, DiffOutline, Mentions, Row, RowRange, Selec
 pub(crate) use render::{plain_text, width};
 pub(crate) use rows::{Slot, unify};
 
+use crate::graph::Union;
 use crate::pairing::{Ids, Pairing, Renaming, has_content, is_hidden_line};
 use crate::sides::Sides;
 use crate::{Change, Side};
@@ -27,7 +29,7 @@ pub struct Diff {
     pub(crate) listings: Sides<Rc<Listing>>,
     pub(crate) options: DiffOptions,
     pub(crate) pairing: Pairing,
-    renaming: Renaming,
+    pub(crate) renaming: Renaming,
     /// For each block, whether the other side would show it if it had it.
     in_scope: Sides<Vec<bool>>,
     /// For each paired line before, how it differs from its partner, wherever that stands.
@@ -36,6 +38,7 @@ pub struct Diff {
     slots: Vec<Slot>,
     rows: Vec<Slot>,
     row_of_line: Sides<Vec<Option<u32>>>,
+    pub(crate) union: OnceCell<Union>,
 }
 
 impl Diff {
@@ -75,6 +78,7 @@ impl Diff {
             row_of_line: borrowed.map(|listing| vec![None; listing.lines.len()]),
             slots: vec![],
             rows: vec![],
+            union: OnceCell::new(),
             listings,
             options,
             pairing,

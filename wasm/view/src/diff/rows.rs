@@ -121,6 +121,18 @@ impl Diff {
         }
     }
 
+    /// Whether a line stands elsewhere among the others than its partner does.
+    pub(crate) fn has_moved(&self, side: Side, line: u32) -> bool {
+        let row = self.row_of_line[side][line as usize];
+        row.is_some_and(|row| self.rows[row as usize].change == Change::Moved)
+    }
+
+    /// The runs of rows with visible changes.
+    pub(crate) fn hunks(&self) -> impl Iterator<Item = &[Slot]> {
+        let runs = self.slots.chunk_by(|a, b| a.change.is_visible() == b.change.is_visible());
+        runs.filter(|run| run[0].change.is_visible())
+    }
+
     /// The rows of a range, as far as there are any.
     pub fn rows(&self, range: RowRange) -> Vec<Row> {
         let rows = self.rows.iter().take(range.end as usize).skip(range.start as usize);

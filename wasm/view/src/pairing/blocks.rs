@@ -132,7 +132,7 @@ fn pair_neighbours(listings: Sides<&Listing>, blocks: &mut Matching) {
         let (before, after): (&Vec<_>, &Vec<_>) =
             (&opcodes.before[&before], &opcodes.after[&after]);
         let percent = (200 * shared(before, after) + 100) / (before.len() + after.len() + 1);
-        if percent > 50 { percent as u32 } else { 0 }
+        if percent > 60 { percent as u32 } else { 0 }
     };
     let mut work: Vec<_> = blocks.pairs().collect();
     while let Some((before, after)) = work.pop() {

@@ -11,7 +11,7 @@ mod renaming;
 use passlens_listing::{LineKind, Listing, Role, Syntax, TokenKind};
 
 use keys::Keys;
-pub use keys::is_hidden_line;
+pub use keys::{is_hidden_line, shape_of};
 use likeness::Features;
 pub use likeness::shared;
 pub use renaming::Renaming;
@@ -27,7 +27,7 @@ pub struct Pairing {
     pub blocks: Matching,
     /// Whether a register's number names it on both sides, as it does from pass to pass in machine
     /// code. IR is numbered afresh each time, and two compilers number differently.
-    keeps_numbers: bool,
+    pub keeps_numbers: bool,
 }
 
 /// Whether equal instruction ids mean the same instruction, as they do within one trace.
