@@ -14,14 +14,17 @@ test("tests are browsed, searched and read without JavaScript", async (_, newPro
   await visitor.visit("tests/fixtures");
   await visitor.choose("Pass", "peephole-opt");
   await visitor.button("Filter").click();
+  await page.waitForURL(/pass=/);
   await visitor.sees(".tests li", "countdown.mir");
   assert.ok((await visitor.texts(".tests .tags")).every((tags) => tags.includes("peephole-opt")));
 
   await page.getByRole("searchbox").fill("use:PHI path:fixtures/lanai/countdown");
   await visitor.press("Enter");
+  await page.waitForURL(/search/);
   await visitor.sees("mark", "PHI");
   await page.getByRole("link", { name: "Text", exact: true }).click();
   await page.getByRole("link", { name: "%3", exact: true }).first().click();
+  await page.waitForURL(/name=/);
   await visitor.sees("aside h3", "1 definition");
   await visitor.sees("aside .line", "%3:gpr = SUB_I_LO");
 });

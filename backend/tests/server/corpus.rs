@@ -21,7 +21,7 @@ fn tests_are_browsed_by_folder_target_pass_and_status() {
     let site = Site::new(&[
         ("good.ll", PASSING),
         ("a/bad.ll", FAILING),
-        ("a/arm.ll", "; RUN: opt -mtriple=thumbv7 -passes='gvn<pre>,gvn' %s\n"),
+        ("a/arm.ll", "; RUN: opt -S -mtriple=thumbv7 -passes='gvn<pre>,gvn' %s\n"),
         ("a/b/x86.ll", "; RUN: opt -mtriple=x86_64 -passes=licm %s\n"),
     ]);
     let server = Server::start(&mut site.command(&[]));

@@ -85,7 +85,8 @@ fn rows(snapshots: &Snapshots, step: &Step) -> Vec<Option<LineView>> {
     let mut fitting = (1..=4).rev().map(with_context).filter(|rows| rows.len() <= MOST_ROWS);
     fitting.next().unwrap_or_else(|| {
         // Removals alone show least of what a pass is for.
-        let is_added = |row: &&Option<LineView>| row.as_ref().is_some_and(|l| l.side == Side::After);
+        let is_added =
+            |row: &&Option<LineView>| row.as_ref().is_some_and(|l| l.side == Side::After);
         let rows = with_context(0);
         let best = rows.windows(MOST_ROWS).max_by_key(|rows| rows.iter().filter(is_added).count());
         best.unwrap_or(&rows).to_vec()
