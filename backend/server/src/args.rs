@@ -74,6 +74,9 @@ pub struct ServeArgs {
     #[arg(long, env = "PASSLENS_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
     #[arg(help_heading = "Log")]
     pub log_level: tracing::level_filters::LevelFilter,
+
+    #[command(flatten)]
+    pub llvm: passlens_llvm::LlvmArgs,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]

@@ -8,6 +8,7 @@ mod app;
 mod args;
 mod corpus;
 mod digest;
+mod engines;
 mod http;
 mod limits;
 mod links;

@@ -33,7 +33,8 @@ pub fn serve(args: ServeArgs) -> anyhow::Result<ExitCode> {
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.enable_all().thread_stack_size(limits::STACK_BYTES).build()?;
     let result = runtime.block_on(run(&args));
-    runtime.shutdown_background();
+    // Dropping the requests cancels their LLVM processes, which takes a moment.
+    runtime.shutdown_timeout(std::time::Duration::from_millis(500));
     result.map(|()| ExitCode::SUCCESS)
 }
 
@@ -50,7 +51,7 @@ async fn run(args: &ServeArgs) -> anyhow::Result<()> {
     })?;
     let address = listener.local_addr()?;
     let is_loopback = address.ip().is_loopback();
-    let router = http::router(Arc::new(App::start(args).await?), args, is_loopback);
+    let router = http::router(Arc::new(App::start(args, address.ip()).await?), args, is_loopback);
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     writeln!(io::stdout(), "passlens is serving http://{address}{}", args.base_path).ok();

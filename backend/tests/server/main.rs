@@ -6,6 +6,7 @@ mod corpus;
 mod guards;
 mod hosting;
 mod links;
+mod llvm;
 mod markup;
 mod replicas;
 mod ripgrep;

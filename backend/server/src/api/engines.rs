@@ -2,34 +2,28 @@
 
 use axum::extract::State;
 use passlens_engine::Request;
+use passlens_llvm::Cancel;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, json};
-use crate::app::Shared;
-use crate::http::{Body, Problem};
-
-const BUILT_IN: &str = "builtin";
+use crate::app::{App, Shared};
+use crate::engines::{BUILT_IN, EngineInfo};
+use crate::http::Body;
 
 #[derive(Serialize, JsonSchema)]
 pub struct EngineList {
     engines: Vec<EngineInfo>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct EngineInfo {
-    id: String,
-    title: String,
-    version: String,
-    tools: Vec<&'static str>,
-}
-
 #[derive(Deserialize, JsonSchema)]
 pub struct ExploreRequest {
     #[serde(flatten)]
     request: Request,
-    /// An engine's id. The default is `builtin`.
+    /// An engine's id, `llvm-22` for a major version, or `llvm`. The default is `builtin`.
     engine: Option<String>,
+    /// The path of a test, whose neighbours the RUN lines may read.
+    test: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -37,27 +31,34 @@ pub struct Source {
     source: String,
 }
 
-pub async fn list() -> Answer {
-    let built_in = EngineInfo {
-        id: BUILT_IN.into(),
-        title: "Built-in".into(),
-        version: env!("CARGO_PKG_VERSION").into(),
-        tools: vec!["llc", "opt"],
-    };
-    json(&EngineList { engines: vec![built_in] })
+impl ExploreRequest {
+    fn sibling(&self, app: &App, relative: &str) -> Option<Vec<u8>> {
+        let test = self.test.as_deref()?;
+        app.library.corpus(test)?.read_sibling(test, relative)
+    }
+}
+
+pub async fn list(State(app): Shared) -> Answer {
+    json(&EngineList { engines: app.engines.list() })
 }
 
 pub async fn catalog() -> Answer {
     json(&passlens_engine::catalog())
 }
 
-pub async fn explore(State(app): Shared, Body(body): Body<ExploreRequest>) -> Answer {
-    match body.engine.as_deref() {
-        None | Some(BUILT_IN) => {
-            app.heavy(move |_| json(&passlens_engine::explore(&body.request))).await
-        }
-        Some(id) => Err(Problem::not_found(format!("This server has no engine `{id}`."))),
-    }
+pub async fn explore(State(app): Shared, Body(mut body): Body<ExploreRequest>) -> Answer {
+    let Some(engine) = body.engine.take().filter(|engine| engine != BUILT_IN) else {
+        return app.heavy(move |_| json(&passlens_engine::explore(&body.request))).await;
+    };
+    let cancel = Cancel::default();
+    // This future is dropped when the client goes away.
+    let _guard = cancel.on_drop();
+    app.with_llvm(move |app| {
+        let (llvm, version) = app.engines.llvm(&engine)?;
+        let siblings = |relative: &str| body.sibling(app, relative);
+        json(&llvm.explore(&body.request, version, &siblings, &cancel)?)
+    })
+    .await
 }
 
 pub async fn upgrade(State(app): Shared, Body(Source { source }): Body<Source>) -> Answer {

@@ -1,0 +1,95 @@
+//! The routes of the LLVM engine, with a real llc.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use serde_json::json;
+
+use crate::support::{Server, Site, eventually, items, needs};
+
+const TEST: &str = "; RUN: llc -mtriple=thumbv7m < %s | FileCheck %S/Inputs/want.txt
+define i32 @f(i32 %a) {
+  %twice = mul i32 %a, 2
+  ret i32 %twice
+}
+";
+
+/// clang takes hours to expand this, in little memory.
+fn endless_c() -> String {
+    let level = |n: usize| format!("#define M{n} M{0} M{0} M{0} M{0}\n", n - 1);
+    format!(
+        "#define M0\n{}int f(void) {{ return M20 0; }}\n",
+        (1..=20).map(level).collect::<String>()
+    )
+}
+
+fn oracle_with(program: &str) -> Option<PathBuf> {
+    let folders = env::var_os("PASSLENS_ORACLE").unwrap_or_default();
+    needs(program, env::split_paths(&folders).find(|folder| folder.join(program).exists()))
+}
+
+fn has_children(server: &Server) -> bool {
+    let parent = format!("PPid:\t{}\n", server.process.id());
+    let mut processes = fs::read_dir("/proc").unwrap().flatten();
+    processes.any(|process| {
+        fs::read_to_string(process.path().join("status"))
+            .is_ok_and(|status| status.contains(&parent))
+    })
+}
+
+#[test]
+fn a_test_runs_on_the_llvm_that_is_named_and_reads_its_neighbours() {
+    let Some(llvm) = oracle_with("llc") else { return };
+    let site = Site::new(&[("a.ll", TEST), ("Inputs/want.txt", "CHECK: lsls r0, r0, #1\n")]);
+    let server = site.serve(&["--llvm", llvm.to_str().unwrap()]);
+    let engines = server.get("/api/v1/engines").json();
+    let [built_in, installed] = items(&engines["engines"]) else { panic!("{engines}") };
+    assert_eq!(built_in["id"], "builtin");
+
+    let explore = |engine: &str| {
+        let request =
+            json!({ "name": "a.ll", "source": TEST, "engine": engine, "test": "suite/a.ll" });
+        server.post("/api/v1/explore", &request)
+    };
+    for engine in [installed["id"].as_str().unwrap(), "llvm-22", "llvm"] {
+        let explored = explore(engine).json();
+        assert_eq!(explored["test"]["status"]["kind"], "pass");
+        assert_eq!(explored["trace"]["functions"][0]["steps"][0]["engine"]["kind"], "llvm");
+    }
+    assert_eq!(explore("llvm-3").refusal(), "404 no-engine");
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
+fn leaving_ends_the_process_and_a_full_queue_refuses() {
+    let Some(llvm) = oracle_with("clang") else { return };
+    let site = Site::new(&[]);
+    let limits = ["--llvm-jobs=1", "--llvm-queue=0", "--llvm-seconds=3600"];
+    let server = site.serve(&[&limits[..], &["--llvm", llvm.to_str().unwrap()]].concat());
+    let compile = |source: &str| {
+        let pick = json!({ "kind": "command", "line": "clang --target=thumbv7m-none-eabi -O1" });
+        json!({ "name": "a.c", "source": source, "engine": "llvm", "pick": pick })
+    };
+
+    let endless = compile(&endless_c()).to_string();
+    let mut request = server.begin("POST", "/api/v1/explore", &[], endless.len()).unwrap();
+    request.write_all(endless.as_bytes()).unwrap();
+    eventually("clang starts", || has_children(&server));
+    let quick = compile("int f(void) { return 0; }");
+    assert_eq!(server.post("/api/v1/explore", &quick).refusal(), "429 busy");
+    assert_eq!(server.get("/tests").status, 200);
+
+    drop(request);
+    eventually("clang is ended", || !has_children(&server));
+    eventually("the next request runs", || server.post("/api/v1/explore", &quick).status == 200);
+}
+
+#[test]
+fn a_server_without_llvm_says_so() {
+    let site = Site::new(&[]);
+    let server = site.serve(&[]);
+    assert_eq!(items(&server.get("/api/v1/engines").json()["engines"]).len(), 1);
+    let request = json!({ "name": "a.ll", "source": TEST, "engine": "llvm" });
+    assert_eq!(server.post("/api/v1/explore", &request).refusal(), "404 no-engine");
+}
