@@ -1,13 +1,24 @@
-//! LLVM IR from 3.9 to 22: a typed model, with its reader, printer and verifier.
+//! LLVM IR from 3.9 to 22: a typed model, with its reader, printer, verifier and upgrader.
 
+mod builder;
+mod fold;
+mod intrinsics;
 pub mod limits;
+pub mod masks;
 mod model;
+mod modernize;
 mod print;
 mod read;
+mod upgrade;
 mod verify;
 
+pub use builder::Builder;
+pub use fold::fold;
+pub use intrinsics::Intrinsic;
 pub use model::*;
+pub use modernize::{expand_retired, modernize};
 pub use passlens_trace::InstId;
 pub use print::{Printer, constant_text, print, print_embedded, snapshot, type_text};
 pub use read::{read, read_constant};
+pub use upgrade::upgrade;
 pub use verify::verify;

@@ -108,7 +108,7 @@ pub struct NamedSet {
 
 pub fn gather() -> Result<Vec<Facts>> {
     let folder = tempfile::tempdir()?;
-    let dumper = build_dumper(folder.path())?;
+    let dumper = build_dumper(folder.path(), include_str!("dump.cpp"))?;
     let ask = |[module, args @ ..]: [&'static str; 4]| {
         let facts = serde_json::from_str(&output_of(Command::new(&dumper).args(args))?)?;
         Ok(Facts { module, ..facts })
@@ -118,13 +118,13 @@ pub fn gather() -> Result<Vec<Facts>> {
 
 /// Links against the library of the oracle's `llc`, not that of `llvm-config`: distributions
 /// patch their processor tables.
-fn build_dumper(folder: &Path) -> Result<PathBuf> {
+pub fn build_dumper(folder: &Path, code: &str) -> Result<PathBuf> {
     let config = oracle::tool("llvm-config")?.path;
     let flags = output_of(Command::new(config).args(["--cxxflags", "--libs"]))?;
     let llc = oracle::tool("llc")?.path.canonicalize()?;
     let library = llc.ancestors().nth(2).context("`llc` is not in a `bin` folder")?.join("lib");
     let (source, program) = (folder.join("dump.cpp"), folder.join("dump"));
-    fs::write(&source, include_str!("dump.cpp"))?;
+    fs::write(&source, code)?;
     let mut compile = Command::new(oracle::tool("clang++")?.path);
     compile.arg(source).arg("-o").arg(&program).arg("-L").arg(&library);
     compile.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(&library).args(flags.split_whitespace());
@@ -132,7 +132,7 @@ fn build_dumper(folder: &Path) -> Result<PathBuf> {
     Ok(program)
 }
 
-fn output_of(command: &mut Command) -> Result<String> {
+pub fn output_of(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
     ensure!(output.status.success(), "{command:?}:\n{}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8(output.stdout)?)

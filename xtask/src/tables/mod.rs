@@ -4,6 +4,7 @@
 
 mod constants;
 mod facts;
+mod intrinsics;
 mod opcodes;
 mod registers;
 mod source;
@@ -53,13 +54,17 @@ pub fn run(check: bool) -> Result<()> {
         ("generic", constants::generic(&generic)),
     ];
     files.extend(targets.iter().map(|target| (target.facts.module, constants::of(target))));
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../wasm/target/src/generated");
     for (name, text) in files {
-        let path = folder.join(name).with_extension("rs");
-        if fs::read_to_string(&path).ok().as_ref() != Some(&text) {
-            ensure!(!check, "generated/{name}.rs is stale: run `cargo run -p xtask -- tables`");
-            fs::write(path, text)?;
-        }
+        update(&format!("wasm/target/src/generated/{name}.rs"), &text, check)?;
+    }
+    update("wasm/ir/src/generated/intrinsics.txt", &intrinsics::table()?, check)
+}
+
+fn update(name: &str, text: &str, check: bool) -> Result<()> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name);
+    if fs::read_to_string(&path).ok().as_deref() != Some(text) {
+        ensure!(!check, "{name} is stale: run `cargo run -p xtask -- tables`");
+        fs::write(path, text)?;
     }
     Ok(())
 }

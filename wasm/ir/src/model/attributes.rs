@@ -36,6 +36,8 @@ pub struct AttributeSets {
     interner: Interner<Attributes>,
     /// The `#N` that the input has for a set.
     pub(crate) written_groups: FxHashMap<AttrsId, u32>,
+    /// The sets of the table of intrinsics, by their text.
+    pub(crate) of_intrinsics: FxHashMap<&'static str, AttrsId>,
 }
 
 impl Attribute {
@@ -82,7 +84,11 @@ impl Attributes {
 
 impl Default for AttributeSets {
     fn default() -> Self {
-        let mut sets = Self { interner: Interner::default(), written_groups: FxHashMap::default() };
+        let mut sets = Self {
+            interner: Interner::default(),
+            written_groups: FxHashMap::default(),
+            of_intrinsics: FxHashMap::default(),
+        };
         sets.intern(Attributes::default());
         sets
     }

@@ -39,6 +39,8 @@ pub struct Module {
     pub globals: PrimaryMap<GlobalId, Global>,
     /// The globals that the module has, in the order of their definitions.
     pub(crate) order: Vec<GlobalId>,
+    /// The intrinsics that the input calls and does not declare, by name. They are not in `order`.
+    pub(crate) undeclared: Vec<GlobalId>,
     pub(crate) by_name: FxHashMap<Name, GlobalId>,
     /// The functions that have a body, in the order of the text.
     pub functions: Vec<Function>,

@@ -25,6 +25,20 @@ impl Uses {
         }
     }
 
+    /// Makes the users of `old` use `new`. Metadata is left to [`Function::replace_uses`].
+    pub fn replace(&mut self, function: &mut Function, old: InstId, new: Value) {
+        let users = std::mem::take(&mut self.0[old]);
+        for &user in &users {
+            let operands = function[user].op.operands_mut();
+            operands
+                .into_iter()
+                .filter(|value| **value == old.into())
+                .for_each(|value| *value = new);
+        }
+        // LLVM moves one use at a time, which turns their order round.
+        new.as_inst().into_iter().for_each(|new| self.0[new].extend(users.iter().rev()));
+    }
+
     /// In the order of the text, and once for each operand.
     pub fn of(&self, id: InstId) -> &[InstId] {
         &self.0[id]

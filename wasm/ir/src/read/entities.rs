@@ -151,7 +151,7 @@ impl Reader<'_> {
         let is_sure = self.errors.is_empty();
         for (id, token) in globals {
             if !matches!(self.module.globals[id].kind, GlobalKind::Missing) {
-                self.module.order.push(id);
+                self.module.undeclared.push(id);
             } else if is_sure {
                 self.errors
                     .push(Error::at(token, format!("{} is never defined", self.quote(token))));

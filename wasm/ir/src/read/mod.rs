@@ -31,7 +31,8 @@ pub(crate) use lines::Lines;
 pub(crate) use source_map::{Edit, FunctionSource, SourceMap};
 
 use crate::limits::{MAX_ERRORS, MAX_TEXT};
-use crate::{Attribute, ConstId, Dialect, Function, GlobalId, Module, StructId};
+use crate::modernize::upgrade_as_llvm_does;
+use crate::{Attribute, Attributes, ConstId, Dialect, Function, GlobalId, Module, StructId};
 
 struct Error {
     span: Range<usize>,
@@ -67,8 +68,14 @@ struct Reader<'a> {
 }
 
 /// Reads what can be read. A function with an error in its body is left as a declaration.
+///
+/// With opaque pointers, intrinsics are converted as `opt` converts them. Older text keeps its own
+/// until [`modernize`](crate::modernize) is called, so that it prints as it was written.
 pub fn read(text: &str) -> (Module, Vec<Diagnostic>) {
-    let (module, _, diagnostics) = read_as_written(text);
+    let (mut module, _, diagnostics) = read_as_written(text);
+    if module.dialect == Dialect::Current {
+        upgrade_as_llvm_does(&mut module);
+    }
     (module, diagnostics)
 }
 
@@ -85,6 +92,13 @@ pub fn read_constant(module: &mut Module, text: &str) -> std::result::Result<Con
     });
     *module = reader.module;
     constant.map_err(|error| error.message)
+}
+
+/// Reads function attributes that name no types.
+pub(crate) fn read_attributes(text: &str) -> Attributes {
+    let tokens = lexer::tokens(text);
+    let mut reader = Reader { text, end: tokens.len(), tokens, ..Reader::default() };
+    Attributes(reader.function_attributes().unwrap_or_default())
 }
 
 /// Reads a text without bringing anything up to date.

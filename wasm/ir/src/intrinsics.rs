@@ -1,0 +1,158 @@
+//! What LLVM 22 knows about intrinsics: their names, overloaded types and attributes.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::modernize::current_intrinsic;
+use crate::read::read_attributes;
+use crate::{
+    AttrsId, Call, Constant, FloatKind, Global, GlobalId, GlobalKind, Module, Name, Signature,
+    Type, TypeId, Types, Value,
+};
+
+/// Written by `cargo xtask tables`.
+const TABLE: &str = include_str!("generated/intrinsics.txt");
+
+/// An intrinsic of no target, of ARM or of Hexagon.
+#[derive(Clone, Copy, Debug)]
+pub struct Intrinsic {
+    /// Without `llvm.` and without types: `arm.neon.vld3`.
+    pub name: &'static str,
+    /// Where the types of its name are: `r` is the result, `r0` its first field, `1` a parameter.
+    overloads: &'static str,
+    attributes: &'static str,
+}
+
+static BY_NAME: LazyLock<FxHashMap<&str, Intrinsic>> = LazyLock::new(|| {
+    let (mut all, mut attributes) = (FxHashMap::default(), "");
+    for line in TABLE.lines().skip(1) {
+        match line.split_once(' ').unwrap_or((line, "")) {
+            ("=", list) => attributes = list,
+            (name, overloads) => _ = all.insert(name, Intrinsic { name, overloads, attributes }),
+        }
+    }
+    all
+});
+
+const LONGEST_NAME: usize = 100;
+
+impl Intrinsic {
+    /// Finds an intrinsic by a name without `llvm.`, which may end in types.
+    pub fn find(name: &str) -> Option<Self> {
+        let start = &name[..name.floor_char_boundary(LONGEST_NAME)];
+        let mut prefixes = start.rmatch_indices('.').map(|(dot, _)| &name[..dot]);
+        let longest = BY_NAME.get(name).or_else(|| prefixes.find_map(|prefix| BY_NAME.get(prefix)));
+        longest.filter(|found| found.name == name || !found.overloads.is_empty()).copied()
+    }
+
+    /// Like [`Self::find`], and also by a name that it had before.
+    pub fn find_of_any_era(name: &str) -> Option<Self> {
+        current_intrinsic(name, 0).map(|(intrinsic, _)| intrinsic)
+    }
+
+    /// Whether a name without `llvm.` belongs to a target that the table leaves out.
+    pub fn is_of_another_target(name: &str) -> bool {
+        let mut targets = TABLE.lines().next().unwrap_or("").split(' ');
+        targets.any(|target| name.split('.').next() == Some(target))
+    }
+
+    pub(crate) fn returns_any_type(self) -> bool {
+        self.overloads.split(',').any(|place| place == "r")
+    }
+
+    /// The name that it has with this function type: `llvm.arm.neon.vld3.v16i8.p0`.
+    pub(crate) fn full_name(self, module: &Module, signature: TypeId) -> Option<String> {
+        let (result, params, _) = module.types.as_function(signature)?;
+        let mut name = format!("llvm.{}", self.name);
+        for place in self.overloads.split(',').filter(|place| !place.is_empty()) {
+            let ty = match place.strip_prefix('r') {
+                Some("") => result,
+                Some(field) => module.types.member(result, field.parse().ok()?)?,
+                None => *params.get(place.parse::<usize>().ok()?)?,
+            };
+            name = format!("{name}.{}", mangled(module, ty)?);
+        }
+        Some(name)
+    }
+
+    /// The function attributes that LLVM gives it, whatever its declaration says.
+    pub fn attributes(self, module: &mut Module) -> AttrsId {
+        if let Some(&known) = module.attributes.of_intrinsics.get(self.attributes) {
+            return known;
+        }
+        let set = module.attributes.intern(read_attributes(self.attributes));
+        module.attributes.of_intrinsics.insert(self.attributes, set);
+        set
+    }
+}
+
+/// A type as a name spells it. `None` for the few that need a module-wide count.
+fn mangled(module: &Module, ty: TypeId) -> Option<String> {
+    let types: &Types = &module.types;
+    let parts = || types[ty].parts().map(|part| mangled(module, part)).collect::<Option<String>>();
+    Some(match &types[ty] {
+        Type::Void => "isVoid".into(),
+        Type::Metadata => "Metadata".into(),
+        Type::Int(bits) => format!("i{bits}"),
+        Type::Float(FloatKind::BFloat) => "bf16".into(),
+        Type::Float(FloatKind::PpcFp128) => "ppcf128".into(),
+        Type::Float(kind) => format!("f{}", kind.bits()),
+        Type::Ptr { space } => match types.written_pointee(ty) {
+            Some(pointee) if module.dialect.has_typed_pointers() => {
+                format!("p{space}{}", mangled(module, pointee)?)
+            }
+            _ => format!("p{space}"),
+        },
+        Type::Vector { len, scalable: false, .. } => format!("v{len}{}", parts()?),
+        Type::Vector { len, .. } => format!("nxv{len}{}", parts()?),
+        Type::Array { len, .. } => format!("a{len}{}", parts()?),
+        Type::Struct(_) => format!("sl_{}s", parts()?),
+        Type::Named(id) => format!("s_{}s", types.structs[*id].name.text()?),
+        _ => return None,
+    })
+}
+
+/// A name without the types at its end, judged by their look.
+pub(crate) fn without_types(name: &str) -> &str {
+    let is_type = |part: &str| {
+        let sized =
+            ["nxv", "bf", "v", "p", "i", "f"].iter().find_map(|kind| part.strip_prefix(kind));
+        sized.is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_digit()))
+    };
+    let mut name = name;
+    while let Some((start, _)) = name.rsplit_once('.').filter(|(_, last)| is_type(last)) {
+        name = start;
+    }
+    name
+}
+
+impl Module {
+    /// What follows `llvm.` in a global's name.
+    pub fn reserved_name(&self, id: GlobalId) -> Option<&str> {
+        self.globals[id].name.text()?.strip_prefix("llvm.")
+    }
+
+    /// The intrinsic that a call is to, without `llvm.` and without types: `arm.neon.vld3`.
+    /// It may be one that LLVM 22 does not have.
+    pub fn intrinsic(&self, call: &Call) -> Option<&str> {
+        let name = self.reserved_name(self.callee(call)?)?;
+        Some(Intrinsic::find(name).map_or_else(|| without_types(name), |known| known.name))
+    }
+
+    /// A call of an intrinsic, named as by [`Self::intrinsic`]. It is declared if it was not.
+    pub fn intrinsic_call(&mut self, name: &str, result: TypeId, args: &[(Value, TypeId)]) -> Call {
+        let params = args.iter().map(|&(_, ty)| ty).collect();
+        let signature = self.types.intern(Type::Function { result, params, variadic: false });
+        let known = Intrinsic::find(name);
+        let full_name = known.and_then(|known| known.full_name(self, signature));
+        let name = Name::Text(full_name.unwrap_or_else(|| format!("llvm.{name}")));
+        let id = self.by_name.get(&name).copied().unwrap_or_else(|| {
+            let attributes = known.map_or(AttrsId::NONE, |known| known.attributes(self));
+            let kind = GlobalKind::Function(Signature::plain(args.len()));
+            self.add_global(Global { attributes, ..Global::new(name, signature, kind) })
+        });
+        let callee = self.constant(TypeId::PTR, Constant::Global(id));
+        Call::new(callee.into(), signature, args.iter().map(|&(value, _)| value))
+    }
+}

@@ -1,0 +1,51 @@
+//! What no spelling of today can say.
+
+use passlens_source::Diagnostic;
+
+use crate::limits::MAX_ERRORS;
+use crate::modernize::removed_operation;
+use crate::read::{Lines, SourceMap};
+use crate::{GlobalId, GlobalKind, Intrinsic, Module};
+
+pub fn find(text: &str, module: &Module, source: &SourceMap) -> Vec<Diagnostic> {
+    let mut lines = Lines::new(text);
+    let mut found = vec![];
+    for (id, span) in &source.globals {
+        if let Some(message) = unspellable(module, *id) {
+            found.push(Diagnostic::error(message).at(lines.locate(span.clone())));
+        }
+    }
+    for function in &module.functions {
+        for id in function.insts() {
+            let callee = function[id].op.as_call().and_then(|call| module.callee(call));
+            if let Some(name) =
+                callee.and_then(|id| module.reserved_name(id)).filter(|name| is_unknown(name))
+            {
+                let message = format!(
+                    "`llvm.{name}` is no intrinsic of LLVM 22 and has no known meaning, so the call stays"
+                );
+                found.push(Diagnostic::warning(message).at(function.location(id)));
+            }
+        }
+    }
+    found.truncate(MAX_ERRORS);
+    found
+}
+
+fn is_unknown(name: &str) -> bool {
+    Intrinsic::find(name).is_none() && !Intrinsic::is_of_another_target(name)
+}
+
+fn unspellable(module: &Module, id: GlobalId) -> Option<String> {
+    let global = &module.globals[id];
+    let constant = match &global.kind {
+        GlobalKind::Variable(variable) => variable.initializer?,
+        GlobalKind::Alias(target) | GlobalKind::IFunc(target) => *target,
+        GlobalKind::Function(_) | GlobalKind::Missing => return None,
+    };
+    let operation = removed_operation(module, constant)?;
+    Some(format!(
+        "LLVM 22 has no `{operation}` of constants, and the value of `@{}` cannot be an instruction",
+        global.name
+    ))
+}
