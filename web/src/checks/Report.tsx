@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { wrappedHeight } from "../code/font";
 import type { CheckReport, DirectiveReport, InputRange } from "../core/protocol";
+import { currentFunction } from "../state/position";
 import { useShortcuts } from "../state/shortcuts";
 import { setView } from "../state/view";
 import { Mark } from "../widgets/Mark";
@@ -29,16 +30,24 @@ function ownersOfLines({ directives }: CheckReport): Map<number, number> {
   return owners;
 }
 
+/** The CHECK-LABEL that opens a function's directives, or else the first directive. */
+function labelOf(directives: DirectiveReport[], name = ""): number {
+  const names = ({ kind, pattern }: DirectiveReport) =>
+    kind === "label" && pattern.split(/[^\w.$]+/).includes(name);
+  return Math.max(0, directives.findIndex(names));
+}
+
 export function Report({ report, chosen, onChoose }: Props): VNode {
   const { directives } = report;
   const lines = useMemo(() => report.input.replace(/\n$/, "").split("\n"), [report]);
   const owners = useMemo(() => ownersOfLines(report), [report]);
   const directive = directives[chosen];
-  const focus = directive ?? directives[0];
+  const shown = directive ? chosen : labelOf(directives, currentFunction.value?.summary.name);
+  const focus = directives[shown];
   const place = focus && (focus.matches[0] ?? focus.nearestMiss ?? focus.searched);
   const reveal = useMemo(
-    () => ({ directive: { index: chosen }, line: { index: (place?.start.line ?? 0) - 1 } }),
-    [chosen, place?.start.line],
+    () => ({ directive: { index: shown }, line: { index: (place?.start.line ?? 0) - 1 } }),
+    [shown, place?.start.line],
   );
 
   const step = (direction: number) =>

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import type { LineView } from "../core/protocol";
-import { isSelected } from "../state/selection";
+import { isSelected, select } from "../state/selection";
 import { classes } from "../widgets/text";
-import { lineEvents, tokenClass } from "./lines";
+import { lineEvents } from "./events";
+import { textOf, tokenClass } from "./lines";
 
 /** A line's text, highlighted. */
 export function Tokens({ line, trimmed }: { line: LineView; trimmed?: boolean }): VNode {
@@ -34,6 +35,20 @@ export function QuotedLine({ line }: { line: LineView }): VNode {
       <code>
         <Tokens line={line} trimmed />
       </code>
+    </button>
+  );
+}
+
+/** The same in a few characters. */
+export function LineLink({ line }: { line: LineView }): VNode {
+  return (
+    <button
+      class="line-link"
+      title={textOf(line)}
+      aria-current={isSelected(line)}
+      onClick={() => select(line)}
+    >
+      {line.side === "after" ? "new line" : "line"} {line.line + 1}
     </button>
   );
 }

@@ -9,6 +9,7 @@ import { comparison } from "../state/comparison";
 import { type Remark, remarksOn } from "../state/reasons";
 import { Mark } from "../widgets/Mark";
 import { Prose, count } from "../widgets/text";
+import { textOf } from "./lines";
 
 const DELAY_MS = 300;
 /** Long enough for the pointer to cross over to the card. */
@@ -105,11 +106,10 @@ export function HoverCard(): VNode | null {
       {mentions && (
         <div>
           <code>{mentions.name}</code> <span class="soft">{mentions.summary}</span>
-          {mentions.definitions.map(({ line, spans }) => (
-            <pre>{`${line + 1}: ${spans
-              .map(({ text }) => text)
-              .join("")
-              .trim()}`}</pre>
+          {mentions.definitions.map((line) => (
+            <pre>
+              {line.line + 1}: {textOf(line)}
+            </pre>
           ))}
         </div>
       )}

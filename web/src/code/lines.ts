@@ -1,9 +1,8 @@
 // What the Diff and the Graph both need to know about a line.
 
 import type { Change, LineView, Span } from "../core/protocol";
-import { select, selectedName } from "../state/selection";
+import { selectedName } from "../state/selection";
 import { classes } from "../widgets/text";
-import { hoverOver, stopHovering } from "./Hover";
 
 export function isChange(change: Change): boolean {
   return change !== "same" && change !== "renumbered" && change !== "hidden";
@@ -37,28 +36,9 @@ export function tokenClass(line: LineView, span: Span): string {
   );
 }
 
-function spanAt(line: LineView, { target }: Event): Span | undefined {
-  return line.spans[Number((target as Element).getAttribute("data-span") ?? -1)];
-}
-
-interface LineEvents {
-  onClick: (event: MouseEvent) => void;
-  onMouseOver: (event: MouseEvent) => void;
-  onMouseOut: () => void;
-}
-
-/** Selection and hovers, for an element whose tokens carry their index in `data-span`. */
-export function lineEvents(line: LineView): LineEvents {
-  return {
-    onClick(event) {
-      const name =
-        spanAt(line, event)?.symbol ?? (event.target as Element).getAttribute("data-name");
-      if (getSelection()?.isCollapsed !== false) select(line, name ?? undefined);
-    },
-    onMouseOver(event) {
-      const span = spanAt(line, event);
-      if (span) hoverOver(event.target as Element, line, span);
-    },
-    onMouseOut: stopHovering,
-  };
+export function textOf({ spans }: LineView): string {
+  return spans
+    .map(({ text }) => text)
+    .join("")
+    .trim();
 }

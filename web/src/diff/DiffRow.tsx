@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { Tokens } from "../code/Code";
-import { isChange, lineEvents, signOf } from "../code/lines";
+import { lineEvents } from "../code/events";
+import { isChange, signOf } from "../code/lines";
 import type { LineView, Row } from "../core/protocol";
 import { loopDepthOf, notesOn } from "../state/notes";
 import { remarksOn } from "../state/reasons";

@@ -36,7 +36,7 @@ export function FileBar({ input }: { input: Input }): VNode {
       </div>
       {(title ?? about) && (
         <p class="about">
-          {title && <strong>{title}. </strong>}
+          {title && <strong>{title.replace(/[^.?!]$/, "$&.")} </strong>}
           <Prose text={about ?? ""} />
         </p>
       )}

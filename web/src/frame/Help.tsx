@@ -13,6 +13,7 @@ const KEYS: [keys: string[], action: string][] = [
   [TABS.map((_, index) => String(index + 1)), TABS.map(({ title }) => title).join(", ")],
   [["c"], "Compact on and off"],
   [["u"], "Split or unified diff"],
+  [["w"], "Fold and unfold Why"],
   [["o"], "Next overlay"],
   [["b"], "Graph before or after"],
   [["+", "-", "0"], "Zoom the graph in and out, and fit it"],

@@ -1,19 +1,16 @@
 import type { VNode } from "preact";
-import { Inspector } from "../panels/Inspector";
+import { Panels } from "../panels/Panels";
 import { SolverBar } from "../panels/SolverBar";
 import { Timelines } from "../panels/Timeline";
-import { Why } from "../panels/Why";
 import { Sidebar } from "../sidebar/Sidebar";
-import { isNarrow } from "../state/comparison";
 import { input } from "../state/input";
 import { overlayProblem } from "../state/notes";
-import { currentFunction, currentStep } from "../state/position";
+import { currentFunction } from "../state/position";
 import { clearSelection } from "../state/selection";
 import { useShortcuts } from "../state/shortcuts";
 import { solver } from "../state/solver";
 import { main, overview } from "../state/traces";
 import { param, setView } from "../state/view";
-import { Splitter } from "../widgets/Splitter";
 import { Empty } from "../widgets/controls";
 import { Prose } from "../widgets/text";
 import { CompareBar } from "./Compare";
@@ -46,7 +43,7 @@ export function Workspace(): VNode {
         <div id="view" class="view" role="tabpanel" aria-labelledby={`tab-${tab.id}`}>
           {lacksFunction ? <NoFunction /> : <View />}
         </div>
-        {(showsStep || (tab.id === "source" && !isNarrow.value)) && <Panels />}
+        {showsStep && <Panels />}
       </div>
     </div>
   );
@@ -90,20 +87,6 @@ function StepStrips(): VNode {
           </span>
         </p>
       )}
-    </>
-  );
-}
-
-function Panels(): VNode | null {
-  const hasSelection = overview.value?.functions.length && (param("at") ?? param("name"));
-  if (!currentStep.value && !hasSelection) return null;
-  return (
-    <>
-      <Splitter label="Height of the panels" resizes="bottom" />
-      <div class="panels">
-        <Why />
-        {hasSelection ? <Inspector /> : null}
-      </div>
     </>
   );
 }

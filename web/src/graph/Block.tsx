@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { isChange, isNamed, lineEvents, signOf, tokenClass } from "../code/lines";
+import { lineEvents } from "../code/events";
+import { isChange, isNamed, signOf, tokenClass } from "../code/lines";
 import type { GraphBlock, GraphOptions, LineView } from "../core/protocol";
 import { notesOn, overlay } from "../state/notes";
 import { isSelected } from "../state/selection";

@@ -20,9 +20,8 @@ export function Constant({
         Why is <code>{register}</code> {isConstant ? "constant?" : "not constant?"}
       </h3>
       <ol>
-        {chain.map(({ register, cell, why, definition }) => (
+        {chain.map(({ cell, why, definition }) => (
           <li>
-            <code>{register}</code> <span class={`note cell ${cell.kind}`}>{cell.text}</span>{" "}
             {!isConstant && cell.blame === null && (
               <span class="badge warn">first unknown value</span>
             )}{" "}

@@ -1,7 +1,7 @@
 // What a pass decided, and why.
 
 import type { VNode } from "preact";
-import { QuotedLine } from "../code/Code";
+import { LineLink, QuotedLine } from "../code/Code";
 import { call } from "../core/client";
 import type { InstId, Reason, RuleCheck } from "../core/protocol";
 import { comparison } from "../state/comparison";
@@ -36,7 +36,8 @@ function Decision({ reason }: { reason: Reason }): VNode {
         <Statement
           {...reason}
           remedy={repeats ? null : reason.remedy}
-          about={failed.length > 0 ? [] : reason.about}
+          about={reason.about}
+          brief={outcome === "applied" || failed.length > 0}
         >
           {verdict && <strong class={`badge ${outcome}`}>{verdict.label}</strong>}
         </Statement>
@@ -70,17 +71,20 @@ function Rule({ check }: { check: RuleCheck }): VNode {
 }
 
 type StatementProps = Pick<Reason, "rule" | "message" | "about" | "remedy"> & {
+  /** Gives the instructions by their line numbers, where the diff says enough about them. */
+  brief?: boolean;
   children?: VNode | null;
 };
 
-function Statement({ rule, message, about, remedy, children }: StatementProps): VNode {
+function Statement({ rule, message, about, remedy, brief, children }: StatementProps): VNode {
   return (
     <>
       <p>
         <span class="rule-id">{rule}</span>
-        {children} <Prose text={message} />
+        {children} <Prose text={message} />{" "}
+        {about.length > 0 && brief && <Instructions ids={about} brief />}
       </p>
-      {about.length > 0 && <Instructions ids={about} />}
+      {about.length > 0 && !brief && <Instructions ids={about} />}
       {remedy && <Remedy text={remedy} />}
     </>
   );
@@ -94,13 +98,12 @@ export function Remedy({ text }: { text: string }): VNode {
   );
 }
 
-export function Instructions({ ids }: { ids: InstId[] }): VNode {
+export function Instructions({ ids, brief }: { ids: InstId[]; brief?: boolean }): VNode {
   const pair = comparison.value?.pair;
   const { value = [] } = useLoaded(
     () => pair && call("instructions", { pair, ids }),
     [pair, ids.join()],
   );
-  return (
-    <Some items={value} limit={2} noun="instruction" draw={(line) => <QuotedLine line={line} />} />
-  );
+  const Line = brief ? LineLink : QuotedLine;
+  return <Some items={value} limit={3} noun="instruction" draw={(line) => <Line line={line} />} />;
 }

@@ -3,6 +3,7 @@ import type { Step } from "../core/protocol";
 import { stepDetail } from "../state/position";
 import { param, toggleParam } from "../state/view";
 import { Mark } from "../widgets/Mark";
+import { IconButton } from "../widgets/controls";
 import { Prose } from "../widgets/text";
 import { Reasons } from "./Reasons";
 
@@ -18,6 +19,12 @@ export function Why(): VNode | null {
         {pass.title !== pass.id && <span class="soft">{pass.title}</span>}
         {pass.id.startsWith("lens-") && <span class="badge">passlens's own pass, not LLVM's</span>}
         <ReplayMark step={step} />
+        <IconButton
+          label={param("folded") ? "Unfold the panels" : "Fold the panels"}
+          onClick={() => toggleParam("folded")}
+        >
+          {param("folded") ? "▴" : "▾"}
+        </IconButton>
       </header>
       {status.kind !== "ran" && (
         <div class="reason">

@@ -6,6 +6,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Diagnostic, Overview } from "../core/protocol";
 import { DiffView } from "../diff/DiffView";
 import { host } from "../host";
+import { Panels } from "../panels/Panels";
 import { isNarrow } from "../state/comparison";
 import { type Input, input } from "../state/input";
 import { edit } from "../state/opening";
@@ -69,7 +70,10 @@ export function SourceView(): VNode {
       {!isNarrow.value && currentFunction.value && (
         <>
           <Splitter label="Width of the editor" resizes="start" />
-          <DiffView />
+          <div class="stage">
+            <DiffView />
+            <Panels />
+          </div>
         </>
       )}
     </div>

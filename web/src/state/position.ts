@@ -85,7 +85,8 @@ export const stepDetail = resource(() => {
 export function goToFunction(index: number, more: View = {}): void {
   const target = overview.value?.functions[index];
   const forgotten = { at: undefined, name: undefined, move: undefined, replay: undefined };
-  if (target) setView({ fn: target.name, ...forgotten, line: undefined, ...more });
+  if (target)
+    setView({ fn: target.name, ...forgotten, line: undefined, check: undefined, ...more });
 }
 
 export function goToStep(index: number, more: View = {}, history: History = "push"): void {

@@ -14,6 +14,7 @@ export type ViewKey =
   | "strict" // Renumbering counts as a change.
   | "unified"
   | "shown" // The graph's side: `before` or `after`.
+  | "folded" // The panels below the code are folded away.
   | "overlay"
   | "move" // How many of the solver's moves have been made. Without it, all.
   | "at" // The selected line: `STEP:SIDE:LINE`, both from 0.

@@ -81,7 +81,14 @@ export function VirtualList<T>({ items, estimate, draw, reveal, ...rest }: Props
     const top = heights.offsetOf(reveal.index) - view.scrollTop;
     const bottom = heights.offsetOf(reveal.index + 1) - view.scrollTop;
     if (!reveal.always && top >= 0 && bottom <= view.clientHeight) return;
-    anchor.current = { index: reveal.index, below: Math.round(view.clientHeight / 4) };
+    const isNearStart = heights.offsetOf(reveal.index + 1) < view.clientHeight / 2;
+    const start = isNearStart
+      ? 0
+      : heights.indexAt(heights.offsetOf(reveal.index) - view.clientHeight / 5);
+    anchor.current = {
+      index: reveal.index,
+      below: heights.offsetOf(reveal.index) - heights.offsetOf(start),
+    };
     view.scrollTop = heights.offsetOf(reveal.index) - anchor.current.below;
   }, [reveal]);
 
