@@ -1,5 +1,6 @@
 //! The `passlens` command line.
 
+mod engine;
 mod filecheck;
 mod input;
 mod message;

@@ -1,6 +1,5 @@
 //! `passlens test`.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -11,6 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use walkdir::WalkDir;
 
+use crate::engine::{Engine, EngineArgs};
 use crate::input::{self, Input};
 
 const TEST_EXTENSIONS: [&str; 5] = ["ll", "mir", "c", "txt", "test"];
@@ -26,6 +26,8 @@ pub struct Args {
     /// Print one JSON document.
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    engine: EngineArgs,
 }
 
 #[derive(Serialize)]
@@ -47,10 +49,11 @@ struct Report {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    let engine = args.engine.open()?;
     let mut out = io::stdout().lock();
     let mut report = Report::default();
     for batch in find_tests(&args.paths)?.chunks(BATCH) {
-        let results: Vec<_> = batch.par_iter().map(|path| run_one(path)).collect();
+        let results: Vec<_> = batch.par_iter().map(|path| run_one(&engine, path)).collect();
         for (path, (status, log)) in batch.iter().zip(results) {
             let verdict = report.add(path, status, log);
             if !args.json {
@@ -90,15 +93,11 @@ fn find_tests(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(tests)
 }
 
-fn run_one(path: &Path) -> (Status, Option<String>) {
-    let input = match Input::read(path) {
-        Ok(input) => input,
-        Err(error) => return (Status::Fail { cause: format!("{error:#}") }, None),
-    };
-    let sibling = |name: &str| fs::read(path.with_file_name(name)).ok();
-    let result = passlens_engine::run_test(&input::file_name(path), &input.text, &sibling);
-    let log = failure_log(&result);
-    (result.status, log)
+fn run_one(engine: &Engine, path: &Path) -> (Status, Option<String>) {
+    match Input::read(path).and_then(|input| engine.run_test(path, &input.text)) {
+        Ok(result) => (result.status.clone(), failure_log(&result)),
+        Err(error) => (Status::Fail { cause: format!("{error:#}") }, None),
+    }
 }
 
 fn failure_log(result: &TestResult) -> Option<String> {

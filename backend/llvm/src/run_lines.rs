@@ -7,7 +7,6 @@ use passlens_lit::{
 use passlens_source::{Format, Tidy};
 
 use crate::allow::{self, Refusal};
-use crate::install::Program;
 use crate::job::{Job, Ran, Task};
 
 /// `upgrade` writes the spelling of this release.
@@ -127,7 +126,9 @@ impl Tools for RealTools<'_> {
         }
         let allowed = match allow::check(llvm, program, call.args) {
             Ok(allowed) => allowed,
-            Err(refusal) => return answer_to(refusal, program),
+            // A flag that does not exist fails the command, as it would in a shell.
+            Err(Refusal::Unknown(complaint)) => return Ok(Output::failure(1, complaint + "\n")),
+            Err(Refusal::NotAllowed(cause)) => return Err(Unsupported(cause)),
         };
         let Input { path, text, .. } = self.input;
         let paths: Vec<&str> = allowed.paths().collect();
@@ -165,22 +166,4 @@ impl Tools for RealTools<'_> {
     fn features(&self) -> Features {
         self.job.llvm.features.clone()
     }
-}
-
-/// A flag that does not exist fails the command, as it would in a shell.
-pub fn answer_to(refusal: Refusal, program: &Program) -> Result<Output, Unsupported> {
-    if let Refusal::Unlisted(name) = &refusal {
-        // Should the flag exist and take a value, the second `--version` still ends the program.
-        let answer = program.ask(&[&format!("-{name}"), "--version", "--version"], "");
-        let answer = answer.unwrap_or_else(|failure| failure);
-        let complaints =
-            answer.lines().take_while(|line| line.contains(": ") && !line.contains("http"));
-        if !name.is_empty() && answer.contains("Unknown command line argument") {
-            return Ok(Output::failure(
-                1,
-                complaints.flat_map(|line| [line, "\n"]).collect::<String>(),
-            ));
-        }
-    }
-    Err(Unsupported(refusal.into_message()))
 }

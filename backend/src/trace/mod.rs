@@ -8,9 +8,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use passlens_engine::{Pick, Request, explore};
+use passlens_engine::{Pick, Request};
 use passlens_source::Diagnostic;
 
+use crate::engine::EngineArgs;
 use crate::input::{self, Input};
 use crate::message;
 
@@ -34,6 +35,8 @@ pub struct Args {
     /// Follow this command, and not a RUN line: "llc -mtriple=lanai -run-pass=peephole-opt".
     #[arg(long, value_name = "LINE", group = "pick")]
     command: Option<String>,
+    #[command(flatten)]
+    engine: EngineArgs,
 }
 
 impl Args {
@@ -49,8 +52,10 @@ impl Args {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let input = Input::read(&args.file)?;
     let name = input::file_name(&args.file);
-    let exploration =
-        explore(&Request { name: name.clone(), source: input.text.clone(), pick: args.pick() });
+    let exploration = args.engine.open()?.explore(
+        &args.file,
+        &Request { name: name.clone(), source: input.text.clone(), pick: args.pick() },
+    )?;
 
     let mut out = BufWriter::new(io::stdout().lock());
     if let Some(path) = &args.html {

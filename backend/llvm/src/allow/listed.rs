@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 /// What the help writes for a number, or for one of a list of choices.
-const PLAIN_PLACEHOLDERS: [&str; 11] =
-    ["int", "uint", "long", "ulong", "number", "N", "n", "seed", "size", "char", "value"];
+const PLAIN_PLACEHOLDERS: [&str; 12] =
+    ["int", "uint", "long", "ulong", "number", "N", "n", "offset", "seed", "size", "char", "value"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Value {

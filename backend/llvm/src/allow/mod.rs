@@ -18,7 +18,7 @@ use crate::install::{Installation, Program};
 
 /// Flags whose text names nothing outside the program.
 const TEXT_FLAGS: &str = "aa-pipeline arch arch-name break-anti-dependencies data-layout \
-    debug-counter debug-only disable-builtin disassemble-symbols filter-passes filter-print-funcs \
+    debug-counter debug-only disable-builtin file-headers disassemble-symbols filter-passes filter-print-funcs \
     force-attribute force-remove-attribute func glob j march mattr mcpu mtriple mtune name O \
     opt-bisect opt-disable pass-remarks pass-remarks-analysis pass-remarks-filter \
     pass-remarks-format pass-remarks-missed print-after print-before reserve-regs-for-regalloc \
@@ -32,18 +32,24 @@ const PASS_FLAGS: &str = "p passes run-pass start-after start-before stop-after 
 /// A flag or a pass with one of these in its name starts programs, or picks its own files.
 const REFUSED_WORDS: &str = "debuginfod dot gcov interactive save-stats time-trace view viewbfi";
 
+const ARGUMENT_LIMIT: usize = 200;
+
 pub enum Refusal {
     NotAllowed(String),
-    /// The help does not have this flag. Either it does not exist, or it is kept out of sight.
-    Unlisted(String),
+    /// The program has no such flag, and says so in these words.
+    Unknown(String),
 }
 
 impl Refusal {
     pub fn into_message(self) -> String {
-        match self {
-            Self::NotAllowed(message) => message,
-            Self::Unlisted(name) => format!("`-{name}` is not on the list of allowed flags"),
-        }
+        let (Self::NotAllowed(message) | Self::Unknown(message)) = self;
+        message
+    }
+}
+
+impl From<String> for Refusal {
+    fn from(message: String) -> Self {
+        Self::NotAllowed(message)
     }
 }
 
@@ -77,12 +83,15 @@ pub fn check(llvm: &Installation, program: &Program, args: &[String]) -> Result<
     if let Some(arg) = args.iter().find(|arg| arg.starts_with('@')) {
         return Err(Refusal::NotAllowed(format!("`{arg}` would read flags from a file")));
     }
-    let listed = program.flags().map_err(Refusal::NotAllowed)?;
+    if args.len() > ARGUMENT_LIMIT {
+        return Err(format!("a command may have {ARGUMENT_LIMIT} arguments at most").into());
+    }
+    let listed = program.flags()?;
     let mut allowed = Allowed::default();
     let mut args = args.iter().map(String::as_str);
     while let Some(arg) = args.next() {
         let Some(flag) = arg.strip_prefix('-').filter(|flag| !flag.is_empty()) else {
-            check_path(arg).map_err(Refusal::NotAllowed)?;
+            check_path(arg)?;
             allowed.inputs.push(arg.to_owned());
             continue;
         };
@@ -98,7 +107,7 @@ pub fn check(llvm: &Installation, program: &Program, args: &[String]) -> Result<
         if !flag.contains('=') && name != "mattr" && value.is_some_and(looks_like_a_flag) {
             return Err(Refusal::NotAllowed(format!("`-{name}` needs a value")));
         }
-        check_flag(llvm, listed, name, value)?;
+        check_flag(llvm, program, name, value)?;
         allowed.flags.push((name.to_owned(), value.map(str::to_owned)));
     }
     Ok(allowed)
@@ -111,27 +120,40 @@ fn looks_like_a_flag(word: &str) -> bool {
 
 fn check_flag(
     llvm: &Installation,
-    listed: &Listed,
+    program: &Program,
     name: &str,
     value: Option<&str>,
 ) -> Result<(), Refusal> {
-    let refuse = |why: &str| Err(Refusal::NotAllowed(format!("`-{name}` is not allowed: {why}")));
-    match (listed.value_of(name), value) {
+    let refuse = |why: &str| Err(format!("`-{name}` is not allowed: {why}").into());
+    let listed = program.flags()?;
+    match value {
         _ if has_refused_word(name) => refuse("it starts programs or writes files"),
-        (_, Some(path)) if is_in(FILE_FLAGS, name) => check_path(path).map_err(Refusal::NotAllowed),
-        (_, Some(list)) if is_in(PASS_FLAGS, name) => {
-            passes::check(llvm, list).map_err(Refusal::NotAllowed)
-        }
+        Some(path) if is_in(FILE_FLAGS, name) => Ok(check_path(path)?),
+        Some(list) if is_in(PASS_FLAGS, name) => Ok(passes::check(llvm, program, list)?),
         _ if is_in(TEXT_FLAGS, name) => Ok(()),
-        (None, None) if listed.has_each_letter_of(name) => Ok(()),
-        (None, _) => Err(Refusal::Unlisted(name.to_owned())),
-        (Some(Value::Text), _) => refuse("its text could name a file or a program"),
-        (_, Some(form)) if name == "print-changed" && !matches!(form, "quiet" | "verbose") => {
+        Some(form) if name == "print-changed" && !matches!(form, "quiet" | "verbose") => {
             refuse("in this form it starts another program")
         }
-        (_, Some(value)) if value.contains('/') => refuse("its value is a path"),
-        (Some(Value::None | Value::Plain), _) => Ok(()),
+        None if !listed.has(name) && listed.has_each_letter_of(name) => Ok(()),
+        _ => match listed.value_of(name).map_or_else(|| value_of_unlisted(program, name), Ok)? {
+            Value::None | Value::Plain if !value.is_some_and(|it| it.contains('/')) => Ok(()),
+            _ => refuse("its text could name a file or a program"),
+        },
     }
+}
+
+/// A few flags are in no help. The complaint about a bad value tells what sort they are, and
+/// `--version` ends the program before it does anything else.
+fn value_of_unlisted(program: &Program, name: &str) -> Result<Value, Refusal> {
+    let answer = program.ask(&[&format!("-{name}=?"), "--version"], "").unwrap_or_else(|text| text);
+    if answer.contains("Unknown command line argument") {
+        let complaints = answer.lines().filter_map(|line| line.split_once(": "));
+        let complaints = complaints.filter(|(_, text)| text.contains("=?'"));
+        let text = complaints.map(|(_, text)| text.split("  Try:").next().unwrap_or(text));
+        return Err(Refusal::Unknown(text.collect::<Vec<_>>().join(" ").replace("=?'", "'")));
+    }
+    let is_plain = answer.contains("for boolean argument") || answer.contains("value invalid for");
+    Ok(if is_plain { Value::Plain } else { Value::Text })
 }
 
 fn check_path(path: &str) -> Result<(), String> {

@@ -72,10 +72,18 @@ pub fn run(
         let [stdout, stderr] = readers.map(|reader| reader.join().unwrap_or_default());
         let (status, stopped) = ending?;
         let overflowed = stdout.len().max(stderr.len()) as u64 > limits.output
-            || status.signal() == Some(Signal::XFSZ.as_raw());
+            || status.signal() == Some(Signal::XFSZ.as_raw())
+            || !status.success()
+                && [&stdout, &stderr].into_iter().any(|it| says_a_write_failed(it));
         let output = Output { exit: status.code().map_or(Exit::Crash, Exit::Code), stdout, stderr };
         Ok((output, overflowed.then_some(Stopped::TooMuchOutput).or(stopped)))
     })
+}
+
+/// LLVM catches the signal for a file that has reached its limit, and then fails with this.
+fn says_a_write_failed(stream: &[u8]) -> bool {
+    let end = &stream[stream.len().saturating_sub(200)..];
+    String::from_utf8_lossy(end).contains("IO failure on output stream")
 }
 
 fn spawn(launch: &Launch, limits: Limits) -> io::Result<(Child, PipeReader, PipeReader)> {

@@ -1,12 +1,11 @@
 //! The command for an input that has no RUN line to follow.
 
 use passlens_engine::{Invocation, Tool, module_triple, opening_comment};
-use passlens_lit::{Unsupported, split_words};
+use passlens_lit::split_words;
 use passlens_source::Format;
 
-use crate::allow::{self, ClangFlags};
+use crate::allow::{self, ClangFlags, Refusal};
 use crate::install::Installation;
-use crate::run_lines::answer_to;
 
 /// A header, and a target that has it.
 const TARGETS_OF_HEADERS: [(&str, &str); 3] = [
@@ -29,11 +28,7 @@ impl Command {
         let tool =
             Tool::named(name).ok_or(format!("give `llc`, `opt` or `clang`, not `{name}`"))?;
         let program = llvm.program(name)?;
-        let allowed =
-            allow::check(llvm, program, args).map_err(|it| match answer_to(it, program) {
-                Ok(failure) => String::from_utf8_lossy(&failure.stderr).trim().to_owned(),
-                Err(Unsupported(cause)) => cause,
-            })?;
+        let allowed = allow::check(llvm, program, args).map_err(Refusal::into_message)?;
         Ok(Self::Llvm(Invocation { tool, inputs: vec![], flags: allowed.flags }))
     }
 }
@@ -60,7 +55,7 @@ pub fn suggested_by(text: &str, format: Format) -> Result<Vec<String>, String> {
 fn command_in(comment: &str) -> Option<Vec<String>> {
     let line = comment.trim_start_matches(['$', ' ']);
     let sentence = line.split_once(". ").map_or(line, |(sentence, _)| sentence);
-    let mut words = split_words(sentence.split(['|', '<', '>']).next()?).ok()?;
+    let mut words = split_words(sentence.split(['|', '<', '>', '[']).next()?).ok()?;
     let name = words.first()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').to_owned();
     let is_command =
         matches!(&*name, "llc" | "opt" | "clang") && words.iter().any(|it| it.starts_with('-'));

@@ -19,6 +19,10 @@ pub fn with_ids(snapshot: &Snapshot, ids: impl IntoIterator<Item = (u32, InstId)
     Snapshot { instructions, ..snapshot.clone() }
 }
 
+pub fn without_ids(snapshot: &Snapshot) -> Snapshot {
+    Snapshot { instructions: vec![], ..snapshot.clone() }
+}
+
 /// The lowest id above all that the function's steps use.
 pub fn first_free(function: &FunctionTrace, snapshots: &Snapshots) -> u32 {
     let sides = function.steps.iter().flat_map(|step| [step.before, step.after]);

@@ -25,7 +25,10 @@ pub fn in_log(log: &str, input_name: Option<&str>) -> Vec<Diagnostic> {
 fn message(line: &str, input_name: Option<&str>) -> Option<Diagnostic> {
     let markers = ["error: ", "LLVM ERROR: ", "warning: "].into_iter();
     let (at, marker) = markers.filter_map(|marker| Some((line.find(marker)?, marker))).min()?;
-    let placed = input_name.and_then(|name| place(line.split_once(&format!("{name}:"))?.1));
+    // The reader of MIR's outer structure does not know the file's name.
+    let names = input_name.into_iter().flat_map(|name| [name, "YAML"]);
+    let placed =
+        names.filter_map(|name| line.split_once(&format!("{name}:"))).find_map(|it| place(it.1));
     let (location, text) = placed.map_or((None, &line[at..]), |(place, text)| (Some(place), text));
     let text = text.trim_start().trim_start_matches("fatal ").trim_start_matches(marker);
     let text = &text[..text.floor_char_boundary(LENGTH_LIMIT)];

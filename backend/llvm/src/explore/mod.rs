@@ -55,10 +55,6 @@ pub fn explore(job: &Job, request: &Request, siblings: Siblings) -> Exploration 
         };
         trace = run_tool(&reader, &tidy.text, true).trace;
     }
-    for function in &mut trace.functions {
-        let line = function.source_line.map(|line| tidy.relocate(located_at(line)));
-        function.source_line = line.and_then(|it| it.location).map(|location| location.line);
-    }
     if input.upgraded.is_some() {
         let message = "The input is spelled as an older LLVM spelled it, so it was upgraded before \
                        LLVM read it. `passlens upgrade` prints that text.";
@@ -67,10 +63,6 @@ pub fn explore(job: &Job, request: &Request, siblings: Siblings) -> Exploration 
     let of_script = exploration.test.iter().flat_map(|test| test.diagnostics.iter().cloned());
     let diagnostics = tidy.with_own(diagnostics.into_iter().chain(of_script));
     Exploration { trace, diagnostics, notices, ..exploration }
-}
-
-fn located_at(line: u32) -> Diagnostic {
-    Diagnostic::note("").at(passlens_source::Location { line, column: 1, length: 0 })
 }
 
 /// Runs every RUN line, and gives the calls of the picked one.

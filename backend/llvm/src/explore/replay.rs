@@ -35,6 +35,8 @@ pub fn replay_all(job: &Job, call: &Recorded, trace: &mut Trace) {
 /// One run of a pass: what the built-in pass makes of its input, and what LLVM made of it.
 struct Cut {
     ours: Trace,
+    /// Reading a text renumbers it, so both outputs are compared as they read back.
+    ours_read_back: Trace,
     theirs: Trace,
 }
 
@@ -47,37 +49,42 @@ impl Cut {
         let mut whole =
             without(&call.invocation, &[&CHOOSE_PASSES[..], &DESCRIBE_THE_INPUT].concat());
         whole.inputs.clear();
-        let theirs = run_tool(&with(&machine, selection(tool, &[])), &after, true).trace;
+        if tool == Tool::Opt {
+            [&mut machine, &mut whole].into_iter().for_each(|it| it.flags.push(("S".into(), None)));
+        }
         // The pass may have options of its own, but there may be flags that only LLVM has, too.
-        let ours = [&mut whole, &mut machine].into_iter().find_map(|flags| {
-            let ours = run_tool(&with(flags, selection(tool, &[pass])), &before, true).trace;
-            ours.functions.iter().any(|function| !function.steps.is_empty()).then_some(ours)
+        let ours = [&whole, &machine].into_iter().find_map(|flags| {
+            let ours = run_tool(&with(flags, selection(tool, &[pass])), &before, true);
+            ours.trace.functions.iter().any(|function| !function.steps.is_empty()).then_some(ours)
         })?;
-        Some(Self { ours, theirs })
+        let reader = with(&machine, selection(tool, &[]));
+        let [ours_read_back, theirs] =
+            [&ours.output, &after].map(|text| run_tool(&reader, text, true).trace);
+        Some(Self { ours: ours.trace, ours_read_back, theirs })
     }
 
     fn judge(&self, trace: &mut Trace, pass: &str, run: usize) {
         let ours = self.ours.functions.iter().filter_map(|it| Some((&it.name, it.steps.first()?)));
         let ours: BTreeMap<_, _> =
             ours.filter(|(_, step)| step.status == StepStatus::Ran).collect();
-        let theirs: BTreeMap<_, _> =
-            self.theirs.functions.iter().map(|it| (&it.name, it.initial)).collect();
+        let [read_back, theirs] = [&self.ours_read_back, &self.theirs].map(bodies);
         for function in &mut trace.functions {
-            let first_id = ids::first_free(function, &trace.snapshots);
-            let step = function.steps.iter_mut().filter(|step| step.pass.is(pass)).nth(run);
-            let (Some(step), Some(our_step), Some(&llvm)) =
-                (step, ours.get(&function.name), theirs.get(&function.name))
-            else {
+            let name = &function.name;
+            let (Some(our_step), Some(&llvm)) = (ours.get(name), theirs.get(name)) else {
                 continue;
             };
-            let (llvm, builtin) =
-                (&self.theirs.snapshots[llvm], &self.ours.snapshots[our_step.after]);
-            if llvm.text == builtin.text {
-                self.confirm(step, our_step, first_id, &mut trace.snapshots);
-            } else {
-                let [llvm, builtin] =
-                    [llvm, builtin].map(|it| trace.snapshots.intern(ids::with_ids(it, [])));
-                step.replay = Some(Replay::Differs { llvm, builtin });
+            let builtin = *read_back.get(name).unwrap_or(&&self.ours.snapshots[our_step.after]);
+            let first_id = ids::first_free(function, &trace.snapshots);
+            match function.steps.iter_mut().filter(|step| step.pass.is(pass)).nth(run) {
+                Some(step) if llvm.text == builtin.text => {
+                    self.confirm(step, our_step, first_id, &mut trace.snapshots);
+                }
+                Some(step) => {
+                    let [llvm, builtin] =
+                        [llvm, builtin].map(|it| trace.snapshots.intern(ids::without_ids(it)));
+                    step.replay = Some(Replay::Differs { llvm, builtin });
+                }
+                None => {}
             }
         }
     }
@@ -116,6 +123,10 @@ impl Cut {
         step.reasons.extend(reasons);
         step.replay = Some(Replay::Confirmed);
     }
+}
+
+fn bodies(trace: &Trace) -> BTreeMap<&String, &Snapshot> {
+    trace.functions.iter().map(|it| (&it.name, &trace.snapshots[it.initial])).collect()
 }
 
 type Flag = (String, Option<String>);

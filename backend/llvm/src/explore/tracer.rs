@@ -37,7 +37,9 @@ impl<'a> Tracer<'a> {
         let (llvm, tool) = (self.job.llvm, call.invocation.tool);
         let Ok(program) = llvm.program(tool.name()) else { return };
         let source = String::from_utf8_lossy(call.input());
-        let triple = call.invocation.triple(module_triple(&source));
+        // Bitcode that comes down a pipe has the triple of the command before.
+        let triple =
+            call.invocation.triple(module_triple(&source).or(self.trace.triple.as_deref()));
         let quiet = Recorded { invocation: dump::without_output(&call.invocation), ..call.clone() };
         let mut args = dump::words(&quiet.invocation);
         args.extend(dump::flags(program, &quiet.invocation, &source));
@@ -74,6 +76,7 @@ impl<'a> Tracer<'a> {
         let mut said =
             messages::in_log(&String::from_utf8_lossy(&stderr), input_name.filter(|_| keeps_lines));
         let succeeded = exit == Exit::SUCCESS && stopped.is_none();
+        let has_crashed = exit == Exit::Crash && stopped.is_none();
         if let Some(cause) = stopped {
             let advice = "the passes up to then are shown, and `-filter-print-funcs=NAME` makes a \
                           large module's log shorter";
@@ -86,7 +89,7 @@ impl<'a> Tracer<'a> {
         } else if !succeeded {
             said.extend(messages::of_failure(&task.program.name(), exit, &stderr, &said));
         }
-        if exit == Exit::Crash {
+        if has_crashed && !trace.functions.is_empty() {
             said.extend(log.diagnostics.into_iter().map(|it| it.at(None::<Location>)));
         }
         self.diagnostics.extend(said);

@@ -105,7 +105,9 @@ impl Installation {
             "clang" => self.clang.as_ref(),
             _ if PROGRAMS.contains(&name) => self.others.get(name),
             _ => {
-                return Err(format!("`{name}` is not among the programs that the LLVM engine runs"));
+                return Err(format!(
+                    "`{name}` is not among the programs that the LLVM engine runs"
+                ));
             }
         };
         found.ok_or_else(|| format!("{} has no `{name}` here", self.info.title))
@@ -118,9 +120,9 @@ impl Installation {
         files.filter_map(|path| path.metadata().ok()?.modified().ok()).max()
     }
 
-    /// Whether `opt` lists a pass of this name. Without an `opt` there is no list to be on.
+    /// Whether `opt` lists a pass of this name.
     pub fn lists_pass(&self, name: &str) -> bool {
-        let Some(opt) = self.others.get("opt") else { return true };
+        let Some(opt) = self.others.get("opt") else { return false };
         let of_new_manager = self.passes.get_or_init(|| {
             let listing = opt.ask(&["-print-passes"], "").unwrap_or_default();
             let entries = listing.lines().filter_map(|line| line.strip_prefix("  "));

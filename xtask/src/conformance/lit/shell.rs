@@ -10,6 +10,9 @@ use serde::Deserialize;
 use crate::conformance::{Case, TestFile};
 use crate::oracle;
 
+/// One run of lit has to stay within the oracle's time limit.
+const BATCH: usize = 60;
+
 /// lit's result codes, by the tests' names.
 pub struct Verdicts(BTreeMap<String, String>);
 
@@ -26,8 +29,12 @@ struct Entry {
 
 impl Verdicts {
     pub fn of(tests: &[TestFile]) -> Result<Self> {
-        let Some(first) = tests.first() else { return Ok(Self(BTreeMap::new())) };
-        let lit = oracle::tool("lit")?;
+        let batches = tests.chunks(BATCH).map(Self::of_batch).collect::<Result<Vec<_>>>()?;
+        Ok(Self(batches.into_iter().flat_map(|batch| batch.0).collect()))
+    }
+
+    fn of_batch(tests: &[TestFile]) -> Result<Self> {
+        let (first, lit) = (&tests[0], oracle::tool("lit")?);
         let root = first.path.to_string_lossy().replace(&first.name, "");
         let folder = tempfile::tempdir()?;
         let within = |name: &str| folder.path().join(name).to_string_lossy().into_owned();

@@ -1,5 +1,45 @@
-//! The LLVM engine, against a shell.
+//! The LLVM engine, against the same programs run by lit in a shell.
 
-use super::Suite;
+mod cases;
+mod verdicts;
 
-pub const SUITES: &[Suite] = &[];
+use std::sync::Arc;
+
+use anyhow::Result;
+use passlens_engine::{Exploration, Pick, Request};
+use passlens_llvm::{Cancel, LlvmArgs, LlvmEngine};
+
+use super::{Suite, TestFile};
+use crate::oracle;
+
+pub const SUITES: &[Suite] = &[
+    Suite { name: "llvm-engine-tests", run: verdicts::of_other_passes },
+    Suite { name: "llvm-engine-codegen", run: verdicts::of_codegen },
+    Suite { name: "llvm-engine-cases", run: cases::run },
+];
+
+fn engine() -> Result<LlvmEngine> {
+    let llvm = oracle::tool("llc")?.path.parent().into_iter().map(Into::into).collect();
+    let llvm_jobs = rayon::current_num_threads() as u32;
+    Ok(LlvmEngine::new(&LlvmArgs { llvm, llvm_jobs, llvm_seconds: 300, ..Default::default() })?)
+}
+
+fn explore(engine: &LlvmEngine, test: &TestFile) -> Result<Arc<Exploration>> {
+    let request = Request { name: test.name.clone(), source: test.text.clone(), pick: Pick::Auto };
+    Ok(engine.explore(&request, None, &siblings_of(test), &Cancel::default())?)
+}
+
+fn siblings_of(test: &TestFile) -> impl Fn(&str) -> Option<Vec<u8>> {
+    |name| std::fs::read(test.path.with_file_name(name)).ok()
+}
+
+/// It has LLVM's steps, and no error.
+fn opens(exploration: &Exploration) -> Result<(), String> {
+    match exploration.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+        Some(error) => Err(error.to_string()),
+        None if exploration.trace.functions.iter().all(|it| it.steps.is_empty()) => {
+            Err("no steps".into())
+        }
+        None => Ok(()),
+    }
+}
