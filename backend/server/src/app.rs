@@ -20,7 +20,7 @@ pub struct App {
     pub site: Site,
     pub library: Library,
     pub links: Links,
-    pub engines: Engines,
+    pub engines: Arc<Engines>,
     search_time: Duration,
     light: Pool,
     heavy: Pool,

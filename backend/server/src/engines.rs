@@ -1,9 +1,11 @@
 //! The engines that a request can choose: the built-in one, and each installed LLVM.
 
 use std::net::{IpAddr, Ipv4Addr};
+use std::sync::{Arc, OnceLock};
+use std::thread;
 
 use axum::http::StatusCode;
-use passlens_llvm::{Error, LlvmEngine};
+use passlens_llvm::{Error, LlvmArgs, LlvmEngine, LlvmInfo};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -13,7 +15,8 @@ use crate::http::Problem;
 pub const BUILT_IN: &str = "builtin";
 
 pub struct Engines {
-    llvm: LlvmEngine,
+    args: LlvmArgs,
+    llvm: OnceLock<LlvmEngine>,
     /// The address that decides who can reach the server.
     reached_at: IpAddr,
 }
@@ -29,20 +32,39 @@ pub struct EngineInfo {
 }
 
 impl Engines {
-    pub fn new(args: &ServeArgs, listens_on: IpAddr) -> Result<Self, Error> {
+    pub fn new(args: &ServeArgs, listens_on: IpAddr) -> Result<Arc<Self>, Error> {
         // A proxy brings other machines to a loopback address.
         let is_proxied = args.trust_proxy || !args.allow_host.is_empty();
         let reached_at = if is_proxied { Ipv4Addr::UNSPECIFIED.into() } else { listens_on };
-        let llvm = LlvmEngine::new(&args.llvm)?;
-        for found in llvm.versions() {
-            match llvm.may_serve_on(reached_at) {
-                Ok(()) => {
-                    tracing::info!(title = found.title, confined = llvm.is_confined(), "engine")
-                }
-                Err(cause) => tracing::warn!(title = found.title, %cause, "engine not offered"),
+        let llvm = OnceLock::new();
+        // A folder that was named must work, or the server does not start.
+        if !args.llvm.llvm.is_empty() {
+            llvm.set(LlvmEngine::new(&args.llvm)?).ok();
+        }
+        let engines = Arc::new(Self { args: args.llvm.clone(), llvm, reached_at });
+        let announced = engines.clone();
+        thread::spawn(move || announced.announce());
+        Ok(engines)
+    }
+
+    /// Blocks while each LLVM on PATH is asked for its version, which no page should wait for.
+    fn found(&self) -> &LlvmEngine {
+        let on_path = || LlvmEngine::new(&self.args).expect("only a named folder is an error");
+        self.llvm.get_or_init(on_path)
+    }
+
+    fn announce(&self) {
+        let confined = self.found().is_confined();
+        for LlvmInfo { title, .. } in self.found().versions() {
+            match self.offered() {
+                Ok(_) => tracing::info!(title, confined, "engine"),
+                Err(cause) => tracing::warn!(title, %cause, "engine not offered"),
             }
         }
-        Ok(Self { llvm, reached_at })
+    }
+
+    fn offered(&self) -> Result<&LlvmEngine, Error> {
+        self.found().may_serve_on(self.reached_at).map(|()| self.found())
     }
 
     pub fn list(&self) -> Vec<EngineInfo> {
@@ -52,7 +74,7 @@ impl Engines {
             version: env!("CARGO_PKG_VERSION").into(),
             tools: vec!["llc", "opt"],
         };
-        let offered = self.llvm.may_serve_on(self.reached_at).map(|()| self.llvm.versions());
+        let offered = self.offered().map(LlvmEngine::versions);
         let installed = offered.unwrap_or_default().into_iter().map(|llvm| EngineInfo {
             id: format!("llvm-{}", llvm.id),
             title: llvm.title,
@@ -64,8 +86,7 @@ impl Engines {
 
     /// The LLVM engine, and the version that `id` asks of it.
     pub fn llvm<'i>(&self, id: &'i str) -> Result<(&LlvmEngine, Option<&'i str>), Error> {
-        self.llvm.may_serve_on(self.reached_at)?;
-        Ok((&self.llvm, (id != "llvm").then(|| id.strip_prefix("llvm-").unwrap_or(id))))
+        Ok((self.offered()?, (id != "llvm").then(|| id.strip_prefix("llvm-").unwrap_or(id))))
     }
 }
 

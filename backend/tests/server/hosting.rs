@@ -82,6 +82,7 @@ fn a_bad_setting_is_named() {
         (["--corpus", &file], "cannot read the corpus"),
         (["--data", &file], "cannot keep links in"),
         (["--database", "mysql:links"], "--database takes"),
+        (["--llvm", &file], "is no LLVM"),
         (["--base-path", "a b"], "give a path such as"),
     ] {
         let output = site.command(&flags).output().unwrap();

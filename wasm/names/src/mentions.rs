@@ -4,47 +4,17 @@ use std::ops::Range;
 
 use super::lines::Syntax;
 
+#[rustfmt::skip]
 const FLAGS_BEFORE_AN_OPCODE: &[&str] = &[
-    "afn",
-    "arcp",
-    "contract",
-    "disjoint",
-    "exact",
-    "frame-destroy",
-    "frame-setup",
-    "inbounds",
-    "musttail",
-    "ninf",
-    "nnan",
-    "nneg",
-    "noconvergent",
-    "nofpexcept",
-    "nomerge",
-    "notail",
-    "nsw",
-    "nsz",
-    "nusw",
-    "nuw",
-    "reassoc",
-    "samesign",
-    "tail",
-    "unpredictable",
+    "afn", "arcp", "contract", "disjoint", "exact", "frame-destroy", "frame-setup", "inbounds",
+    "musttail", "ninf", "nnan", "nneg", "noconvergent", "nofpexcept", "nomerge", "notail", "nsw",
+    "nsz", "nusw", "nuw", "reassoc", "samesign", "tail", "unpredictable",
 ];
 /// Any other first word of an IR line without `=` continues the line before, or is no instruction.
+#[rustfmt::skip]
 const IR_OPCODES_WITHOUT_RESULT: &[&str] = &[
-    "br",
-    "call",
-    "callbr",
-    "catchret",
-    "cleanupret",
-    "fence",
-    "indirectbr",
-    "invoke",
-    "resume",
-    "ret",
-    "store",
-    "switch",
-    "unreachable",
+    "br", "call", "callbr", "catchret", "cleanupret", "fence", "indirectbr", "invoke", "resume",
+    "ret", "store", "switch", "unreachable",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -39,7 +39,7 @@ impl ExploreRequest {
 }
 
 pub async fn list(State(app): Shared) -> Answer {
-    json(&EngineList { engines: app.engines.list() })
+    app.light(|app| json(&EngineList { engines: app.engines.list() })).await
 }
 
 pub async fn catalog() -> Answer {
