@@ -97,7 +97,7 @@ test("the solver steps forward and back on the graph", async (explorer) => {
   await explorer.button("One move forward").click();
   await seesReached(["bb.0"]);
   await explorer.press(".", ".");
-  await explorer.sees(".solver .move", "%1 becomes");
+  await explorer.sees(".solver .move", /%1.* 0/);
   await explorer.sees(".graph-line:has(.note.newest)", "A2_tfrsi 0");
   await explorer.press(",");
   await explorer.seesNo(".note.constant");

@@ -104,7 +104,10 @@ test("long work can be cancelled", async (explorer) => {
   // From here on the worker never gets to the end of a run, however fast the machine is.
   await explorer.page.workers()[0].evaluate(() => {
     const send = self.postMessage;
-    self.postMessage = (message) => message.json?.includes('"functions"') || send(message);
+    self.postMessage = (message) => {
+      if (message.json.includes('"functions"')) self.postMessage = () => {};
+      else send(message);
+    };
   });
   await explorer.openFile(longFunction(100));
   await explorer.button("Cancel").click();

@@ -47,6 +47,7 @@ pub struct StepSummary {
     replay: Option<Replay>,
     reasons: usize,
     warns: bool,
+    allocates: bool,
 }
 
 impl Overview {
@@ -84,6 +85,7 @@ impl StepSummary {
             after: step.after,
             replay: step.replay.clone(),
             reasons: step.reasons.len(),
+            allocates: step.allocation.is_some(),
             warns: step.reasons.iter().any(|reason| reason.outcome == Outcome::Warning),
         });
         summaries.collect()

@@ -196,7 +196,7 @@ export type StepPair = { differs: boolean; left: number | null; leftSnapshot: Sn
 
 export type StepStatus = { kind: "ran" } | { cause: string; kind: "refused" } | { cause: string; kind: "failed" };
 
-export type StepSummary = { after: SnapshotId; before: SnapshotId; engine: Engine; occurrence: number; pass: PassName; reasons: number; replay: Replay | null; status: StepStatus; warns: boolean };
+export type StepSummary = { after: SnapshotId; allocates: boolean; before: SnapshotId; engine: Engine; occurrence: number; pass: PassName; reasons: number; replay: Replay | null; status: StepStatus; warns: boolean };
 
 export type TargetInfo = { architecture: string; flags: string; title: string };
 

@@ -12,6 +12,7 @@ import { param, setView } from "../state/view";
 import { Select } from "../widgets/controls";
 import { Prose } from "../widgets/text";
 import { ChooserButton, followCommand } from "./Chooser";
+import { ExactCommands } from "./Messages";
 
 export function FileBar({ input }: { input: Input }): VNode {
   const { title, about } = main.latest.value?.overview.description ?? {};
@@ -78,6 +79,7 @@ function Command(): VNode {
         />
         {line !== followed && <button class="button primary">Run ↵</button>}
       </form>
+      <ExactCommands />
       {hasServer && (overview?.format === "mir" || overview?.format === "ir") && (
         <ChooserButton overview={overview} />
       )}

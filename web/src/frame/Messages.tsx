@@ -8,10 +8,14 @@ import { input, inputProblem } from "../state/input";
 import type { Runner } from "../state/runner";
 import { main, second } from "../state/traces";
 import { setView } from "../state/view";
+import { DialogButton } from "../widgets/Dialog";
 import { IconButton, Some } from "../widgets/controls";
 import { Prose } from "../widgets/text";
 
 const SEVERITIES: Severity[] = ["error", "warning", "note"];
+
+/** The id of the notices that are shown on request only. */
+const EXACT_COMMAND = "llvm-command";
 
 function Message(props: { severity: Severity; text: string; children?: ComponentChildren }): VNode {
   return (
@@ -110,10 +114,26 @@ export function Messages(): VNode {
         draw={(each) => <DiagnosticMessage {...each} />}
       />
       {isStale && <Message severity="note" text="The last good result stays on show." />}
-      {notices.map((notice) => (
-        <NoticeMessage {...notice} />
-      ))}
+      {notices.map((notice) => notice.id !== EXACT_COMMAND && <NoticeMessage {...notice} />)}
     </div>
+  );
+}
+
+/** Every process that the server started for the trace, with all its arguments. */
+export function ExactCommands(): VNode | null {
+  const commands =
+    main.latest.value?.overview.notices.filter(({ id }) => id === EXACT_COMMAND) ?? [];
+  if (commands.length === 0) return null;
+  return (
+    <DialogButton label="As run" title="The exact commands" class="button quiet">
+      {() =>
+        commands.map(({ message }) => (
+          <p class="exact-command">
+            <Prose text={message} />
+          </p>
+        ))
+      }
+    </DialogButton>
   );
 }
 

@@ -12,7 +12,7 @@ import { solver } from "../state/solver";
 import { main, overview } from "../state/traces";
 import { param, setView } from "../state/view";
 import { Empty } from "../widgets/controls";
-import { Prose } from "../widgets/text";
+import { Prose, classes } from "../widgets/text";
 import { CompareBar } from "./Compare";
 import { TABS, type Tab } from "./tabs";
 
@@ -23,7 +23,8 @@ function show({ id }: Tab): void {
 export function Workspace(): VNode {
   const functions = overview.value?.functions ?? [];
   const timelines = currentFunction.value?.timelines ?? [];
-  const tab = TABS.find(({ id }) => id === param("tab")) ?? TABS[0];
+  const tabs = TABS.filter(({ applies }) => applies?.() ?? true);
+  const tab = tabs.find(({ id }) => id === param("tab")) ?? TABS[0];
   const { View, Controls, showsStep } = tab;
   const lacksFunction = showsStep && functions.length === 0;
   useShortcuts({
@@ -36,30 +37,32 @@ export function Workspace(): VNode {
       <div class="stage">
         {timelines.length > 0 && <Timelines timelines={timelines} />}
         <div class="tab-bar">
-          <TabList current={tab} />
+          <TabList tabs={tabs} current={tab} />
           <div class="controls">{Controls && !lacksFunction && <Controls />}</div>
         </div>
         {showsStep && <StepStrips />}
-        <div id="view" class="view" role="tabpanel" aria-labelledby={`tab-${tab.id}`}>
-          {lacksFunction ? <NoFunction /> : <View />}
+        <div class={classes("stage", tab.tall && "tall")}>
+          <div id="view" class="view" role="tabpanel" aria-labelledby={`tab-${tab.id}`}>
+            {lacksFunction ? <NoFunction /> : <View />}
+          </div>
+          {showsStep && <Panels />}
         </div>
-        {showsStep && <Panels />}
       </div>
     </div>
   );
 }
 
-function TabList({ current }: { current: Tab }): VNode {
+function TabList({ tabs, current }: { tabs: Tab[]; current: Tab }): VNode {
   function onKeyDown({ key }: KeyboardEvent): void {
     const direction = { ArrowRight: 1, ArrowLeft: -1 }[key];
-    const next = direction && TABS.at((TABS.indexOf(current) + direction) % TABS.length);
+    const next = direction && tabs.at((tabs.indexOf(current) + direction) % tabs.length);
     if (!next) return;
     show(next);
     document.getElementById(`tab-${next.id}`)?.focus();
   }
   return (
     <div role="tablist" aria-label="Views" onKeyDown={onKeyDown}>
-      {TABS.map((tab) => (
+      {tabs.map((tab) => (
         <button
           id={`tab-${tab.id}`}
           role="tab"

@@ -3,6 +3,7 @@ import { ChecksView } from "../checks/ChecksView";
 import { DiffControls } from "../diff/Controls";
 import { DiffView } from "../diff/DiffView";
 import { GraphControls, GraphView } from "../graph/GraphView";
+import { RegistersView, allocatingStep } from "../registers/RegistersView";
 import { SourceView } from "../source/SourceView";
 import { UpgradeButton } from "../source/Upgrade";
 
@@ -15,12 +16,30 @@ export interface Tab {
   Controls?: ComponentType;
   /** It shows the current step, so it needs a function, and has Why and the selection below it. */
   showsStep?: boolean;
+  /** It needs height more than width, so on a wide screen the panels stand beside it. */
+  tall?: boolean;
+  /** For a tab that only some functions have. */
+  applies?: () => boolean;
 }
 
 /** The first is the default. The keys 1, 2, … go by this order. */
 export const TABS: [Tab, ...Tab[]] = [
   { id: "diff", title: "Diff", View: DiffView, Controls: DiffControls, showsStep: true },
-  { id: "graph", title: "Graph", View: GraphView, Controls: GraphControls, showsStep: true },
+  {
+    id: "graph",
+    title: "Graph",
+    View: GraphView,
+    Controls: GraphControls,
+    showsStep: true,
+    tall: true,
+  },
   { id: "checks", title: "Checks", View: ChecksView },
   { id: "source", title: "Source", View: SourceView, Controls: UpgradeButton },
+  {
+    id: "registers",
+    title: "Registers",
+    View: RegistersView,
+    showsStep: true,
+    applies: () => allocatingStep() >= 0,
+  },
 ];

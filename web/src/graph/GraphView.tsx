@@ -3,6 +3,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { isChange } from "../code/lines";
+import { call } from "../core/client";
 import type { GraphBlock, Shown } from "../core/protocol";
 import { SharedControls } from "../diff/Controls";
 import { type Comparison, comparison } from "../state/comparison";
@@ -25,13 +26,19 @@ import { saveAsSvg } from "./save";
 const READABLE_SCALE = 0.7;
 /** Below this scale, blocks show only their labels. */
 const DETAILED_SCALE = 0.3;
+/** A block counts as in view when this much of its top is. */
+const VISIBLE_TOP = 40;
 const ZOOM_STEP = 1.25;
 const NOTE_COLUMNS = { cells: 14, live: 44, reaching: 44, dominators: 24, loops: 14 };
 
-const shownSide = (): Shown => SIDES.find((side) => side === param("shown")) ?? "both";
+/** A solver that is being stepped works on the side before. */
+function shownSide(): Shown {
+  const chosen = [...SIDES, "both" as const].find((side) => side === param("shown"));
+  return chosen ?? (param("move") ? "before" : "both");
+}
 
 export function GraphControls(): VNode {
-  const show = (side: string) => setView({ shown: side === "both" ? undefined : side });
+  const show = (side: string) => setView({ shown: side });
   useShortcuts({ b: () => show(shownSide() === "before" ? "after" : "before") });
   const options = [
     ["both", "Both sides"],
@@ -63,10 +70,19 @@ export function GraphView(): VNode | null {
   return value ? <Canvas {...value} /> : null;
 }
 
+/** The label of the block where the solver made its last move. */
+function useSolversBlock({ pair }: Graph): string | null | undefined {
+  const last = solver.value?.last;
+  return useLoaded(async () => {
+    if (last?.kind !== "cell") return last?.to;
+    return (await call("instructions", { pair, ids: [last.definition] }))[0]?.block;
+  }, [pair, last]).value;
+}
+
 /** The block that holds the solver's last move or, failing that, the selection. */
-function blockOfInterest(graph: Graph): GraphBlock | undefined {
-  const [last, lines] = [solver.value?.last, selectedLines.value];
-  if (last?.kind === "edge") return graph.blocks.find(({ before }) => before?.label === last.to);
+function useBlockOfInterest(graph: Graph): GraphBlock | undefined {
+  const [solving, lines] = [useSolversBlock(graph), selectedLines.value];
+  if (solving) return graph.blocks.find(({ before }) => before?.label === solving);
   if (lines?.pair !== graph.pair) return undefined;
   return graph.blocks.find((block) =>
     SIDES.some((side) => {
@@ -82,7 +98,7 @@ function Canvas({ graph, shown }: { graph: Graph; shown: Comparison }): VNode {
   const changed = graph.blocks.filter(({ change }) => isChange(change));
   const visited = useRef(-1);
   const whole = { x: 0, y: 0, width: graph.width, height: graph.height };
-  const interest = blockOfInterest(graph);
+  const interest = useBlockOfInterest(graph);
 
   useLayoutEffect(() => camera.attach(element.current!), []);
   useLayoutEffect(() => {
@@ -94,8 +110,8 @@ function Canvas({ graph, shown }: { graph: Graph; shown: Comparison }): VNode {
     else camera.show({ ...start, x: 0, width: graph.width }, Math.min(fitsAcross, 0.9));
   }, [shown.subject, graph.options.noteColumns]);
   useLayoutEffect(() => {
-    if (interest && !overlaps(interest, camera.region))
-      camera.show(interest, camera.pose.peek().scale);
+    const top = interest && { ...interest, y: interest.y + VISIBLE_TOP, height: 0 };
+    if (top && !overlaps(top, camera.region)) camera.show(interest, camera.pose.peek().scale);
   }, [interest]);
 
   function goToChange(direction: 1 | -1): void {

@@ -6,8 +6,7 @@ import { IconButton } from "../widgets/controls";
 import { Prose } from "../widgets/text";
 
 function describe(move: SolverMove): string {
-  if (move.kind === "cell")
-    return `\`${move.register}\` becomes \`${move.cell.text}\`. ${move.why}`;
+  if (move.kind === "cell") return move.why;
   const edge = move.from === null ? `\`${move.to}\`` : `\`${move.from}\` → \`${move.to}\``;
   return `${edge} can execute. ${move.why}`;
 }

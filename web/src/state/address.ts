@@ -19,8 +19,11 @@ export interface Locator {
 export const locator = signal<Locator>({ page: "" });
 
 export function readAddress(): { place: Locator; fields: View } {
+  const query = decodeView(location.search);
   const both: Record<string, string | undefined> = {
-    ...decodeView(location.search),
+    // A search hit names a line, and means the source.
+    ...(query.line && { tab: "source" }),
+    ...query,
     ...decodeView(location.hash.slice(1)),
   };
   const { test, draft, v, src, ...fields } = both;
@@ -70,5 +73,6 @@ export function keepAddressCurrent(): void {
     owed = pushes ? "push" : (owed ?? "replace");
     if (pause === undefined) write();
   });
+  addEventListener("beforeunload", write);
   addEventListener("popstate", () => (owed = undefined), { capture: true });
 }

@@ -33,7 +33,7 @@ export async function followAddress(): Promise<void> {
     return () => {
       ownDraft = undefined;
       input.value = opened;
-      navigate(place, chosen.line ? { tab: "source", ...chosen } : chosen, "replace");
+      navigate(place, chosen, "replace");
     };
   });
 }
@@ -109,7 +109,7 @@ async function load({ page, test, draft, embedded }: Locator): Promise<[Input, V
 function keep(file: File, { name, text }: Input): void {
   const { draft } = locator.peek();
   if (!draft) return;
-  saveDraft(draft, file).catch((error) => {
+  saveDraft(draft, file, text).catch((error) => {
     inputProblem.value = `This browser cannot keep the file, so a reload may lose it: ${messageOf(error)}`;
   });
   clearTimeout(embedding);

@@ -13,7 +13,7 @@ export type ViewKey =
   | "full" // Compact is off.
   | "strict" // Renumbering counts as a change.
   | "unified"
-  | "shown" // The graph's side: `before` or `after`.
+  | "shown" // The graph's side: `before`, `after` or `both`.
   | "folded" // The panels below the code are folded away.
   | "overlay"
   | "move" // How many of the solver's moves have been made. Without it, all.

@@ -4,11 +4,10 @@ import assert from "node:assert/strict";
 import { mkdir } from "node:fs/promises";
 import { after, test } from "node:test";
 import { chromium } from "playwright-core";
-import { available } from "./environment.js";
+import { PATIENCE_MS, available } from "./environment.js";
 import { Explorer } from "./explorer.js";
 import { startServer } from "./server.js";
 
-const PATIENCE_MS = 30_000;
 const PROFILE = { viewport: { width: 1360, height: 860 }, colorScheme: "light" };
 
 export async function launch(serverOptions) {
@@ -47,7 +46,7 @@ export function browserTests(serverOptions) {
     const body = rest.pop();
     const needs = ["a Chromium", "a server", ...(rest[0] ?? [])];
     const missing = needs.filter((need) => !available[need]).join(" and ");
-    const skip = missing && !process.env.CI && `needs ${missing}`;
+    const skip = missing !== "" && !process.env.CI && `needs ${missing}`;
     test(name, { skip }, async () => {
       assert.equal(missing, "", "CI may skip nothing");
       const { browser, newProfile } = await (launching ??= launch(serverOptions));

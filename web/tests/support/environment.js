@@ -8,6 +8,9 @@ import { fileURLToPath } from "node:url";
 const { PASSLENS_BIN, PASSLENS_URL, PASSLENS_SHARED, PASSLENS_ORACLE, CHROMIUM, PATH } =
   process.env;
 
+/** How long a test waits for the page. Nothing is timed, so it only has to be long enough. */
+export const PATIENCE_MS = Number(process.env.PASSLENS_PATIENCE_MS ?? 60_000);
+
 export const FIXTURES = fileURLToPath(new URL("../../../fixtures", import.meta.url));
 
 function find(program, folders = "") {

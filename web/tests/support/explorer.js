@@ -2,17 +2,17 @@
 
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
-
-const ATTEMPTS = 600;
+import { PATIENCE_MS } from "./environment.js";
 
 /** Repeats an assertion until it holds. */
 export async function eventually(check) {
-  for (let attempt = 1; ; attempt++) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
     try {
       return await check();
     } catch (error) {
-      if (attempt === ATTEMPTS || !(error instanceof assert.AssertionError)) throw error;
-      await setTimeout(50);
+      if (Date.now() > deadline || !(error instanceof assert.AssertionError)) throw error;
+      await setTimeout(80);
     }
   }
 }
