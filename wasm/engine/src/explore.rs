@@ -83,7 +83,7 @@ fn command(line: &str) -> Result<Invocation, String> {
 }
 
 /// Bug reports often start with a comment such as `# llc -mtriple=lanai -run-pass=peephole-opt`.
-fn command_in_comment(text: &str) -> Option<Invocation> {
+pub(crate) fn command_in_comment(text: &str) -> Option<Invocation> {
     opening_comment(text).find_map(|line| {
         let line = line.trim_start_matches(['$', ' ']);
         let sentence = line.split_once(". ").map_or(line, |(sentence, _)| sentence);
@@ -108,7 +108,7 @@ fn notices(run: &ToolRun, test: Option<&TestResult>) -> Vec<Notice> {
     notices
 }
 
-fn sentence(clause: &str) -> String {
+pub(crate) fn sentence(clause: &str) -> String {
     let mut characters = clause.chars();
     let first = characters.next().map(|first| first.to_ascii_uppercase());
     let stop = (!clause.ends_with(['.', '?'])).then_some('.');

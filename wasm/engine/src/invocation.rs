@@ -161,6 +161,11 @@ impl Invocation {
         })
     }
 
+    pub(crate) fn read_options(&self) -> passlens_mir::ReadOptions {
+        let [triple, march] = ["mtriple", "march"].map(|flag| self.value(flag).map(str::to_owned));
+        passlens_mir::ReadOptions { triple, march }
+    }
+
     /// Only the flags that say which machine the code is for, as arguments.
     pub fn machine_flags(&self) -> Vec<String> {
         const MACHINE: &[&str] =

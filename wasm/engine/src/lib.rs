@@ -14,6 +14,7 @@ mod invocation;
 mod passes;
 mod run_lines;
 mod tools;
+mod upgrade;
 
 pub use admit::{MAX_SOURCE_BYTES, admit, too_large};
 pub use catalog::{Catalog, PassInfo, TargetInfo, catalog};
@@ -21,10 +22,11 @@ pub use describe::{Description, describe, module_triple, opening_comment};
 pub use drive::tool_help;
 pub use exploration::{Exploration, Notice, Pick, Request};
 pub use explore::explore;
-pub use facts::{Explanation, LineFacts, Upgrade, explain, overlay, upgrade};
+pub use facts::{Explanation, LineFacts, explain, overlay};
 pub use invocation::{Invocation, Tool};
 pub use run_lines::{Siblings, run_test};
 pub use tools::{ToolRun, run_tool};
+pub use upgrade::{Upgrade, upgrade};
 
 /// The known name that `typed` is a slip of the finger away from.
 fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -10,6 +10,7 @@ const FAMILIES: &[&[Pass]] = &[
     passlens_passes_lanai::PASSES,
     passlens_passes_arm::PASSES,
     passlens_passes_neon::PASSES,
+    passlens_passes_codegen::PASSES,
     passlens_passes_hexagon::PASSES,
 ];
 

@@ -19,10 +19,13 @@ const COMMON: &[Flag] = &[
 const LLC: &[Flag] = &[
     ("run-pass", "=A,B", "the passes to run on MIR; `none` reads and prints"),
     ("passes", "=A,B", "the same"),
+    ("stop-before", "=PASS", "compile IR only up to this pass, and print MIR"),
+    ("stop-after", "=PASS", "the same, with the pass"),
     ("x", " LANGUAGE", "`mir` or `ir`; without it, the content decides"),
     ("verify-machineinstrs", "", "verify the input, and the result of each pass"),
     ("frame-pointer", "=WHEN", "`all`, `non-leaf` or `none`, for functions that do not say"),
     ("simplify-mir", "", "leave out what a reader can infer"),
+    ("target-abi", "=ABI", "`aapcs` or `apcs`"),
     ("filetype", "=TYPE", "`asm`, or `null` for no output"),
 ];
 
@@ -42,12 +45,14 @@ const INERT_IN_LLC: &[&str] = &[
     "debug-entry-values",
     "emit-call-site-info",
     "enable-subreg-liveness",
+    "enable-no-nans-fp-math",
+    "enable-unsafe-fp-math",
     "fast-isel",
     "global-isel",
     "meabi",
+    "regalloc",
     "relocation-model",
     "tail-predication",
-    "target-abi",
     "verify-regalloc",
 ];
 const INERT_IN_OPT: &[&str] = &["f", "verify", "verify-each", "opaque-pointers"];

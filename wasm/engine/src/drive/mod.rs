@@ -1,5 +1,6 @@
 //! Carries out one `llc` or `opt` command: reads, runs each pass on each function, and prints.
 
+mod compile;
 mod flags;
 mod ir;
 mod machine;

@@ -1,0 +1,48 @@
+//! What the page can ask about a snapshot, whichever engine made it.
+
+mod explain;
+mod overlay;
+
+pub use explain::{Explanation, explain};
+pub use overlay::{LineFacts, overlay};
+use passlens_mir::{Function, read_body};
+use passlens_target::Target;
+use passlens_trace::{Language, Snapshot};
+
+/// The function of a machine snapshot. Its instructions know their lines, counted from 1.
+fn machine_function(triple: Option<&str>, snapshot: &Snapshot) -> Option<Function> {
+    let target = triple.and_then(Target::from_triple);
+    match snapshot.language {
+        Language::Mir => Some(read_body(&snapshot.text, target).0),
+        Language::MachineDump => Some(read_body(&as_mir(&snapshot.text), target).0),
+        Language::Ir | Language::Assembly => None,
+    }
+}
+
+/// Respells a machine dump as MIR, line for line, without what neither hovers nor overlays need.
+fn as_mir(dump: &str) -> String {
+    let mut has_begun = false;
+    let respell = |line: &str| {
+        let (slot, rest) = line.split_once('\t').unwrap_or(("", line));
+        let has_slot = slot.trim_end_matches('B').chars().all(|c| c.is_ascii_digit());
+        let line = if has_slot { rest } else { line };
+        let ends = [";", " :: ", ", debug-location", " debug-location"];
+        let end = ends.iter().filter_map(|mark| line.find(mark)).min();
+        let line = line[..end.unwrap_or(line.len())].trim();
+        if let Some(label) = line.strip_prefix("bb.") {
+            has_begun = true;
+            return format!("bb.{}:\n", label.split(|c: char| !c.is_ascii_digit()).next().unwrap_or(""));
+        }
+        if !has_begun || line.starts_with('#') {
+            return "\n".into();
+        }
+        match line.split_once("<regmask ").and_then(|(head, rest)| Some((head, rest.split_once('>')?))) {
+            Some((head, (mask, tail))) => {
+                let preserved: Vec<_> = mask.split(' ').filter(|word| word.starts_with('$')).collect();
+                format!("  {head}CustomRegMask({}){tail}\n", preserved.join(","))
+            }
+            None => format!("  {line}\n"),
+        }
+    };
+    dump.lines().map(respell).collect()
+}
