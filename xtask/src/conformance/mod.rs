@@ -8,7 +8,9 @@ mod generated;
 pub mod machine_pass;
 mod setting;
 
+mod codegen;
 mod dump;
+mod fixtures;
 mod hexagon;
 mod ir;
 mod lanai;
@@ -35,12 +37,14 @@ pub struct Suite {
 }
 
 const FAMILIES: &[&[Suite]] = &[
+    fixtures::SUITES,
     mir::SUITES,
     lit::SUITES,
     lanai::SUITES,
     mve::SUITES,
     neon::SUITES,
     ir::SUITES,
+    codegen::SUITES,
     dump::SUITES,
     llvm_engine::SUITES,
     hexagon::SUITES,

@@ -28,15 +28,6 @@ impl Driver<'_> {
         self.run.output = ir::print(&module);
     }
 
-    pub(super) fn compile(&mut self, text: &str) {
-        self.give_up("the built-in `llc` does not compile IR");
-        let Some(mut module) = self.read_module(text) else { return };
-        let passes: Vec<_> = passes::all().collect();
-        self.for_each_function(&mut module, |driver, module, function, subtarget| {
-            driver.run_on_ir_function(&passes, module, function, subtarget);
-        });
-    }
-
     pub(super) fn read_module(&mut self, text: &str) -> Option<Module> {
         if self.has_given_up() {
             return None;

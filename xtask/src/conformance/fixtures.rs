@@ -1,0 +1,45 @@
+//! Our own tests, on the built-in engine and under LLVM's `lit` with LLVM's tools.
+
+use std::path::Path;
+
+use anyhow::Result;
+use passlens_lit::Status;
+
+use super::lit::shell::Verdicts;
+use super::machine_pass::run_lines;
+use super::{Case, Figure, Setting, Suite, TestFile, judge_each};
+
+pub const SUITES: &[Suite] = &[
+    Suite { name: "fixtures-builtin", run: on_builtin },
+    Suite { name: "fixtures-llvm", run: on_llvm },
+];
+
+fn fixtures(setting: &Setting) -> Result<Vec<TestFile>> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures");
+    let own = Setting::new(Some(folder), true, setting.only.clone());
+    Ok([own.tests("", "mir")?, own.tests("", "ll")?].concat())
+}
+
+fn on_builtin(setting: &Setting) -> Result<Vec<Figure>> {
+    let fixtures = fixtures(setting)?;
+    let described = |test: &TestFile| {
+        let description = passlens_engine::describe(&test.name, &test.text);
+        let both = description.title.and(description.about).map(drop);
+        Case::new(&test.name, both.ok_or("it lacks a TITLE or an ABOUT line".into()))
+    };
+    Ok(vec![
+        Figure::new("fixtures pass", judge_each(&fixtures, |test| Ok(vec![run_lines(test)]))?),
+        Figure::new("fixtures describe themselves", fixtures.iter().map(described).collect()),
+    ])
+}
+
+fn on_llvm(setting: &Setting) -> Result<Vec<Figure>> {
+    let mut fixtures = fixtures(setting)?;
+    fixtures.retain(|test| {
+        let passes = passlens_engine::describe(&test.name, &test.text).passes;
+        !passes.iter().any(|pass| pass.starts_with("lens-"))
+    });
+    let verdicts = Verdicts::of(&fixtures)?;
+    let cases = fixtures.iter().map(|test| verdicts.compare(test, &Status::Pass)).collect();
+    Ok(vec![Figure::new("fixtures that name no pass of our own pass with LLVM", cases)])
+}
