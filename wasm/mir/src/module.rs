@@ -52,6 +52,12 @@ impl Dedented {
     }
 }
 
+impl From<ir::Module> for Module {
+    fn from(ir: ir::Module) -> Self {
+        Self { ir, ..Self::default() }
+    }
+}
+
 impl Module {
     pub(crate) fn read(text: &str) -> (Self, Vec<Diagnostic>) {
         let (ir, diagnostics) = ir::read(text);

@@ -116,7 +116,9 @@ impl Driver<'_> {
             }
         }
         if !stages.last().is_some_and(|last| matches!(last.run, Run::Print(_))) {
-            let file = mir::File::generated(module, functions);
+            let (triple, target) = (module.triple().map(str::to_owned), Some(Target::Arm));
+            let module = Some(module.clone().into());
+            let file = mir::File { module, functions, triple, target, ..mir::File::default() };
             return mir::print(&file, &PrintOptions { simplify: self.call.is_on("simplify-mir") });
         }
         match file_end(module, subtarget) {

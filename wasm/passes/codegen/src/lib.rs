@@ -7,12 +7,14 @@ mod asm;
 mod branches;
 mod frame;
 mod graph;
+mod hoist;
 mod lanes;
 mod leave_ssa;
 mod lower;
 mod patterns;
 mod post_increment;
 mod regalloc;
+mod retired;
 mod select;
 
 pub use asm::{file_end, file_start};
@@ -21,10 +23,12 @@ use passlens_target::Target;
 
 /// The passes of a whole `llc` run, in order.
 pub const PIPELINE: &[&str] = &[
+    "lens-retired",
     "lens-simplify",
     "interleaved-access",
     "dce",
     "lens-isel",
+    "lens-hoist",
     "lens-post-increment",
     "lens-leave-ssa",
     "lens-regalloc",
@@ -36,7 +40,9 @@ pub const PIPELINE: &[&str] = &[
 ];
 
 pub const PASSES: &[Pass] = &[
+    pass("lens-retired", "Replace retired intrinsics", Run::Ir(retired::run)),
     pass("lens-isel", "Select instructions", Run::Select(select::run)),
+    pass("lens-hoist", "Hoist constants out of loops", Run::Machine(hoist::run)),
     pass("lens-post-increment", "Fold address increments", Run::Machine(post_increment::run)),
     pass("lens-leave-ssa", "Leave SSA form", Run::Machine(leave_ssa::run)),
     pass("lens-regalloc", "Allocate registers", Run::Machine(regalloc::run)),

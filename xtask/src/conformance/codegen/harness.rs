@@ -55,9 +55,9 @@ fn input_kinds(module: &Module, function: &Function) -> String {
     let has_loop = function.blocks.keys().any(|from| function.successors(from).iter().any(|&to| to <= from));
     let kind = |ty: TypeId| match ty {
         _ if module.types.address_space(ty).is_some() => 'p',
-        TypeId::I32 if has_loop => 'n',
-        TypeId::I32 => 'i',
-        _ => 'x',
+        _ if ty != TypeId::I32 => 'x',
+        _ if has_loop => 'n',
+        _ => 'i',
     };
     let letters = [if is_fast { 'f' } else { '-' }, if loads_pointers { 'p' } else { '-' }];
     letters.into_iter().chain(function.params.iter().map(|param| kind(param.ty))).collect()

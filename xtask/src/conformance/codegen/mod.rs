@@ -19,8 +19,9 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "codegen-executes", run: executes },
 ];
 
-const MACHINE_STAGES: [&str; 8] = [
+const MACHINE_STAGES: [&str; 9] = [
     "lens-isel",
+    "lens-hoist",
     "lens-post-increment",
     "lens-leave-ssa",
     "lens-regalloc",

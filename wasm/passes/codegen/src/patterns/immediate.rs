@@ -53,7 +53,7 @@ impl Kind {
             "half" => |c| c.within(c.lane_bits / 2, c.lane_bits / 2),
             // Operands of the core instructions
             "imm" => |c| c.modified(|value| value),
-            "neg" => |c| c.modified(u32::wrapping_neg),
+            "neg" => |c| c.within(i64::MIN, -1).and(c.modified(u32::wrapping_neg)),
             "not" => |c| c.modified(|value| !value),
             "asr" => |c| c.shift(1),
             "lsl" => |c| c.shift(2),

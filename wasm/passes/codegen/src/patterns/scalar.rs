@@ -5,8 +5,8 @@ use super::Row;
 /// For words, in both modes.
 pub const WORD: &[Row] = &[
     ("add(a, b)", "{m}ADDrr a b"),
-    ("add(a, #imm)", "{m}ADDri a imm"),
     ("add(a, #neg)", "{m}SUBri a neg"),
+    ("add(a, #imm)", "{m}ADDri a imm"),
     ("add(a, shl(b, #lsl))", "{m}ADD{rs} a b lsl"),
     ("add(a, ushr(b, #lsr))", "{m}ADD{rs} a b lsr"),
     ("add(a, sshr(b, #asr))", "{m}ADD{rs} a b asr"),

@@ -18,6 +18,7 @@ use liveness::Liveness;
 use passlens_mir::Function;
 use passlens_pass::{Context, Refusal};
 use spill::Spiller;
+pub use spill::recomputable;
 
 /// Each round spills at least one register; two or three are usual.
 const MOST_ROUNDS: usize = 64;
