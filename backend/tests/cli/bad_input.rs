@@ -5,7 +5,8 @@ fn a_file_as_people_save_it_gives_the_same_result() {
     let each_line = |change: fn(usize, &str) -> String| -> String {
         FOLD.lines().enumerate().map(|(index, line)| change(index + 1, line) + "\n").collect()
     };
-    let utf16 = format!("\u{feff}{FOLD}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let utf16 =
+        format!("\u{feff}{FOLD}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     let texts = [
         format!("\u{feff}{}", FOLD.replace('\n', "\r\n")),
         format!("From the bug report:\n```\n{FOLD}```\n"),
@@ -20,17 +21,25 @@ fn a_file_as_people_save_it_gives_the_same_result() {
 
 #[test]
 fn an_error_is_located_in_the_text_as_given() {
-    let indented: String = FOLD.replace("SCC", "SCX").lines().map(|line| format!("  {line}\n")).collect();
+    let indented: String =
+        FOLD.replace("SCC", "SCX").lines().map(|line| format!("  {line}\n")).collect();
     let run = passlens(PEEPHOLE, indented);
     assert_eq!((run.code, &*run.out), (1, ""));
-    assert!(run.err.starts_with("<stdin>:13:16: error: ") && run.err.contains("SCX"), "{}", run.err);
+    assert!(
+        run.err.starts_with("<stdin>:13:16: error: ") && run.err.contains("SCX"),
+        "{}",
+        run.err
+    );
 }
 
 #[test]
 fn what_is_unknown_is_named() {
     for (line, named) in [
         ("llc -mtriple=lanai -run-pass=peephole-opts", "did you mean `peephole-opt`?"),
-        ("llc -mtriple=lanai -run-pass=none -verify-machineinstr", "did you mean `-verify-machineinstrs`?"),
+        (
+            "llc -mtriple=lanai -run-pass=none -verify-machineinstr",
+            "did you mean `-verify-machineinstrs`?",
+        ),
         ("llc -mtriple=lanai -run-pass=hexagon-constp", "for Hexagon only"),
         ("llc -mtriple=lanai -run-pass=dce", "opt -passes=dce"),
         ("llc -run-pass=none missing.mir", "cannot open missing.mir"),

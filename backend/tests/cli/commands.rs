@@ -17,7 +17,8 @@ fn llc_compiles_ir_beside_its_input() {
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("add.ll");
     fs::write(&source, ADD).unwrap();
-    let run = passlens(&format!("llc -mtriple=armv7-none-eabihf -mattr=+neon {}", source.display()), "");
+    let run =
+        passlens(&format!("llc -mtriple=armv7-none-eabihf -mattr=+neon {}", source.display()), "");
     assert_eq!((run.code, &*run.out, &*run.err), (0, "", ""));
     let assembly = fs::read_to_string(source.with_extension("s")).unwrap();
     assert!(assembly.contains("\tvadd.i32\tq0, q0, q1\n\tbx\tlr\n"), "{assembly}");
@@ -48,7 +49,8 @@ fn a_command_in_the_opening_comment_stands_in_for_a_run_line() {
 #[test]
 fn test_tells_a_failure_from_what_it_cannot_run() {
     let folder = tempfile::tempdir().unwrap();
-    let differs = format!("; RUN: llc -mtriple=armv7 -mattr=+neon < %s | FileCheck %s\n; CHECK: q15\n{ADD}");
+    let differs =
+        format!("; RUN: llc -mtriple=armv7 -mattr=+neon < %s | FileCheck %s\n; CHECK: q15\n{ADD}");
     for (name, text) in [
         ("a.mir", FOLD.to_owned()),
         ("b.mir", FOLD.replace("CHECK: SUB_F_R", "CHECK: SFSUB")),
@@ -61,7 +63,10 @@ fn test_tells_a_failure_from_what_it_cannot_run() {
     let report: serde_json::Value = serde_json::from_str(&run.out).unwrap();
     let field = |index: usize, name: &str| report["tests"][index][name].as_str().unwrap();
     assert_eq!(run.code, 1);
-    assert_eq!([0, 1, 2, 3].map(|index| field(index, "status")), ["pass", "fail", "unsupported", "unsupported"]);
+    assert_eq!(
+        [0, 1, 2, 3].map(|index| field(index, "status")),
+        ["pass", "fail", "unsupported", "unsupported"]
+    );
     assert!(field(2, "cause").contains("`machine-cse`"));
     assert!(field(3, "cause").contains("difference from LLVM's code"));
 }

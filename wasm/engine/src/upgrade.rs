@@ -25,7 +25,9 @@ pub fn upgrade(source: &str) -> Upgrade {
         Err(refusal) => return unchanged(refusal),
     };
     let (text, diagnostics) = match tidy.format {
-        Format::C => return unchanged(Diagnostic::error("this is C; only IR and MIR are upgraded")),
+        Format::C => {
+            return unchanged(Diagnostic::error("this is C; only IR and MIR are upgraded"));
+        }
         Format::Mir => passlens_mir::upgrade(&tidy.text, &target_named_in(&tidy.text)),
         Format::Ir | Format::Other => passlens_ir::upgrade(&tidy.text),
     };

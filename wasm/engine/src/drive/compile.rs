@@ -32,14 +32,14 @@ impl Driver<'_> {
         let stages = self.stages();
         let Some(mut module) = self.read_module(text) else { return };
         let mut products = Vec::new();
-        self.for_each_function(&mut module, |driver, module, function, subtarget| {
-            match subtarget.filter(|subtarget| is_arm && subtarget.has("neon")) {
-                Some(subtarget) => {
-                    driver.run.inexact = Some(OUR_OWN.into());
-                    products.extend(driver.compile_function(&stages, module, function, subtarget));
-                }
-                None => driver.give_up(ONLY_NEON),
+        self.for_each_function(&mut module, |driver, module, function, subtarget| match subtarget
+            .filter(|subtarget| is_arm && subtarget.has("neon"))
+        {
+            Some(subtarget) => {
+                driver.run.inexact = Some(OUR_OWN.into());
+                products.extend(driver.compile_function(&stages, module, function, subtarget));
             }
+            None => driver.give_up(ONLY_NEON),
         });
         if let Some(subtarget) = Subtargets::new(self.call, module.triple()).get(|_| None) {
             self.run.output = self.output(&stages, &module, products, &subtarget);
@@ -53,11 +53,14 @@ impl Driver<'_> {
             let Some(stop) = self.call.value(flag) else { continue };
             match ids.iter().position(|&id| id == stop) {
                 Some(position) => ids = &ids[..position + included],
-                None => self.give_up(format!("`{stop}` is no stage of the built-in code generator")),
+                None => {
+                    self.give_up(format!("`{stop}` is no stage of the built-in code generator"))
+                }
             }
         }
         let for_arm = |id: &&str| {
-            passes::all().find(|pass| pass.id == *id && pass.target.is_none_or(|t| t == Target::Arm))
+            passes::all()
+                .find(|pass| pass.id == *id && pass.target.is_none_or(|t| t == Target::Arm))
         };
         ids.iter().filter_map(for_arm).collect()
     }
@@ -80,7 +83,8 @@ impl Driver<'_> {
                     select(module, source, &mut context).map(|made| Product::Machine(made.into()))
                 }
                 (Run::Machine(_), Product::Machine(function)) => {
-                    self.run_on_machine_function(&[pass], function, subtarget, verifies).then_some(())?;
+                    self.run_on_machine_function(&[pass], function, subtarget, verifies)
+                        .then_some(())?;
                     continue;
                 }
                 (Run::Print(print), Product::Machine(function)) => {

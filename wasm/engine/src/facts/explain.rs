@@ -20,7 +20,10 @@ const FLAGS: &[(RegFlags, &str)] = &[
     (RegFlags::UNDEF, "`undef`: what the register held before does not matter."),
     (RegFlags::INTERNAL, "`internal`: the value comes from inside the same bundle."),
     (RegFlags::EARLY_CLOBBER, "`early-clobber`: it is written before all inputs are read."),
-    (RegFlags::RENAMABLE, "`renamable`: no convention fixes the register, so a pass may change it."),
+    (
+        RegFlags::RENAMABLE,
+        "`renamable`: no convention fixes the register, so a pass may change it.",
+    ),
 ];
 
 type Property = (fn(Opcode) -> bool, &'static str);
@@ -42,7 +45,12 @@ const PROPERTIES: &[Property] = &[
 ];
 
 /// Explains an operand of the instruction on a line (from 0) of a snapshot, or else its opcode.
-pub fn explain(triple: Option<&str>, snapshot: &Snapshot, line: u32, operand: Option<u16>) -> Option<Explanation> {
+pub fn explain(
+    triple: Option<&str>,
+    snapshot: &Snapshot,
+    line: u32,
+    operand: Option<u16>,
+) -> Option<Explanation> {
     if snapshot.language == Language::Ir {
         return None;
     }
@@ -63,17 +71,24 @@ fn decoded(function: &Function, id: InstId, index: usize) -> Option<String> {
 }
 
 fn list(function: &Function, regs: impl IntoIterator<Item = Reg>) -> String {
-    regs.into_iter().map(|reg| format!("`{}`", print_reg(function, reg))).collect::<Vec<_>>().join(", ")
+    regs.into_iter()
+        .map(|reg| format!("`{}`", print_reg(function, reg)))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn of_opcode(function: &Function, id: InstId) -> Option<Explanation> {
     let (inst, opcode) = (&function[id], function[id].opcode);
-    let mut details: Vec<_> = opcode.mnemonic().map(|text| format!("In assembly: `{text}`.")).into_iter().collect();
-    let properties: Vec<_> = PROPERTIES.iter().filter(|(has, _)| has(opcode)).map(|row| row.1).collect();
+    let mut details: Vec<_> =
+        opcode.mnemonic().map(|text| format!("In assembly: `{text}`.")).into_iter().collect();
+    let properties: Vec<_> =
+        PROPERTIES.iter().filter(|(has, _)| has(opcode)).map(|row| row.1).collect();
     let size = (opcode.size() > 0).then(|| format!("{} bytes", opcode.size()));
     let summary: Vec<_> = properties.into_iter().chain(size.as_deref()).collect();
     details.extend((!summary.is_empty()).then(|| crate::explore::sentence(&summary.join("; "))));
-    for (verb, operands) in [("Writes", inst.defs().collect::<Vec<_>>()), ("Reads", inst.uses().collect())] {
+    for (verb, operands) in
+        [("Writes", inst.defs().collect::<Vec<_>>()), ("Reads", inst.uses().collect())]
+    {
         let regs = list(function, operands.iter().map(|operand| operand.reg));
         details.extend((!regs.is_empty()).then(|| format!("{verb} {regs}.")));
     }
@@ -121,9 +136,11 @@ fn role(function: &Function, id: InstId, index: usize, operand: &RegOperand) -> 
 /// The registers inside a wide one.
 fn parts(function: &Function, reg: PhysReg) -> Vec<String> {
     let within = |wanted: &dyn Fn(PhysReg) -> bool| {
-        let mut parts: Vec<_> = reg.sub_regs().iter().copied().filter(|&part| wanted(part)).collect();
+        let mut parts: Vec<_> =
+            reg.sub_regs().iter().copied().filter(|&part| wanted(part)).collect();
         parts.sort();
-        (!parts.is_empty()).then(|| format!("Covers {}.", list(function, parts.into_iter().map(Reg::from))))
+        (!parts.is_empty())
+            .then(|| format!("Covers {}.", list(function, parts.into_iter().map(Reg::from))))
     };
     let vectors = [class::QPR, class::DPR].map(|class| within(&|part| class.contains(part)));
     let vectors: Vec<_> = vectors.into_iter().flatten().collect();

@@ -31,14 +31,21 @@ fn as_mir(dump: &str) -> String {
         let line = line[..end.unwrap_or(line.len())].trim();
         if let Some(label) = line.strip_prefix("bb.") {
             has_begun = true;
-            return format!("bb.{}:\n", label.split(|c: char| !c.is_ascii_digit()).next().unwrap_or(""));
+            return format!(
+                "bb.{}:\n",
+                label.split(|c: char| !c.is_ascii_digit()).next().unwrap_or("")
+            );
         }
         if !has_begun || line.starts_with('#') {
             return "\n".into();
         }
-        match line.split_once("<regmask ").and_then(|(head, rest)| Some((head, rest.split_once('>')?))) {
+        match line
+            .split_once("<regmask ")
+            .and_then(|(head, rest)| Some((head, rest.split_once('>')?)))
+        {
             Some((head, (mask, tail))) => {
-                let preserved: Vec<_> = mask.split(' ').filter(|word| word.starts_with('$')).collect();
+                let preserved: Vec<_> =
+                    mask.split(' ').filter(|word| word.starts_with('$')).collect();
                 format!("  {head}CustomRegMask({}){tail}\n", preserved.join(","))
             }
             None => format!("  {line}\n"),

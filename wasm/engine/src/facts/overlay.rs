@@ -17,7 +17,10 @@ pub struct LineFacts {
 }
 
 /// The facts for each line of a snapshot, or why there are none.
-pub fn overlay(triple: Option<&str>, snapshot: &Snapshot) -> Result<Vec<Option<LineFacts>>, String> {
+pub fn overlay(
+    triple: Option<&str>,
+    snapshot: &Snapshot,
+) -> Result<Vec<Option<LineFacts>>, String> {
     let function = super::machine_function(triple, snapshot);
     let function = function.ok_or("registers are live only in machine code")?;
     let Some(&entry) = function.blocks().first() else { return Ok(vec![]) };
@@ -35,8 +38,13 @@ pub fn overlay(triple: Option<&str>, snapshot: &Snapshot) -> Result<Vec<Option<L
         }
     };
     for &block in function.blocks() {
-        set(function[block].line, LineFacts { live: names(liveness.on_entry(block)), reaching: vec![] });
-        for ((id, live), (_, reads)) in liveness.after_each(block).into_iter().zip(sources.of_block(block)) {
+        set(
+            function[block].line,
+            LineFacts { live: names(liveness.on_entry(block)), reaching: vec![] },
+        );
+        for ((id, live), (_, reads)) in
+            liveness.after_each(block).into_iter().zip(sources.of_block(block))
+        {
             let reaching = reads.into_iter().map(|(reg, sources)| {
                 (print_reg(&function, reg), sources.into_iter().filter_map(line_of).collect())
             });

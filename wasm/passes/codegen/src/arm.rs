@@ -34,7 +34,8 @@ pub fn by_mode(subtarget: &Subtarget, arm: Opcode, thumb: Opcode) -> Opcode {
 /// Adds the operands that follow the arguments: a predicate, and flags that are not set.
 pub fn completed(mut inst: Inst, condition: i64) -> Inst {
     let flags = if condition == ALWAYS { Reg::None } else { reg::CPSR.into() };
-    let mut rest = [Operand::Imm(condition), Operand::register(flags, Default::default())].into_iter();
+    let mut rest =
+        [Operand::Imm(condition), Operand::register(flags, Default::default())].into_iter();
     let declared = inst.opcode.operands();
     for _ in inst.explicit_operands().len()..declared.len() {
         inst.add_operand(rest.next().unwrap_or(Operand::NO_REG));

@@ -22,8 +22,12 @@ fn target(inst: &Inst) -> Option<BlockId> {
 }
 
 fn fall_through(function: &mut Function, block: BlockId, context: &mut Context) {
-    let is_jump = |&id: &InstId| matches!(function[id].opcode, op::B | op::t2B) && condition_of(&function[id]) == ALWAYS;
-    let (Some(jump), Some(next)) = (function.last_inst(block).filter(is_jump), function.next_block(block)) else {
+    let is_jump = |&id: &InstId| {
+        matches!(function[id].opcode, op::B | op::t2B) && condition_of(&function[id]) == ALWAYS
+    };
+    let (Some(jump), Some(next)) =
+        (function.last_inst(block).filter(is_jump), function.next_block(block))
+    else {
         return;
     };
     let label = function[next].label();
@@ -32,14 +36,17 @@ fn fall_through(function: &mut Function, block: BlockId, context: &mut Context) 
         let message = format!("`{label}` comes next, so no jump to it is needed.");
         return context.reason(Reason::applied("branches.fall-through", message).about([jump]));
     }
-    let branch = function.previous_inst(jump).filter(|&id| matches!(function[id].opcode, op::Bcc | op::t2Bcc));
+    let branch = function
+        .previous_inst(jump)
+        .filter(|&id| matches!(function[id].opcode, op::Bcc | op::t2Bcc));
     let Some(branch) = branch.filter(|&id| target(&function[id]) == Some(next)) else { return };
     function[branch].operands[0] = function[jump].operands[0].clone();
     if let Some(position) = predicate_position(&function[branch]) {
         function[branch].operands[position] = Operand::Imm(condition_of(&function[branch]) ^ 1);
     }
     function.remove(jump);
-    let message = format!("`{label}` comes next, so one branch on the opposite condition does for two.");
+    let message =
+        format!("`{label}` comes next, so one branch on the opposite condition does for two.");
     context.reason(Reason::applied("branches.inverted", message).about([branch, jump]));
 }
 

@@ -1,6 +1,8 @@
 //! `lens-frame`: saves the callee-saved registers, lays out the stack, and addresses it from `sp`.
 
-use passlens_mir::{At, Frame, Function, Inst, InstFlags, InstId, Operand, Reg, RegFlags, print_reg};
+use passlens_mir::{
+    At, Frame, Function, Inst, InstFlags, InstId, Operand, Reg, RegFlags, print_reg,
+};
 use passlens_pass::{Context, Refusal};
 use passlens_target::arm::{class, op, reg};
 use passlens_target::{Opcode, PhysReg, Subtarget};
@@ -17,7 +19,8 @@ const MOST_SAVED_BYTES: u64 = 104;
 /// Whether some slot may be out of reach, so that `lr` has to be free to address it.
 pub fn is_large(frame: &Frame) -> bool {
     let locals: u64 = frame.objects.iter().map(|object| object.size.next_multiple_of(8)).sum();
-    let arguments = frame.fixed.iter().map(|object| object.offset.unsigned_abs() + object.size).max();
+    let arguments =
+        frame.fixed.iter().map(|object| object.offset.unsigned_abs() + object.size).max();
     locals + MOST_SAVED_BYTES + arguments.unwrap_or(0) > REACH
 }
 
@@ -58,7 +61,10 @@ fn explain(function: &Function, saved: &Saved, locals: i64) -> Reason {
     let names: Vec<_> = saved.all().map(|reg| format!("`{}`", print_reg(function, reg))).collect();
     let stack = if locals == 0 { "no stack".into() } else { format!("{locals} bytes of stack") };
     let saves = if names.is_empty() { "no register".into() } else { names.join(", ") };
-    Reason::applied("frame.layout", format!("The function needs {stack}, and saves {saves} for its caller."))
+    Reason::applied(
+        "frame.layout",
+        format!("The function needs {stack}, and saves {saves} for its caller."),
+    )
 }
 
 struct Saved {
@@ -97,25 +103,36 @@ impl Saved {
     }
 
     fn pushes(&self, subtarget: &Subtarget) -> Vec<Inst> {
-        let core = list(by_mode(subtarget, op::STMDB_UPD, op::t2STMDB_UPD), &self.core, RegFlags::empty());
+        let core =
+            list(by_mode(subtarget, op::STMDB_UPD, op::t2STMDB_UPD), &self.core, RegFlags::empty());
         core.into_iter().chain(list(op::VSTMDDB_UPD, &self.vector, RegFlags::empty())).collect()
     }
 }
 
 fn list(opcode: Opcode, registers: &[PhysReg], flags: RegFlags) -> Option<Inst> {
     let head = Inst::new(opcode).def(reg::SP).reg(reg::SP).imm(crate::arm::ALWAYS).reg(Reg::None);
-    (!registers.is_empty()).then(|| registers.iter().fold(head, |inst, &reg| inst.reg_with(reg, flags)))
+    (!registers.is_empty())
+        .then(|| registers.iter().fold(head, |inst, &reg| inst.reg_with(reg, flags)))
 }
 
-fn epilogue(function: &mut Function, leave: InstId, saved: &Saved, locals: i64, subtarget: &Subtarget) -> Vec<InstId> {
+fn epilogue(
+    function: &mut Function,
+    leave: InstId,
+    saved: &Saved,
+    locals: i64,
+    subtarget: &Subtarget,
+) -> Vec<InstId> {
     let mut insts = adjust(reg::SP, reg::SP, locals, subtarget);
     insts.extend(list(op::VLDMDIA_UPD, &saved.vector, RegFlags::DEF));
     // Before ARMv5, a pop into `pc` cannot return to a Thumb caller.
     let returns = subtarget.has("v5t") && !saved.core.is_empty();
     if returns {
         let registers = [&saved.core[..saved.core.len() - 1], &[reg::PC]].concat();
-        let pop = list(by_mode(subtarget, op::LDMIA_RET, op::t2LDMIA_RET), &registers, RegFlags::DEF);
-        insts.extend(pop.map(|pop| pop.operands(function[leave].implicit_operands()).made_from([leave])));
+        let pop =
+            list(by_mode(subtarget, op::LDMIA_RET, op::t2LDMIA_RET), &registers, RegFlags::DEF);
+        insts.extend(
+            pop.map(|pop| pop.operands(function[leave].implicit_operands()).made_from([leave])),
+        );
     } else {
         insts.extend(list(op::LDMIA_UPD, &saved.core, RegFlags::DEF));
     }
@@ -158,10 +175,14 @@ fn adjust(to: PhysReg, mut from: PhysReg, bytes: i64, subtarget: &Subtarget) -> 
 
 fn resolve(function: &mut Function, id: InstId, subtarget: &Subtarget) -> Result<(), Refusal> {
     let inst = &function[id];
-    let Some(position) = inst.operands.iter().position(|operand| matches!(operand, Operand::Frame(_))) else {
+    let Some(position) =
+        inst.operands.iter().position(|operand| matches!(operand, Operand::Frame(_)))
+    else {
         return Ok(());
     };
-    let (&Operand::Frame(slot), Some(own), 1) = (&inst.operands[position], inst.imm_at(2), position) else {
+    let (&Operand::Frame(slot), Some(own), 1) =
+        (&inst.operands[position], inst.imm_at(2), position)
+    else {
         return Err(Refusal(format!("`{}` cannot address the stack", inst.opcode.name())));
     };
     let start = function.frame[slot].offset + function.frame.stack_size as i64;
@@ -175,10 +196,18 @@ fn resolve(function: &mut Function, id: InstId, subtarget: &Subtarget) -> Result
         }
         (op::VLDRD | op::VLDRS | op::VSTRD | op::VSTRS, _) => (start + 4 * own, true),
         (op::LDRi12 | op::t2LDRi12 | op::STRi12 | op::t2STRi12, _) => (start + own, false),
-        (opcode, _) => return Err(Refusal(format!("`{}` cannot address the stack", opcode.name()))),
+        (opcode, _) => {
+            return Err(Refusal(format!("`{}` cannot address the stack", opcode.name())));
+        }
     };
-    let far = if word_offset(offset).is_some() || !in_words && offset < 4096 { 0 } else { offset & !0x3ff };
-    let base = if far == 0 { Operand::register(reg::SP, RegFlags::empty()) } else {
+    let far = if word_offset(offset).is_some() || !in_words && offset < 4096 {
+        0
+    } else {
+        offset & !0x3ff
+    };
+    let base = if far == 0 {
+        Operand::register(reg::SP, RegFlags::empty())
+    } else {
         for add in adjust(reg::LR, reg::SP, far, subtarget) {
             function.insert(At::Before(id), add.made_from([id]));
         }

@@ -22,10 +22,14 @@ pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal
         for id in body.flat_map(|block| function.insts(block)).collect::<Vec<_>>() {
             let Some(reg) = function[id].reg_at(0).virt() else { continue };
             let is_vector = function.class_of(reg).is_some_and(|class| !lanes::is_core(class));
-            if is_vector && function[id].opcode.operands().len() > 1 && recomputable(function, reg) == Some(id) {
+            if is_vector
+                && function[id].opcode.operands().len() > 1
+                && recomputable(function, reg) == Some(id)
+            {
                 function.move_inst(id, At::BeforeTerminators(above));
                 let (name, label) = (print_reg(function, reg), function[header].label());
-                let message = format!("`{name}` is a constant, so it is made before the loop `{label}`.");
+                let message =
+                    format!("`{name}` is a constant, so it is made before the loop `{label}`.");
                 context.reason(Reason::applied("hoist.constant", message).about([id]));
             }
         }

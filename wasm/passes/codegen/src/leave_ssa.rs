@@ -1,6 +1,8 @@
 //! `lens-leave-ssa`: turns what only SSA form can say into copies, for the allocator to remove.
 
-use passlens_mir::{At, Function, Inst, InstId, Operand, Properties, Reg, RegFlags, RegOperand, print_reg};
+use passlens_mir::{
+    At, Function, Inst, InstId, Operand, Properties, Reg, RegFlags, RegOperand, print_reg,
+};
 use passlens_pass::{Context, Refusal};
 use passlens_target::{SubRegIndex, op};
 use passlens_trace::Reason;
@@ -27,7 +29,9 @@ pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal
             _ => (
                 "leave-ssa.tied",
                 copy_tied(function, id),
-                format!("The instruction overwrites an operand, so that is first copied to `{result}`."),
+                format!(
+                    "The instruction overwrites an operand, so that is first copied to `{result}`."
+                ),
             ),
         };
         if !made.is_empty() {
@@ -46,11 +50,13 @@ fn forget_undefined(function: &mut Function, id: InstId, context: &mut Context) 
         || inst.opcode == op::COPY && inst.uses().all(RegOperand::is_undef);
     let Some(reg) = inst.reg_at(0).virt().filter(|_| is_undefined) else { return };
     for used in function.uses_of(reg) {
-        let operands = function[used.inst].reg_operands_mut().filter(|operand| operand.reg == Reg::Virt(reg));
+        let operands =
+            function[used.inst].reg_operands_mut().filter(|operand| operand.reg == Reg::Virt(reg));
         operands.for_each(|operand| operand.flags |= RegFlags::UNDEF);
     }
     function.remove(id);
-    let message = format!("`{}` is undefined, so any register will do for it.", print_reg(function, reg));
+    let message =
+        format!("`{}` is undefined, so any register will do for it.", print_reg(function, reg));
     context.reason(Reason::applied("leave-ssa.undefined", message).about([id]));
 }
 
@@ -86,7 +92,11 @@ fn replace_phi(function: &mut Function, id: InstId) -> Result<Vec<InstId>, Refus
 fn copy_parts(function: &mut Function, id: InstId) -> Vec<InstId> {
     let inst = function[id].clone();
     let index_after = |position: usize| -> Option<SubRegIndex> {
-        if let Some(Operand::SubRegIndex(index)) = inst.operands.get(position + 1) { Some(*index) } else { None }
+        if let Some(Operand::SubRegIndex(index)) = inst.operands.get(position + 1) {
+            Some(*index)
+        } else {
+            None
+        }
     };
     let mut made = Vec::new();
     for (position, operand) in inst.operands.iter().enumerate().skip(1) {
@@ -110,7 +120,9 @@ fn copy_tied(function: &mut Function, id: InstId) -> Vec<InstId> {
         let Some(&used) = function[id].reg_operand(position).filter(|used| used.is_use()) else {
             continue;
         };
-        let Some(result) = used.tied_to.map(|def| function[id].reg_at(def.into())) else { continue };
+        let Some(result) = used.tied_to.map(|def| function[id].reg_at(def.into())) else {
+            continue;
+        };
         if !used.is_undef() {
             let inst = copy(function, id, whole(result), used);
             made.push(function.insert(At::Before(id), inst));

@@ -54,4 +54,3 @@ pub const PASSES: &[Pass] = &[
 const fn pass(id: &'static str, title: &'static str, run: Run) -> Pass {
     Pass { id, title, target: Some(Target::Arm), options: &[], skips_optnone: false, run }
 }
-

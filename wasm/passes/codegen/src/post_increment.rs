@@ -14,18 +14,21 @@ pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal
     passlens_pass::require_ssa(function)?;
     for block in function.blocks().to_vec() {
         let insts: Vec<_> = function.insts(block).collect();
-        let mut scan = Scan { positions: insts.iter().copied().zip(0..).collect(), ..Scan::default() };
+        let mut scan =
+            Scan { positions: insts.iter().copied().zip(0..).collect(), ..Scan::default() };
         insts.iter().for_each(|&id| scan.note(function, id));
         for &id in &insts {
             let Some((add, step)) = scan.next_address(function, id) else { continue };
-            let (Some(next), Some(opcode)) = (function[add].reg_at(0).virt(), advancing(function, id, step))
+            let (Some(next), Some(opcode)) =
+                (function[add].reg_at(0).virt(), advancing(function, id, step))
             else {
                 continue;
             };
             let made = fold(function, id, add, opcode, step);
             scan.positions.insert(made, scan.positions[&id]);
             let next = print_reg(function, next);
-            let message = format!("The access leaves `{next}` behind by itself, so the addition goes.");
+            let message =
+                format!("The access leaves `{next}` behind by itself, so the addition goes.");
             context.reason(Reason::applied("post-increment.folded", message).about([made, add]));
         }
     }
@@ -85,16 +88,21 @@ impl Scan {
     /// The addition that `id` could do, and the register that it adds unless that is its size.
     fn next_address(&self, function: &Function, id: InstId) -> Option<(InstId, Option<VReg>)> {
         let (address, bytes) = access(function, id).filter(|_| !advances(function[id].opcode))?;
-        let is_before = |other: InstId| self.positions.get(&other).is_some_and(|&at| at < self.positions[&id]);
+        let is_before =
+            |other: InstId| self.positions.get(&other).is_some_and(|&at| at < self.positions[&id]);
         let is_ready = |step: VReg| {
-            function.def_of(step).is_some_and(|def| is_before(def) || function.block_of(def) != function.block_of(id))
+            function.def_of(step).is_some_and(|def| {
+                is_before(def) || function.block_of(def) != function.block_of(id)
+            })
         };
         let by_size = self.constant_adds.get(&self.address(address, bytes)).map(|&add| (add, None));
         let by_register = self.variable_adds.get(&address).filter(|(_, step)| is_ready(*step));
-        let candidates = by_size.into_iter().chain(by_register.map(|&(add, step)| (add, Some(step))));
+        let candidates =
+            by_size.into_iter().chain(by_register.map(|&(add, step)| (add, Some(step))));
         candidates.filter(|&(add, _)| function.contains(add)).find(|&(add, _)| {
             let uses = function[add].reg_at(0).virt().map(|next| function.uses_of(next));
-            let comes_too_soon = |user: InstId| user == id || is_before(user) && !function[user].is_phi();
+            let comes_too_soon =
+                |user: InstId| user == id || is_before(user) && !function[user].is_phi();
             uses.is_some_and(|uses| !uses.iter().any(|used| comes_too_soon(used.inst)))
         })
     }
@@ -105,10 +113,19 @@ fn advancing(function: &Function, id: InstId, step: Option<VReg>) -> Option<Opco
     let form = if step.is_some() { "register" } else { "fixed" };
     let names = [format!("{name}wb_{form}"), format!("{name}WB_{form}"), format!("{name}_UPD")];
     // The pseudos for the upper halves of long lists take no register.
-    names.iter().find_map(|name| Target::Arm.opcode(name)).filter(|_| step.is_none() || !name.contains("High") && !name.contains("odd"))
+    names
+        .iter()
+        .find_map(|name| Target::Arm.opcode(name))
+        .filter(|_| step.is_none() || !name.contains("High") && !name.contains("odd"))
 }
 
-fn fold(function: &mut Function, id: InstId, add: InstId, opcode: Opcode, step: Option<VReg>) -> InstId {
+fn fold(
+    function: &mut Function,
+    id: InstId,
+    add: InstId,
+    opcode: Opcode,
+    step: Option<VReg>,
+) -> InstId {
     let old = function[id].clone();
     let (results, rest) = old.explicit_operands().split_at(old.opcode.def_count());
     let (address, rest) = rest.split_at(2);

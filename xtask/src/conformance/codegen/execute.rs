@@ -34,17 +34,26 @@ fn text(path: &Path) -> String {
 }
 
 fn instruction_count(assembly: &str) -> f64 {
-    let is_instruction = |line: &&str| line.strip_prefix('\t').is_some_and(|rest| !rest.starts_with(['.', '@']) || rest.starts_with(".inst"));
+    let is_instruction = |line: &&str| {
+        line.strip_prefix('\t')
+            .is_some_and(|rest| !rest.starts_with(['.', '@']) || rest.starts_with(".inst"))
+    };
     assembly.lines().filter(is_instruction).count().max(1) as f64
 }
 
 impl Runner {
     pub fn new() -> Result<Self> {
         let search_path = std::env::var_os("PATH").unwrap_or_default();
-        let qemu = std::env::split_paths(&search_path).map(|folder| folder.join("qemu-arm")).find(|path| path.is_file());
-        let runner = Self { qemu: Tool::at(qemu.ok_or(Missing("no `qemu-arm` on PATH".into()))?)?, folder: tempfile::tempdir()? };
+        let qemu = std::env::split_paths(&search_path)
+            .map(|folder| folder.join("qemu-arm"))
+            .find(|path| path.is_file());
+        let runner = Self {
+            qemu: Tool::at(qemu.ok_or(Missing("no `qemu-arm` on PATH".into()))?)?,
+            folder: tempfile::tempdir()?,
+        };
         let flags = "--target=armv7a-none-eabi -mfpu=neon -mfloat-abi=softfp -O1 -ffreestanding -c -x c - -o";
-        let args: Vec<_> = flags.split(' ').map(str::to_owned).chain([text(&runner.main())]).collect();
+        let args: Vec<_> =
+            flags.split(' ').map(str::to_owned).chain([text(&runner.main())]).collect();
         let answer = oracle::tool("clang")?.run_uncached(&args, include_str!("main.c"))?;
         ensure!(answer.code == Some(0), "{}", answer.stderr);
         Ok(runner)
@@ -63,11 +72,19 @@ impl Runner {
         let (ours, theirs) = (program.compile(&[]).output, llc(&program.ir)?);
         let (module, _) = passlens_ir::read(&program.ir);
         let sizes = |function: &Function| {
-            let [ours, theirs] = [&ours, &theirs].map(|all| assembly_of(all, &function.name).map(instruction_count));
+            let [ours, theirs] =
+                [&ours, &theirs].map(|all| assembly_of(all, &function.name).map(instruction_count));
             Some(ours? / theirs?)
         };
-        let functions: Vec<_> = module.functions.iter().filter(|f| sizes(f).is_some() && harness::is_callable(&module, f)).collect();
-        let mut comparison = Comparison { size_ratios: module.functions.iter().filter_map(sizes).collect(), cases: vec![] };
+        let functions: Vec<_> = module
+            .functions
+            .iter()
+            .filter(|f| sizes(f).is_some() && harness::is_callable(&module, f))
+            .collect();
+        let mut comparison = Comparison {
+            size_ratios: module.functions.iter().filter_map(sizes).collect(),
+            cases: vec![],
+        };
 
         let folder = tempfile::tempdir()?;
         let callers = folder.path().join("callers.o");
@@ -81,29 +98,44 @@ impl Runner {
                 return Ok(comparison);
             }
         };
-        let choices = if expected == found { vec![] } else {
-            vec![run(&llc(&harness::with_choice(&module, false))?)?, run(&llc(&harness::with_choice(&module, true))?)?]
+        let choices = if expected == found {
+            vec![]
+        } else {
+            vec![
+                run(&llc(&harness::with_choice(&module, false))?)?,
+                run(&llc(&harness::with_choice(&module, true))?)?,
+            ]
         };
         for (index, function) in functions.iter().enumerate() {
             if expected[index].iter().all(Option::is_none) {
                 continue;
             }
-            let undefined: BTreeSet<_> = choices.iter().flat_map(|choice| differences(&expected[index], &choice[index])).collect();
-            let wrong = differences(&expected[index], &found[index]).into_iter().find(|at| !undefined.contains(at));
+            let undefined: BTreeSet<_> = choices
+                .iter()
+                .flat_map(|choice| differences(&expected[index], &choice[index]))
+                .collect();
+            let wrong = differences(&expected[index], &found[index])
+                .into_iter()
+                .find(|at| !undefined.contains(at));
             let result = wrong.map_or(Ok(()), |at| {
-                let [ours, theirs] = [&ours, &theirs].map(|all| assembly_of(all, &function.name).unwrap_or(""));
+                let [ours, theirs] =
+                    [&ours, &theirs].map(|all| assembly_of(all, &function.name).unwrap_or(""));
                 Err(format!("byte {at:#x} differs\n--- LLVM{theirs}\n--- passlens{ours}"))
             });
-            comparison.cases.push(Case::new(format!("{} @{}", program.name, function.name), result));
+            comparison
+                .cases
+                .push(Case::new(format!("{} @{}", program.name, function.name), result));
         }
         Ok(comparison)
     }
 
     fn run(&self, program: &Program, assembly: &str, callers: &Path) -> Result<Results> {
-        let (object, executable) = (callers.with_file_name("code.o"), callers.with_file_name("program"));
+        let (object, executable) =
+            (callers.with_file_name("code.o"), callers.with_file_name("program"));
         assemble(program, assembly, &object)?;
         // A call of a missing routine traps, and its trial does not count.
-        let flags = ["--unresolved-symbols=ignore-all", "--noinhibit-exec", "-o"].map(str::to_owned);
+        let flags =
+            ["--unresolved-symbols=ignore-all", "--noinhibit-exec", "-o"].map(str::to_owned);
         let files = [&executable, &self.main(), callers, &object].map(text);
         let linked = oracle::tool("ld.lld")?.run_uncached(&[&flags[..], &files].concat(), "")?;
         ensure!(linked.code == Some(0), "{}: {}", program.name, linked.stderr);
@@ -114,11 +146,17 @@ impl Runner {
 }
 
 fn assemble(program: &Program, assembly: &str, object: &Path) -> Result<()> {
-    let machine = program.flags.iter().filter(|flag| flag.starts_with("-mattr") || flag.starts_with("-mcpu"));
-    let own = [format!("-triple={}", program.triple), "-filetype=obj".into(), format!("-o={}", text(object))];
+    let machine =
+        program.flags.iter().filter(|flag| flag.starts_with("-mattr") || flag.starts_with("-mcpu"));
+    let own = [
+        format!("-triple={}", program.triple),
+        "-filetype=obj".into(),
+        format!("-o={}", text(object)),
+    ];
     let args: Vec<_> = own.into_iter().chain(machine.cloned()).collect();
     // The linker would refuse to mix the float conventions, which `main.c` never uses.
-    let code: Vec<_> = assembly.lines().filter(|line| !line.starts_with("\t.eabi_attribute")).collect();
+    let code: Vec<_> =
+        assembly.lines().filter(|line| !line.starts_with("\t.eabi_attribute")).collect();
     let answer = oracle::tool("llvm-mc")?.run_uncached(&args, &(code.join("\n") + "\n"))?;
     ensure!(answer.code == Some(0), "{}: {}", program.name, answer.stderr);
     Ok(())
@@ -126,14 +164,18 @@ fn assemble(program: &Program, assembly: &str, object: &Path) -> Result<()> {
 
 /// `!`, or six hex digits for each changed byte: its offset, then its value.
 fn trial(text: &str) -> Trial {
-    let change = |digits: &[u8]| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok().map(|n| (n >> 8, n as u8));
+    let change = |digits: &[u8]| {
+        u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok().map(|n| (n >> 8, n as u8))
+    };
     text.as_bytes().chunks(6).map(change).collect()
 }
 
 /// The offsets at which the two differ in some trial that `expected` completed.
 fn differences(expected: &[Trial], found: &[Trial]) -> BTreeSet<u32> {
     let in_trial = |(expected, found): (&Trial, &Trial)| match (expected, found) {
-        (Some(a), Some(b)) => a.keys().chain(b.keys()).copied().filter(|at| a.get(at) != b.get(at)).collect(),
+        (Some(a), Some(b)) => {
+            a.keys().chain(b.keys()).copied().filter(|at| a.get(at) != b.get(at)).collect()
+        }
         (Some(_), None) => vec![u32::MAX],
         (None, _) => vec![],
     };

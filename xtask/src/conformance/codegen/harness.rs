@@ -20,10 +20,15 @@ pub fn callers(source: &str, module: &Module, functions: &[&Function]) -> String
     for (index, function) in functions.iter().enumerate() {
         text += &caller(module, function, index);
         let kinds = input_kinds(module, function);
-        let _ = writeln!(text, "@kinds.{index} = constant [{} x i8] c\"{kinds}\\00\"", kinds.len() + 1);
+        let _ =
+            writeln!(text, "@kinds.{index} = constant [{} x i8] c\"{kinds}\\00\"", kinds.len() + 1);
         cases.push(format!("ptr @call.{index}, ptr @kinds.{index}, "));
     }
-    text + &format!("@cases = constant [{} x ptr] [{}ptr null]\n", 2 * cases.len() + 1, cases.concat())
+    text + &format!(
+        "@cases = constant [{} x ptr] [{}ptr null]\n",
+        2 * cases.len() + 1,
+        cases.concat()
+    )
 }
 
 fn caller(module: &Module, function: &Function, index: usize) -> String {
@@ -33,8 +38,14 @@ fn caller(module: &Module, function: &Function, index: usize) -> String {
     for (position, param) in function.params.iter().enumerate() {
         let ty = type_text(module, param.ty);
         let attributes = signature.map(|it| &module.attributes[it.param_attributes[position]]);
-        let extension = ["signext", "zeroext"].into_iter().find(|name| attributes.is_some_and(|all| all.has(name)));
-        let _ = writeln!(body, "%p{position} = getelementptr i8, ptr %in, i32 {}", position * ARGUMENT_BYTES);
+        let extension = ["signext", "zeroext"]
+            .into_iter()
+            .find(|name| attributes.is_some_and(|all| all.has(name)));
+        let _ = writeln!(
+            body,
+            "%p{position} = getelementptr i8, ptr %in, i32 {}",
+            position * ARGUMENT_BYTES
+        );
         let _ = writeln!(body, "%a{position} = load {ty}, ptr %p{position}");
         arguments.push(format!("{ty} {} %a{position}", extension.unwrap_or("")));
         types.push(ty);
@@ -42,8 +53,12 @@ fn caller(module: &Module, function: &Function, index: usize) -> String {
     let result = type_text(module, module.result_type(function));
     let callee = format!("{convention} {result} @\"{}\"", function.name);
     let call = format!("call {callee}({})", arguments.join(", "));
-    body += &if result == "void" { call } else { format!("%r = {call}\nstore {result} %r, ptr %out") };
-    format!("declare {callee}({})\ndefine void @call.{index}(ptr %in, ptr %out) {{\n{body}\nret void\n}}\n", types.join(", "))
+    body +=
+        &if result == "void" { call } else { format!("%r = {call}\nstore {result} %r, ptr %out") };
+    format!(
+        "declare {callee}({})\ndefine void @call.{index}(ptr %in, ptr %out) {{\n{body}\nret void\n}}\n",
+        types.join(", ")
+    )
 }
 
 /// A letter for the function (`f`: finite floats only), another (`p`: it loads pointers), and one
@@ -51,8 +66,10 @@ fn caller(module: &Module, function: &Function, index: usize) -> String {
 fn input_kinds(module: &Module, function: &Function) -> String {
     let insts = || function.insts().map(|id| &function[id]);
     let is_fast = insts().any(|inst| inst.flags.contains(Flags::NNAN));
-    let loads_pointers = insts().any(|inst| matches!(inst.op, Op::Load { .. }) && inst.ty == TypeId::PTR);
-    let has_loop = function.blocks.keys().any(|from| function.successors(from).iter().any(|&to| to <= from));
+    let loads_pointers =
+        insts().any(|inst| matches!(inst.op, Op::Load { .. }) && inst.ty == TypeId::PTR);
+    let has_loop =
+        function.blocks.keys().any(|from| function.successors(from).iter().any(|&to| to <= from));
     let kind = |ty: TypeId| match ty {
         _ if module.types.address_space(ty).is_some() => 'p',
         _ if ty != TypeId::I32 => 'x',
@@ -76,8 +93,12 @@ pub fn with_choice(module: &Module, second: bool) -> String {
                 for operand in function[id].op.operands_mut() {
                     let Value::Const(constant) = *operand else { continue };
                     let ty = module.constants.type_of(constant);
-                    if module.is_undefined(*operand) && let Some(bits) = module.types.scalar_bits(ty) {
-                        *operand = module.number(ty, if second { u128::MAX >> (128 - bits.min(128)) } else { 0 }).into();
+                    if module.is_undefined(*operand)
+                        && let Some(bits) = module.types.scalar_bits(ty)
+                    {
+                        *operand = module
+                            .number(ty, if second { u128::MAX >> (128 - bits.min(128)) } else { 0 })
+                            .into();
                     }
                 }
             }

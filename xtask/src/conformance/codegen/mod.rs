@@ -44,15 +44,19 @@ fn neon_tests(setting: &Setting) -> Result<Vec<TestFile>> {
 /// Our own kernels, as clang hands them to its back end.
 fn kernels(setting: &Setting) -> Result<Vec<TestFile>> {
     let mut kernels = Vec::new();
-    for (name, source) in [("intrinsics", include_str!("intrinsics.c")), ("loops", include_str!("loops.c"))] {
+    for (name, source) in
+        [("intrinsics", include_str!("intrinsics.c")), ("loops", include_str!("loops.c"))]
+    {
         for abi in ["hard", "soft"] {
             let float_abi = format!("-mfloat-abi={}", if abi == "hard" { abi } else { "softfp" });
-            let flags = "--target=armv7a-none-eabi -mfpu=neon -O2 -ffreestanding -S -emit-llvm -x c - -o -";
+            let flags =
+                "--target=armv7a-none-eabi -mfpu=neon -O2 -ffreestanding -S -emit-llvm -x c - -o -";
             let args: Vec<_> = flags.split(' ').chain([float_abi.as_str()]).collect();
             let answer = oracle::tool("clang")?.run(&args, source)?;
             anyhow::ensure!(answer.code == Some(0), "{}", answer.stderr);
             let ir = answer.stdout.replace(",-thumb-mode", "").replace("+strict-align,", "");
-            let text = format!("; RUN: llc -mtriple=armv7a-none-eabi -mattr=+neon -float-abi={abi}\n{ir}");
+            let text =
+                format!("; RUN: llc -mtriple=armv7a-none-eabi -mattr=+neon -float-abi={abi}\n{ir}");
             let name = format!("kernels/{name}.c ({abi})");
             kernels.push(TestFile { path: name.clone().into(), name, release: None, text });
         }
@@ -63,22 +67,34 @@ fn kernels(setting: &Setting) -> Result<Vec<TestFile>> {
 
 fn compiles(setting: &Setting) -> Result<Vec<Figure>> {
     let tests = neon_tests(setting)?;
-    let functions = |test: &TestFile| Ok(Program::of_test(test, None).map_or(vec![], |it| it.compile(&[]).cases));
+    let functions = |test: &TestFile| {
+        Ok(Program::of_test(test, None).map_or(vec![], |it| it.compile(&[]).cases))
+    };
     let acceptance = setting.companion("acceptance/neon-find-edges.ll")?;
-    let assembly = builtin(Tool::Llc, &["-mcpu=cortex-a8", "-march=thumb"], &acceptance.text).result();
-    let assembler = ["-triple=thumbv7-apple-ios5.1.0", "-mcpu=cortex-a8", "-filetype=obj", "-o=a.o"];
+    let assembly =
+        builtin(Tool::Llc, &["-mcpu=cortex-a8", "-march=thumb"], &acceptance.text).result();
+    let assembler =
+        ["-triple=thumbv7-apple-ios5.1.0", "-mcpu=cortex-a8", "-filetype=obj", "-o=a.o"];
     let assembles = match assembly {
         Ok(text) => succeeds(oracle::tool("llvm-mc")?.run(&assembler, &text)?),
         Err(cause) => Err(cause),
     };
     let mut figures = vec![
-        Figure::new("the acceptance file passes and assembles", vec![run_lines(&acceptance), Case::new("llvm-mc", assembles)]),
-        Figure::new("functions of the NEON tests compile", judge_each(&tests, functions)?).at_least_percent(90.0),
-        Figure::new("functions of our kernels compile", judge_each(&kernels(setting)?, functions)?).of_at_least(40),
+        Figure::new(
+            "the acceptance file passes and assembles",
+            vec![run_lines(&acceptance), Case::new("llvm-mc", assembles)],
+        ),
+        Figure::new("functions of the NEON tests compile", judge_each(&tests, functions)?)
+            .at_least_percent(90.0),
+        Figure::new("functions of our kernels compile", judge_each(&kernels(setting)?, functions)?)
+            .of_at_least(40),
     ];
     if setting.full {
         let checked = judge_each(&tests, |test| Ok(own_checks(test)))?;
-        figures.push(Figure::new("functions meet the CHECK lines written for llc", checked).at_least_percent(0.0));
+        figures.push(
+            Figure::new("functions meet the CHECK lines written for llc", checked)
+                .at_least_percent(0.0),
+        );
     }
     Ok(figures)
 }
@@ -98,9 +114,12 @@ fn own_checks(test: &TestFile) -> Vec<Case> {
         let mut files = Files::default();
         files.write("checks", part);
         files.write("-", program::assembly_of(&assembly, name).unwrap_or("refused"));
-        let args = [&["checks".into(), "--allow-unused-prefixes".into()], &program.check_flags[..]].concat();
-        let run = filecheck(&args, None, &mut |path| Ok(files.read(path).unwrap_or_default().to_vec()));
-        let result = if run.exit_code == 0 { Ok(()) } else { Err("differs from LLVM's code".into()) };
+        let args = [&["checks".into(), "--allow-unused-prefixes".into()], &program.check_flags[..]]
+            .concat();
+        let run =
+            filecheck(&args, None, &mut |path| Ok(files.read(path).unwrap_or_default().to_vec()));
+        let result =
+            if run.exit_code == 0 { Ok(()) } else { Err("differs from LLVM's code".into()) };
         (run.exit_code != 2).then(|| Case::new(format!("{} @{name}", test.name), result))
     };
     test.text.split("\ndefine").skip(1).filter_map(judge).collect()
@@ -144,12 +163,16 @@ fn executes(setting: &Setting) -> Result<Vec<Figure>> {
         Ok(cases)
     })?;
     let ratios = ratios.into_inner()?;
-    let mean = (ratios.iter().map(|ratio: &f64| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    let mean =
+        (ratios.iter().map(|ratio: &f64| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     let size = if mean <= MOST_INSTRUCTIONS_PER_LLCS { Ok(()) } else { Err("too many".into()) };
     Ok(vec![
         Figure::new("functions give llc's bytes under QEMU", cases).of_at_least(80),
         Figure::new(
-            format!("{mean:.3} times llc's instructions over {} functions, at most {MOST_INSTRUCTIONS_PER_LLCS}", ratios.len()),
+            format!(
+                "{mean:.3} times llc's instructions over {} functions, at most {MOST_INSTRUCTIONS_PER_LLCS}",
+                ratios.len()
+            ),
             vec![Case::new("geometric mean", size)],
         ),
     ])

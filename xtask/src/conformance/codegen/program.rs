@@ -34,11 +34,16 @@ impl Program {
     pub fn of_test(test: &TestFile, mode: Option<Mode>) -> Option<Self> {
         let script = Script::parse(&test.name, &test.text);
         let (line, mut call) = script.runs.iter().find_map(|line| {
-            let call = line.commands().find_map(Invocation::of).filter(|call| call.tool == Tool::Llc)?;
+            let call =
+                line.commands().find_map(Invocation::of).filter(|call| call.tool == Tool::Llc)?;
             let is_little = !call.value("mtriple").is_some_and(|triple| triple.contains("eb"));
-            (is_little && call.list("mattr").any(|feature| feature == "+neon")).then_some((line, call))
+            (is_little && call.list("mattr").any(|feature| feature == "+neon"))
+                .then_some((line, call))
         })?;
-        let of_module = test.text.lines().find_map(|line| line.strip_prefix("target triple")?.split('"').nth(1));
+        let of_module = test
+            .text
+            .lines()
+            .find_map(|line| line.strip_prefix("target triple")?.split('"').nth(1));
         let mut triple = call.triple(of_module)?;
         if let Some(mode) = mode {
             if triple.contains("apple") {
@@ -49,9 +54,16 @@ impl Program {
         call.flags.retain(|(name, _)| name != "mtriple" && name != "march");
         let flags = [vec![format!("-mtriple={triple}")], call.machine_flags()].concat();
         let check = line.commands().find(|command| command.program == "FileCheck");
-        let check_flags = check.iter().flat_map(|check| &check.args).filter(|arg| !arg.ends_with(".ll"));
+        let check_flags =
+            check.iter().flat_map(|check| &check.args).filter(|arg| !arg.ends_with(".ll"));
         let name = mode.map_or(test.name.clone(), |mode| format!("{} in {mode:?}", test.name));
-        Some(Self { name, ir: test.text.clone(), triple, flags, check_flags: check_flags.cloned().collect() })
+        Some(Self {
+            name,
+            ir: test.text.clone(),
+            triple,
+            flags,
+            check_flags: check_flags.cloned().collect(),
+        })
     }
 
     pub fn compile(&self, more_flags: &[String]) -> Compiled {
@@ -61,7 +73,9 @@ impl Program {
         let judge = |function: &FunctionTrace| {
             let result = match function.steps.last().map(|step| &step.status) {
                 Some(StepStatus::Ran) => Ok(()),
-                Some(StepStatus::Refused { cause } | StepStatus::Failed { cause }) => Err(cause.clone()),
+                Some(StepStatus::Refused { cause } | StepStatus::Failed { cause }) => {
+                    Err(cause.clone())
+                }
                 None => Err(format!("{:?} {:?}", run.unsupported, run.diagnostics.first())),
             };
             Case::new(format!("{} @{}", self.name, function.name), result)
@@ -83,7 +97,14 @@ fn runnable(triple: &str, mode: Mode) -> String {
 
 /// From a function's label to its end.
 pub fn assembly_of<'a>(assembly: &'a str, function: &str) -> Option<&'a str> {
-    let start = assembly.find(&format!("\n{function}:")).or(assembly.find(&format!("\n_{function}:")))?;
+    let start =
+        assembly.find(&format!("\n{function}:")).or(assembly.find(&format!("\n_{function}:")))?;
     let body = &assembly[start..];
-    Some(&body[..["func_end", "\t.globl"].iter().filter_map(|end| body.find(end)).min().unwrap_or(body.len())])
+    Some(
+        &body[..["func_end", "\t.globl"]
+            .iter()
+            .filter_map(|end| body.find(end))
+            .min()
+            .unwrap_or(body.len())],
+    )
 }

@@ -10,17 +10,40 @@ const SHIFTS: [&str; 5] = ["", "asr", "lsl", "lsr", "ror"];
 
 /// Operations, and whether Thumb has a narrow form of them that `.w` rules out.
 const ARITHMETIC: &[(&str, bool)] = &[
-    ("ADD", true), ("SUB", true), ("RSB", true), ("AND", true), ("ORR", true), ("EOR", true), ("BIC", true),
-    ("MOVT", false), ("MOV", true), ("MVN", true), ("CMP", true), ("CMN", true),
-    ("LSL", true), ("LSR", true), ("ASR", true), ("MUL", false), ("MLA", false), ("MLS", false),
-    ("SDIV", false), ("UDIV", false), ("SXTB", true), ("SXTH", true), ("UXTH", true),
-    ("CLZ", false), ("RBIT", false), ("REV", true),
+    ("ADD", true),
+    ("SUB", true),
+    ("RSB", true),
+    ("AND", true),
+    ("ORR", true),
+    ("EOR", true),
+    ("BIC", true),
+    ("MOVT", false),
+    ("MOV", true),
+    ("MVN", true),
+    ("CMP", true),
+    ("CMN", true),
+    ("LSL", true),
+    ("LSR", true),
+    ("ASR", true),
+    ("MUL", false),
+    ("MLA", false),
+    ("MLS", false),
+    ("SDIV", false),
+    ("UDIV", false),
+    ("SXTB", true),
+    ("SXTH", true),
+    ("UXTH", true),
+    ("CLZ", false),
+    ("RBIT", false),
+    ("REV", true),
 ];
 const MEMORY: &[&str] = &["LDRSB", "LDRSH", "LDRB", "LDRH", "LDR", "STRB", "STRH", "STR"];
 
 pub fn print(inst: &Inst, names: &Names) -> Option<String> {
     let operands = shown(inst);
-    let all = |operands: &[&Operand]| operands.iter().map(|operand| names.operand(operand)).collect::<Option<Vec<_>>>();
+    let all = |operands: &[&Operand]| {
+        operands.iter().map(|operand| names.operand(operand)).collect::<Option<Vec<_>>>()
+    };
     let list = || Some(vec![format!("{{{}}}", all(operands.get(1..)?)?.join(", "))]);
     let (mnemonic, operands) = match inst.opcode {
         op::B | op::Bcc | op::t2B | op::t2Bcc => ("b", all(&operands)?),
@@ -45,7 +68,10 @@ pub fn print(inst: &Inst, names: &Names) -> Option<String> {
             let words = inst.imm_at(2)?;
             let bytes = 4 * (words & 0xff) * if words > 0xff { -1 } else { 1 };
             let address = address(operands[1], (bytes != 0).then(|| format!("#{bytes}")), names)?;
-            (if inst.may_load() { "vldr" } else { "vstr" }, vec![names.operand(operands[0])?, address])
+            (
+                if inst.may_load() { "vldr" } else { "vstr" },
+                vec![names.operand(operands[0])?, address],
+            )
         }
         _ => return memory(inst, &operands, names).or_else(|| arithmetic(inst, &operands, names)),
     };
@@ -71,7 +97,10 @@ fn memory(inst: &Inst, operands: &[&Operand], names: &Names) -> Option<String> {
     let (is_thumb, name) = split_mode(inst);
     let operation = MEMORY.iter().find(|&operation| name.starts_with(operation))?;
     let number = operands.last()?.imm()?;
-    let index = operands.get(2).filter(|operand| operand.as_reg().is_some()).and_then(|index| names.operand(index));
+    let index = operands
+        .get(2)
+        .filter(|operand| operand.as_reg().is_some())
+        .and_then(|index| names.operand(index));
     let offset = match (&name[operation.len()..], index) {
         ("i12" | "cp" | "", None) => (number != 0).then(|| format!("#{number}")),
         ("rs" | "s" | "", Some(index)) if number & 31 == 0 => Some(index),
@@ -84,8 +113,10 @@ fn memory(inst: &Inst, operands: &[&Operand], names: &Names) -> Option<String> {
 
 fn arithmetic(inst: &Inst, operands: &[&Operand], names: &Names) -> Option<String> {
     let (is_thumb, name) = split_mode(inst);
-    let &(operation, has_narrow) = ARITHMETIC.iter().find(|(operation, _)| name.starts_with(operation))?;
-    let mut texts = operands.iter().map(|operand| names.operand(operand)).collect::<Option<Vec<_>>>()?;
+    let &(operation, has_narrow) =
+        ARITHMETIC.iter().find(|(operation, _)| name.starts_with(operation))?;
+    let mut texts =
+        operands.iter().map(|operand| names.operand(operand)).collect::<Option<Vec<_>>>()?;
     let mut mnemonic = operation.to_lowercase();
     let last = operands.last()?.imm().unwrap_or(0);
     let (shift, amount) = (SHIFTS.get(last as usize & 7), format!("#{}", last >> 3));
@@ -99,7 +130,8 @@ fn arithmetic(inst: &Inst, operands: &[&Operand], names: &Names) -> Option<Strin
         _ => return None,
     }
     // The narrow forms of these take no immediate, so there is nothing to rule out.
-    let is_wide_anyway = form.ends_with('i') && ["AND", "ORR", "EOR", "BIC", "MVN"].contains(&operation);
+    let is_wide_anyway =
+        form.ends_with('i') && ["AND", "ORR", "EOR", "BIC", "MVN"].contains(&operation);
     if is_thumb && has_narrow && !is_wide_anyway {
         mnemonic += ".w";
     }

@@ -13,9 +13,22 @@ pub fn file_start(subtarget: &Subtarget) -> String {
         return "\t.section\t__TEXT,__text,regular,pure_instructions\n\t.syntax\tunified\n".into();
     }
     // Naming a unit would switch off the extensions that came after it.
-    let units = [("fullfp16", ""), ("dotprod", ""), ("aes", ""), ("v8.1a", ""), ("fp-armv8", "neon-fp-armv8"), ("vfp4", "neon-vfpv4"), ("fp16", "neon-fp16"), ("neon", "neon")];
+    let units = [
+        ("fullfp16", ""),
+        ("dotprod", ""),
+        ("aes", ""),
+        ("v8.1a", ""),
+        ("fp-armv8", "neon-fp-armv8"),
+        ("vfp4", "neon-vfpv4"),
+        ("fp16", "neon-fp16"),
+        ("neon", "neon"),
+    ];
     let unit = units.iter().find(|(feature, _)| subtarget.has(feature)).map_or("", |unit| unit.1);
-    let unit = if unit.is_empty() || !subtarget.has("neon") { String::new() } else { format!("\t.fpu\t{unit}\n") };
+    let unit = if unit.is_empty() || !subtarget.has("neon") {
+        String::new()
+    } else {
+        format!("\t.fpu\t{unit}\n")
+    };
     format!("\t.syntax\tunified\n{unit}\t.text\n")
 }
 
@@ -26,7 +39,9 @@ pub fn file_end(module: &Module, subtarget: &Subtarget) -> Result<String, Refusa
         let initializer = match &global.kind {
             _ if name.starts_with("llvm.") => continue,
             GlobalKind::Variable(ir::Variable { initializer: Some(value), .. }) => *value,
-            GlobalKind::Alias(_) | GlobalKind::IFunc(_) => return Err(Refusal(format!("`@{name}` is an alias"))),
+            GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {
+                return Err(Refusal(format!("`@{name}` is an alias")));
+            }
             _ => continue,
         };
         let label = symbol(&name, subtarget);
@@ -40,11 +55,22 @@ pub fn file_end(module: &Module, subtarget: &Subtarget) -> Result<String, Refusa
         size.and_then(|size| write_constant(&mut text, module, initializer, size, subtarget))
             .ok_or_else(|| Refusal(format!("the value of `@{name}` is a constant expression")))?;
     }
-    Ok(text + if subtarget.is_mach_o() { ".subsections_via_symbols\n" } else { "\t.section\t\".note.GNU-stack\",\"\",%progbits\n" })
+    Ok(text
+        + if subtarget.is_mach_o() {
+            ".subsections_via_symbols\n"
+        } else {
+            "\t.section\t\".note.GNU-stack\",\"\",%progbits\n"
+        })
 }
 
 /// Fills `room` bytes.
-fn write_constant(text: &mut String, module: &Module, id: ConstId, room: u64, subtarget: &Subtarget) -> Option<()> {
+fn write_constant(
+    text: &mut String,
+    module: &Module,
+    id: ConstId,
+    room: u64,
+    subtarget: &Subtarget,
+) -> Option<()> {
     let ty = module.constants.type_of(id);
     let mut written = module.store_size_of(ty)?;
     let mut directive = |name: &str, value: String| writeln!(text, "\t.{name}\t{value}").ok();
@@ -57,10 +83,13 @@ fn write_constant(text: &mut String, module: &Module, id: ConstId, room: u64, su
             _ => directive("byte", bytes(bits.to_le_bytes().get(..written as usize)?))?,
         },
         Constant::Bytes(values) => directive("byte", bytes(values))?,
-        Constant::Global(global) => directive("long", symbol(&module.globals[*global].name.plain(), subtarget))?,
+        Constant::Global(global) => {
+            directive("long", symbol(&module.globals[*global].name.plain(), subtarget))?
+        }
         whole @ (Constant::Splat(_) | Constant::Aggregate(_)) => {
             let (parts, count) = (whole.parts(), module.types.member_count(ty)?);
-            let is_packed_bits = matches!(module.types[ty], Type::Vector { .. }) && module.types.scalar_bits(ty).is_some_and(|bits| bits % 8 != 0);
+            let is_packed_bits = matches!(module.types[ty], Type::Vector { .. })
+                && module.types.scalar_bits(ty).is_some_and(|bits| bits % 8 != 0);
             let start = |index: u64| match module.types.as_struct(ty) {
                 _ if index == count => Some(written),
                 Some(_) => module.field_offset(ty, index as usize),
@@ -88,7 +117,9 @@ fn write_constant(text: &mut String, module: &Module, id: ConstId, room: u64, su
 pub fn pool_words(value: &str, names: &Names) -> Vec<String> {
     let (ty, value) = value.split_once(' ').unwrap_or(("i32", value));
     match value.parse::<i64>() {
-        Ok(number) if ty == "i64" => vec![(number as u32).to_string(), ((number >> 32) as u32).to_string()],
+        Ok(number) if ty == "i64" => {
+            vec![(number as u32).to_string(), ((number >> 32) as u32).to_string()]
+        }
         Ok(number) => vec![(number as u32).to_string()],
         Err(_) => {
             let name = ir::unescape(value.trim_start_matches('@').trim_matches('"'));

@@ -16,16 +16,27 @@ use passlens_trace::{Language, Reason, Snapshot};
 /// A `vldr` reaches 1020 bytes; the rest is room for an IT block and its padding.
 const POOL_REACH: usize = 960;
 
-pub fn run(module: &ir::Module, function: &Function, context: &mut Context) -> Result<Snapshot, Refusal> {
+pub fn run(
+    module: &ir::Module,
+    function: &Function,
+    context: &mut Context,
+) -> Result<Snapshot, Refusal> {
     let names = Names::new(module, function, context.subtarget);
-    let mut printer = Printer { names, function, lines: vec![], pending: vec![], bytes_since_use: 0 };
+    let mut printer =
+        Printer { names, function, lines: vec![], pending: vec![], bytes_since_use: 0 };
     printer.header(module);
     for &block in function.blocks() {
         let is_target = function[block].predecessors().iter().any(|&from| {
-            let mut branches = function.insts_backwards(from).take_while(|&id| function[id].opcode.is_terminator());
+            let mut branches = function
+                .insts_backwards(from)
+                .take_while(|&id| function[id].opcode.is_terminator());
             branches.any(|id| function[id].operands.contains(&Operand::Block(block)))
         });
-        let label = if is_target { printer.names.block(block) } else { format!("@ %{}", function[block].label()) };
+        let label = if is_target {
+            printer.names.block(block)
+        } else {
+            format!("@ %{}", function[block].label())
+        };
         printer.line(format!("{label}:"));
         function.insts(block).try_for_each(|id| printer.instruction(id, context))?;
     }
@@ -51,7 +62,10 @@ impl Printer<'_> {
 
     fn header(&mut self, module: &ir::Module) {
         let (subtarget, name) = (self.names.subtarget, self.names.symbol(&self.function.name));
-        if module.global(&self.function.name).is_none_or(|global| !module.globals[global].is_local()) {
+        if module
+            .global(&self.function.name)
+            .is_none_or(|global| !module.globals[global].is_local())
+        {
             self.line(format!("\t.globl\t{name}"));
         }
         self.line(format!("\t.p2align\t{}", if subtarget.is_thumb() { 1 } else { 2 }));
@@ -90,13 +104,16 @@ impl Printer<'_> {
             context.reason(Reason::applied("asm.constant-island", message).about([id]));
         }
         for address in inst.operands.iter().filter_map(Operand::address) {
-            if let Symbol::Constant(index) = address.symbol && !self.pending.contains(&index) {
+            if let Symbol::Constant(index) = address.symbol
+                && !self.pending.contains(&index)
+            {
                 self.pending.push(index);
             }
         }
         self.bytes_since_use += if self.pending.is_empty() { 0 } else { 4 };
         let text = core::print(inst, &self.names).or_else(|| neon::print(inst, &self.names));
-        let text = text.ok_or_else(|| Refusal(format!("it has no assembly for `{}`", inst.opcode.name())))?;
+        let text = text
+            .ok_or_else(|| Refusal(format!("it has no assembly for `{}`", inst.opcode.name())))?;
         self.lines.push((format!("\t{text}"), Some(id)));
         Ok(())
     }
@@ -107,7 +124,9 @@ impl Printer<'_> {
         }
         for index in std::mem::take(&mut self.pending) {
             self.line(format!("{}:", self.names.constant(index)));
-            for word in data::pool_words(&self.function.constants[index as usize].value, &self.names) {
+            for word in
+                data::pool_words(&self.function.constants[index as usize].value, &self.names)
+            {
                 self.line(format!("\t.long\t{word}"));
             }
         }

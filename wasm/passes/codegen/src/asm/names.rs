@@ -37,7 +37,11 @@ impl<'a> Names<'a> {
     }
 
     fn local(&self, kind: &str) -> String {
-        format!("{}L{kind}{}", if self.subtarget.is_mach_o() { "" } else { "." }, self.function_number)
+        format!(
+            "{}L{kind}{}",
+            if self.subtarget.is_mach_o() { "" } else { "." },
+            self.function_number
+        )
     }
 
     pub fn block(&self, block: BlockId) -> String {
@@ -45,7 +49,11 @@ impl<'a> Names<'a> {
     }
 
     pub fn constant(&self, index: u32) -> String {
-        format!("{}_{}", self.local("CPI"), self.pool_number * self.function.constants.len() + index as usize)
+        format!(
+            "{}_{}",
+            self.local("CPI"),
+            self.pool_number * self.function.constants.len() + index as usize
+        )
     }
 
     pub fn after_pool(&self) -> String {
@@ -85,7 +93,13 @@ pub fn line(mnemonic: &str, inst: &Inst, operands: &[String]) -> Option<String> 
 pub fn shown(inst: &Inst) -> Vec<&Operand> {
     let is_shown = |&(position, _): &(usize, &Operand)| {
         let declared = inst.opcode.operands().get(position);
-        declared.is_none_or(|it| !it.is_predicate() && !it.is_optional_def() && it.tied_to().is_none())
+        declared
+            .is_none_or(|it| !it.is_predicate() && !it.is_optional_def() && it.tied_to().is_none())
     };
-    inst.explicit_operands().iter().enumerate().filter(is_shown).map(|(_, operand)| operand).collect()
+    inst.explicit_operands()
+        .iter()
+        .enumerate()
+        .filter(is_shown)
+        .map(|(_, operand)| operand)
+        .collect()
 }

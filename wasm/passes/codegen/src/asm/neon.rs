@@ -11,10 +11,13 @@ use crate::patterns::immediate::{decode_float_immediate, decode_vector_immediate
 pub fn print(inst: &Inst, names: &Names) -> Option<String> {
     let Some(mnemonic) = inst.opcode.mnemonic() else { return structured(inst, names) };
     let (name, operands) = (inst.opcode.name(), shown(inst));
-    let mut texts = operands.iter().map(|operand| names.operand(operand)).collect::<Option<Vec<_>>>()?;
+    let mut texts =
+        operands.iter().map(|operand| names.operand(operand)).collect::<Option<Vec<_>>>()?;
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     match operands.last()?.imm() {
-        Some(bits) if starts(&["FCONST"]) || matches!(inst.opcode, op::VMOVv2f32 | op::VMOVv4f32) => {
+        Some(bits)
+            if starts(&["FCONST"]) || matches!(inst.opcode, op::VMOVv2f32 | op::VMOVv4f32) =>
+        {
             *texts.last_mut()? = format!("#{}", scientific(decode_float_immediate(bits)));
         }
         Some(encoding) if starts(&["VMOVv", "VMVNv", "VORRi", "VBICi"]) => {
@@ -22,7 +25,8 @@ pub fn print(inst: &Inst, names: &Names) -> Option<String> {
         }
         Some(lane) if starts(&["VDUPLN", "VGETLN", "VSETLN"]) || name.contains("sl") => {
             texts.pop();
-            *if starts(&["VSETLN"]) { texts.first_mut()? } else { texts.last_mut()? } += &format!("[{lane}]");
+            *if starts(&["VSETLN"]) { texts.first_mut()? } else { texts.last_mut()? } +=
+                &format!("[{lane}]");
         }
         None if starts(&["VCMPZ"]) || name.contains("zv") => texts.push("#0".into()),
         None if starts(&["VTB"]) => {
@@ -57,15 +61,19 @@ fn list(numbers: Vec<u32>, lane: &str) -> String {
 fn structured(inst: &Inst, names: &Names) -> Option<String> {
     let name = inst.opcode.name();
     let (operation, rest) = name.split_at_checked(4).filter(|_| !name.contains("Pseudo"))?;
-    let count = ["VLD", "VST"].iter().find_map(|start| operation.strip_prefix(start)?.parse::<u32>().ok())?;
+    let count = ["VLD", "VST"]
+        .iter()
+        .find_map(|start| operation.strip_prefix(start)?.parse::<u32>().ok())?;
     let (form, rest) = rest.split_at(rest.find(|c: char| c.is_ascii_digit())?);
-    let (bits, suffix) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+    let (bits, suffix) =
+        rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
 
     let operands = &inst.explicit_operands()[..inst.opcode.first_predicate_operand()?];
     let physical = |operand: &Operand| operand.reg()?.phys();
     let alignment = operands.iter().position(|operand| operand.imm().is_some())?;
     let vectors = if inst.may_load() { &operands[..alignment] } else { &operands[alignment..] };
-    let vectors: Vec<_> = vectors.iter().filter_map(physical).filter(|&reg| !class::GPR.contains(reg)).collect();
+    let vectors: Vec<_> =
+        vectors.iter().filter_map(physical).filter(|&reg| !class::GPR.contains(reg)).collect();
     let numbers = match (count, form, &vectors[..]) {
         (1, "d", &[first]) if suffix.starts_with('T') => d_registers(first, 3, 1)?,
         (1, "d", &[first]) if suffix.starts_with('Q') => d_registers(first, 4, 1)?,
@@ -85,7 +93,8 @@ fn structured(inst: &Inst, names: &Names) -> Option<String> {
         bytes => format!("[{base}:{}]", 8 * bytes),
     };
     if suffix.contains('_') {
-        let step = operands.get(alignment + 1).and_then(physical).filter(|&reg| class::GPR.contains(reg));
+        let step =
+            operands.get(alignment + 1).and_then(physical).filter(|&reg| class::GPR.contains(reg));
         address += &step.map_or("!".into(), |step| format!(", {}", step.name()));
     }
     line(&format!("{}.{bits}", operation.to_lowercase()), inst, &[list(numbers, &lane), address])

@@ -61,7 +61,8 @@ impl Graph {
     fn fills_last_lane(&self, mut vector: NodeId, index: u32, value: NodeId) -> bool {
         let (lanes, mut filled) = (self[vector].ty.lanes(), 1u32 << index);
         for _ in 1..lanes {
-            if !matches!(self[vector].op, Op::SetLane | Op::SetPart) || self[vector].args[1] != value
+            if !matches!(self[vector].op, Op::SetLane | Op::SetPart)
+                || self[vector].args[1] != value
             {
                 return false;
             }

@@ -25,8 +25,12 @@ impl Convention {
             return unsupported("the calling convention of watchOS");
         }
         let by_default = context.subtarget.is_darwin() && !triple.contains("eabi");
-        let is_apcs = context.options.value("target-abi").map_or(by_default, |abi| abi.starts_with("apcs"));
-        let wants_hard = context.options.value("float-abi").map_or(triple.contains("eabihf"), |abi| abi == "hard");
+        let is_apcs =
+            context.options.value("target-abi").map_or(by_default, |abi| abi.starts_with("apcs"));
+        let wants_hard = context
+            .options
+            .value("float-abi")
+            .map_or(triple.contains("eabihf"), |abi| abi == "hard");
         let (is_apcs, is_hard) = match global.signature().and_then(|it| it.convention.as_deref()) {
             None | Some("ccc") => (is_apcs, wants_hard && !is_apcs),
             Some("fastcc") => (is_apcs, true),
@@ -35,7 +39,8 @@ impl Convention {
             Some("arm_aapcs_vfpcc") => (false, true),
             Some(other) => return unsupported(format!("the calling convention `{other}`")),
         };
-        let is_variadic = module.types.as_function(global.ty).is_some_and(|(.., variadic)| variadic);
+        let is_variadic =
+            module.types.as_function(global.ty).is_some_and(|(.., variadic)| variadic);
         Ok(Self { is_apcs, is_hard: is_hard && !is_variadic })
     }
 
@@ -116,7 +121,9 @@ fn promoted(elem: Elem, lanes: u32) -> Result<Elem> {
     match lanes {
         1 if elem.bits == 1 => unsupported("passing a `<1 x i1>`"),
         1 => Ok(elem),
-        _ if !lanes.is_power_of_two() && (is_short || elem.bits * lanes > 128) || is_short && elem.float => {
+        _ if !lanes.is_power_of_two() && (is_short || elem.bits * lanes > 128)
+            || is_short && elem.float =>
+        {
             unsupported(format!("passing a vector of {lanes} such lanes"))
         }
         _ => Ok(Elem { bits: elem.bits.max(64 / lanes).max(8), ..elem }),
@@ -125,29 +132,50 @@ fn promoted(elem: Elem, lanes: u32) -> Result<Elem> {
 
 impl Lowering<'_> {
     /// A value of type `ty`, from the pieces in which it is passed.
-    fn unpack(&mut self, ty: TypeId, next: &mut dyn FnMut(&mut Self, Piece) -> NodeId) -> Result<Value> {
+    fn unpack(
+        &mut self,
+        ty: TypeId,
+        next: &mut dyn FnMut(&mut Self, Piece) -> NodeId,
+    ) -> Result<Value> {
         Ok(match self.shape(ty)? {
-            Shape::Scalar(elem) => Value::Scalar(next(self, Piece { ty: elem.scalar(), is_integer: !elem.float })),
+            Shape::Scalar(elem) => {
+                Value::Scalar(next(self, Piece { ty: elem.scalar(), is_integer: !elem.float }))
+            }
             Shape::Vector(elem, 1) if elem.bits < 64 || elem.float => {
-                let lane = next(self, Piece { ty: promoted(elem, 1)?.scalar(), is_integer: !elem.float });
+                let lane =
+                    next(self, Piece { ty: promoted(elem, 1)?.scalar(), is_integer: !elem.float });
                 let undef = self.graph.undef(elem.d());
-                Value::Vector(Vector { elem, lanes: 1, parts: vec![self.graph.set_lane(undef, 0, lane)] })
+                Value::Vector(Vector {
+                    elem,
+                    lanes: 1,
+                    parts: vec![self.graph.set_lane(undef, 0, lane)],
+                })
             }
             Shape::Vector(elem, lanes) => {
                 let passed = promoted(elem, lanes)?;
-                let vector = Vector::build(passed, lanes, |ty, _| next(self, Piece { ty, is_integer: false }));
-                Value::Vector(if passed == elem { vector } else { self.cast_vector(CastOp::Trunc, vector, passed, elem)? })
+                let vector = Vector::build(passed, lanes, |ty, _| {
+                    next(self, Piece { ty, is_integer: false })
+                });
+                Value::Vector(if passed == elem {
+                    vector
+                } else {
+                    self.cast_vector(CastOp::Trunc, vector, passed, elem)?
+                })
             }
-            Shape::Aggregate(members) => {
-                Value::Aggregate(members.into_iter().map(|ty| self.unpack(ty, next)).collect::<Result<_>>()?)
-            }
+            Shape::Aggregate(members) => Value::Aggregate(
+                members.into_iter().map(|ty| self.unpack(ty, next)).collect::<Result<_>>()?,
+            ),
         })
     }
 
     fn pack(&mut self, value: Value, ty: TypeId) -> Result<Vec<NodeId>> {
         Ok(match (value, self.shape(ty)?) {
-            (Value::Vector(vector), Shape::Vector(elem, 1)) if elem.bits < 64 || elem.float => vec![self.lane(&vector, 0)],
-            (Value::Vector(vector), Shape::Vector(elem, lanes)) => self.resize(vector, promoted(elem, lanes)?.bits, true).parts,
+            (Value::Vector(vector), Shape::Vector(elem, 1)) if elem.bits < 64 || elem.float => {
+                vec![self.lane(&vector, 0)]
+            }
+            (Value::Vector(vector), Shape::Vector(elem, lanes)) => {
+                self.resize(vector, promoted(elem, lanes)?.bits, true).parts
+            }
             (Value::Aggregate(values), Shape::Aggregate(types)) => {
                 let members = values.into_iter().zip(types).map(|(value, ty)| self.pack(value, ty));
                 members.collect::<Result<Vec<_>>>()?.concat()
@@ -173,13 +201,18 @@ impl Lowering<'_> {
         }
         let signature = self.module.globals[self.function.global].signature();
         for (param, index) in self.function.params.iter().zip(0..) {
-            let attributes = signature.map(|it| &self.module.attributes[it.param_attributes[index as usize]]);
+            let attributes =
+                signature.map(|it| &self.module.attributes[it.param_attributes[index as usize]]);
             let special = ["byval", "inalloca", "nest", "swiftself", "swifterror", "swiftasync"];
-            if let Some(name) = special.iter().find(|name| attributes.is_some_and(|all| all.has(name))) {
+            if let Some(name) =
+                special.iter().find(|name| attributes.is_some_and(|all| all.has(name)))
+            {
                 return unsupported(format!("a `{name}` argument"));
             }
             let stack_before = allocator.stack;
-            let value = self.unpack(param.ty, &mut |this, piece| this.receive(&allocator.place(piece), piece.ty))?;
+            let value = self.unpack(param.ty, &mut |this, piece| {
+                this.receive(&allocator.place(piece), piece.ty)
+            })?;
             if matches!(value, Value::Aggregate(_)) && allocator.stack > stack_before {
                 return unsupported("an aggregate argument that overflows the registers");
             }
@@ -196,7 +229,8 @@ impl Lowering<'_> {
                 self.graph.cast(input, ty)
             }
             Location::Whole(Place::Stack(offset)) => {
-                let object = self.lowered.frame.add_fixed_object(offset.into(), (ty.bits() / 8).into(), 4);
+                let object =
+                    self.lowered.frame.add_fixed_object(offset.into(), (ty.bits() / 8).into(), 4);
                 let address = self.frame_address(object);
                 self.graph.numbered(crate::graph::Op::Load, ty, &[address], 4)
             }
@@ -211,19 +245,28 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn give_result(&mut self, result: Option<ir::Value>) -> Result<Vec<(PhysReg, NodeId)>> {
+    pub(super) fn give_result(
+        &mut self,
+        result: Option<ir::Value>,
+    ) -> Result<Vec<(PhysReg, NodeId)>> {
         let Some(result) = result else { return Ok(vec![]) };
         let (mut value, ty) = (self.value(result)?, self.type_of(result));
         if let Some(address) = self.result_address {
             return self.store(&value, ty, address, 4).map(|()| vec![]);
         }
         let signature = self.module.globals[self.function.global].signature();
-        let has = |name| signature.is_some_and(|it| self.module.attributes[it.result_attributes].has(name));
-        if let Value::Scalar(node) = &mut value && (has("signext") || has("zeroext")) {
+        let has = |name| {
+            signature.is_some_and(|it| self.module.attributes[it.result_attributes].has(name))
+        };
+        if let Value::Scalar(node) = &mut value
+            && (has("signext") || has("zeroext"))
+        {
             *node = self.extend_word(*node, self.elem_of(result)?.bits, has("signext"));
         }
         let mut registers = Vec::new();
-        for (node, location) in self.pack(value, ty)?.into_iter().zip(self.result_locations()?.unwrap_or_default()) {
+        for (node, location) in
+            self.pack(value, ty)?.into_iter().zip(self.result_locations()?.unwrap_or_default())
+        {
             self.give(node, &location, &mut registers);
         }
         Ok(registers)
@@ -231,13 +274,22 @@ impl Lowering<'_> {
 
     fn give(&mut self, node: NodeId, location: &Location, registers: &mut Vec<(PhysReg, NodeId)>) {
         match location {
-            Location::Whole(Place::Register(reg)) if class::GPR.contains(*reg) => registers.push((*reg, self.graph.cast(node, Ty::Word))),
+            Location::Whole(Place::Register(reg)) if class::GPR.contains(*reg) => {
+                registers.push((*reg, self.graph.cast(node, Ty::Word)))
+            }
             Location::Whole(Place::Register(reg)) => registers.push((*reg, node)),
             Location::Whole(Place::Stack(_)) => {}
             Location::Halves(locations) => {
                 let is_q = self.graph[node].ty.is_q();
-                let halves = if is_q { [0, 1].map(|index| self.graph.half(node, index)) } else { self.graph.split(node) };
-                halves.into_iter().zip(&**locations).for_each(|(half, location)| self.give(half, location, registers));
+                let halves = if is_q {
+                    [0, 1].map(|index| self.graph.half(node, index))
+                } else {
+                    self.graph.split(node)
+                };
+                halves
+                    .into_iter()
+                    .zip(&**locations)
+                    .for_each(|(half, location)| self.give(half, location, registers));
             }
         }
     }

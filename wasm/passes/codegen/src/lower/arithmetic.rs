@@ -10,7 +10,9 @@ impl Lowering<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, lhs: ir::Value, rhs: ir::Value) -> Result<Value> {
         let float = match op {
             BinaryOp::FAdd => Op::FAdd,
-            BinaryOp::FSub if self.is_negative_zero(lhs) => return self.float_operation(Op::FNeg, &[rhs]),
+            BinaryOp::FSub if self.is_negative_zero(lhs) => {
+                return self.float_operation(Op::FNeg, &[rhs]);
+            }
             BinaryOp::FSub => Op::FSub,
             BinaryOp::FMul => Op::FMul,
             BinaryOp::FDiv => Op::FDiv,
@@ -21,18 +23,21 @@ impl Lowering<'_> {
     }
 
     fn is_negative_zero(&self, value: ir::Value) -> bool {
-        self.elem_of(value).is_ok_and(|elem| self.module.as_number(value) == Some(1 << (elem.bits - 1)))
+        self.elem_of(value)
+            .is_ok_and(|elem| self.module.as_number(value) == Some(1 << (elem.bits - 1)))
     }
 
     /// NEON has no doubles, and neither divides nor takes roots.
     pub(super) fn float_operation(&mut self, op: Op, operands: &[ir::Value]) -> Result<Value> {
         let apply = |this: &mut Self, nodes: &[NodeId]| Ok(this.graph.like(op, nodes));
         let Some(vectors) = self.vectors(operands)? else {
-            let nodes = operands.iter().map(|&operand| self.scalar(operand)).collect::<Result<Vec<_>>>()?;
+            let nodes =
+                operands.iter().map(|&operand| self.scalar(operand)).collect::<Result<Vec<_>>>()?;
             return apply(self, &nodes).map(Value::Scalar);
         };
         let elem = vectors[0].elem;
-        let is_scalar_only = elem.bits == 64 || matches!(op, Op::FDiv | Op::FSqrt | Op::Neon("vrintr"));
+        let is_scalar_only =
+            elem.bits == 64 || matches!(op, Op::FDiv | Op::FSqrt | Op::Neon("vrintr"));
         match (elem.bits, is_scalar_only) {
             (16, true) => return unsupported("a scalar `half`"),
             (16, false) => self.require("fullfp16", "arithmetic on `half`")?,
@@ -56,7 +61,8 @@ impl Lowering<'_> {
             _ => op,
         };
         let apply = |this: &mut Self, nodes: &[NodeId]| this.integers(op, nodes[0], nodes[1], bits);
-        let divides = matches!(op, BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::SRem | BinaryOp::URem);
+        let divides =
+            matches!(op, BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::SRem | BinaryOp::URem);
         if divides && !self.module.as_number(rhs).is_some_and(u128::is_power_of_two) {
             return self.by_lane(&vectors, vectors[0].elem, apply).map(Value::Vector);
         }
@@ -64,7 +70,13 @@ impl Lowering<'_> {
     }
 
     /// On words of which `bits` count, or on registers with lanes of that many bits.
-    pub(super) fn integers(&mut self, op: BinaryOp, a: NodeId, b: NodeId, bits: u32) -> Result<NodeId> {
+    pub(super) fn integers(
+        &mut self,
+        op: BinaryOp,
+        a: NodeId,
+        b: NodeId,
+        bits: u32,
+    ) -> Result<NodeId> {
         let plain = match op {
             BinaryOp::Add => Op::Add,
             BinaryOp::Sub => Op::Sub,
@@ -72,7 +84,9 @@ impl Lowering<'_> {
             BinaryOp::Or => Op::Or,
             BinaryOp::Xor => Op::Xor,
             BinaryOp::Mul => return Ok(self.multiply(a, b)),
-            BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr => return Ok(self.shift(op, a, b, bits)),
+            BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr => {
+                return Ok(self.shift(op, a, b, bits));
+            }
             _ => return self.divide(op, a, b, bits),
         };
         Ok(self.graph.like(plain, &[a, b]))
@@ -93,7 +107,8 @@ impl Lowering<'_> {
             return self.graph.like(if is_signed { Op::SShr } else { Op::UShr }, &[value, amount]);
         }
         let leftwards = self.graph.negate(amount);
-        self.graph.like(Op::Neon(if is_signed { "vshifts" } else { "vshiftu" }), &[value, leftwards])
+        self.graph
+            .like(Op::Neon(if is_signed { "vshifts" } else { "vshiftu" }), &[value, leftwards])
     }
 
     pub(super) fn scaled(&mut self, value: NodeId, factor: u32) -> NodeId {
@@ -105,7 +120,8 @@ impl Lowering<'_> {
         let ty = self.graph[a].ty;
         for (extension, name) in [(Op::SExt, "vmulls"), (Op::UExt, "vmullu")] {
             if [a, b].iter().any(|&factor| self.graph[factor].op == extension)
-                && let (Some(a), Some(b)) = (self.unextended(a, extension), self.unextended(b, extension))
+                && let (Some(a), Some(b)) =
+                    (self.unextended(a, extension), self.unextended(b, extension))
             {
                 return self.graph.node(Op::Neon(name), ty, &[a, b]);
             }
@@ -128,7 +144,8 @@ impl Lowering<'_> {
         let narrowed = (0..ty.lanes()).map(|lane| {
             let value = (bits >> (lane * wide.bits)) as u64 & wide.mask();
             let kept = value & narrow.mask();
-            let restored = if extension == Op::SExt { narrow.signed(kept) as u64 & wide.mask() } else { kept };
+            let restored =
+                if extension == Op::SExt { narrow.signed(kept) as u64 & wide.mask() } else { kept };
             (restored == value).then_some(u128::from(kept) << (lane * narrow.bits))
         });
         let bits = narrowed.sum::<Option<u128>>()?;
@@ -143,7 +160,8 @@ impl Lowering<'_> {
             let high = self.graph.with_splat(Op::UShr, whole, 32);
             (self.narrowed(whole), self.narrowed(high))
         });
-        let crossed = [[a_low, b_high], [a_high, b_low]].map(|factors| self.graph.like(Op::Mul, &factors));
+        let crossed =
+            [[a_low, b_high], [a_high, b_low]].map(|factors| self.graph.like(Op::Mul, &factors));
         let crossed = self.graph.like(Op::Add, &crossed);
         let crossed = self.graph.node(Op::UExt, wide, &[crossed]);
         let high = self.graph.with_splat(Op::Shl, crossed, 32);
@@ -166,11 +184,18 @@ impl Lowering<'_> {
                 let biased = self.graph.like(Op::Add, &[a, bias]);
                 self.graph.with_splat(Op::SShr, biased, power.into())
             }
-            Some(power) if op == BinaryOp::URem => return Ok(self.graph.with_splat(Op::And, a, !(-1 << power))),
+            Some(power) if op == BinaryOp::URem => {
+                return Ok(self.graph.with_splat(Op::And, a, !(-1 << power)));
+            }
             Some(power) => self.graph.with_splat(Op::UShr, a, power.into()),
-            None if self.graph[a].ty != Ty::Word => return unsupported("a call of the division routine"),
+            None if self.graph[a].ty != Ty::Word => {
+                return unsupported("a call of the division routine");
+            }
             None => {
-                self.require(if self.subtarget.is_thumb() { "hwdiv" } else { "hwdiv-arm" }, "division")?;
+                self.require(
+                    if self.subtarget.is_thumb() { "hwdiv" } else { "hwdiv-arm" },
+                    "division",
+                )?;
                 self.graph.like(if is_signed { Op::SDiv } else { Op::UDiv }, &[a, b])
             }
         };

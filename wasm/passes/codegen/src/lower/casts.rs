@@ -12,15 +12,22 @@ impl Lowering<'_> {
         let from = self.elem_of(value)?;
         match (self.value(value)?, self.shape(ty)?) {
             (value, to) if op == CastOp::Bitcast => self.bitcast(value, from, to),
-            (Value::Scalar(node), Shape::Scalar(to)) => self.cast_scalar(op, node, from, to).map(Value::Scalar),
-            (Value::Vector(vector), Shape::Vector(to, _)) => self.cast_vector(op, vector, from, to).map(Value::Vector),
+            (Value::Scalar(node), Shape::Scalar(to)) => {
+                self.cast_scalar(op, node, from, to).map(Value::Scalar)
+            }
+            (Value::Vector(vector), Shape::Vector(to, _)) => {
+                self.cast_vector(op, vector, from, to).map(Value::Vector)
+            }
             _ => unsupported("this conversion"),
         }
     }
 
     /// Gives a word of `bits` bits its upper ones. Anything else is whole already.
     pub(super) fn extend_word(&mut self, value: NodeId, bits: u32, is_signed: bool) -> NodeId {
-        if self.graph[value].ty != Ty::Word || bits >= 32 || !is_signed && self.fits_unsigned(value, bits, 4) {
+        if self.graph[value].ty != Ty::Word
+            || bits >= 32
+            || !is_signed && self.fits_unsigned(value, bits, 4)
+        {
             return value;
         }
         let elem = Elem::int(bits);
@@ -72,9 +79,23 @@ impl Lowering<'_> {
             (true, true) if from.bits < to.bits => Op::FExt,
             (true, true) => Op::FTrunc,
             (false, false) => return Ok(self.resize_integer(value, from.bits, to.bits, is_signed)),
-            _ if [from, to].contains(&Elem::int(64)) => return unsupported("a call that converts an `i64`"),
-            (false, true) => if is_signed { Op::SToF } else { Op::UToF },
-            (true, false) => if is_signed { Op::FToS } else { Op::FToU },
+            _ if [from, to].contains(&Elem::int(64)) => {
+                return unsupported("a call that converts an `i64`");
+            }
+            (false, true) => {
+                if is_signed {
+                    Op::SToF
+                } else {
+                    Op::UToF
+                }
+            }
+            (true, false) => {
+                if is_signed {
+                    Op::FToS
+                } else {
+                    Op::FToU
+                }
+            }
         };
         let value = self.extend_word(value, from.bits, is_signed);
         Ok(self.graph.node(convert, to.scalar(), &[value]))
@@ -89,17 +110,29 @@ impl Lowering<'_> {
         if to < 64 || from == 64 {
             return low;
         }
-        let high = if is_signed { self.graph.with_splat(Op::SShr, low, 31) } else { self.graph.word(0) };
+        let high =
+            if is_signed { self.graph.with_splat(Op::SShr, low, 31) } else { self.graph.word(0) };
         self.graph.pair(low, high, Elem::int(64).d())
     }
 
-    pub(super) fn cast_vector(&mut self, op: CastOp, vector: Vector, from: Elem, to: Elem) -> Result<Vector> {
+    pub(super) fn cast_vector(
+        &mut self,
+        op: CastOp,
+        vector: Vector,
+        from: Elem,
+        to: Elem,
+    ) -> Result<Vector> {
         let is_signed = matches!(op, CastOp::SExt | CastOp::SiToFp | CastOp::FpToSi);
         let convert = |this: &mut Self, vector: Vector, op: Op, elem: Elem| {
-            this.by_register(&[vector], |this, part| Ok(this.graph.node(op, this.graph[part[0]].ty.with(elem), part)))
+            this.by_register(&[vector], |this, part| {
+                Ok(this.graph.node(op, this.graph[part[0]].ty.with(elem), part))
+            })
         };
         if [from, to].contains(&Elem::float(16)) {
-            self.require(if from.float == to.float { "fp16" } else { "fullfp16" }, "converting a `half`")?;
+            self.require(
+                if from.float == to.float { "fp16" } else { "fullfp16" },
+                "converting a `half`",
+            )?;
         }
         match (from.float, to.float) {
             (false, false) => self.resize_integers(vector, from, to, is_signed),
@@ -115,14 +148,25 @@ impl Lowering<'_> {
                 convert(self, vector, if is_signed { Op::SToF } else { Op::UToF }, to)
             }
             (true, _) if from.bits >= to.bits => {
-                let vector = convert(self, vector, if is_signed { Op::FToS } else { Op::FToU }, from.as_int())?;
+                let vector = convert(
+                    self,
+                    vector,
+                    if is_signed { Op::FToS } else { Op::FToU },
+                    from.as_int(),
+                )?;
                 self.resize_integers(vector, from.as_int(), to, is_signed)
             }
             _ => unsupported("a conversion between `half` and `i32`"),
         }
     }
 
-    fn resize_integers(&mut self, vector: Vector, from: Elem, to: Elem, is_signed: bool) -> Result<Vector> {
+    fn resize_integers(
+        &mut self,
+        vector: Vector,
+        from: Elem,
+        to: Elem,
+        is_signed: bool,
+    ) -> Result<Vector> {
         if to.bits == 1 {
             return self.by_register(&[vector], |this, part| {
                 let spare = i64::from(this.graph[part[0]].ty.elem().bits - 1);
@@ -134,14 +178,17 @@ impl Lowering<'_> {
         if from.bits > 1 || is_signed {
             return Ok(resized);
         }
-        self.by_register(&[resized], |this, part| Ok(this.graph.with_splat(Op::UShr, part[0], (to.bits - 1).into())))
+        self.by_register(&[resized], |this, part| {
+            Ok(this.graph.with_splat(Op::UShr, part[0], (to.bits - 1).into()))
+        })
     }
 
     fn convert_halves(&mut self, vector: Vector, to: Elem) -> Vector {
         if to.bits == 32 {
             let halves = self.halves(&vector);
             return Vector::build(to, vector.lanes, |ty, first| {
-                let whole = self.graph.node(Op::Neon("vcvthf2fp"), to.q(), &[halves[first as usize / 4]]);
+                let whole =
+                    self.graph.node(Op::Neon("vcvthf2fp"), to.q(), &[halves[first as usize / 4]]);
                 self.graph.part(whole, ty, 0)
             });
         }
@@ -158,17 +205,31 @@ impl Lowering<'_> {
     fn bitcast(&mut self, value: Value, from: Elem, to: Shape) -> Result<Value> {
         let is_mask = |elem: Elem| elem.bits == 1;
         Ok(match (value, to) {
-            (Value::Vector(_), _) if is_mask(from) => return unsupported("a bitcast of `i1` lanes"),
-            (_, Shape::Vector(to, _)) if is_mask(to) => return unsupported("a bitcast to `i1` lanes"),
-            (Value::Scalar(node), Shape::Scalar(to)) => Value::Scalar(self.graph.cast(node, to.scalar())),
+            (Value::Vector(_), _) if is_mask(from) => {
+                return unsupported("a bitcast of `i1` lanes");
+            }
+            (_, Shape::Vector(to, _)) if is_mask(to) => {
+                return unsupported("a bitcast to `i1` lanes");
+            }
+            (Value::Scalar(node), Shape::Scalar(to)) => {
+                Value::Scalar(self.graph.cast(node, to.scalar()))
+            }
             (Value::Vector(vector), Shape::Vector(to, lanes)) => {
                 let cast = |&part: &NodeId| self.graph.cast(part, self.graph[part].ty.with(to));
-                Value::Vector(Vector { elem: to, lanes, parts: vector.parts.iter().map(cast).collect() })
+                Value::Vector(Vector {
+                    elem: to,
+                    lanes,
+                    parts: vector.parts.iter().map(cast).collect(),
+                })
             }
             (Value::Scalar(node), Shape::Vector(to, lanes)) => {
                 let undef = self.graph.undef(whole_lane(from).d());
                 let register = self.graph.set_lane(undef, 0, node);
-                Value::Vector(Vector { elem: to, lanes, parts: vec![self.graph.cast(register, to.d())] })
+                Value::Vector(Vector {
+                    elem: to,
+                    lanes,
+                    parts: vec![self.graph.cast(register, to.d())],
+                })
             }
             (Value::Vector(vector), Shape::Scalar(to)) => {
                 let register = self.graph.cast(vector.parts[0], whole_lane(to).d());

@@ -57,7 +57,12 @@ impl Lowering<'_> {
         Condition { flags: self.graph.node(Op::Compare, Ty::Flags, &[a, b]), code }
     }
 
-    pub(super) fn choose(&mut self, condition: Condition, if_true: NodeId, if_false: NodeId) -> NodeId {
+    pub(super) fn choose(
+        &mut self,
+        condition: Condition,
+        if_true: NodeId,
+        if_false: NodeId,
+    ) -> NodeId {
         let ty = self.graph[if_true].ty;
         if ty.is_q() {
             let [low, high] = [0, 1].map(|index| {
@@ -79,7 +84,9 @@ impl Lowering<'_> {
     pub(super) fn condition(&mut self, bit: NodeId) -> Condition {
         let constant = |node| self.graph.constant_of(node);
         match (self.graph[bit].op, &self.graph[bit].args[..]) {
-            (Op::Select, &[flags, code, yes, no]) if (constant(yes), constant(no)) == (Some(1), Some(0)) => {
+            (Op::Select, &[flags, code, yes, no])
+                if (constant(yes), constant(no)) == (Some(1), Some(0)) =>
+            {
                 Condition { flags, code: self.graph[code].constant as u32 }
             }
             _ => {
@@ -89,7 +96,13 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn compare_scalars(&mut self, predicate: IntPredicate, a: NodeId, b: NodeId, bits: u32) -> Condition {
+    pub(super) fn compare_scalars(
+        &mut self,
+        predicate: IntPredicate,
+        a: NodeId,
+        b: NodeId,
+        bits: u32,
+    ) -> Condition {
         if bits == 64 {
             let mask = self.integer_mask(predicate, a, b);
             let words = self.graph.cast(mask, Elem::int(32).d());
@@ -100,9 +113,16 @@ impl Lowering<'_> {
         self.compare(a, b, integer_code(predicate))
     }
 
-    pub(super) fn compare_integers(&mut self, predicate: IntPredicate, lhs: ir::Value, rhs: ir::Value) -> Result<Value> {
+    pub(super) fn compare_integers(
+        &mut self,
+        predicate: IntPredicate,
+        lhs: ir::Value,
+        rhs: ir::Value,
+    ) -> Result<Value> {
         if let Some(vectors) = self.vectors(&[lhs, rhs])? {
-            let mask = |this: &mut Self, parts: &[NodeId]| Ok(this.integer_mask(predicate, parts[0], parts[1]));
+            let mask = |this: &mut Self, parts: &[NodeId]| {
+                Ok(this.integer_mask(predicate, parts[0], parts[1]))
+            };
             return self.by_register(&vectors, mask).map(Value::Vector);
         }
         let (a, b) = (self.scalar(lhs)?, self.scalar(rhs)?);
@@ -121,7 +141,8 @@ impl Lowering<'_> {
             Sge if is_long => self.integer_mask(Sgt, b, a),
             // NEON compares 32-bit lanes at most, but its saturating subtractions take 64.
             Ugt if is_long => {
-                let (excess, zero) = (self.graph.like(Op::Neon("vqsubu"), &[a, b]), self.graph.splat(ty, 0));
+                let (excess, zero) =
+                    (self.graph.like(Op::Neon("vqsubu"), &[a, b]), self.graph.splat(ty, 0));
                 self.integer_mask(Eq, excess, zero)
             }
             Sgt if is_long => {
@@ -144,7 +165,12 @@ impl Lowering<'_> {
         self.graph.not(opposite)
     }
 
-    pub(super) fn compare_floats(&mut self, predicate: FloatPredicate, lhs: ir::Value, rhs: ir::Value) -> Result<Value> {
+    pub(super) fn compare_floats(
+        &mut self,
+        predicate: FloatPredicate,
+        lhs: ir::Value,
+        rhs: ir::Value,
+    ) -> Result<Value> {
         let Some(vectors) = self.vectors(&[lhs, rhs])? else {
             let (a, b) = (self.scalar(lhs)?, self.scalar(rhs)?);
             return Ok(Value::Scalar(self.float_truth(predicate, a, b, 1)));
@@ -153,9 +179,13 @@ impl Lowering<'_> {
             self.require("fullfp16", "comparing `half` lanes")?;
         }
         let mask = if vectors[0].elem.bits == 64 {
-            self.by_lane(&vectors, Elem::int(32), |this, lanes| Ok(this.float_truth(predicate, lanes[0], lanes[1], u32::MAX)))
+            self.by_lane(&vectors, Elem::int(32), |this, lanes| {
+                Ok(this.float_truth(predicate, lanes[0], lanes[1], u32::MAX))
+            })
         } else {
-            self.by_register(&vectors, |this, parts| Ok(this.float_mask(predicate as u8, parts[0], parts[1])))
+            self.by_register(&vectors, |this, parts| {
+                Ok(this.float_mask(predicate as u8, parts[0], parts[1]))
+            })
         };
         mask.map(Value::Vector)
     }
@@ -188,7 +218,12 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn select(&mut self, condition: ir::Value, if_true: ir::Value, if_false: ir::Value) -> Result<Value> {
+    pub(super) fn select(
+        &mut self,
+        condition: ir::Value,
+        if_true: ir::Value,
+        if_false: ir::Value,
+    ) -> Result<Value> {
         if let Some(extreme) = self.minimum_or_maximum(condition, if_true, if_false) {
             return extreme;
         }
@@ -196,7 +231,9 @@ impl Lowering<'_> {
             let mut vectors = self.vectors(&[if_true, if_false])?.unwrap_or_default();
             let mask = self.resize(mask, vectors[0].elem.bits, true);
             vectors.insert(0, mask);
-            let blend = |this: &mut Self, parts: &[NodeId]| Ok(this.graph.node(Op::Neon("vbsl"), this.graph[parts[1]].ty, parts));
+            let blend = |this: &mut Self, parts: &[NodeId]| {
+                Ok(this.graph.node(Op::Neon("vbsl"), this.graph[parts[1]].ty, parts))
+            };
             return self.by_register(&vectors, blend).map(Value::Vector);
         }
         let bit = self.scalar(condition)?;
@@ -209,18 +246,27 @@ impl Lowering<'_> {
     }
 
     /// `a < b ? a : b` and its like, where one instruction does that.
-    fn minimum_or_maximum(&mut self, condition: ir::Value, a: ir::Value, b: ir::Value) -> Option<Result<Value>> {
+    fn minimum_or_maximum(
+        &mut self,
+        condition: ir::Value,
+        a: ir::Value,
+        b: ir::Value,
+    ) -> Option<Result<Value>> {
         let compare = &self.function[condition.as_inst()?];
         let is_swapped = match compare.op.operands()[..] {
             [lhs, rhs] if [lhs, rhs] == [a, b] || [lhs, rhs] == [b, a] => lhs != a,
             _ => return None,
         };
         match compare.op {
-            ir::Op::ICmp { predicate, .. } if !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne) => {
+            ir::Op::ICmp { predicate, .. }
+                if !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne) =>
+            {
                 let predicate = if is_swapped { predicate.swapped() } else { predicate };
                 Some(self.extreme(predicate, a, b))
             }
-            ir::Op::FCmp { predicate, .. } if compare.flags.contains(ir::Flags::NNAN | ir::Flags::NSZ) => {
+            ir::Op::FCmp { predicate, .. }
+                if compare.flags.contains(ir::Flags::NNAN | ir::Flags::NSZ) =>
+            {
                 let is_less = match predicate as u8 & 6 {
                     2 => is_swapped,
                     4 => !is_swapped,
@@ -234,13 +280,26 @@ impl Lowering<'_> {
     }
 
     /// `a` where it relates to `b` as the predicate says, and otherwise `b`.
-    pub(super) fn extreme(&mut self, predicate: IntPredicate, a: ir::Value, b: ir::Value) -> Result<Value> {
+    pub(super) fn extreme(
+        &mut self,
+        predicate: IntPredicate,
+        a: ir::Value,
+        b: ir::Value,
+    ) -> Result<Value> {
         let bits = self.elem_of(a)?.bits;
-        let pick = |this: &mut Self, nodes: &[NodeId]| Ok(this.extreme_of(predicate, nodes[0], nodes[1], bits));
+        let pick = |this: &mut Self, nodes: &[NodeId]| {
+            Ok(this.extreme_of(predicate, nodes[0], nodes[1], bits))
+        };
         self.on_integers(&[a, b], pick)
     }
 
-    pub(super) fn extreme_of(&mut self, predicate: IntPredicate, a: NodeId, b: NodeId, bits: u32) -> NodeId {
+    pub(super) fn extreme_of(
+        &mut self,
+        predicate: IntPredicate,
+        a: NodeId,
+        b: NodeId,
+        bits: u32,
+    ) -> NodeId {
         if self.graph[a].ty == Ty::Word {
             let condition = self.compare_scalars(predicate, a, b, bits);
             return self.choose(condition, a, b);

@@ -76,11 +76,14 @@ impl Lowering<'_> {
                 self.branch(condition, then, otherwise);
                 return Ok(());
             }
-            IrOp::Br(target) | IrOp::CondBr { if_true: target, .. } => Exit::Jump(self.edge(from, target)?),
+            IrOp::Br(target) | IrOp::CondBr { if_true: target, .. } => {
+                Exit::Jump(self.edge(from, target)?)
+            }
             IrOp::Switch { value, default, ref cases } => {
                 for &(case, target) in cases {
                     let (a, b) = (self.scalar(value)?, self.scalar(case.into())?);
-                    let condition = self.compare_scalars(IntPredicate::Eq, a, b, self.elem_of(value)?.bits);
+                    let condition =
+                        self.compare_scalars(IntPredicate::Eq, a, b, self.elem_of(value)?.bits);
                     let (then, next) = (self.edge(from, target)?, self.add_block(from));
                     self.branch(condition, then, next);
                     self.enter(next);

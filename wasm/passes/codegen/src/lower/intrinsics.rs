@@ -7,7 +7,8 @@ use super::vector::Vector;
 use super::{Lowering, Result, unsupported};
 use crate::graph::{Elem, NodeId, Op, Source, Ty};
 
-const WITHOUT_CODE: [&str; 6] = ["lifetime.", "dbg.", "assume", "experimental.noalias.", "donothing", "sideeffect"];
+const WITHOUT_CODE: [&str; 6] =
+    ["lifetime.", "dbg.", "assume", "experimental.noalias.", "donothing", "sideeffect"];
 
 /// Each with its operation, and the feature that has it.
 const FLOAT: &[(&str, Op, &str)] = &[
@@ -27,17 +28,28 @@ const FLOAT: &[(&str, Op, &str)] = &[
     ("trunc", Op::Neon("vrintz"), "fp-armv8"),
 ];
 
-const SATURATING: &[(&str, &str)] = &[("sadd.sat", "vqadds"), ("uadd.sat", "vqaddu"), ("ssub.sat", "vqsubs"), ("usub.sat", "vqsubu")];
+const SATURATING: &[(&str, &str)] = &[
+    ("sadd.sat", "vqadds"),
+    ("uadd.sat", "vqaddu"),
+    ("ssub.sat", "vqsubs"),
+    ("usub.sat", "vqsubu"),
+];
 
 fn extreme(name: &str) -> Option<IntPredicate> {
     use IntPredicate::*;
-    [("smin", Slt), ("smax", Sgt), ("umin", Ult), ("umax", Ugt)].into_iter().find(|row| row.0 == name).map(|row| row.1)
+    [("smin", Slt), ("smax", Sgt), ("umin", Ult), ("umax", Ugt)]
+        .into_iter()
+        .find(|row| row.0 == name)
+        .map(|row| row.1)
 }
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ir::Call, ty: ir::TypeId) -> Result<Value> {
         let Some(name) = self.module.intrinsic(call) else {
-            let callee = self.module.callee(call).map(|id| format!(" of `@{}`", self.module.globals[id].name.plain()));
+            let callee = self
+                .module
+                .callee(call)
+                .map(|id| format!(" of `@{}`", self.module.globals[id].name.plain()));
             return unsupported(format!("a call{}", callee.unwrap_or_default()));
         };
         let args = call.values();
@@ -48,28 +60,42 @@ impl Lowering<'_> {
             return self.neon(name, call, ty);
         }
         let are_alike = args.iter().all(|&arg| self.type_of(arg) == ty);
-        if let Some(&(_, op, feature)) = FLOAT.iter().find(|row| row.0 == name && are_alike && !args.is_empty()) {
+        if let Some(&(_, op, feature)) =
+            FLOAT.iter().find(|row| row.0 == name && are_alike && !args.is_empty())
+        {
             self.require(feature, &format!("`llvm.{name}`"))?;
             return self.float_operation(op, &args);
         }
         let saturating = SATURATING.iter().find(|row| row.0 == name).map(|row| Op::Neon(row.1));
         match (name, &args[..], extreme(name), saturating) {
             (_, &[a, b], Some(predicate), _) if are_alike => self.extreme(predicate, a, b),
-            (_, &[a, b], _, Some(op)) if are_alike => self.in_lanes(&[a, b], |this, parts| Ok(this.graph.like(op, parts))),
+            (_, &[a, b], _, Some(op)) if are_alike => {
+                self.in_lanes(&[a, b], |this, parts| Ok(this.graph.like(op, parts)))
+            }
             ("trap", ..) => {
                 self.graph.node(Op::Trap, Ty::Nothing, &[]);
                 Ok(Value::NOTHING)
             }
             ("expect", &[value, _], ..) => self.value(value),
             ("abs", &[value, _], ..) => self.absolute(value),
-            ("ctpop", &[value], ..) => self.in_lanes(&[value], |this, part| Ok(this.count_ones(part[0]))),
-            ("ctlz", &[value, _], ..) if ty == ir::TypeId::I32 => self.on_integers(&[value], |this, word| Ok(this.graph.like(Op::Clz, word))),
-            ("ctlz", &[value, _], ..) => self.in_lanes(&[value], |this, part| Ok(this.graph.like(Op::Clz, part))),
-            ("bitreverse", &[value], ..) if ty == ir::TypeId::I32 => self.on_integers(&[value], |this, word| Ok(this.graph.like(Op::Rbit, word))),
+            ("ctpop", &[value], ..) => {
+                self.in_lanes(&[value], |this, part| Ok(this.count_ones(part[0])))
+            }
+            ("ctlz", &[value, _], ..) if ty == ir::TypeId::I32 => {
+                self.on_integers(&[value], |this, word| Ok(this.graph.like(Op::Clz, word)))
+            }
+            ("ctlz", &[value, _], ..) => {
+                self.in_lanes(&[value], |this, part| Ok(this.graph.like(Op::Clz, part)))
+            }
+            ("bitreverse", &[value], ..) if ty == ir::TypeId::I32 => {
+                self.on_integers(&[value], |this, word| Ok(this.graph.like(Op::Rbit, word)))
+            }
             ("bswap", &[value], ..) if ty == ir::TypeId::I32 && self.subtarget.has("v6") => {
                 self.on_integers(&[value], |this, word| Ok(this.graph.like(Op::Bswap, word)))
             }
-            ("bswap", &[value], ..) => self.in_lanes(&[value], |this, part| Ok(this.swap_bytes(part[0]))),
+            ("bswap", &[value], ..) => {
+                self.in_lanes(&[value], |this, part| Ok(this.swap_bytes(part[0])))
+            }
             ("fmuladd", &[a, b, c], ..) if are_alike => self.multiply_add(a, b, c),
             _ => match name.trim_start_matches("experimental.").strip_prefix("vector.reduce.") {
                 Some(kind) => self.reduce(kind, &args),
@@ -87,12 +113,17 @@ impl Lowering<'_> {
         if let Some(vectors) = self.vectors(operands)? {
             return self.by_register(&vectors, work).map(Value::Vector);
         }
-        let nodes = operands.iter().map(|&operand| self.scalar(operand)).collect::<Result<Vec<_>>>()?;
+        let nodes =
+            operands.iter().map(|&operand| self.scalar(operand)).collect::<Result<Vec<_>>>()?;
         work(self, &nodes).map(Value::Scalar)
     }
 
     /// For what only NEON can do: a scalar goes through a lane.
-    fn in_lanes(&mut self, operands: &[ir::Value], mut work: impl FnMut(&mut Self, &[NodeId]) -> Result<NodeId>) -> Result<Value> {
+    fn in_lanes(
+        &mut self,
+        operands: &[ir::Value],
+        mut work: impl FnMut(&mut Self, &[NodeId]) -> Result<NodeId>,
+    ) -> Result<Value> {
         let elem = self.elem_of(operands[0])?;
         if !matches!(elem.bits, 8 | 16 | 32 | 64) {
             return unsupported(format!("this intrinsic on `i{}`", elem.bits));
@@ -101,7 +132,8 @@ impl Lowering<'_> {
             if this.graph[nodes[0]].ty != Ty::Word {
                 return work(this, nodes);
             }
-            let registers: Vec<_> = nodes.iter().map(|&word| this.graph.dup(elem.d(), word)).collect();
+            let registers: Vec<_> =
+                nodes.iter().map(|&word| this.graph.dup(elem.d(), word)).collect();
             let result = work(this, &registers)?;
             Ok(this.graph.lane(result, 0))
         })
@@ -129,13 +161,16 @@ impl Lowering<'_> {
         let bytes = self.graph.cast(value, ty.with(Elem::int(8)));
         let counts = self.graph.like(Op::Neon("vcnt"), &[bytes]);
         let widths = [16, 32, 64].into_iter().filter(|&bits| bits <= ty.elem().bits);
-        widths.fold(counts, |counts, bits| self.graph.node(Op::Neon("vpaddlu"), ty.with(Elem::int(bits)), &[counts]))
+        widths.fold(counts, |counts, bits| {
+            self.graph.node(Op::Neon("vpaddlu"), ty.with(Elem::int(bits)), &[counts])
+        })
     }
 
     fn swap_bytes(&mut self, value: NodeId) -> NodeId {
         let ty = self.graph[value].ty;
         let bytes = self.graph.cast(value, ty.with(Elem::int(8)));
-        let sources: Vec<Source> = (0..ty.bits() / 8).map(|byte| Some((bytes, byte ^ (ty.elem().bits / 8 - 1)))).collect();
+        let sources: Vec<Source> =
+            (0..ty.bits() / 8).map(|byte| Some((bytes, byte ^ (ty.elem().bits / 8 - 1)))).collect();
         let swapped = self.graph.shuffle(self.graph[bytes].ty, &sources);
         self.graph.cast(swapped, ty)
     }
@@ -153,7 +188,9 @@ impl Lowering<'_> {
             Ok(this.graph.like(Op::FAdd, &[nodes[2], product]))
         };
         match self.vectors(&[a, b, c])? {
-            Some(vectors) if elem.bits == 64 => self.by_lane(&vectors, elem, apply).map(Value::Vector),
+            Some(vectors) if elem.bits == 64 => {
+                self.by_lane(&vectors, elem, apply).map(Value::Vector)
+            }
             Some(_) if elem.bits == 16 => unsupported("`llvm.fmuladd` on `half`"),
             _ => self.on_integers(&[a, b, c], apply),
         }
@@ -175,11 +212,14 @@ impl Lowering<'_> {
                 let bits = vector.elem.bits;
                 let combine = |this: &mut Self, a, b| match binary {
                     Some(op) => this.integers(op, a, b, bits),
-                    None => Ok(this.extreme_of(extreme(kind).unwrap_or(IntPredicate::Slt), a, b, bits)),
+                    None => {
+                        Ok(this.extreme_of(extreme(kind).unwrap_or(IntPredicate::Slt), a, b, bits))
+                    }
                 };
                 let total = self.fold_lanes(&vector, combine)?;
                 let is_long_mask = bits == 64 && self.elem_of(operand)?.bits == 1;
-                let total = if is_long_mask { self.graph.cast(total, Elem::int(32).d()) } else { total };
+                let total =
+                    if is_long_mask { self.graph.cast(total, Elem::int(32).d()) } else { total };
                 Ok(Value::Scalar(self.graph.lane(total, 0)))
             }
             _ => unsupported(format!("the intrinsic `llvm.vector.reduce.{kind}`")),
@@ -187,12 +227,17 @@ impl Lowering<'_> {
     }
 
     /// Combines the D registers, and then the halves of the last, until lane 0 has it all.
-    fn fold_lanes(&mut self, vector: &Vector, combine: impl Fn(&mut Self, NodeId, NodeId) -> Result<NodeId>) -> Result<NodeId> {
+    fn fold_lanes(
+        &mut self,
+        vector: &Vector,
+        combine: impl Fn(&mut Self, NodeId, NodeId) -> Result<NodeId>,
+    ) -> Result<NodeId> {
         if !vector.lanes.is_power_of_two() {
             return unsupported(format!("a reduction of {} lanes", vector.lanes));
         }
         let (halves, ty) = (self.halves(vector), vector.elem.d());
-        let mut total = halves[1..].iter().try_fold(halves[0], |total, &half| combine(self, total, half))?;
+        let mut total =
+            halves[1..].iter().try_fold(halves[0], |total, &half| combine(self, total, half))?;
         let mut lanes = vector.lanes.min(ty.lanes());
         while lanes > 1 {
             lanes /= 2;

@@ -16,7 +16,10 @@ fn alignment_at(alignment: u32, offset: u32) -> u32 {
 
 /// The accesses that make up `bytes` bytes of one register: the size and the offset of each.
 fn pieces(bytes: u32) -> impl Iterator<Item = (u32, u32)> {
-    [8, 4, 2, 1].into_iter().filter(move |size| bytes & size != 0).map(move |size| (size, bytes & !(2 * size - 1)))
+    [8, 4, 2, 1]
+        .into_iter()
+        .filter(move |size| bytes & size != 0)
+        .map(move |size| (size, bytes & !(2 * size - 1)))
 }
 
 impl Lowering<'_> {
@@ -30,13 +33,18 @@ impl Lowering<'_> {
             }
             IrOp::Store { value, ptr, atomic: None, .. } => {
                 let (lowered, address) = (self.value(value)?, self.scalar(ptr)?);
-                self.store(&lowered, self.type_of(value), address, alignment).map(|()| Value::NOTHING)
+                self.store(&lowered, self.type_of(value), address, alignment)
+                    .map(|()| Value::NOTHING)
             }
             IrOp::Alloca { allocated, count, .. } => {
                 let count = count.map_or(Some(1), |count| self.module.as_number(count));
-                let size = count.zip(self.module.size_of(allocated)).map(|(count, each)| count.saturating_mul(each.into()));
+                let size = count
+                    .zip(self.module.size_of(allocated))
+                    .map(|(count, each)| count.saturating_mul(each.into()));
                 match size.filter(|_| self.function.block_of(id) == Some(ir::BlockId::ENTRY)) {
-                    Some(size) if size <= MOST_STACK_BYTES.into() => Ok(Value::Scalar(self.stack_object(size as u64, alignment))),
+                    Some(size) if size <= MOST_STACK_BYTES.into() => {
+                        Ok(Value::Scalar(self.stack_object(size as u64, alignment)))
+                    }
                     _ => unsupported("a stack object of variable size, or of over 16 MB,"),
                 }
             }
@@ -53,7 +61,11 @@ impl Lowering<'_> {
     pub(super) fn stack_object(&mut self, size: u64, alignment: u32) -> NodeId {
         let given = alignment.min(self.convention.stack_alignment());
         let spare = alignment - given;
-        let object = self.lowered.frame.add_object(StackKind::Default, size.max(1) + u64::from(spare), given.into());
+        let object = self.lowered.frame.add_object(
+            StackKind::Default,
+            size.max(1) + u64::from(spare),
+            given.into(),
+        );
         let address = self.frame_address(object);
         if spare == 0 {
             return address;
@@ -62,9 +74,16 @@ impl Lowering<'_> {
         self.graph.with_splat(Op::And, end, -i64::from(alignment))
     }
 
-    pub(super) fn element_address(&mut self, source: TypeId, base: ir::Value, indices: &[ir::Value]) -> Result<Value> {
-        let is_scalar = |&index: &ir::Value| self.module.types.as_vector(self.type_of(index)).is_none();
-        let parts = self.module.gep_offset(source, indices).filter(|_| indices.iter().all(is_scalar));
+    pub(super) fn element_address(
+        &mut self,
+        source: TypeId,
+        base: ir::Value,
+        indices: &[ir::Value],
+    ) -> Result<Value> {
+        let is_scalar =
+            |&index: &ir::Value| self.module.types.as_vector(self.type_of(index)).is_none();
+        let parts =
+            self.module.gep_offset(source, indices).filter(|_| indices.iter().all(is_scalar));
         let Some((offset, scaled)) = parts else { return unsupported("a vector of addresses") };
         let mut address = self.scalar(base)?;
         for (index, scale) in scaled {
@@ -76,10 +95,20 @@ impl Lowering<'_> {
     }
 
     /// The address and the alignment of each member.
-    fn members(&mut self, ty: TypeId, members: &[TypeId], address: NodeId, alignment: u32) -> Vec<(NodeId, u32)> {
+    fn members(
+        &mut self,
+        ty: TypeId,
+        members: &[TypeId],
+        address: NodeId,
+        alignment: u32,
+    ) -> Vec<(NodeId, u32)> {
         let place = |(index, &member): (usize, &TypeId)| {
             let in_array = || Some(self.module.size_of(member)? * index as u64);
-            let offset = if self.module.types.as_struct(ty).is_some() { self.module.field_offset(ty, index) } else { in_array() };
+            let offset = if self.module.types.as_struct(ty).is_some() {
+                self.module.field_offset(ty, index)
+            } else {
+                in_array()
+            };
             let offset = offset.unwrap_or(0) as u32;
             (self.graph.offset(address, offset), alignment_at(alignment, offset))
         };
@@ -90,19 +119,34 @@ impl Lowering<'_> {
         match self.shape(ty)? {
             Shape::Scalar(elem) => self.load_scalar(elem, address, alignment).map(Value::Scalar),
             Shape::Vector(elem, _) if elem.bits == 1 => unsupported("a vector of `i1` in memory"),
-            Shape::Vector(elem, lanes) => Ok(Value::Vector(self.load_vector(elem, lanes, address, alignment))),
+            Shape::Vector(elem, lanes) => {
+                Ok(Value::Vector(self.load_vector(elem, lanes, address, alignment)))
+            }
             Shape::Aggregate(members) => {
                 let places = self.members(ty, &members, address, alignment);
-                let loads = members.into_iter().zip(places).map(|(ty, (at, alignment))| self.load(ty, at, alignment));
+                let loads = members
+                    .into_iter()
+                    .zip(places)
+                    .map(|(ty, (at, alignment))| self.load(ty, at, alignment));
                 loads.collect::<Result<_>>().map(Value::Aggregate)
             }
         }
     }
 
-    pub(super) fn store(&mut self, value: &Value, ty: TypeId, address: NodeId, alignment: u32) -> Result<()> {
+    pub(super) fn store(
+        &mut self,
+        value: &Value,
+        ty: TypeId,
+        address: NodeId,
+        alignment: u32,
+    ) -> Result<()> {
         match (value, self.shape(ty)?) {
-            (&Value::Scalar(node), Shape::Scalar(elem)) => self.store_scalar(node, elem, address, alignment)?,
-            (Value::Vector(vector), Shape::Vector(elem, _)) if elem.bits > 1 => self.store_vector(vector, address, alignment),
+            (&Value::Scalar(node), Shape::Scalar(elem)) => {
+                self.store_scalar(node, elem, address, alignment)?
+            }
+            (Value::Vector(vector), Shape::Vector(elem, _)) if elem.bits > 1 => {
+                self.store_vector(vector, address, alignment)
+            }
             (Value::Aggregate(values), Shape::Aggregate(members)) => {
                 let places = self.members(ty, &members, address, alignment);
                 for ((value, ty), (at, alignment)) in values.iter().zip(members).zip(places) {
@@ -128,21 +172,42 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn load_scalar(&mut self, elem: Elem, address: NodeId, alignment: u32) -> Result<NodeId> {
+    pub(super) fn load_scalar(
+        &mut self,
+        elem: Elem,
+        address: NodeId,
+        alignment: u32,
+    ) -> Result<NodeId> {
         let (load, _, ty) = self.scalar_access(elem, alignment)?;
         let loaded = self.graph.numbered(load, ty, &[address], alignment);
         Ok(self.graph.cast(loaded, elem.scalar()))
     }
 
-    pub(super) fn store_scalar(&mut self, value: NodeId, elem: Elem, address: NodeId, alignment: u32) -> Result<()> {
+    pub(super) fn store_scalar(
+        &mut self,
+        value: NodeId,
+        elem: Elem,
+        address: NodeId,
+        alignment: u32,
+    ) -> Result<()> {
         let (_, store, ty) = self.scalar_access(elem, alignment)?;
-        let value = if elem.bits < 8 { self.extend_word(value, elem.bits, false) } else { self.graph.cast(value, ty) };
+        let value = if elem.bits < 8 {
+            self.extend_word(value, elem.bits, false)
+        } else {
+            self.graph.cast(value, ty)
+        };
         self.graph.numbered(store, Ty::Nothing, &[value, address], alignment);
         Ok(())
     }
 
     /// Reads no byte beyond the vector, even where its last register is not full.
-    pub(super) fn load_vector(&mut self, elem: Elem, lanes: u32, address: NodeId, alignment: u32) -> Vector {
+    pub(super) fn load_vector(
+        &mut self,
+        elem: Elem,
+        lanes: u32,
+        address: NodeId,
+        alignment: u32,
+    ) -> Vector {
         Vector::build(elem, lanes, |ty, first| {
             let start = first * elem.bits / 8;
             let load = |this: &mut Self, op, ty, offset| {
@@ -153,13 +218,15 @@ impl Lowering<'_> {
                 return load(self, Op::Load, ty, 0);
             }
             let empty = self.graph.undef(ty);
-            let filled = pieces((lanes - first) * elem.bits / 8).fold(empty, |register, (size, offset)| {
-                let piece = Elem::int(8 * size);
-                let op = [Op::Load8, Op::Load16].get(size as usize - 1).copied().unwrap_or(Op::Load);
-                let value = load(self, op, piece.scalar(), offset);
-                let register = self.graph.cast(register, ty.with(piece));
-                self.graph.set_lane(register, offset / size, value)
-            });
+            let filled =
+                pieces((lanes - first) * elem.bits / 8).fold(empty, |register, (size, offset)| {
+                    let piece = Elem::int(8 * size);
+                    let op =
+                        [Op::Load8, Op::Load16].get(size as usize - 1).copied().unwrap_or(Op::Load);
+                    let value = load(self, op, piece.scalar(), offset);
+                    let register = self.graph.cast(register, ty.with(piece));
+                    self.graph.set_lane(register, offset / size, value)
+                });
             self.graph.cast(filled, ty)
         })
     }
@@ -169,14 +236,20 @@ impl Lowering<'_> {
             let (ty, rest) = (self.graph[register].ty, vector.bits() / 8 - start);
             let store = |this: &mut Self, op, value, offset| {
                 let at = this.graph.offset(address, start + offset);
-                this.graph.numbered(op, Ty::Nothing, &[value, at], alignment_at(alignment, start + offset));
+                this.graph.numbered(
+                    op,
+                    Ty::Nothing,
+                    &[value, at],
+                    alignment_at(alignment, start + offset),
+                );
             };
             if 8 * rest >= ty.bits() {
                 store(self, Op::Store, register, 0);
                 continue;
             }
             for (size, offset) in pieces(rest) {
-                let op = [Op::Store8, Op::Store16].get(size as usize - 1).copied().unwrap_or(Op::Store);
+                let op =
+                    [Op::Store8, Op::Store16].get(size as usize - 1).copied().unwrap_or(Op::Store);
                 let lanes = self.graph.cast(register, ty.with(Elem::int(8 * size)));
                 let value = self.graph.lane(lanes, offset / size);
                 store(self, op, value, offset);

@@ -50,7 +50,12 @@ pub struct Block {
 #[derive(Default)]
 pub enum Exit {
     Jump(usize),
-    Branch { flags: NodeId, condition: u32, then: usize, otherwise: usize },
+    Branch {
+        flags: NodeId,
+        condition: u32,
+        then: usize,
+        otherwise: usize,
+    },
     Return(Vec<(PhysReg, NodeId)>),
     #[default]
     Unreachable,
@@ -144,7 +149,11 @@ impl Lowering<'_> {
 
     fn located(&self, id: InstId, Refusal(cause): Refusal) -> Refusal {
         let line = self.function.location(id).map(|place| format!(" on line {}", place.line));
-        Refusal(format!("{cause} (the `{}`{})", self.function[id].op.keyword(), line.unwrap_or_default()))
+        Refusal(format!(
+            "{cause} (the `{}`{})",
+            self.function[id].op.keyword(),
+            line.unwrap_or_default()
+        ))
     }
 
     fn instruction(&mut self, id: InstId) -> Result<Value> {
@@ -166,9 +175,13 @@ impl Lowering<'_> {
             IrOp::Cast { op, value } => self.cast(op, value, ty),
             IrOp::ICmp { predicate, lhs, rhs } => self.compare_integers(predicate, lhs, rhs),
             IrOp::FCmp { predicate, lhs, rhs } => self.compare_floats(predicate, lhs, rhs),
-            IrOp::Select { condition, if_true, if_false } => self.select(condition, if_true, if_false),
+            IrOp::Select { condition, if_true, if_false } => {
+                self.select(condition, if_true, if_false)
+            }
             IrOp::ExtractElement { vector, index } => self.extract_element(vector, index),
-            IrOp::InsertElement { vector, element, index } => self.insert_element(vector, element, index),
+            IrOp::InsertElement { vector, element, index } => {
+                self.insert_element(vector, element, index)
+            }
             IrOp::Shuffle { lhs, rhs, ref mask } => self.shuffle(lhs, rhs, mask),
             IrOp::ExtractValue { aggregate, ref indices } => {
                 self.value(aggregate)?.member(indices).cloned()

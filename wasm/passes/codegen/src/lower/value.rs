@@ -30,7 +30,9 @@ impl Value {
 
     pub fn member(&mut self, indices: &[u32]) -> Result<&mut Self> {
         indices.iter().try_fold(self, |whole, &index| match whole {
-            Self::Aggregate(members) if (index as usize) < members.len() => Ok(&mut members[index as usize]),
+            Self::Aggregate(members) if (index as usize) < members.len() => {
+                Ok(&mut members[index as usize])
+            }
             _ => unsupported("an index outside its aggregate"),
         })
     }
@@ -47,7 +49,9 @@ impl Lowering<'_> {
             Type::Int(bits @ (..=32 | 64)) => Ok(Elem::int(bits)),
             Type::Int(bits) => unsupported(format!("the type `i{bits}`")),
             Type::Ptr { .. } => Ok(Elem::int(32)),
-            Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)) => Ok(Elem::float(kind.bits())),
+            Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)) => {
+                Ok(Elem::float(kind.bits()))
+            }
             Type::Float(kind) => unsupported(format!("the type `{}`", kind.keyword())),
             _ => unsupported("a value of this type"),
         }
@@ -68,10 +72,16 @@ impl Lowering<'_> {
         match types.member_count(ty) {
             _ if ty == TypeId::VOID => Ok(Shape::Aggregate(vec![])),
             _ if ty == TypeId::HALF => unsupported("a scalar `half`"),
-            Some(count) if count > MOST_MEMBERS || self.module.size_of(ty) > Some(MOST_AGGREGATE_BYTES) => {
-                unsupported(format!("an aggregate of over {MOST_MEMBERS} members or {MOST_AGGREGATE_BYTES} bytes"))
+            Some(count)
+                if count > MOST_MEMBERS || self.module.size_of(ty) > Some(MOST_AGGREGATE_BYTES) =>
+            {
+                unsupported(format!(
+                    "an aggregate of over {MOST_MEMBERS} members or {MOST_AGGREGATE_BYTES} bytes"
+                ))
             }
-            Some(count) => Ok(Shape::Aggregate((0..count).filter_map(|index| types.member(ty, index)).collect())),
+            Some(count) => Ok(Shape::Aggregate(
+                (0..count).filter_map(|index| types.member(ty, index)).collect(),
+            )),
             None => self.elem(ty).map(Shape::Scalar),
         }
     }
@@ -116,15 +126,21 @@ impl Lowering<'_> {
     }
 
     /// A value of type `ty`, made of the registers that `make` gives.
-    pub(super) fn assemble(&mut self, ty: TypeId, make: &mut dyn FnMut(&mut Self, Ty) -> NodeId) -> Result<Value> {
+    pub(super) fn assemble(
+        &mut self,
+        ty: TypeId,
+        make: &mut dyn FnMut(&mut Self, Ty) -> NodeId,
+    ) -> Result<Value> {
         Ok(match self.shape(ty)? {
             Shape::Scalar(elem) => Value::Scalar(make(self, elem.scalar())),
             Shape::Vector(elem, lanes) => {
-                Value::Vector(Vector::build(stored_elem(elem, lanes), lanes, |ty, _| make(self, ty)))
+                Value::Vector(Vector::build(stored_elem(elem, lanes), lanes, |ty, _| {
+                    make(self, ty)
+                }))
             }
-            Shape::Aggregate(members) => {
-                Value::Aggregate(members.into_iter().map(|ty| self.assemble(ty, make)).collect::<Result<_>>()?)
-            }
+            Shape::Aggregate(members) => Value::Aggregate(
+                members.into_iter().map(|ty| self.assemble(ty, make)).collect::<Result<_>>()?,
+            ),
         })
     }
 
@@ -136,7 +152,8 @@ impl Lowering<'_> {
                 self.resize(vector, stored_elem(elem, lanes).bits, true).parts
             }
             (Value::Aggregate(values), Shape::Aggregate(types)) => {
-                let members = values.into_iter().zip(types).map(|(value, ty)| self.flatten(value, ty));
+                let members =
+                    values.into_iter().zip(types).map(|(value, ty)| self.flatten(value, ty));
                 members.collect::<Result<Vec<_>>>()?.concat()
             }
             _ => return unsupported("a value of the wrong type"),
@@ -160,7 +177,9 @@ impl Lowering<'_> {
     fn constant(&mut self, id: ir::ConstId) -> Result<Value> {
         let (module, ty) = (self.module, self.module.constants.type_of(id));
         match (&module.constants[id], self.shape(ty)?) {
-            (Constant::Undef | Constant::Poison, _) => self.assemble(ty, &mut |this, ty| this.graph.undef(ty)),
+            (Constant::Undef | Constant::Poison, _) => {
+                self.assemble(ty, &mut |this, ty| this.graph.undef(ty))
+            }
             (Constant::Zero, _) => self.assemble(ty, &mut |this, ty| this.graph.constant(ty, 0)),
             (&(Constant::Int(bits) | Constant::Float(bits)), Shape::Scalar(elem)) => {
                 // Small negative numbers fit an immediate only with their sign above them.
@@ -168,19 +187,24 @@ impl Lowering<'_> {
                 Ok(Value::Scalar(self.graph.constant(elem.scalar(), value)))
             }
             (&Constant::Global(global), _) => {
-                if module.globals[global].qualifiers.iter().any(|word| word.starts_with("thread_local")) {
+                if module.globals[global]
+                    .qualifiers
+                    .iter()
+                    .any(|word| word.starts_with("thread_local"))
+                {
                     return unsupported("a thread-local variable");
                 }
                 let name = module.globals[global].name.plain();
                 let symbols = &mut self.lowered.symbols;
-                let index = symbols.iter().position(|known| *known == name).unwrap_or(symbols.len());
+                let index =
+                    symbols.iter().position(|known| *known == name).unwrap_or(symbols.len());
                 symbols.extend((index == symbols.len()).then_some(name));
                 Ok(Value::Scalar(self.graph.leaf(Op::Symbol, Ty::Word, index as u128)))
             }
             (Constant::Expr(expr), _) => self.operation(&expr.op, ty),
-            (Constant::Aggregate(members), Shape::Aggregate(_)) => {
-                Ok(Value::Aggregate(members.iter().map(|&member| self.constant(member)).collect::<Result<_>>()?))
-            }
+            (Constant::Aggregate(members), Shape::Aggregate(_)) => Ok(Value::Aggregate(
+                members.iter().map(|&member| self.constant(member)).collect::<Result<_>>()?,
+            )),
             (_, Shape::Vector(elem, lanes)) => match module.as_lanes(id.into()) {
                 Some(values) => Ok(Value::Vector(self.constant_vector(elem, lanes, &values))),
                 None => unsupported("a constant vector of addresses"),
@@ -195,8 +219,10 @@ impl Lowering<'_> {
         let stored = stored_elem(elem, lanes);
         Vector::build(stored, lanes, |ty, first| {
             let lane = |index: u32| {
-                let value = values.get((first + index) as usize).copied().flatten().unwrap_or(filler);
-                u128::from(elem.signed(value as u64) as u64 & stored.mask()) << (index * stored.bits)
+                let value =
+                    values.get((first + index) as usize).copied().flatten().unwrap_or(filler);
+                u128::from(elem.signed(value as u64) as u64 & stored.mask())
+                    << (index * stored.bits)
             };
             self.graph.constant(ty, (0..ty.lanes()).map(lane).sum())
         })

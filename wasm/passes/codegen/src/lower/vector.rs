@@ -61,10 +61,12 @@ impl Lowering<'_> {
     /// Extends or truncates the lanes, one doubling at a time.
     pub(super) fn resize(&mut self, mut vector: Vector, bits: u32, is_signed: bool) -> Vector {
         while vector.elem.bits < bits {
-            let (wide, op) = (Elem::int(2 * vector.elem.bits), if is_signed { Op::SExt } else { Op::UExt });
+            let (wide, op) =
+                (Elem::int(2 * vector.elem.bits), if is_signed { Op::SExt } else { Op::UExt });
             let halves = self.halves(&vector);
             vector = Vector::build(wide, vector.lanes, |ty, first| {
-                let whole = self.graph.node(op, wide.q(), &[halves[(first * wide.bits / 128) as usize]]);
+                let whole =
+                    self.graph.node(op, wide.q(), &[halves[(first * wide.bits / 128) as usize]]);
                 self.graph.part(whole, ty, 0)
             });
         }
@@ -87,7 +89,9 @@ impl Lowering<'_> {
         vectors: &[Vector],
         mut work: impl FnMut(&mut Self, &[NodeId]) -> Result<NodeId>,
     ) -> Result<Vector> {
-        let one = |index| work(self, &vectors.iter().map(|vector| vector.parts[index]).collect::<Vec<_>>());
+        let one = |index| {
+            work(self, &vectors.iter().map(|vector| vector.parts[index]).collect::<Vec<_>>())
+        };
         let parts = (0..vectors[0].parts.len()).map(one).collect::<Result<Vec<_>>>()?;
         Ok(Vector { elem: self.graph[parts[0]].ty.elem(), lanes: vectors[0].lanes, parts })
     }
@@ -113,7 +117,8 @@ impl Lowering<'_> {
         if self.module.types.as_vector(self.type_of(operands[0])).is_none() {
             return Ok(None);
         }
-        let vectors = operands.iter().map(|&operand| self.vector(operand)).collect::<Result<Vec<_>>>()?;
+        let vectors =
+            operands.iter().map(|&operand| self.vector(operand)).collect::<Result<Vec<_>>>()?;
         let bits = vectors.iter().map(|vector| vector.elem.bits).min().unwrap_or(8);
         Ok(Some(vectors.into_iter().map(|vector| self.resize(vector, bits, true)).collect()))
     }
@@ -148,7 +153,12 @@ impl Lowering<'_> {
         }))
     }
 
-    pub(super) fn insert_element(&mut self, vector: ir::Value, element: ir::Value, index: ir::Value) -> Result<Value> {
+    pub(super) fn insert_element(
+        &mut self,
+        vector: ir::Value,
+        element: ir::Value,
+        index: ir::Value,
+    ) -> Result<Value> {
         let mut vector = self.addressable(vector)?;
         let mut value = self.scalar(element)?;
         if self.elem_of(element)?.bits == 1 {
@@ -178,7 +188,12 @@ impl Lowering<'_> {
         Ok((start, self.graph.like(Op::Add, &[start, offset])))
     }
 
-    pub(super) fn shuffle(&mut self, lhs: ir::Value, rhs: ir::Value, mask: &[Option<u32>]) -> Result<Value> {
+    pub(super) fn shuffle(
+        &mut self,
+        lhs: ir::Value,
+        rhs: ir::Value,
+        mask: &[Option<u32>],
+    ) -> Result<Value> {
         let vectors = self.vectors(&[lhs, rhs])?.unwrap_or_default();
         let [first, _] = &vectors[..] else { return super::unsupported("a scalable vector") };
         let source = |from: u32| {
@@ -187,7 +202,8 @@ impl Lowering<'_> {
             Some((vector.parts[part], lane))
         };
         Ok(Value::Vector(Vector::build(first.elem, mask.len() as u32, |ty, start| {
-            let lanes = (start..start + ty.lanes()).map(|lane| mask.get(lane as usize).copied().flatten());
+            let lanes =
+                (start..start + ty.lanes()).map(|lane| mask.get(lane as usize).copied().flatten());
             let sources: Vec<Source> = lanes.map(|from| from.and_then(source)).collect();
             self.graph.shuffle(ty, &sources)
         })))

@@ -132,7 +132,8 @@ impl Matcher<'_> {
     }
 
     fn instantiate(&self, pattern: &Pattern, root: NodeId, bindings: Bindings) -> Option<Match> {
-        let steps = pattern.steps.iter().map(|step| self.instruction(pattern, step, root, &bindings));
+        let steps =
+            pattern.steps.iter().map(|step| self.instruction(pattern, step, root, &bindings));
         let instructions: Vec<_> = steps.collect::<Option<_>>()?;
         let (last, ty) = (instructions.last()?.opcode, self.graph[root].ty);
         let result = last.operands().first().and_then(|operand| operand.class());

@@ -91,7 +91,8 @@ fn leaf(word: &'static str) -> Tree {
 }
 
 fn step(text: &'static str) -> Step {
-    let (temporary, text) = text.split_once(" = ").map_or((None, text), |(t, rest)| (Some(t), rest));
+    let (temporary, text) =
+        text.split_once(" = ").map_or((None, text), |(t, rest)| (Some(t), rest));
     let mut words = text.split(' ');
     Step { temporary, opcode: words.next().unwrap_or(text), operands: words.collect() }
 }

@@ -35,7 +35,8 @@ impl Placement {
         let mut partners: SecondaryMap<VReg, Vec<Partner>> = SecondaryMap::new();
         for copy in &copies {
             for [(own, own_lane), (other, lane)] in [copy.sides, [copy.sides[1], copy.sides[0]]] {
-                let partner = Partner { reg: other, shift: lane - own_lane, frequency: copy.frequency };
+                let partner =
+                    Partner { reg: other, shift: lane - own_lane, frequency: copy.frequency };
                 own.virt().inspect(|&own| partners[own].push(partner));
             }
         }
@@ -44,7 +45,10 @@ impl Placement {
             liveness,
             spiller,
             usable: usable_lanes(function, subtarget),
-            fixed: liveness.segments[..lanes::COUNT as usize].iter().map(|s| Track::of(s)).collect(),
+            fixed: liveness.segments[..lanes::COUNT as usize]
+                .iter()
+                .map(|s| Track::of(s))
+                .collect(),
             taken: vec![Track::default(); lanes::COUNT as usize],
             partners,
             groups: vec![],
@@ -63,7 +67,9 @@ impl Placement {
 
     pub fn register(&self, function: &Function, reg: VReg) -> Option<PhysReg> {
         let members = lanes::allocatable_part(function.class_of(reg)?).members();
-        let starts_there = |&member: &PhysReg| lanes::of_register(member).map(|span| span.start) == self.lanes[reg];
+        let starts_there = |&member: &PhysReg| {
+            lanes::of_register(member).map(|span| span.start) == self.lanes[reg]
+        };
         members.iter().copied().find(starts_there)
     }
 }
@@ -76,7 +82,8 @@ pub fn usable_lanes(function: &Function, subtarget: &Subtarget) -> u128 {
             || register == reg::LR && frame::is_large(&function.frame)
     };
     let registers = class::rGPR.members().iter().chain(class::DPR.members());
-    let spans = registers.filter(|&&register| !is_kept(register)).filter_map(|&r| lanes::of_register(r));
+    let spans =
+        registers.filter(|&&register| !is_kept(register)).filter_map(|&r| lanes::of_register(r));
     spans.flatten().map(|lane| 1 << lane).sum()
 }
 
@@ -121,7 +128,8 @@ impl Board<'_> {
     fn add(&mut self, group: Group) {
         let segments = || group.lanes.values().flat_map(Track::iter);
         let start = segments().map(|(start, ..)| start).min().unwrap_or(0);
-        let lengths = group.lanes.values().map(|track| track.iter().map(|s| s.1 - s.0).sum::<u32>());
+        let lengths =
+            group.lanes.values().map(|track| track.iter().map(|s| s.1 - s.0).sum::<u32>());
         let length = f64::from(lengths.max().unwrap_or(0));
         let members = || group.members.iter().map(|member| member.0);
         let weight = if members().all(|reg| self.spiller.made(reg)) {
@@ -129,7 +137,8 @@ impl Board<'_> {
         } else {
             members().map(|reg| self.spill_cost(reg)).sum::<f64>() / (length + 1.0)
         };
-        let is_pulled = members().flat_map(|reg| &self.partners[reg]).any(|p| p.reg.phys().is_some());
+        let is_pulled =
+            members().flat_map(|reg| &self.partners[reg]).any(|p| p.reg.phys().is_some());
         let priority = (group.lanes.len(), is_pulled, Reverse(start));
         self.queue.push((priority, self.groups.len()));
         self.groups.push(Entry { group, weight, priority });
@@ -138,7 +147,8 @@ impl Board<'_> {
     fn spill_cost(&self, reg: VReg) -> f64 {
         let function = self.function;
         let operands = function.defs_of(reg).into_iter().chain(function.uses_of(reg));
-        let blocks = operands.map(|operand| function.block_position(function.block_of(operand.inst)));
+        let blocks =
+            operands.map(|operand| function.block_position(function.block_of(operand.inst)));
         let cost: f64 = blocks.map(|block| self.liveness.frequencies[block]).sum();
         if super::spill::recomputable(function, reg).is_some() { cost / 4.0 } else { cost }
     }
@@ -146,14 +156,22 @@ impl Board<'_> {
     fn settle(&mut self, index: usize) -> Result<(), Refusal> {
         let Entry { group, weight, .. } = &self.groups[index];
         let places = self.places_by_preference(group);
-        if let Some(&place) = places.iter().find(|&&place| self.occupants(group, place).next().is_none()) {
+        if let Some(&place) =
+            places.iter().find(|&&place| self.occupants(group, place).next().is_none())
+        {
             self.put(index, place);
             return Ok(());
         }
-        let toll = |place| self.occupants(group, place).map(|other| self.groups[other].weight).fold(0.0, f64::max);
-        let cheapest = places.iter().map(|&place| (toll(place), place)).min_by(|a, b| a.0.total_cmp(&b.0));
+        let toll = |place| {
+            self.occupants(group, place).map(|other| self.groups[other].weight).fold(0.0, f64::max)
+        };
+        let cheapest =
+            places.iter().map(|&place| (toll(place), place)).min_by(|a, b| a.0.total_cmp(&b.0));
         if let Some((_, place)) = cheapest.filter(|(toll, _)| toll < weight) {
-            self.occupants(group, place).collect::<BTreeSet<_>>().into_iter().for_each(|other| self.evict(other));
+            self.occupants(group, place)
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .for_each(|other| self.evict(other));
             self.put(index, place);
             return Ok(());
         }
@@ -173,7 +191,8 @@ impl Board<'_> {
         for &(reg, lane) in &group.members {
             for partner in &self.partners[reg] {
                 let start = partner.reg.virt().map_or(Some(0), |other| self.placement.lanes[other]);
-                let place = start.and_then(|start| usize::try_from(start as i32 + partner.shift - lane).ok());
+                let place = start
+                    .and_then(|start| usize::try_from(start as i32 + partner.shift - lane).ok());
                 if let Some(spared) = place.and_then(|place| spared.get_mut(place)) {
                     *spared += partner.frequency;
                 }
@@ -181,7 +200,10 @@ impl Board<'_> {
         }
         let is_open = |&place: &i32| {
             group.places >> place & 1 != 0
-                && !group.lanes.iter().any(|(lane, track)| self.fixed[(place + lane) as usize].clashes_with(track))
+                && !group
+                    .lanes
+                    .iter()
+                    .any(|(lane, track)| self.fixed[(place + lane) as usize].clashes_with(track))
         };
         let mut places: Vec<_> = (0..lanes::COUNT as i32).filter(is_open).collect();
         places.sort_by_cached_key(|&place| group.lanes.keys().map(|lane| rank(place + lane)).max());
@@ -192,14 +214,18 @@ impl Board<'_> {
     fn occupants(&self, group: &Group, place: i32) -> impl Iterator<Item = usize> {
         group.lanes.iter().flat_map(move |(lane, track)| {
             let taken = &self.taken[(place + lane) as usize];
-            track.iter().flat_map(|(start, end, _)| taken.overlapping(start, end).map(|other| other.2))
+            track
+                .iter()
+                .flat_map(|(start, end, _)| taken.overlapping(start, end).map(|other| other.2))
         })
     }
 
     fn put(&mut self, index: usize, place: i32) {
         let group = &self.groups[index].group;
         for (lane, track) in &group.lanes {
-            track.iter().for_each(|(start, end, _)| self.taken[(place + lane) as usize].insert(start, end, index));
+            track.iter().for_each(|(start, end, _)| {
+                self.taken[(place + lane) as usize].insert(start, end, index)
+            });
         }
         for &(reg, lane) in &group.members {
             self.placement.lanes[reg] = Some((place + lane) as u32);

@@ -47,7 +47,8 @@ impl State {
     }
 
     fn carry(&mut self, from: &[Cell], to: &[Cell]) {
-        let sets: Vec<_> = from.iter().map(|place| self.names.get(place).cloned().unwrap_or_default()).collect();
+        let sets: Vec<_> =
+            from.iter().map(|place| self.names.get(place).cloned().unwrap_or_default()).collect();
         to.iter().zip(sets).for_each(|(&place, names)| self.overwrite(place, names));
     }
 
@@ -66,7 +67,9 @@ impl State {
         let mut met = Self::default();
         for (&name, places) in self.places.iter().chain(&other.places) {
             let is_there = |place: &&Cell| {
-                [self, other].iter().all(|side| side.places.get(&name).is_none_or(|all| all.contains(place)))
+                [self, other]
+                    .iter()
+                    .all(|side| side.places.get(&name).is_none_or(|all| all.contains(place)))
             };
             met.places.entry(name).or_default();
             places.iter().filter(is_there).for_each(|&place| met.add(name, place));
@@ -81,7 +84,13 @@ fn cells(function: &Function, operand: &RegOperand) -> Vec<Cell> {
             let lanes = function.class_of(reg).map(|class| lanes::of_part(class, operand.sub_reg));
             lanes.into_iter().flatten().map(|lane| Cell::Virtual(reg, lane)).collect()
         }
-        other => other.phys().and_then(lanes::of_register).into_iter().flatten().map(Cell::Physical).collect(),
+        other => other
+            .phys()
+            .and_then(lanes::of_register)
+            .into_iter()
+            .flatten()
+            .map(Cell::Physical)
+            .collect(),
     }
 }
 
@@ -92,7 +101,9 @@ fn cells_at(function: &Function, inst: &Inst, position: usize) -> Vec<Cell> {
 pub fn check(before: &Function, after: &Function) -> Result<(), String> {
     let Some(&entry) = before.blocks().first() else { return Ok(()) };
     let mut start = State::default();
-    for lane in before[entry].live_ins.iter().filter_map(|live| lanes::of_register(live.reg)).flatten() {
+    for lane in
+        before[entry].live_ins.iter().filter_map(|live| lanes::of_register(live.reg)).flatten()
+    {
         start.add(Cell::Physical(lane), Cell::Physical(lane));
     }
     let mut states = BTreeMap::from([(entry, start)]);
@@ -131,7 +142,9 @@ impl Checker<'_> {
             }
             match id {
                 Some(id) => self.original(id, rest.next_if_eq(&id).is_some())?,
-                None if rest.peek().is_some() => return Err("instructions changed their order".into()),
+                None if rest.peek().is_some() => {
+                    return Err("instructions changed their order".into());
+                }
                 None => {}
             }
         }
@@ -151,15 +164,23 @@ impl Checker<'_> {
             }
             op::IMPLICIT_DEF => names(0).into_iter().for_each(|name| self.state.forget(name)),
             // A constant that is made anew where it is used.
-            _ if !is_kept => names(0).into_iter().for_each(|name| _ = self.state.places.entry(name).or_default()),
+            _ if !is_kept => {
+                names(0).into_iter().for_each(|name| _ = self.state.places.entry(name).or_default())
+            }
             _ => {
                 let positions = |wanted: fn(&RegOperand) -> bool| {
-                    (0..old.operands.len()).filter(move |&at| old.reg_operand(at).is_some_and(wanted))
+                    (0..old.operands.len())
+                        .filter(move |&at| old.reg_operand(at).is_some_and(wanted))
                 };
                 let pairs = |at| names(at).into_iter().zip(places(at));
-                for (name, place) in positions(|used| used.is_use() && !used.is_undef()).flat_map(pairs) {
+                for (name, place) in
+                    positions(|used| used.is_use() && !used.is_undef()).flat_map(pairs)
+                {
                     if self.state.places.get(&name).is_some_and(|all| !all.contains(&place)) {
-                        return Err(format!("`{}` reads a lost value", passlens_mir::print_inst(self.before, id)));
+                        return Err(format!(
+                            "`{}` reads a lost value",
+                            passlens_mir::print_inst(self.before, id)
+                        ));
                     }
                 }
                 check_constraints(self.before, old, new)?;
@@ -182,10 +203,19 @@ impl Checker<'_> {
             _ => vec![],
         };
         if slot.is_empty() {
-            let is_twin = |old: &&Inst| old.opcode == inst.opcode && old.operands[1..] == inst.operands[1..];
-            let origin = inst.origins.iter().filter(|&&id| self.is_original(id)).map(|&id| &self.before[id]).find(is_twin);
+            let is_twin =
+                |old: &&Inst| old.opcode == inst.opcode && old.operands[1..] == inst.operands[1..];
+            let origin = inst
+                .origins
+                .iter()
+                .filter(|&&id| self.is_original(id))
+                .map(|&id| &self.before[id])
+                .find(is_twin);
             let names = cells_at(self.before, origin.ok_or("an instruction came from nowhere")?, 0);
-            register.into_iter().zip(names).for_each(|(place, name)| self.state.overwrite(place, [name]));
+            register
+                .into_iter()
+                .zip(names)
+                .for_each(|(place, name)| self.state.overwrite(place, [name]));
         } else if inst.may_load() {
             self.state.carry(&slot, &register);
         } else {
@@ -199,12 +229,21 @@ fn check_constraints(before: &Function, old: &Inst, new: &Inst) -> Result<(), St
     for (position, operand) in old.operands.iter().enumerate() {
         let Some(operand) = operand.as_reg() else { continue };
         let given = new.reg_at(position);
-        let class = operand.reg.virt().filter(|_| operand.sub_reg.is_none()).and_then(|reg| before.class_of(reg));
-        let is_in_class = class.is_none_or(|class| given.phys().is_some_and(|reg| class.contains(reg)));
+        let class = operand
+            .reg
+            .virt()
+            .filter(|_| operand.sub_reg.is_none())
+            .and_then(|reg| before.class_of(reg));
+        let is_in_class =
+            class.is_none_or(|class| given.phys().is_some_and(|reg| class.contains(reg)));
         let keeps_tie = operand.tied_to.is_none_or(|other| new.reg_at(other.into()) == given);
-        let clobbers_early = operand.is_early_clobber() && new.uses().any(|used| !used.is_undef() && used.reg.overlaps(given));
+        let clobbers_early = operand.is_early_clobber()
+            && new.uses().any(|used| !used.is_undef() && used.reg.overlaps(given));
         if !is_in_class || !keeps_tie || clobbers_early {
-            return Err(format!("operand {position} of `{}` breaks its constraint", old.opcode.name()));
+            return Err(format!(
+                "operand {position} of `{}` breaks its constraint",
+                old.opcode.name()
+            ));
         }
     }
     Ok(())
@@ -229,7 +268,12 @@ mod tests {
             for operand in after[id].reg_operands_mut() {
                 let Reg::Virt(virt) = operand.reg else { continue };
                 let whole = [reg::D0, reg::D1, wide, reg::D0][virt.as_u32() as usize];
-                operand.reg = operand.sub_reg.take().and_then(|part| whole.sub_reg(part)).unwrap_or(whole).into();
+                operand.reg = operand
+                    .sub_reg
+                    .take()
+                    .and_then(|part| whole.sub_reg(part))
+                    .unwrap_or(whole)
+                    .into();
             }
         }
         check(&before, &after)

@@ -10,31 +10,47 @@ use super::liveness::Liveness;
 use super::spill::Spiller;
 use crate::lanes;
 
-pub fn copies(function: &Function, liveness: &Liveness, placement: &Placement, context: &mut Context) {
+pub fn copies(
+    function: &Function,
+    liveness: &Liveness,
+    placement: &Placement,
+    context: &mut Context,
+) {
     if !context.wants_reasons() {
         return;
     }
     let mut copies = group::copies(function, liveness);
     copies.sort_by_key(|copy| liveness.positions[copy.id]);
-    let lane = |(reg, lane): (Reg, i32)| lane + reg.virt().and_then(|reg| placement.lanes[reg]).unwrap_or(0) as i32;
-    let (gone, kept): (Vec<_>, Vec<_>) = copies.iter().partition(|copy| lane(copy.sides[0]) == lane(copy.sides[1]));
+    let lane = |(reg, lane): (Reg, i32)| {
+        lane + reg.virt().and_then(|reg| placement.lanes[reg]).unwrap_or(0) as i32
+    };
+    let (gone, kept): (Vec<_>, Vec<_>) =
+        copies.iter().partition(|copy| lane(copy.sides[0]) == lane(copy.sides[1]));
     if !gone.is_empty() {
         let message = match gone.len() {
             1 => "One copy goes, because both of its sides got the same register.".into(),
-            count => format!("{count} copies go, because both of their sides got the same register."),
+            count => {
+                format!("{count} copies go, because both of their sides got the same register.")
+            }
         };
-        context.reason(Reason::applied("regalloc.coalesced", message).about(gone.iter().map(|copy| copy.id)));
+        context.reason(
+            Reason::applied("regalloc.coalesced", message).about(gone.iter().map(|copy| copy.id)),
+        );
     }
-    kept.into_iter().for_each(|copy| context.reason(why_kept(function, liveness, copy).about([copy.id])));
+    kept.into_iter()
+        .for_each(|copy| context.reason(why_kept(function, liveness, copy).about([copy.id])));
 }
 
 fn why_kept(function: &Function, liveness: &Liveness, copy: &Link) -> Reason {
     let [to, from] = copy.sides.map(|(reg, _)| print_reg(function, reg));
     let tracks = |position| {
-        let lanes = function[copy.id].reg_operand(position).map(|side| liveness.variables(function, side));
+        let lanes =
+            function[copy.id].reg_operand(position).map(|side| liveness.variables(function, side));
         lanes.into_iter().flatten().map(|lane| Track::of(&liveness.segments[lane]))
     };
-    let is_tuple = |&(reg, _): &(Reg, i32)| reg.virt().and_then(|reg| function.class_of(reg)).is_some_and(|class| class.bits() > 128);
+    let is_tuple = |&(reg, _): &(Reg, i32)| {
+        reg.virt().and_then(|reg| function.class_of(reg)).is_some_and(|class| class.bits() > 128)
+    };
     if tracks(0).zip(tracks(1)).any(|(to, from)| to.clashes_with(&from)) {
         Reason::declined(
             "regalloc.copy.interference",
@@ -44,41 +60,61 @@ fn why_kept(function: &Function, liveness: &Liveness, copy: &Link) -> Reason {
     } else if copy.sides.iter().any(|(reg, _)| reg.phys().is_some()) {
         Reason::declined(
             "regalloc.copy.convention",
-            format!("The copy from `{from}` to `{to}` stays: the calling convention fixes one side, and the other has to be elsewhere."),
+            format!(
+                "The copy from `{from}` to `{to}` stays: the calling convention fixes one side, and the other has to be elsewhere."
+            ),
             "Inlining the function removes the fixed register.",
         )
     } else if copy.sides.iter().any(is_tuple) {
         Reason::declined(
             "regalloc.copy.tuple",
-            format!("The copy from `{from}` to `{to}` stays: a tuple takes consecutive registers, and this part cannot already be in its place."),
+            format!(
+                "The copy from `{from}` to `{to}` stays: a tuple takes consecutive registers, and this part cannot already be in its place."
+            ),
             "Store vectors in the order in which they were loaded, or keep fewer tuples alive.",
         )
     } else {
         Reason::declined(
             "regalloc.copy.crowded",
-            format!("The copy stays: no register suits both `{to}` and `{from}`, and is free for the life of both."),
+            format!(
+                "The copy stays: no register suits both `{to}` and `{from}`, and is free for the life of both."
+            ),
             "Keep fewer values alive here.",
         )
     }
 }
 
 /// The ranges of the function as it came in, before any spill.
-pub fn live_ranges(function: &Function, liveness: &Liveness, placement: &Placement, spiller: &Spiller, context: &mut Context) {
+pub fn live_ranges(
+    function: &Function,
+    liveness: &Liveness,
+    placement: &Placement,
+    spiller: &Spiller,
+    context: &mut Context,
+) {
     let Some(report) = &mut context.report else { return };
     let insts: Vec<InstId> = function.all_insts().collect();
-    let first_from = |position: u32| insts.partition_point(|&id| liveness.positions[id] + 1 < position);
+    let first_from =
+        |position: u32| insts.partition_point(|&id| liveness.positions[id] + 1 < position);
     let mut changes = vec![[0i32; 2]; insts.len() + 1];
     let mut ranges = Vec::new();
     for reg in function.vregs() {
-        let bank = if function.class_of(reg).is_some_and(lanes::is_core) { Bank::Core } else { Bank::Vector };
+        let bank = if function.class_of(reg).is_some_and(lanes::is_core) {
+            Bank::Core
+        } else {
+            Bank::Vector
+        };
         let mut whole = Track::default();
-        for segment in liveness.variables_of(function, reg).flat_map(|lane| &liveness.segments[lane]) {
+        for segment in
+            liveness.variables_of(function, reg).flat_map(|lane| &liveness.segments[lane])
+        {
             whole.insert(segment.start, segment.end + 1, ());
             changes[first_from(segment.start)][bank as usize] += 1;
             changes[first_from(segment.end)][bank as usize] -= 1;
         }
         let span = |(start, end, ()): (u32, u32, ())| {
-            let (first, last) = (first_from(start), insts.partition_point(|&id| liveness.positions[id] + 1 < end));
+            let (first, last) =
+                (first_from(start), insts.partition_point(|&id| liveness.positions[id] + 1 < end));
             (first < last).then(|| [insts[first], insts[last - 1]])
         };
         let spans: Vec<_> = whole.iter().filter_map(span).collect();

@@ -55,7 +55,8 @@ impl Track<u32> {
 
     /// Whether the two hold different values at some time.
     pub fn clashes_with(&self, other: &Self) -> bool {
-        let (short, long) = if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
+        let (short, long) =
+            if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
         short.iter().any(|(start, end, value)| long.overlapping(start, end).any(|o| o.2 != value))
     }
 }
@@ -93,7 +94,9 @@ pub fn copies(function: &Function, liveness: &Liveness) -> Vec<Link> {
         Some(Link { id, sides, frequency })
     };
     let mut copies: Vec<_> = function.all_insts().filter_map(copy).collect();
-    let width = |copy: &Link| function[copy.id].defs().map(|def| liveness.variables(function, def).len()).sum::<usize>();
+    let width = |copy: &Link| {
+        function[copy.id].defs().map(|def| liveness.variables(function, def).len()).sum::<usize>()
+    };
     copies.sort_by(|a, b| b.frequency.total_cmp(&a.frequency).then(width(b).cmp(&width(a))));
     copies
 }
@@ -101,17 +104,26 @@ pub fn copies(function: &Function, liveness: &Liveness) -> Vec<Link> {
 impl Group {
     /// `usable` has a bit for each physical lane that may be allocated.
     pub fn single(function: &Function, liveness: &Liveness, reg: VReg, usable: u128) -> Self {
-        let tracks = liveness.variables_of(function, reg).map(|lane| Track::of(&liveness.segments[lane]));
-        let registers = function.class_of(reg).map(lanes::allocatable_part).map_or(&[][..], |class| class.members());
+        let tracks =
+            liveness.variables_of(function, reg).map(|lane| Track::of(&liveness.segments[lane]));
+        let registers = function
+            .class_of(reg)
+            .map(lanes::allocatable_part)
+            .map_or(&[][..], |class| class.members());
         let spans = registers.iter().filter_map(|&reg| lanes::of_register(reg));
         let spans = spans.filter(|span| span.clone().all(|lane| usable >> lane & 1 != 0));
-        Self { members: vec![(reg, 0)], lanes: (0..).zip(tracks).collect(), places: spans.map(|span| 1 << span.start).sum() }
+        Self {
+            members: vec![(reg, 0)],
+            lanes: (0..).zip(tracks).collect(),
+            places: spans.map(|span| 1 << span.start).sum(),
+        }
     }
 
     /// Takes in `other`, whose lane 0 becomes lane `shift`, unless the two cannot share registers.
     fn absorb(&mut self, other: &Self, shift: i32) -> bool {
         let shifted = if shift < 0 { other.places << -shift } else { other.places >> shift };
-        let new_lanes = other.lanes.keys().filter(|&lane| !self.lanes.contains_key(&(lane + shift)));
+        let new_lanes =
+            other.lanes.keys().filter(|&lane| !self.lanes.contains_key(&(lane + shift)));
         let clashes = |(lane, track): (&i32, &Track<u32>)| {
             self.lanes.get(&(lane + shift)).is_some_and(|own| own.clashes_with(track))
         };

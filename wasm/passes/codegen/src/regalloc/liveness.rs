@@ -46,7 +46,10 @@ impl Liveness {
             segments: vec![vec![]; lanes::COUNT as usize],
             positions: SecondaryMap::new(),
             blocks: vec![],
-            frequencies: cfg.nodes().map(|node| 8f64.powi(loops.depth(node).min(6) as i32)).collect(),
+            frequencies: cfg
+                .nodes()
+                .map(|node| 8f64.powi(loops.depth(node).min(6) as i32))
+                .collect(),
             definition_counts: vec![],
         };
         for reg in function.vregs() {
@@ -63,7 +66,10 @@ impl Liveness {
         let (first, lanes) = match operand.reg {
             Reg::Virt(reg) => {
                 let class = function.class_of(reg);
-                (self.first_variable[reg], class.map(|class| lanes::of_part(class, operand.sub_reg)))
+                (
+                    self.first_variable[reg],
+                    class.map(|class| lanes::of_part(class, operand.sub_reg)),
+                )
             }
             other => (0, other.phys().and_then(lanes::of_register)),
         };
@@ -79,8 +85,12 @@ impl Liveness {
     }
 
     fn read(&self, function: &Function, inst: &Inst) -> Vec<Variable> {
-        let all = inst.uses().filter(|used| !used.is_undef()).flat_map(|used| self.variables(function, used));
-        all.filter(|&lane| lane < lanes::COUNT as usize || self.definition_counts[lane] > 0).collect()
+        let all = inst
+            .uses()
+            .filter(|used| !used.is_undef())
+            .flat_map(|used| self.variables(function, used));
+        all.filter(|&lane| lane < lanes::COUNT as usize || self.definition_counts[lane] > 0)
+            .collect()
     }
 
     /// For a copy, the variable that each written one gets its value from.
@@ -112,7 +122,8 @@ impl Liveness {
         let mut pending = Vec::new();
         for (index, &block) in function.blocks().iter().enumerate() {
             for inst in function.insts(block).map(|id| &function[id]) {
-                let exposed = self.read(function, inst).into_iter().filter(|v| !defined[index].contains(v));
+                let exposed =
+                    self.read(function, inst).into_iter().filter(|v| !defined[index].contains(v));
                 pending.extend(exposed.map(|variable| (index, variable)));
                 defined[index].extend(self.written(function, inst));
             }
@@ -122,7 +133,9 @@ impl Liveness {
             if live_in[index].insert(variable) {
                 let before = function[function.blocks()[index]].predecessors().iter();
                 let before = before.map(|&block| function.block_position(block));
-                pending.extend(before.filter(|&b| !defined[b].contains(&variable)).map(|b| (b, variable)));
+                pending.extend(
+                    before.filter(|&b| !defined[b].contains(&variable)).map(|b| (b, variable)),
+                );
             }
         }
         live_in
@@ -152,7 +165,8 @@ impl Liveness {
                 for variable in self.read(function, inst) {
                     open.entry(variable).and_modify(|segment| segment.end = position + 1);
                 }
-                let sources = self.copied(function, inst).map(|source| open.get(&source).map(|s| s.value));
+                let sources =
+                    self.copied(function, inst).map(|source| open.get(&source).map(|s| s.value));
                 let sources: Vec<_> = sources.collect();
                 let start = position + u32::from(!inst.defs().any(RegOperand::is_early_clobber));
                 for (lane, variable) in self.written(function, inst).into_iter().enumerate() {

@@ -54,19 +54,30 @@ fn admit(function: &Function) -> Result<(), Refusal> {
         let is_tied_apart = |operand: &passlens_mir::RegOperand| {
             operand.tied_to.is_some_and(|other| inst.reg_at(other.into()) != operand.reg)
         };
-        let is_ssa_only = inst.is_phi() || inst.operands.iter().any(|operand| {
-            matches!(operand, passlens_mir::Operand::SubRegIndex(_))
-        });
+        let is_ssa_only = inst.is_phi()
+            || inst
+                .operands
+                .iter()
+                .any(|operand| matches!(operand, passlens_mir::Operand::SubRegIndex(_)));
         if is_ssa_only || inst.reg_operands().any(is_tied_apart) {
             return Err(Refusal::new("it is still in SSA form: run `lens-leave-ssa` first"));
         }
-        if inst.opcode.is_call() || inst.is_inline_asm() || inst.is_debug() || function.is_inside_bundle(id) {
+        if inst.opcode.is_call()
+            || inst.is_inline_asm()
+            || inst.is_debug()
+            || function.is_inside_bundle(id)
+        {
             let name = function.names.opcode(inst.opcode);
-            return Err(Refusal(format!("`{name}` is not supported: no calls, bundles, inline assembly or debug values")));
+            return Err(Refusal(format!(
+                "`{name}` is not supported: no calls, bundles, inline assembly or debug values"
+            )));
         }
         for reg in inst.reg_operands().filter_map(|operand| operand.reg.virt()) {
             let class = function.class_of(reg).map(crate::lanes::allocatable_part);
-            if class.and_then(|class| crate::lanes::of_register(*class.members().first()?)).is_none() {
+            if class
+                .and_then(|class| crate::lanes::of_register(*class.members().first()?))
+                .is_none()
+            {
                 return Err(Refusal(format!("`{reg}` is no core, S, D, Q, QQ or QQQQ register")));
             }
         }

@@ -23,7 +23,8 @@ impl Emitter<'_, '_> {
             _ => None,
         };
         let repeats = ty.bits() == 64 || ty.is_q() && low == high;
-        let in_lanes = || lane_immediate(ty, low).filter(|_| repeats && self.context.subtarget.has("neon"));
+        let in_lanes =
+            || lane_immediate(ty, low).filter(|_| repeats && self.context.subtarget.has("neon"));
         if let Some((opcode, value)) = immediate.or_else(in_lanes) {
             return self.instruction(opcode, [Operand::Imm(value)])[0];
         }
@@ -54,13 +55,16 @@ impl Emitter<'_, '_> {
     }
 
     fn float_immediate(&self, opcode: Opcode, value: f64) -> Option<Immediate> {
-        float_immediate(value).filter(|_| self.context.subtarget.has("vfp3d16sp")).map(|i| (opcode, i))
+        float_immediate(value)
+            .filter(|_| self.context.subtarget.has("vfp3d16sp"))
+            .map(|i| (opcode, i))
     }
 
     pub fn symbol(&mut self, name: &str) -> VReg {
         let subtarget = self.context.subtarget;
         if !subtarget.has("v6t2") {
-            return self.pooled(op::LDRcp, format!("ptr @\"{}\"", passlens_ir::escape(name.as_bytes())));
+            return self
+                .pooled(op::LDRcp, format!("ptr @\"{}\"", passlens_ir::escape(name.as_bytes())));
         }
         let address = Operand::symbol(Symbol::Global(name.to_owned()));
         self.instruction(by_mode(subtarget, op::MOVi32imm, op::t2MOVi32imm), [address])[0]
@@ -77,7 +81,12 @@ impl Emitter<'_, '_> {
         let result = self.instruction(load, [entry, Operand::Imm(0)])[0];
         if let Some(last) = self.function.last_inst(self.block) {
             let pool = Some(Pointer::ConstantPool);
-            self.function[last].memory.push(MemOperand::new(MemFlags::LOAD, bytes, pool, bytes.into()));
+            self.function[last].memory.push(MemOperand::new(
+                MemFlags::LOAD,
+                bytes,
+                pool,
+                bytes.into(),
+            ));
         }
         self.explain("isel.constant-pool", || {
             "No immediate can hold this constant, so it is loaded from the constant pool.".into()

@@ -19,7 +19,8 @@ impl Cover {
         let graph = &lowered.graph;
         let mut use_counts = SecondaryMap::new();
         let is_live = walk(lowered, |id| Ok(graph[id].args.to_vec()))?;
-        let operands = is_live.keys().filter(|&id| is_live.contains(id)).flat_map(|id| &graph[id].args);
+        let operands =
+            is_live.keys().filter(|&id| is_live.contains(id)).flat_map(|id| &graph[id].args);
         let incoming = lowered.phis.iter().flat_map(|phi| phi.incoming.iter().map(|from| from.0));
         for used in operands.copied().chain(incoming).chain(lowered.exit_values()) {
             use_counts[used] += 1;

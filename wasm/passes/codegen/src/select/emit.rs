@@ -109,7 +109,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
             self.set_flags(flags);
         }
         self.sources = found.covered.iter().filter_map(|&id| graph.places[id].source).collect();
-        let touches_memory = |&&id: &&NodeId| graph[id].op.reads_memory() || graph[id].op.has_effect();
+        let touches_memory =
+            |&&id: &&NodeId| graph[id].op.reads_memory() || graph[id].op.has_effect();
         let access = found.covered.iter().find(touches_memory).copied();
         let mut results = Results::new();
         for instruction in &found.instructions {
@@ -153,7 +154,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
     /// Gives the last instruction its memory operand.
     pub fn describe_access(&mut self, access: NodeId, bytes: u32) {
         let graph = &self.lowered.graph;
-        let mut flags = if graph[access].op.has_effect() { MemFlags::STORE } else { MemFlags::LOAD };
+        let mut flags =
+            if graph[access].op.has_effect() { MemFlags::STORE } else { MemFlags::LOAD };
         flags.set(MemFlags::VOLATILE, graph.places[access].is_volatile);
         let alignment = u64::from(graph.number_of(access)).min(1 << bytes.trailing_zeros());
         if let Some(last) = self.function.last_inst(self.block) {
@@ -228,8 +230,10 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 result
             }
             _ => {
-                let parts = node.args.iter().zip(0..).filter(|&(&arg, _)| graph[arg].op != Op::Undef);
-                let parts = parts.map(|(&arg, at)| (self.value(arg), lanes::part(graph[arg].ty.bits(), at)));
+                let parts =
+                    node.args.iter().zip(0..).filter(|&(&arg, _)| graph[arg].op != Op::Undef);
+                let parts = parts
+                    .map(|(&arg, at)| (self.value(arg), lanes::part(graph[arg].ty.bits(), at)));
                 let parts: Vec<_> = parts.collect();
                 self.sequence(node.ty.class(), &parts)
             }

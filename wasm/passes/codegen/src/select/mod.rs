@@ -50,7 +50,8 @@ pub fn run(
 fn add_blocks(function: &mut Function, lowered: &Lowered) -> Vec<BlockId> {
     let mut layout: Vec<_> = (0..lowered.blocks.len()).collect();
     layout.sort_by_key(|&index| lowered.blocks[index].position);
-    let mut blocks: Vec<_> = layout.into_iter().map(|index| (index, function.add_block())).collect();
+    let mut blocks: Vec<_> =
+        layout.into_iter().map(|index| (index, function.add_block())).collect();
     blocks.sort();
     blocks.into_iter().map(|(_, block)| block).collect()
 }
@@ -104,7 +105,8 @@ impl Emitter<'_, '_> {
     /// Last, when the values that come around a loop have their registers.
     fn phis(&mut self, blocks: &[BlockId]) {
         for phi in self.lowered.phis.iter().rev().filter(|phi| self.cover.needs(phi.node)) {
-            let mut inst = Inst::new(generic::PHI).def(self.value(phi.node)).made_from([phi.source]);
+            let mut inst =
+                Inst::new(generic::PHI).def(self.value(phi.node)).made_from([phi.source]);
             for &(node, from) in &phi.incoming {
                 inst = inst.reg(self.value(node)).block(blocks[from]);
             }

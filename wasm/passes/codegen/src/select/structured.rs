@@ -18,9 +18,14 @@ fn names(Access { form, count, vector, .. }: Access) -> Vec<String> {
         (Form::AllLanes, 2, _) => format!("2DUPd{bits}"),
         (Form::AllLanes, ..) => format!("{count}DUPd{bits}Pseudo"),
         (Form::Consecutive, 2, false) => format!("1q{bits}"),
-        (Form::Consecutive, 2, true) | (Form::Consecutive, _, false) => format!("1d{bits}{length}Pseudo"),
+        (Form::Consecutive, 2, true) | (Form::Consecutive, _, false) => {
+            format!("1d{bits}{length}Pseudo")
+        }
         (Form::Consecutive, ..) => {
-            return vec![format!("1q{bits}Low{length}Pseudo_UPD"), format!("1q{bits}High{length}Pseudo")];
+            return vec![
+                format!("1q{bits}Low{length}Pseudo_UPD"),
+                format!("1q{bits}High{length}Pseudo"),
+            ];
         }
         (Form::Interleaved, 2, false) => format!("2d{bits}"),
         (Form::Interleaved, 2, true) => format!("2q{bits}Pseudo"),
@@ -64,7 +69,8 @@ impl Emitter<'_, '_> {
         let mut results = Results::new();
         for name in &names {
             let name = format!("{}{name}", if access.is_store { "VST" } else { "VLD" });
-            let opcode = Target::Arm.opcode(&name).ok_or(Refusal(format!("NEON has no `{name}`")))?;
+            let opcode =
+                Target::Arm.opcode(&name).ok_or(Refusal(format!("NEON has no `{name}`")))?;
             let advances = name.ends_with("_UPD");
             let mut operands = vec![used(address), Operand::Imm(alignment.into())];
             operands.extend(advances.then_some(Operand::NO_REG));
