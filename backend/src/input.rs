@@ -19,7 +19,7 @@ impl Input {
     }
 
     pub fn from_reader(path: &Path, reader: impl Read) -> Result<Self> {
-        let name = if path == "-" { "<stdin>".into() } else { path.display().to_string() };
+        let name = display_name(path);
         let mut bytes = Vec::new();
         let mut reader = reader.take(MAX_SOURCE_BYTES as u64 + 1);
         reader.read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
@@ -33,6 +33,11 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
         return Ok(Box::new(io::stdin().lock()));
     }
     Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?))
+}
+
+/// As messages name it.
+pub fn display_name(path: &Path) -> String {
+    if path == "-" { "<stdin>".into() } else { path.display().to_string() }
 }
 
 /// The name that `%s` stands for.

@@ -1,14 +1,15 @@
 //! `passlens trace`.
 
 mod html;
+mod log;
 mod text;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use passlens_engine::{Pick, Request};
+use anyhow::{Context, Result, ensure};
+use passlens_engine::{Exploration, Pick, Request};
 use passlens_source::Diagnostic;
 
 use crate::engine::EngineArgs;
@@ -18,7 +19,7 @@ use crate::message;
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 1 if the input has errors. What could be read is still shown.")]
 pub struct Args {
-    /// A test, or plain IR or MIR; `-` is standard input.
+    /// A test, plain IR or MIR, or a dump log, which may be gzipped; `-` is standard input.
     file: PathBuf,
     /// Print one row a step: function, pass id, `changed` or `unchanged`.
     #[arg(long, group = "form")]
@@ -50,28 +51,66 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let input = Input::read(&args.file)?;
-    let name = input::file_name(&args.file);
-    let exploration = args.engine.open()?.explore(
-        &args.file,
-        &Request { name: name.clone(), source: input.text.clone(), pick: args.pick() },
-    )?;
-
+    let (is_log, reader) = log::peek(input::open(&args.file)?)
+        .with_context(|| format!("cannot read {}", input::display_name(&args.file)))?;
     let mut out = BufWriter::new(io::stdout().lock());
-    if let Some(path) = &args.html {
-        html::write(path, &name, Some(&input.text), &exploration)?;
-    } else if args.json {
-        serde_json::to_writer(&mut out, &exploration).map_err(io::Error::from)?;
-        writeln!(out)?;
-    } else if args.list {
-        text::list(&mut out, &exploration.trace)?;
+    let diagnostics = if is_log {
+        trace_log(args, reader, &mut out)?
     } else {
-        text::story(&mut out, &exploration)?;
-    }
+        trace_test(args, reader, &mut out)?
+    };
+    Ok(ExitCode::from(u8::from(diagnostics.iter().any(Diagnostic::is_error))))
+}
+
+fn trace_test(args: &Args, reader: impl Read, out: &mut impl Write) -> Result<Vec<Diagnostic>> {
+    let input = Input::from_reader(&args.file, reader)?;
+    let name = input::file_name(&args.file);
+    let request = Request { name, source: input.text.clone(), pick: args.pick() };
+    let exploration = args.engine.open()?.explore(&args.file, &request)?;
+    show(args, Some(&input.text), &exploration, out)?;
     out.flush()?;
     message::print(&input, &exploration.diagnostics);
     for notice in &exploration.notices {
         eprintln!("{}: note: {}", input.name, notice.message);
     }
-    Ok(ExitCode::from(u8::from(exploration.diagnostics.iter().any(Diagnostic::is_error))))
+    Ok(exploration.diagnostics)
+}
+
+fn trace_log(args: &Args, reader: impl Read, out: &mut impl Write) -> Result<Vec<Diagnostic>> {
+    let name = input::display_name(&args.file);
+    ensure!(
+        args.pick() == Pick::Auto,
+        "{name} is a dump log, so `--run` and `--command` have nothing to run"
+    );
+    let diagnostics = if args.list {
+        log::list(reader, out)?
+    } else {
+        let exploration = log::explore(reader).with_context(|| format!("cannot read {name}"))?;
+        show(args, None, &exploration, out)?;
+        exploration.diagnostics
+    };
+    out.flush()?;
+    for diagnostic in &diagnostics {
+        eprintln!("{name}:{}{diagnostic}", if diagnostic.location.is_some() { "" } else { " " });
+    }
+    Ok(diagnostics)
+}
+
+fn show(
+    args: &Args,
+    source: Option<&str>,
+    exploration: &Exploration,
+    out: &mut impl Write,
+) -> Result<()> {
+    if let Some(path) = &args.html {
+        html::write(path, &input::file_name(&args.file), source, exploration)?;
+    } else if args.json {
+        serde_json::to_writer(&mut *out, exploration).map_err(io::Error::from)?;
+        writeln!(out)?;
+    } else if args.list {
+        text::list(out, &exploration.trace)?;
+    } else {
+        text::story(out, exploration)?;
+    }
+    Ok(())
 }

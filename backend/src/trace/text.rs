@@ -4,21 +4,29 @@ use std::collections::HashMap;
 use std::io::{Result, Write};
 
 use passlens_engine::Exploration;
-use passlens_trace::{InstId, Outcome, Reason, RuleStatus, Step, StepStatus, Trace};
+use passlens_trace::{InstId, Outcome, PassName, Reason, RuleStatus, Step, StepStatus, Trace};
 use passlens_view::{Diff, DiffOptions};
 
 pub fn list(out: &mut impl Write, trace: &Trace) -> Result<()> {
     for function in &trace.functions {
-        let name = function.name.replace(['\t', '\n'], " ");
         for step in &function.steps {
-            writeln!(out, "{name}\t{}\t{}", step.pass.id, change(step))?;
+            list_row(out, &function.name, &step.pass, step.changed())?;
         }
     }
     Ok(())
 }
 
-fn change(step: &Step) -> &'static str {
-    if step.changed() { "changed" } else { "unchanged" }
+pub fn list_row(
+    out: &mut impl Write,
+    function: &str,
+    pass: &PassName,
+    changed: bool,
+) -> Result<()> {
+    writeln!(out, "{}\t{}\t{}", function.replace(['\t', '\n'], " "), pass.id, change(changed))
+}
+
+fn change(changed: bool) -> &'static str {
+    if changed { "changed" } else { "unchanged" }
 }
 
 /// Each step that has something to tell, with its diff and reasons.
@@ -44,7 +52,7 @@ pub fn story(out: &mut impl Write, exploration: &Exploration) -> Result<()> {
 
 fn write_step(out: &mut impl Write, trace: &Trace, step: &Step) -> Result<()> {
     match &step.status {
-        StepStatus::Ran => writeln!(out, "{}", change(step))?,
+        StepStatus::Ran => writeln!(out, "{}", change(step.changed()))?,
         StepStatus::Refused { cause } => writeln!(out, "refused: {cause}")?,
         StepStatus::Failed { cause } => writeln!(out, "failed: {cause}")?,
     }

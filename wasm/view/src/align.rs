@@ -3,17 +3,39 @@
 use imara_diff::{Algorithm, Diff, Token};
 use rustc_hash::FxHashMap;
 
-use crate::Side;
 use crate::sides::{Matching, Sides};
+use crate::{Side, hash};
 
 /// The items on each side that `most_alike` weighs against each other at once.
 const WINDOW: usize = 48;
+/// From `LONG` items on each side, `in_order` looks for runs of `RUN`.
+const LONG: usize = 512;
+const RUN: usize = 24;
 
 /// Items of the two sides, each in ascending order.
 pub type Stretch = Sides<Vec<u32>>;
 
-/// A long common subsequence of the items' keys.
+/// A long common subsequence of the items' keys. Where few keys fill long sequences, finding it
+/// is far from linear, so those are first cut at the runs of keys that occur once on each side.
 pub fn in_order(items: &Stretch, key: impl Fn(Side, u32) -> u64) -> Vec<(u32, u32)> {
+    if items.before.len().min(items.after.len()) < LONG {
+        return common_subsequence(items.as_ref().map(Vec::as_slice), &key);
+    }
+    let keys: Sides<Vec<_>> =
+        Sides::from_fn(|side| items[side].iter().map(|&it| key(side, it)).collect());
+    let starts = keys.as_ref().map(|keys| (0..=(keys.len() - RUN) as u32).collect());
+    let run =
+        |side: Side, start: u32| hash::of_all(keys[side][start as usize..][..RUN].iter().copied());
+    let anchors = staying(unique(&starts, run), |_| 1).into_iter();
+    let anchors: Vec<_> =
+        anchors.map(|(a, b)| (items.before[a as usize], items.after[b as usize])).collect();
+    let pieces = between(items, &anchors);
+    pieces
+        .flat_map(|(gap, anchor)| common_subsequence(gap, &key).into_iter().chain(anchor))
+        .collect()
+}
+
+fn common_subsequence(items: Sides<&[u32]>, key: impl Fn(Side, u32) -> u64) -> Vec<(u32, u32)> {
     if items.before.is_empty() || items.after.is_empty() {
         return vec![];
     }
@@ -27,8 +49,8 @@ pub fn in_order(items: &Stretch, key: impl Fn(Side, u32) -> u64) -> Vec<(u32, u3
     });
     let mut diff = Diff::default();
     diff.compute_with(Algorithm::Myers, &tokens.before, &tokens.after, numbers.len() as u32);
-    let kept = (0..).zip(&items.before).filter(|&(index, _)| !diff.is_removed(index));
-    let found = (0..).zip(&items.after).filter(|&(index, _)| !diff.is_added(index));
+    let kept = (0..).zip(items.before).filter(|&(index, _)| !diff.is_removed(index));
+    let found = (0..).zip(items.after).filter(|&(index, _)| !diff.is_added(index));
     kept.zip(found).map(|((_, &before), (_, &after))| (before, after)).collect()
 }
 
@@ -192,4 +214,45 @@ pub fn gaps(items: &Stretch, matching: &Matching) -> Vec<Stretch> {
     let anchors = staying(pairs_within(items, matching), |_| 1);
     let gaps = between(items, &anchors).map(|(gap, _)| free_among(gap, matching));
     gaps.filter(|gap| !gap.before.is_empty() && !gap.after.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    #[test]
+    fn long_sequences_of_few_keys_lose_only_what_was_taken_out() {
+        let mut random = Rng::with_seed(1);
+        let before: Vec<_> = (0..5000).map(|_| random.u64(..2)).collect();
+        let after: Vec<_> = before.iter().copied().filter(|_| random.u8(..100) > 0).collect();
+        let keys = Sides::new(before, after);
+        let items = keys.as_ref().map(|keys| (0..keys.len() as u32).collect());
+        let pairs = in_order(&items, |side, item| keys[side][item as usize]);
+        assert!(pairs.iter().all(|&(a, b)| keys.before[a as usize] == keys.after[b as usize]));
+        assert!(pairs.is_sorted_by(|a, b| a.0 < b.0 && a.1 < b.1));
+        assert_eq!(pairs.len(), keys.after.len());
+    }
+
+    #[test]
+    fn what_stays_is_the_heaviest_choice_in_order() {
+        for seed in 0..200 {
+            let mut random = Rng::with_seed(seed);
+            let mut afters: Vec<_> = (0..8).collect();
+            random.shuffle(&mut afters);
+            let pairs: Vec<(u32, u32)> = (0..).zip(afters).collect();
+            let weight = |before| u64::from(before % 3 + 1);
+            let total = |pairs: &[(u32, u32)]| pairs.iter().map(|pair| weight(pair.0)).sum::<u64>();
+            let choice = |mask: u32| {
+                pairs.iter().copied().filter(|it| mask >> it.0 & 1 == 1).collect::<Vec<_>>()
+            };
+            let best = (0..256)
+                .map(choice)
+                .filter(|it| it.is_sorted_by_key(|pair| pair.1))
+                .map(|it| total(&it))
+                .max();
+            assert_eq!(Some(total(&staying(pairs.clone(), weight))), best, "seed {seed}");
+        }
+    }
 }

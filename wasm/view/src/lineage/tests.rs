@@ -66,14 +66,18 @@ fn tuple_copy() -> Trace {
 
 #[test]
 fn assembly_leads_back_through_machine_code_to_the_source() {
-    check(&tuple_copy(), Place { step: 4, side: Side::After, line: 3 }, &expect![[r#"
+    check(
+        &tuple_copy(),
+        Place { step: 4, side: Side::After, line: 3 },
+        &expect![[r#"
         isel Lowered?: [call void @llvm.arm.neon.vst2(ptr %p, i32 %x, i32 %x)] to [%2:qqpr = REG_SEQUENCE %1, %subreg.a, %1, %subreg.b]
         two-address Made?: [%2:qqpr = REG_SEQUENCE %1, %subreg.a, %1, %subreg.b] to [%2.b:qqpr = COPY %1]
         allocate Changed?: [%2.b:qqpr = COPY %1] to [$q9 = COPY $q0]
         expand Made?: [$q9 = COPY $q0] to [$q9 = VORRq $q0, $q0]
         print Lowered?: [$q9 = VORRq $q0, $q0] to [vorr q9, q0, q0]
         line 6, inferred: true
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -116,11 +120,15 @@ fn what_a_pass_recorded_is_not_inferred() {
     let [subtraction, comparison, test] = [0, 1, 2].map(InstId::from_u32);
     trace.functions[0].steps[0].origins =
         vec![Origin { made: test, from: vec![subtraction, comparison] }];
-    check(&trace, Place { step: 1, side: Side::Before, line: 2 }, &expect![[r#"
+    check(
+        &trace,
+        Place { step: 1, side: Side::Before, line: 2 },
+        &expect![[r#"
         fold Made: [%1 = SUB %0, 4 | CMP %0, 4] to [TEST %1]
         narrow Changed: [TEST %1] to [TEST8 %1]
         sweep Removed: [TEST8 %1] to []
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

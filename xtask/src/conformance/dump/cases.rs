@@ -3,9 +3,10 @@
 use anyhow::{Context, Result};
 use passlens_dump::read_log;
 use passlens_listing::Listing;
-use passlens_trace::{FunctionTrace, Step, Trace};
-use passlens_view::{Diff, DiffOptions};
+use passlens_trace::{FunctionTrace, Language, Snapshot, Step, Trace};
+use passlens_view::{Diff, DiffOptions, Place, Side, lineage};
 
+use super::edges::assembly_of;
 use crate::conformance::{Case, Figure, Setting};
 use crate::oracle::tool;
 
@@ -25,7 +26,8 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
         )?;
         cases.push(Case::new(format!("dump-bundle-and-name.ll {flags}"), bundle(&trace)));
     }
-    Ok(vec![Figure::new("known faults of other readers are avoided", cases)])
+    cases.push(Case::new("neon-tuple-copy.c", tuple_copy(&tuple_copy_trace(setting)?)));
+    Ok(vec![Figure::new("the shared cases read as they should", cases)])
 }
 
 fn trace_of(setting: &Setting, file: &str, program: &str, flags: &str) -> Result<Trace> {
@@ -75,4 +77,52 @@ fn bundle(trace: &Trace) -> Result<(), String> {
         opcodes,
         vec!["BUNDLE", "A2_tfr", "A2_add", "S2_storerinew_io", "PS_jmpret"],
     )
+}
+
+/// Its first function, with a last step to the assembly.
+fn tuple_copy_trace(setting: &Setting) -> Result<Trace> {
+    let flags = "--target=armv7a-none-eabihf -mfpu=neon -ffreestanding -O2 -gline-tables-only -S -o - -x c - \
+                 -mllvm -print-after-all";
+    let input = setting.companion("cases/neon-tuple-copy.c")?;
+    let answer = tool("clang")?.run(&flags.split(' ').collect::<Vec<_>>(), &input.text)?;
+    let mut trace = read_log(answer.stderr.as_bytes()).trace;
+    let function = trace.functions.first_mut().context("clang printed no function")?;
+    let text = assembly_of(&answer.stdout, &function.name)
+        .context("clang printed no assembly")?
+        .to_owned();
+    let after = trace.snapshots.intern(Snapshot {
+        language: Language::Assembly,
+        text,
+        instructions: vec![],
+    });
+    let last = function.steps.last().context("the function has no steps")?;
+    function.steps.push(Step { before: last.after, after, ..last.clone() });
+    Ok(trace)
+}
+
+fn tuple_copy(trace: &Trace) -> Result<(), String> {
+    let function = &trace.functions[0];
+    let step = function.steps.len() - 1;
+    let lines = (0..).zip(trace.snapshots[function.steps[step].after].text.lines());
+    let moves: Vec<_> = lines.filter(|(_, text)| text.contains("vorr")).collect();
+    expect("there is a `vorr`", !moves.is_empty(), true)?;
+    moves.into_iter().try_for_each(|(line, _)| {
+        let lineage = lineage(
+            &trace.snapshots,
+            function,
+            Place { step: step as u32, side: Side::After, line },
+        );
+        let quotes = lineage.events.iter().flat_map(|event| &event.before);
+        let opcodes = ["REG_SEQUENCE", "COPY", "VORRq"];
+        let mut ancestors: Vec<_> = quotes
+            .filter_map(|quote| opcodes.into_iter().find(|it| quote.text.contains(it)))
+            .collect();
+        ancestors.dedup();
+        expect("the ancestors of a `vorr`", ancestors, opcodes.to_vec())?;
+        expect(
+            "its line of C is in the loop",
+            lineage.source.is_some_and(|it| matches!(it.line, 5 | 6)),
+            true,
+        )
+    })
 }

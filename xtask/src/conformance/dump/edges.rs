@@ -80,7 +80,7 @@ fn judge(llc: &Tool, test: &TestFile) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-fn assembly_of<'a>(file: &'a str, function: &str) -> Option<&'a str> {
+pub fn assembly_of<'a>(file: &'a str, function: &str) -> Option<&'a str> {
     let text = &file[file.find(&format!("\n{function}:"))? + 1..];
     Some(&text[..text.find("-- End function")?])
 }
