@@ -15,10 +15,12 @@ pub struct Directory {
     pub current: Option<usize>,
     /// The latest function like `@0`. Banners call each of them the empty name.
     nameless: Option<usize>,
+    /// How many functions are known only from patches that do not name them.
+    pub unnamed: usize,
     module: Vec<u8>,
     /// The functions of that module's latest dump.
     members: Vec<usize>,
-    /// How many functions there were when that module began, unless its members are known.
+    /// While a second module's first dump is read, the number of functions from before it.
     inherited: usize,
 }
 

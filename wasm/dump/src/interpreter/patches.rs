@@ -18,6 +18,7 @@ impl Interpreter {
             Unit::Function(name) | Unit::Loop(Some(name)) => self.named_function(name, patch),
             Unit::Cycle(name) if banner.event != Event::Part => self.named_function(name, patch),
             _ => self.function_with_blocks(patch, |_| true).unwrap_or_else(|| {
+                self.directory.unnamed += 1;
                 self.function(&format!("{UNNAMED}{}", self.record.functions.len() + 1))
             }),
         };
@@ -30,12 +31,14 @@ impl Interpreter {
     }
 
     fn named_function(&mut self, name: &str, patch: &Patch) -> usize {
-        if self.directory.find(name).is_none()
+        if self.directory.unnamed > 0
+            && self.directory.find(name).is_none()
             && patch.before().language == Language::Ir
             && let Some(function) = self.function_with_blocks(patch, |it| it.starts_with(UNNAMED))
         {
             let old = std::mem::replace(&mut self.record.functions[function].name, name.to_owned());
             self.directory.rename(&old, name);
+            self.directory.unnamed -= 1;
         }
         self.function(name)
     }
