@@ -23,3 +23,6 @@ pub use read::{ReadOptions, read, read_body};
 pub use reserved::Reserved;
 pub use upgrade::upgrade;
 pub use verify::verify;
+
+#[cfg(test)]
+mod tests;

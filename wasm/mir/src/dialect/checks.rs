@@ -3,7 +3,7 @@
 //! Old bodies stay readable long after the printer has changed, so only a test's CHECK lines
 //! say which output it expects.
 
-use super::{Change, Evidence};
+use super::{Change, Era, Evidence};
 
 /// Enough `$r0` to know that a file with no `%r0` so far is not old.
 const CONVINCING: usize = 16;
@@ -87,7 +87,11 @@ fn weigh_pattern(pattern: &str, evidence: &mut Evidence) {
     }
     if let Some((_, memory)) = pattern.split_once(":: (") {
         for size in after_each(memory, "load ").chain(after_each(memory, "store ")) {
-            if size.starts_with('(') {
+            let size =
+                size.trim_start_matches(|c: char| c.is_ascii_lowercase() || "_ ".contains(c));
+            if size.starts_with("(\"") {
+                continue;
+            } else if size.starts_with('(') {
                 evidence.saw_new(Change::TypedMemory);
             } else if starts_with_digit(size) {
                 evidence.saw_old(Change::TypedMemory);
@@ -96,6 +100,12 @@ fn weigh_pattern(pattern: &str, evidence: &mut Evidence) {
     }
     if pattern.contains("DBG_VALUE debug-use") {
         evidence.saw_old(Change::ImpliedDebugUse);
+    }
+    if pattern.contains("preferred-register: '") && pattern.trim_end().ends_with("' }") {
+        evidence.saw_era(Era::before(20));
+    }
+    if pattern.trim_start().starts_with("savePoint:") && pattern.contains('\'') {
+        evidence.saw_old(Change::SavePointLists);
     }
     if pattern.contains("$fpscr_rm") {
         evidence.saw_new(Change::RoundingModeOperand);
@@ -115,6 +125,13 @@ fn weigh_early_pattern(pattern: &str, evidence: &mut Evidence) {
             "" => evidence.saw_old(Change::ClassOnDefinition),
             class if class.starts_with(':') => evidence.saw_new(Change::ClassOnDefinition),
             _ => {}
+        }
+    }
+    let entry = pattern.trim();
+    if entry.starts_with("- {") && entry.ends_with('}') && !entry.ends_with("}}") {
+        let has_late_key = ["-register:", "virtual-reg:"].iter().any(|key| entry.contains(key));
+        if !has_late_key {
+            evidence.saw_old(Change::DefaultsPrinted);
         }
     }
     let named = |rest: &str| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.');

@@ -122,7 +122,7 @@ impl Printer<'_> {
         let live_ins = &self.function[block].live_ins;
         let are_shown = self.function.tracks_liveness()
             || self.has(Change::UntrackedLiveIns)
-            || !self.has(Change::BareProbabilities);
+            || !self.has(Change::DollarRegisters);
         if live_ins.is_empty() || !are_shown {
             return false;
         }

@@ -4,9 +4,11 @@ use super::{Reader, Respelling};
 use crate::fault::{Fault, Parsed, Span};
 use crate::{At, BlockId, Change, LiveIn, Probability};
 
+const MOST_SUCCESSOR_LISTS: usize = 100;
+
 #[derive(Default)]
 struct Progress {
-    lists_successors: bool,
+    successor_lists: usize,
     /// The offset of the `{` of the bundle that is open.
     bundle: Option<usize>,
 }
@@ -27,20 +29,26 @@ impl Reader<'_, '_> {
             if let Some(brace) = progress.bundle.filter(|_| !self.has_failed) {
                 self.fail(Fault::new(brace..brace + 1, "this bundle has no closing '}'"));
             }
-            if !progress.lists_successors {
+            if progress.successor_lists == 0 {
                 for successor in self.function.implied_successors(block) {
                     self.function.add_successor(block, successor, None);
                 }
+                self.function.normalize_probabilities(block);
             }
-            self.function.normalize_probabilities(block);
         }
     }
 
     fn line(&mut self, block: BlockId, progress: &mut Progress) -> Parsed<()> {
         let start = self.at;
         if self.eat_word("successors") {
-            progress.lists_successors = true;
-            return self.block_list(block, start, Self::successor);
+            progress.successor_lists += 1;
+            if progress.successor_lists > MOST_SUCCESSOR_LISTS {
+                let message = format!("a block may have {MOST_SUCCESSOR_LISTS} such lists");
+                return Err(self.fault(start, message));
+            }
+            self.block_list(block, start, Self::successor)?;
+            self.function.normalize_probabilities(block);
+            return Ok(());
         } else if self.eat_word("liveins") {
             return self.block_list(block, start, Self::live_in);
         }

@@ -53,7 +53,7 @@ impl Reader<'_, '_> {
     }
 
     /// For a function that the file ends in, with no `...` after it.
-    pub(super) fn warn_if_cut_off(&mut self, end: usize) {
+    pub(super) fn warn_if_cut_off(&mut self) {
         let function = &self.function;
         let is_unfinished = function.blocks().last().is_none_or(|&block| {
             let ends_in_call =
@@ -61,10 +61,7 @@ impl Reader<'_, '_> {
             function.may_fall_through(block) && !ends_in_call
         });
         if is_unfinished {
-            let name = &function.name;
-            let message = format!("the text ends before `{name}` returns; is it cut off?");
-            let end = self.context.text[..end].trim_end().len();
-            self.context.warn(end..end, message);
+            self.context.warn_of_end(&format!("`{}` ends before it returns", function.name));
         }
     }
 }

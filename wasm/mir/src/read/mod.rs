@@ -126,6 +126,11 @@ impl<'a> Context<'a> {
         }
     }
 
+    fn warn_of_end(&mut self, sign: &str) {
+        let end = self.text.trim_end().len();
+        self.warn(end..end, format!("{sign}; is the text cut off?"));
+    }
+
     /// Whether the file is a template, in which a RUN line replaces this word with `sed`.
     fn is_placeholder(&self, word: &str) -> bool {
         let replaced = || {
@@ -209,10 +214,13 @@ impl<'a> Context<'a> {
         }
         if reader.has_failed {
             self.respellings.truncate(respellings);
+            if !document.is_closed && self.text.contains("\n...") {
+                self.warn_of_end("the last function has no `...` after it");
+            }
             return None;
         }
         if !document.is_closed {
-            reader.warn_if_cut_off(document.span.end);
+            reader.warn_if_cut_off();
         }
         Some(reader.function)
     }

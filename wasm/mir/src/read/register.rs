@@ -61,7 +61,6 @@ impl Reader<'_, '_> {
             self.respell_as(start..start + 1, "$");
         }
         if name == "noreg" {
-            self.context.evidence.saw_new(Change::NamedNoReg);
             return Ok(Reg::None);
         }
         self.reg_named(name, start).map(Reg::Phys)

@@ -84,18 +84,14 @@ fn reprint(name: &str, mir: &str, call: Option<&Invocation>) -> Result<Vec<Case>
     let mut args = none_args(call);
     args.extend(simplify.then(|| "-simplify-mir".into()));
     let Some(expected) = oracle::tool("llc")?.run(&args, mir)?.ok() else { return Ok(vec![]) };
-    let file = match file {
+    let mut file = match file {
         Ok(file) => file,
         Err(error) => return Ok(vec![Case::new(name, Err(error))]),
     };
+    // LLVM 22 reads a few files whose CHECK lines ask for an older spelling, which is ours then.
+    file.functions.iter_mut().for_each(|function| function.dialect = Dialect::CURRENT);
     let ours = passlens_mir::print(&file, &PrintOptions { simplify });
-    // An old test gets the header of its own release.
-    let start = if file.dialect == Dialect::CURRENT { "name:" } else { "\nbody:" };
-    let compared = |document: &str| {
-        let text = document.split_once(start).map_or("", |(_, rest)| rest);
-        let lines = text.lines().filter(|line| !line.is_empty());
-        lines.map(|line| format!("{line}\n")).collect::<Vec<_>>()
-    };
+    let compared = |text: &str| text.split_inclusive('\n').map(String::from).collect::<Vec<_>>();
     let judge = |(llvm, ours)| {
         let (mut llvm, ours) = (compared(llvm), compared(ours));
         for (llvm, ours) in llvm.iter_mut().zip(&ours) {

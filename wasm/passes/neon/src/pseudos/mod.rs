@@ -4,6 +4,7 @@ mod address;
 mod call;
 mod conditional;
 mod constant;
+mod exchange;
 mod scalar;
 mod select;
 mod shape;
@@ -63,8 +64,8 @@ fn expand(x: &mut Expansion, addresses: &mut address::Addresses) -> Outcome<Opti
         | op::CMP_SWAP_64
         | op::tCMP_SWAP_8
         | op::tCMP_SWAP_16
-        | op::tCMP_SWAP_32
-        | op::tBXNS_RET
+        | op::tCMP_SWAP_32 => exchange::expand(x),
+        op::tBXNS_RET
         | op::tBLXNS_CALL
         | op::BL_PUSHLR
         | op::tBL_PUSHLR

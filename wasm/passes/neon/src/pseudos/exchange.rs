@@ -1,0 +1,144 @@
+//! Compare-and-swap. Its loop is hidden until now, since a spill inside it would break the
+//! exclusive access.
+
+use passlens_analysis::{Reserved, recompute_live_ins};
+use passlens_mir::{At, BlockId, Inst, Operand, RegFlags};
+use passlens_target::arm::{op, reg, sub};
+use passlens_target::{Opcode, PhysReg};
+use passlens_trace::Reason;
+
+use super::structure::with_list;
+use crate::expansion::{ArmOperands, Expansion, Outcome};
+
+const EQUAL: i64 = 0;
+const NOT_EQUAL: i64 = 1;
+
+/// The registers of the exchange; a 64-bit value is a pair.
+struct Exchange {
+    old: PhysReg,
+    status: PhysReg,
+    address: PhysReg,
+    expected: PhysReg,
+    new: PhysReg,
+}
+
+/// The exclusive load and store, and the extension that a narrow expected value needs.
+fn opcodes(x: &Expansion) -> (Opcode, Opcode, Option<Opcode>) {
+    match x.pseudo.opcode {
+        op::CMP_SWAP_8 => (op::LDREXB, op::STREXB, Some(op::UXTB)),
+        op::CMP_SWAP_16 => (op::LDREXH, op::STREXH, Some(op::UXTH)),
+        op::CMP_SWAP_32 => (op::LDREX, op::STREX, None),
+        op::tCMP_SWAP_8 => (op::t2LDREXB, op::t2STREXB, Some(op::tUXTB)),
+        op::tCMP_SWAP_16 => (op::t2LDREXH, op::t2STREXH, Some(op::tUXTH)),
+        op::tCMP_SWAP_32 => (op::t2LDREX, op::t2STREX, None),
+        _ if x.subtarget.is_thumb() => (op::t2LDREXD, op::t2STREXD, None),
+        _ => (op::LDREXD, op::STREXD, None),
+    }
+}
+
+fn words(reg: PhysReg) -> Vec<PhysReg> {
+    let halves = reg.sub_reg(sub::gsub_0).zip(reg.sub_reg(sub::gsub_1));
+    halves.map_or(vec![reg], |(low, high)| vec![low, high])
+}
+
+pub fn expand(x: &mut Expansion) -> Outcome {
+    let [status, address] = match words(x.reg(1)?.0)[..] {
+        [address, status] => [status, address],
+        _ => [x.reg(1)?.0, x.reg(2)?.0],
+    };
+    let (old, expected, new) = (x.reg(0)?.0, x.reg(3)?.0, x.reg(4)?.0);
+    let exchange = Exchange { old, status, address, expected, new };
+    if let (_, _, Some(extend)) = opcodes(x) {
+        let inst = x.start(extend).def(expected).reg_with(expected, RegFlags::KILL);
+        x.emit(if x.subtarget.is_thumb() { inst } else { inst.imm(0) }.always());
+    }
+    let [load, store, done] = split_block(x);
+    load_and_compare(x, &exchange, load)?;
+    leave_unless_equal(x, load, done, store);
+    try_store(x, &exchange, store);
+    leave_unless_equal(x, store, load, done);
+    let reserved = Reserved::new(x.function, x.subtarget);
+    recompute_live_ins(x.function, &reserved, &[done, store, load]);
+
+    let (load, store) = (x.function[load].label(), x.function[store].label());
+    let message = format!(
+        "The exchange is a loop: `{load}` loads and compares, and `{store}` goes back to it if its \
+         exclusive store fails."
+    );
+    Ok(Reason::applied("neon.pseudo.exchange", message))
+}
+
+/// Makes the two blocks of the loop, and one for all that follows the pseudo.
+fn split_block(x: &mut Expansion) -> [BlockId; 3] {
+    let function = &mut *x.function;
+    let original = function.block_of(x.id);
+    let mut previous = original;
+    let blocks = [(); 3].map(|()| {
+        let block = function.add_block();
+        function.move_block_after(block, std::mem::replace(&mut previous, block));
+        function[block].name = function[original].name.clone();
+        function[block].attributes.unnamed_ir_block =
+            function[original].attributes.unnamed_ir_block;
+        block
+    });
+    let rest = function.insts_after(x.id).map(|inst| (inst, function.is_inside_bundle(inst)));
+    for (inst, is_inside) in rest.collect::<Vec<_>>() {
+        function.move_inst(inst, At::End(blocks[2]));
+        function.set_inside_bundle(inst, is_inside);
+    }
+    function.transfer_successors(original, blocks[2]);
+    function.add_successor(original, blocks[0], None);
+    blocks
+}
+
+fn append(x: &mut Expansion, block: BlockId, inst: Inst) {
+    x.made.push(x.function.insert(At::End(block), inst));
+}
+
+/// Thumb names both registers of a pair, and its 32-bit access has an offset.
+fn access(x: &Expansion, inst: Inst, value: (PhysReg, RegFlags), address: PhysReg) -> Inst {
+    let regs = if x.subtarget.is_thumb() { words(value.0) } else { vec![value.0] };
+    let has_offset = matches!(inst.opcode, op::t2LDREX | op::t2STREX);
+    with_list(inst, &regs, value.1)
+        .reg(address)
+        .operands(has_offset.then_some(Operand::Imm(0)))
+        .always()
+}
+
+fn load_and_compare(x: &mut Expansion, exchange: &Exchange, block: BlockId) -> Outcome<()> {
+    append(
+        x,
+        block,
+        access(x, x.start(opcodes(x).0), (exchange.old, RegFlags::DEF), exchange.address),
+    );
+    let kill = RegFlags::KILL.when(x.reg(0)?.1.contains(RegFlags::DEAD));
+    let compare = if x.subtarget.is_thumb() { op::tCMPhir } else { op::CMPrr };
+    let pairs = words(exchange.old).into_iter().zip(words(exchange.expected));
+    for (position, (old, expected)) in pairs.enumerate() {
+        let inst = x.start(compare).reg_with(old, kill).reg(expected);
+        let inst = match position {
+            0 => inst.always(),
+            _ => inst.imm(EQUAL).reg_with(reg::CPSR, RegFlags::KILL),
+        };
+        append(x, block, inst);
+    }
+    Ok(())
+}
+
+fn try_store(x: &mut Expansion, exchange: &Exchange, block: BlockId) {
+    let store = x.start(opcodes(x).1).def(exchange.status);
+    append(x, block, access(x, store, (exchange.new, RegFlags::empty()), exchange.address));
+    let compare = match (x.subtarget.is_thumb(), x.subtarget.is_thumb2()) {
+        (false, _) => op::CMPri,
+        (true, false) => op::tCMPi8,
+        (true, true) => op::t2CMPri,
+    };
+    append(x, block, x.start(compare).reg_with(exchange.status, RegFlags::KILL).imm(0).always());
+}
+
+fn leave_unless_equal(x: &mut Expansion, block: BlockId, to: BlockId, next: BlockId) {
+    let branch = x.start(if x.subtarget.is_thumb() { op::tBcc } else { op::Bcc });
+    append(x, block, branch.block(to).imm(NOT_EQUAL).reg_with(reg::CPSR, RegFlags::KILL));
+    x.function.add_successor(block, to, None);
+    x.function.add_successor(block, next, None);
+}
