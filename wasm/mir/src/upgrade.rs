@@ -3,6 +3,7 @@
 use passlens_source::Diagnostic;
 
 use crate::fault::Span;
+use crate::module::Dedented;
 use crate::print::Printer;
 use crate::read::{Context, Purpose, Respelling};
 use crate::{Change, Dialect, Function, InstId, Operand, ReadOptions, print_inst};
@@ -43,9 +44,27 @@ pub fn upgrade(text: &str, options: &ReadOptions) -> (String, Vec<Diagnostic>) {
         };
         Some((span, new))
     };
-    let edits = respellings.into_iter().filter_map(respell).collect();
+    let mut edits: Vec<_> = respellings.into_iter().filter_map(respell).collect();
+    edits.extend(upgrade_module(text, &mut context));
     context.diagnostics.sort_by_key(|diagnostic| diagnostic.location);
     (apply(text, edits), context.diagnostics)
+}
+
+fn upgrade_module(text: &str, context: &mut Context) -> Option<(Span, String)> {
+    let span = context.module_span.clone()?;
+    let (written, first_line) = (&text[span.clone()], context.lines.number(span.start));
+    let literal = Dedented::new(written);
+    let (new, diagnostics) = passlens_ir::upgrade(&literal.text);
+    context.diagnostics.extend(diagnostics.into_iter().map(|it| literal.relocate(it, first_line)));
+    if new == literal.text {
+        return None;
+    }
+    // Empty lines are indented if they were, so that they do not show as changes.
+    let margin = " ".repeat(literal.margin);
+    let indents_empty_lines = written.lines().any(|line| line == margin);
+    let indent = |line: &str| indents_empty_lines || !line.trim().is_empty();
+    let lines = new.split_inclusive('\n').flat_map(|line| [if indent(line) { &margin } else { "" }, line]);
+    Some((span, lines.collect()))
 }
 
 /// What reading alone does not bring up to date.

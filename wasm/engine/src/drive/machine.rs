@@ -1,7 +1,8 @@
 //! `llc -run-pass`.
 
 use passlens_mir::{self as mir, Function, PrintOptions, ReadOptions};
-use passlens_pass::{Context, Pass, Run};
+use passlens_pass::{Context, Pass, Refusal, Run};
+use passlens_source::Severity;
 use passlens_target::Subtarget;
 use passlens_trace::StepStatus;
 
@@ -43,7 +44,11 @@ impl Driver<'_> {
             let Some(subtarget) = subtargets.get(|name| function.attributes.get(name)) else {
                 continue;
             };
-            let faults = if verifies { mir::verify(function, &subtarget) } else { vec![] };
+            // `llc` verifies whatever it reads, but older releases knew fewer rules.
+            let mut faults = mir::verify(function, &subtarget);
+            if self.run.is_old && !verifies {
+                faults.iter_mut().for_each(|fault| fault.severity = Severity::Warning);
+            }
             if !faults.iter().any(|fault| fault.is_error()) {
                 self.run_on_machine_function(&passes, function, &subtarget, verifies);
             }
@@ -65,7 +70,14 @@ impl Driver<'_> {
             let mut context =
                 Context { subtarget, options: self.call.options(), report: self.recorder.report() };
             let is_skipped = skips(pass, function.attributes.has("optnone"), &mut context);
-            let outcome = if is_skipped { Ok(()) } else { run(function, &mut context) };
+            let outcome = match function.retired_inst() {
+                _ if is_skipped => Ok(()),
+                Some(inst) => {
+                    let name = function.names.opcode(function[inst].opcode);
+                    Err(Refusal(format!("LLVM 22 has no `{name}`")))
+                }
+                None => run(function, &mut context),
+            };
             let mut status = self.status(pass, &function.name, outcome);
             if verifies && status == StepStatus::Ran {
                 status = self.blame(pass, &function.name, mir::verify(function, subtarget));

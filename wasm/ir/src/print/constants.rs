@@ -143,10 +143,26 @@ fn float_text(kind: FloatKind, bits: u128) -> String {
     }
     let value = float::widen(kind, bits).unwrap_or_default();
     let decimal = format!("{value:.5e}");
-    match decimal.split_once('e').filter(|_| decimal.parse() == Ok(value)) {
+    match decimal.split_once('e').filter(|_| decimal.parse() == Ok(value) && !is_cut_short(value)) {
         Some((digits, exponent)) => {
             format!("{digits}0e{:+03}", exponent.parse::<i32>().unwrap_or_default())
         }
         None => format!("0x{:X}", value.to_bits()),
     }
+}
+
+/// LLVM first drops digits by an estimate, and only then rounds. Where that leaves just six, a
+/// value a little below its decimal, such as 0.7, comes out as 6.99999e-1 and so is not used.
+fn is_cut_short(value: f64) -> bool {
+    let exact = format!("{:.30e}", value.abs());
+    let Some((digits, exponent)) = exact.split_once('e').filter(|_| value.is_normal()) else {
+        return false;
+    };
+    let significand = value.to_bits() & ((1 << 52) - 1) | 1 << 52;
+    let lowest_bit = (value.to_bits() >> 52 & 0x7ff) as i32 - 1075 + significand.trailing_zeros() as i32;
+    // The value is made a whole number by multiplying it with this power of ten.
+    let scale = (-lowest_bit).max(0);
+    let bits = (value.abs().log2() + f64::from(scale) * 10f64.log2()) as i32 + 1;
+    let kept = exponent.parse::<i32>().unwrap_or_default() + 1 + scale - (bits - 20).max(0) * 59 / 196;
+    kept <= 6 && digits[7..].starts_with('9')
 }

@@ -1,6 +1,7 @@
 //! The MIR reader, printer, verifier and upgrade, against llc.
 
 mod reading;
+mod upgrading;
 mod verifying;
 
 use passlens_engine::Invocation;
@@ -14,6 +15,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "mir-open", run: reading::opening },
     Suite { name: "mir-print", run: reading::printing },
     Suite { name: "mir-verify", run: verifying::run },
+    Suite { name: "upgrade", run: upgrading::run },
 ];
 
 /// A test that expects a tool to fail.

@@ -1,0 +1,70 @@
+//! `llc` 22 reads what `passlens upgrade` writes, be it IR or MIR.
+
+use anyhow::Result;
+use passlens_engine::upgrade;
+use passlens_source::Format;
+
+use super::reading::none_args;
+use super::{first_llc, is_test_of_an_error};
+use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
+use crate::oracle;
+
+const FOLDERS: [&str; 5] = ["ARM", "Thumb2", "Lanai", "MIR/ARM", "MIR/Lanai"];
+const ACCEPTANCE: [&str; 3] =
+    ["lanai-peephole-compare.mir", "mve-livereg-no-loop-def.mir", "neon-find-edges.ll"];
+
+pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
+    let of_kind = |extension, count| -> Result<Vec<TestFile>> {
+        let mut tests = vec![];
+        for folder in FOLDERS {
+            tests.extend(setting.tests(&format!("CodeGen/{folder}"), extension)?);
+        }
+        tests.retain(|test| !is_test_of_an_error(test));
+        Ok(setting.sample(tests, count))
+    };
+    let (ir, mir) = (of_kind("ll", 80)?, of_kind("mir", 80)?);
+    let mut figures = vec![
+        Figure::new("upgraded IR tests that llc reads", judge_each(&ir, is_read)?)
+            .at_least_percent(97.0),
+        Figure::new("upgraded MIR tests that llc reads", judge_each(&mir, is_read)?)
+            .at_least_percent(97.0),
+        Figure::new(
+            "tests that keep their comments, and that a second upgrade leaves alone",
+            judge_each(&[ir, mir].concat(), is_settled)?,
+        ),
+    ];
+    let acceptance = ACCEPTANCE.map(|name| setting.companion(&format!("acceptance/{name}")));
+    if let Ok(acceptance) = acceptance.into_iter().collect::<Result<Vec<_>>>() {
+        let cases = judge_each(&acceptance, is_read)?;
+        figures.push(Figure::new("upgraded acceptance files that llc reads", cases));
+    }
+    Ok(figures)
+}
+
+fn is_read(test: &TestFile) -> Result<Vec<Case>> {
+    let (call, text) = (first_llc(test), upgrade(&test.text).text);
+    let args = if Format::of(&text) == Format::Mir {
+        none_args(call.as_ref())
+    } else {
+        let mut args = call.map(|call| call.machine_flags()).unwrap_or_default();
+        args.extend(["-stop-before=pre-isel-intrinsic-lowering", "-o", "/dev/null"].map(String::from));
+        args
+    };
+    let answer = oracle::tool("llc")?.run(&args, &text)?;
+    let is_cause = |line: &&str| line.contains("error") || line.contains("Bad machine code");
+    let cause = answer.stderr.lines().find(is_cause).unwrap_or("it crashed").to_owned();
+    Ok(vec![Case::new(&test.name, answer.ok().map(drop).ok_or(cause))])
+}
+
+fn is_settled(test: &TestFile) -> Result<Vec<Case>> {
+    let once = upgrade(&test.text).text;
+    let comments = |text: &str| -> Vec<String> {
+        let lines = text.lines().map(str::trim);
+        lines.filter(|line| line.starts_with([';', '#'])).map(String::from).collect()
+    };
+    let mut kept = comments(&once).into_iter();
+    Ok(vec![match comments(&test.text).into_iter().find(|old| !kept.any(|new| new == *old)) {
+        Some(lost) => Case::new(&test.name, Err(format!("`{lost}` is lost"))),
+        None => Case::same_text(&test.name, &once, &upgrade(&once).text),
+    }])
+}
