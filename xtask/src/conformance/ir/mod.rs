@@ -1,6 +1,9 @@
 //! The IR reader, printer and passes, against opt.
 
+mod passes;
+mod programs;
 mod reprint;
+mod shuffles;
 mod upgrade;
 
 use anyhow::Result;
@@ -10,6 +13,9 @@ use super::{Setting, Suite, TestFile};
 pub const SUITES: &[Suite] = &[
     Suite { name: "ir-reprint", run: reprint::run },
     Suite { name: "ir-upgrade", run: upgrade::run },
+    Suite { name: "ir-dce", run: passes::dce },
+    Suite { name: "ir-interleaved-access", run: passes::interleaved_access },
+    Suite { name: "ir-simplify", run: passes::simplify },
 ];
 
 fn tests_in(setting: &Setting, folders: &[&str]) -> Result<Vec<TestFile>> {

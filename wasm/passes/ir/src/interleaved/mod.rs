@@ -1,0 +1,100 @@
+//! `interleaved-access` for ARM: a wide load that is split by strided shuffles becomes a `vldN`,
+//! and a store of an interleaving shuffle a `vstN`.
+
+mod editor;
+mod legality;
+mod loads;
+mod lowering;
+mod stores;
+mod users;
+
+use passlens_ir::{Flags, Function, InstId, Module, Op, Type, TypeId, Value};
+use passlens_pass::{IrContext, Refusal};
+use passlens_target::Target;
+use passlens_trace::Reason;
+
+use editor::Editor;
+use legality::Unit;
+
+const ENABLE: &str = "lower-interleaved-accesses";
+const MVE_FACTOR: &str = "mve-max-interleave-factor";
+pub const OPTIONS: &[&str] = &[ENABLE, MVE_FACTOR];
+
+/// `Ok(())` is an access that is lowered, or that has nothing to do with interleaving.
+type Decision = Result<(), Box<Reason>>;
+
+pub fn run(module: &mut Module, function: &mut Function, context: &mut IrContext) -> Result<(), Refusal> {
+    let Some(subtarget) = context.subtarget.filter(|subtarget| subtarget.target() == Target::Arm) else {
+        return Err(Refusal::new("the pass needs an ARM or Thumb triple"));
+    };
+    if !context.options.switch(ENABLE, true) {
+        let (message, remedy) = (format!("`-{ENABLE}=false` switches the pass off."), "Drop the flag.");
+        context.reason(Reason::declined("interleaved.switched-off", message, remedy));
+        return Ok(());
+    }
+    let unit = Unit::of(subtarget, context.options.number(MVE_FACTOR, 2)?);
+    let accesses: Vec<_> = function.insts().filter_map(|id| Access::of(module, function, id)).collect();
+    if accesses.is_empty() {
+        return Ok(());
+    }
+    let mut editor = Editor::new(module, function, unit);
+    for access in accesses {
+        let lower = if editor.function[access.id].ty == TypeId::VOID { stores::lower } else { loads::lower };
+        if let Err(reason) = lower(&mut editor, access) {
+            editor.reasons.push(reason.about([access.id]));
+        }
+    }
+    editor.finish().into_iter().for_each(|reason| context.reason(reason));
+    Ok(())
+}
+
+/// A load or a store of a vector of fixed length.
+#[derive(Clone, Copy)]
+struct Access {
+    id: InstId,
+    manner: Manner,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    Plain,
+    /// Volatile or atomic.
+    Ordered,
+    Masked,
+}
+
+impl Access {
+    fn of(module: &Module, function: &Function, id: InstId) -> Option<Self> {
+        let inst = &function[id];
+        let manner = match &inst.op {
+            Op::Load { atomic, .. } | Op::Store { atomic, .. } => {
+                let is_plain = atomic.is_none() && !inst.flags.contains(Flags::VOLATILE);
+                if is_plain { Manner::Plain } else { Manner::Ordered }
+            }
+            Op::Call(call) => match module.intrinsic(call)? {
+                "masked.load" | "masked.store" | "vp.load" | "vp.store" => Manner::Masked,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let data = if inst.ty == TypeId::VOID { inst.op.operands()[0] } else { Value::Inst(id) };
+        let is_vector = matches!(module.types[module.type_of(function, data)], Type::Vector { scalable: false, .. });
+        is_vector.then_some(Self { id, manner })
+    }
+
+    fn must_not_be(self, manner: Manner) -> Decision {
+        match manner {
+            _ if self.manner != manner => Ok(()),
+            Manner::Masked => decline("masked", "The access is masked, and `vldN` and `vstN` take no mask.", "Use a plain load or store."),
+            _ => decline("ordered", "The access is volatile or atomic, so it must stay as it is.", "Use a plain load or store."),
+        }
+    }
+}
+
+fn declined(rule: &str, message: impl Into<String>, remedy: impl Into<String>) -> Reason {
+    Reason::declined(&format!("interleaved.{rule}"), message, remedy)
+}
+
+fn decline<T>(rule: &str, message: impl Into<String>, remedy: impl Into<String>) -> Result<T, Box<Reason>> {
+    Err(Box::new(declined(rule, message, remedy)))
+}
