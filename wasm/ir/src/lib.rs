@@ -1,6 +1,7 @@
 //! LLVM IR from 3.9 to 22: a typed model, with its reader, printer, verifier and upgrader.
 
 mod builder;
+mod explain;
 mod fold;
 mod intrinsics;
 pub mod limits;
@@ -13,6 +14,7 @@ mod upgrade;
 mod verify;
 
 pub use builder::Builder;
+pub use explain::explain;
 pub use fold::fold;
 pub use intrinsics::Intrinsic;
 pub use model::*;

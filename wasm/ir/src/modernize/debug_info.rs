@@ -64,6 +64,7 @@ pub fn update_nodes(module: &mut Module) {
         if node.is("DIExpression") {
             update_expression(node);
         }
+        update_flags(node);
         let kind = node.kind.clone();
         node.fields.retain_mut(|field| {
             let is_it = |(of, old, _): &&(&str, &str, _)| {
@@ -73,6 +74,27 @@ pub fn update_nodes(module: &mut Module) {
             field.label = new.map(str::to_owned);
             new.is_some()
         });
+    }
+}
+
+fn update_flags(node: &mut Node) {
+    fn current(flag: &str) -> &str {
+        match flag {
+            "DIFlagBlockByrefStruct"
+            | "DIFlagTrivial"
+            | "DIFlagMainSubprogram"
+            | "DIFlagArgumentNotModified" => "DIFlagZero",
+            "DIFlagFixedEnum" => "DIFlagEnumClass",
+            _ => flag,
+        }
+    }
+    for Field { label, value } in &mut node.fields {
+        if let (Some("flags"), Metadata::Literal(text)) = (label.as_deref(), &*value)
+            && !text.starts_with('"')
+        {
+            *value =
+                Metadata::Literal(text.split(" | ").map(current).collect::<Vec<_>>().join(" | "));
+        }
     }
 }
 

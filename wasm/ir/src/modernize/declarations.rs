@@ -152,6 +152,7 @@ fn update_call(
     if manner == Manner::Llvm && change.rebuilds_call() {
         let tail = call.tail.filter(|_| matches!(change, Change::Alignment { .. }));
         call = Call { tail, ..Call::new(call.callee, call.signature, call.values()) };
+        function[id].flags = Flags::empty();
     }
     change_arguments(module, &mut call, change);
     call.callee = module.constant(TypeId::PTR, Constant::Global(new)).into();

@@ -2,6 +2,7 @@
 //!
 //! An instruction that changes keeps its id and its name; what it needs is put before it.
 
+mod constructors;
 mod debug_info;
 mod declarations;
 mod expressions;
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use expressions::removed_operation;
 pub use retired::expand_retired;
+pub(crate) use retired::is_retired;
 pub(crate) use signatures::current as current_intrinsic;
 
 use crate::{Dialect, Function, GlobalId, Intrinsic, Module};
@@ -40,6 +42,7 @@ pub(crate) fn respell(module: &mut Module) -> Successors {
     pointees::spell_out(module);
     module.dialect = Dialect::Current;
     debug_info::update_nodes(module);
+    constructors::add_third_field(module);
     expressions::rewrite(module, Manner::Sparing);
     for_each_function(module, |module, function| {
         for id in function.insts().collect::<Vec<_>>() {

@@ -50,7 +50,7 @@ fn meaning(name: &str) -> Option<Meaning> {
     })
 }
 
-pub(super) fn is_retired(name: &str) -> bool {
+pub fn is_retired(name: &str) -> bool {
     meaning(name).is_some()
 }
 

@@ -3,7 +3,7 @@
 use crate::intrinsics::without_types;
 use crate::{Intrinsic, TypeId};
 
-const RENAMED: [(&str, &str); 20] = [
+const RENAMED: &[(&str, &str)] = &[
     ("arm.rbit", "bitreverse"),
     ("arm.thread.pointer", "thread.pointer"),
     ("aarch64.thread.pointer", "thread.pointer"),
@@ -19,6 +19,7 @@ const RENAMED: [(&str, &str); 20] = [
     ("arm.neon.vrintp", "ceil"),
     ("arm.neon.vrintx", "rint"),
     ("arm.neon.vrintz", "trunc"),
+    ("arm.mve.vrintn", "roundeven"),
     ("flt.rounds", "get.rounding"),
     ("invariant.group.barrier", "launder.invariant.group"),
     ("experimental.stepvector", "stepvector"),

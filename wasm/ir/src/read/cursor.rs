@@ -138,6 +138,11 @@ impl<'a> Reader<'a> {
     }
 
     pub fn number<T: FromStr>(&mut self) -> Result<T> {
+        if let Some(hex) =
+            self.eat_keyword(|word| u128::from_str_radix(word.strip_prefix("u0x")?, 16).ok())
+        {
+            return self.parse_number(self.tokens[self.at - 1], &hex.to_string());
+        }
         let token = self.expect_kind(Kind::Int, "a number")?;
         self.parse_number(token, self.spelling(token))
     }

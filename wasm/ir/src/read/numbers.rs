@@ -41,6 +41,8 @@ pub fn float_bits(text: &str, kind: FloatKind) -> Option<u128> {
         }
         ("L", FloatKind::Fp128) | ("M", FloatKind::PpcFp128) => {
             let (low, high) = digits.split_at_checked(16).unwrap_or(("", digits));
+            // LLVM ignores any digits beyond these.
+            let high = &high[..high.len().min(16)];
             Some(bits(high)? << 64 | bits(low)?)
         }
         _ => float::exactly(kind, f64::from_bits(bits(hex)? as u64)),

@@ -1,17 +1,21 @@
 //! What no spelling of today can say.
 
 use passlens_source::Diagnostic;
+use rustc_hash::FxHashSet;
 
 use crate::limits::MAX_ERRORS;
 use crate::modernize::removed_operation;
 use crate::read::{Lines, SourceMap};
-use crate::{GlobalId, GlobalKind, Intrinsic, Module};
+use crate::{Constant, GlobalId, GlobalKind, Intrinsic, Module};
 
 pub fn find(text: &str, module: &Module, source: &SourceMap) -> Vec<Diagnostic> {
     let mut lines = Lines::new(text);
     let mut found = vec![];
+    let bodies: FxHashSet<_> = module.functions.iter().map(|function| function.global).collect();
     for (id, span) in &source.globals {
-        if let Some(message) = unspellable(module, *id) {
+        if let Some(message) =
+            unspellable(module, *id).or_else(|| alias_of_nothing(module, *id, &bodies))
+        {
             found.push(Diagnostic::error(message).at(lines.locate(span.clone())));
         }
     }
@@ -30,6 +34,19 @@ pub fn find(text: &str, module: &Module, source: &SourceMap) -> Vec<Diagnostic> 
     }
     found.truncate(MAX_ERRORS);
     found
+}
+
+fn alias_of_nothing(module: &Module, id: GlobalId, bodies: &FxHashSet<GlobalId>) -> Option<String> {
+    let GlobalKind::Alias(target) = module.globals[id].kind else { return None };
+    let Constant::Global(target) = module.constants[target] else { return None };
+    let is_defined = match &module.globals[target].kind {
+        GlobalKind::Variable(variable) => variable.initializer.is_some(),
+        GlobalKind::Function(_) => bodies.contains(&target),
+        _ => true,
+    };
+    let name = &module.globals[target].name;
+    (!is_defined)
+        .then(|| format!("an alias must point to a definition, and `@{name}` is only declared"))
 }
 
 fn is_unknown(name: &str) -> bool {

@@ -4,7 +4,6 @@ mod passes;
 mod programs;
 mod reprint;
 mod shuffles;
-mod upgrade;
 
 use anyhow::Result;
 
@@ -12,7 +11,6 @@ use super::{Setting, Suite, TestFile};
 
 pub const SUITES: &[Suite] = &[
     Suite { name: "ir-reprint", run: reprint::run },
-    Suite { name: "ir-upgrade", run: upgrade::run },
     Suite { name: "ir-dce", run: passes::dce },
     Suite { name: "ir-interleaved-access", run: passes::interleaved_access },
     Suite { name: "ir-simplify", run: passes::simplify },

@@ -38,7 +38,11 @@ pub fn interleaved_access(setting: &Setting) -> Result<Vec<Figure>> {
     let compare = |test: &TestFile| {
         let units = [
             ["-mtriple=armv7a-none-eabi", "-mattr=+neon", "-mve-max-interleave-factor=2"],
-            ["-mtriple=thumbv8.1m.main-none-eabi", "-mattr=+mve.fp", "-mve-max-interleave-factor=4"],
+            [
+                "-mtriple=thumbv8.1m.main-none-eabi",
+                "-mattr=+mve.fp",
+                "-mve-max-interleave-factor=4",
+            ],
         ];
         let run = |flags: &[&str; 3]| {
             let args = [&flags[..], &["-passes=interleaved-access"]].concat();
@@ -47,8 +51,14 @@ pub fn interleaved_access(setting: &Setting) -> Result<Vec<Figure>> {
         Ok(units.iter().map(run).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     };
     Ok(vec![
-        Figure::new("InterleavedAccess/ARM tests that pass", judge_each(&own, |test| Ok(vec![run_lines(test)]))?),
-        Figure::new("files on which `interleaved-access` equals `opt`'s", judge_each(&tests, compare)?),
+        Figure::new(
+            "InterleavedAccess/ARM tests that pass",
+            judge_each(&own, |test| Ok(vec![run_lines(test)]))?,
+        ),
+        Figure::new(
+            "files on which `interleaved-access` equals `opt`'s",
+            judge_each(&tests, compare)?,
+        ),
     ])
 }
 
@@ -56,7 +66,9 @@ pub fn simplify(setting: &Setting) -> Result<Vec<Figure>> {
     let mut tests = setting.sample(setting.tests("", "ll")?, SAMPLE);
     tests.extend(shuffles::tests(setting));
     let verified = |test: &TestFile| {
-        let (Ok(_), Ok(before)) = (opt(&[], &test.text)?, ours(&[], &test.text)) else { return Ok(vec![]) };
+        let (Ok(_), Ok(before)) = (opt(&[], &test.text)?, ours(&[], &test.text)) else {
+            return Ok(vec![]);
+        };
         let verdict = match ours(&["-passes=lens-simplify"], &test.text) {
             Ok(after) if after == before => return Ok(vec![]),
             Ok(after) => opt(&[], &after)?.map(drop),
@@ -65,7 +77,13 @@ pub fn simplify(setting: &Setting) -> Result<Vec<Figure>> {
         Ok(vec![Case::new(&test.name, verdict)])
     };
     Ok(vec![
-        Figure::new("files changed by `lens-simplify` that `opt` verifies", judge_each(&tests, verified)?),
-        Figure::new("generated programs that give the same in `lli` afterwards", super::programs::cases(setting)?),
+        Figure::new(
+            "files changed by `lens-simplify` that `opt` verifies",
+            judge_each(&tests, verified)?,
+        ),
+        Figure::new(
+            "generated programs that give the same in `lli` afterwards",
+            super::programs::cases(setting)?,
+        ),
     ])
 }

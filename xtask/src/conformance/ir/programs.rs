@@ -35,11 +35,13 @@ fn program(seed: u64) -> String {
          declare i32 @printf(ptr, ...)\n\
          define void @show({VECTOR} %v) {{\n"
     );
-    (0..4).for_each(|lane| _ = writeln!(text, "  %l{lane} = extractelement {VECTOR} %v, i32 {lane}"));
+    (0..4)
+        .for_each(|lane| _ = writeln!(text, "  %l{lane} = extractelement {VECTOR} %v, i32 {lane}"));
     text += "  call i32 (ptr, ...) @printf(ptr @format, i32 %l0, i32 %l1, i32 %l2, i32 %l3)\n  ret void\n}\n";
     _ = writeln!(text, "define i32 @main() {{\n  %v0 = load volatile {VECTOR}, ptr @cell");
     for step in 1..STEPS {
-        text += &computation(&mut random, step).replace('V', VECTOR).replace('#', &step.to_string());
+        text +=
+            &computation(&mut random, step).replace('V', VECTOR).replace('#', &step.to_string());
         if random.bool() {
             _ = writeln!(text, "  call void @show({VECTOR} %v{step})");
         }
@@ -58,12 +60,18 @@ fn computation(random: &mut Rng, step: usize) -> String {
     let [i, j, k, l] = [(); 4].map(|()| random.u32(..4));
     let [first, second] = [(); 2].map(|()| pick(random, &["zext", "sext"]));
     match random.u8(..10) {
-        0 | 1 => format!("  %v# = {} V {a}, {b}\n", pick(random, &["add", "sub", "mul", "and", "or", "xor"])),
+        0 | 1 => format!(
+            "  %v# = {} V {a}, {b}\n",
+            pick(random, &["add", "sub", "mul", "and", "or", "xor"])
+        ),
         2 => {
             let op = pick(random, &["shl", "lshr", "ashr", "udiv", "sdiv", "urem", "srem"]);
             format!("  %v# = {op} V {a}, splat (i32 {})\n", i + u32::from(op.ends_with(['v', 'm'])))
         }
-        3 | 4 => format!("  %v# = shufflevector V {a}, V {b}, {}\n", mask((0..4).map(|_| Some(random.u32(..8))))),
+        3 | 4 => format!(
+            "  %v# = shufflevector V {a}, V {b}, {}\n",
+            mask((0..4).map(|_| Some(random.u32(..8))))
+        ),
         5 => format!(
             "  %e# = extractelement V {a}, i32 {i}\n  %f# = extractelement V {b}, i32 {j}\n\
              %i# = insertelement V {b}, i32 %e#, i32 {k}\n  %v# = insertelement V %i#, i32 %f#, i32 {l}\n"
@@ -78,7 +86,9 @@ fn computation(random: &mut Rng, step: usize) -> String {
         ),
         8 => {
             let predicate = pick(random, &["eq", "ne", "ult", "sle", "sgt", "uge"]);
-            format!("  %c# = icmp {predicate} V {a}, {b}\n  %v# = select <4 x i1> %c#, V {a}, V %v0\n")
+            format!(
+                "  %c# = icmp {predicate} V {a}, {b}\n  %v# = select <4 x i1> %c#, V {a}, V %v0\n"
+            )
         }
         _ => format!(
             "  %f# = sitofp V {a} to <4 x float>\n  %g# = {} <4 x float> %f#, splat (float {})\n\

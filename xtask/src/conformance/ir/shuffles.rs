@@ -12,9 +12,17 @@ pub fn tests(setting: &Setting) -> Vec<TestFile> {
     let file = |seed| {
         let mut random = Rng::with_seed(seed);
         let text = (0..FUNCTIONS).map(|number| function(&mut random, number)).collect();
-        TestFile { name: format!("generated/shuffles-{seed}.ll"), path: "".into(), release: None, text }
+        TestFile {
+            name: format!("generated/shuffles-{seed}.ll"),
+            path: "".into(),
+            release: None,
+            text,
+        }
     };
-    (0..if setting.full { 20 } else { 3 }).map(file).filter(|test| setting.wants(&test.name)).collect()
+    (0..if setting.full { 20 } else { 3 })
+        .map(file)
+        .filter(|test| setting.wants(&test.name))
+        .collect()
 }
 
 pub fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
@@ -40,8 +48,15 @@ fn function(random: &mut Rng, number: u32) -> String {
     } else {
         let starts: Vec<_> = (0..factor).map(|_| random.u32(..=lanes * (2 * factor - 1))).collect();
         // LLVM reads beyond the mask when a later instruction starts on a poison lane.
-        let lane = |at| Some(starts[(at % factor) as usize] + at / factor).filter(|_| at / factor % 2 == 0 || random.u8(..8) > 0);
-        _ = writeln!(text, "  %v = shufflevector {wide} %a, {wide} %b, {}", mask((0..lanes * factor).map(lane)));
+        let lane = |at| {
+            Some(starts[(at % factor) as usize] + at / factor)
+                .filter(|_| at / factor % 2 == 0 || random.u8(..8) > 0)
+        };
+        _ = writeln!(
+            text,
+            "  %v = shufflevector {wide} %a, {wide} %b, {}",
+            mask((0..lanes * factor).map(lane))
+        );
         _ = writeln!(text, "  store {access}{wide} %v, ptr %p, align {align}");
     }
     text + "  ret void\n}\n"
@@ -57,7 +72,11 @@ fn readers(random: &mut Rng, element: &str, factor: u32, lanes: u32) -> String {
         }
         let field = random.u32(..factor);
         let lane = |at| Some(field + at * factor).filter(|_| random.u8(..8) > 0);
-        _ = writeln!(text, "  %f{number} = shufflevector {wide} {source}, {wide} poison, {}", mask((0..lanes).map(lane)));
+        _ = writeln!(
+            text,
+            "  %f{number} = shufflevector {wide} {source}, {wide} poison, {}",
+            mask((0..lanes).map(lane))
+        );
         _ = writeln!(text, "  store volatile <{lanes} x {element}> %f{number}, ptr %q");
     }
     if random.u8(..4) == 0 {

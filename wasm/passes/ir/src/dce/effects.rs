@@ -11,7 +11,11 @@ use super::library;
 pub enum Verdict {
     /// With a clause that says why.
     Removable(&'static str),
-    Kept { rule: &'static str, why: &'static str, remedy: &'static str },
+    Kept {
+        rule: &'static str,
+        why: &'static str,
+        remedy: &'static str,
+    },
 }
 
 const WRITES: Verdict = Verdict::Kept {
@@ -41,22 +45,39 @@ const MAY_UNWIND: Verdict = Verdict::Kept {
 };
 
 /// Operand bundles that do not let a call write memory.
-const HARMLESS_BUNDLES: [&str; 6] = ["deopt", "funclet", "ptrauth", "kcfi", "convergencectrl", "deactivation-symbol"];
+const HARMLESS_BUNDLES: [&str; 6] =
+    ["deopt", "funclet", "ptrauth", "kcfi", "convergencectrl", "deactivation-symbol"];
 
 /// What would become of `id` if nothing used it.
-pub fn verdict(module: &mut Module, function: &Function, id: InstId, is_used: impl Fn(Value) -> bool) -> Result<Verdict, Refusal> {
+pub fn verdict(
+    module: &mut Module,
+    function: &Function,
+    id: InstId,
+    is_used: impl Fn(Value) -> bool,
+) -> Result<Verdict, Refusal> {
     let inst = &function[id];
     Ok(match &inst.op {
         op if op.is_terminator() || op.is_pad() => CONTROLS,
-        Op::Store { .. } | Op::Fence(_) | Op::CmpXchg { .. } | Op::AtomicRmw { .. } | Op::VaArg(_) | Op::Debug { .. } => WRITES,
+        Op::Store { .. }
+        | Op::Fence(_)
+        | Op::CmpXchg { .. }
+        | Op::AtomicRmw { .. }
+        | Op::VaArg(_)
+        | Op::Debug { .. } => WRITES,
         Op::Load { .. } if inst.flags.contains(Flags::VOLATILE) => ORDERS,
         Op::Load { ptr, atomic: Some(atomic), .. }
-            if atomic.ordering != Ordering::Unordered && !is_constant_global(module, *ptr) => ORDERS,
+            if atomic.ordering != Ordering::Unordered && !is_constant_global(module, *ptr) =>
+        {
+            ORDERS
+        }
         Op::Load { .. } => Verdict::Removable("it only reads memory"),
         Op::Call(call) => {
-            let foreign = module.intrinsic(call).filter(|name| Intrinsic::is_of_another_target(name));
+            let foreign =
+                module.intrinsic(call).filter(|name| Intrinsic::is_of_another_target(name));
             if let Some(name) = foreign.filter(|_| inst.ty != TypeId::VOID) {
-                return Err(Refusal(format!("the effects of `llvm.{name}` are not known: it is of another target")));
+                return Err(Refusal(format!(
+                    "the effects of `llvm.{name}` are not known: it is of another target"
+                )));
             }
             let callee = callee_attributes(module, call);
             call_verdict(&Callee::new(module, call, callee), function, is_used)
@@ -84,8 +105,11 @@ pub fn is_pure(module: &mut Module, call: &Call) -> bool {
     let attributes = callee_attributes(module, call);
     let callee = Callee::new(module, call, attributes);
     let is_special = ["convergent", "nomerge", "strictfp"].iter().any(|word| callee.has(word));
-    callee.memory().any(|effects| effects == "none") && call.bundles.is_empty() && !is_special
-        && callee.has("willreturn") && callee.has("nounwind")
+    callee.memory().any(|effects| effects == "none")
+        && call.bundles.is_empty()
+        && !is_special
+        && callee.has("willreturn")
+        && callee.has("nounwind")
 }
 
 /// A call, with the attributes of the call itself and of its callee.
@@ -113,7 +137,8 @@ impl<'a> Callee<'a> {
 
     /// What each `memory(…)` allows. A bundle may do more than the callee does.
     fn memory(&self) -> impl Iterator<Item = &'a str> {
-        let clobbers = self.call.bundles.iter().any(|bundle| !HARMLESS_BUNDLES.contains(&&*bundle.tag));
+        let clobbers =
+            self.call.bundles.iter().any(|bundle| !HARMLESS_BUNDLES.contains(&&*bundle.tag));
         let count = if clobbers { usize::from(self.sets[0].has("memory")) } else { 2 };
         self.details("memory").take(count)
     }
@@ -147,7 +172,12 @@ pub fn marked_object(module: &Module, call: &Call) -> Option<Value> {
 }
 
 /// Intrinsics that claim an effect only so as to keep their place.
-fn idle_intrinsic(callee: &Callee, function: &Function, name: &str, is_used: impl Fn(Value) -> bool) -> Option<&'static str> {
+fn idle_intrinsic(
+    callee: &Callee,
+    function: &Function,
+    name: &str,
+    is_used: impl Fn(Value) -> bool,
+) -> Option<&'static str> {
     let Callee { module, call, .. } = callee;
     if let Some(object) = marked_object(module, call) {
         let is_alloca = matches!(function.op_of(object), Some(Op::Alloca { .. }));
@@ -156,13 +186,21 @@ fn idle_intrinsic(callee: &Callee, function: &Function, name: &str, is_used: imp
     }
     let is_true = || module.as_number(call.args.first()?.value).filter(|&condition| condition == 1);
     match name {
-        "stacksave" | "launder.invariant.group" | "invariant.group.barrier" | "allow.runtime.check"
-        | "allow.ubsan.check" | "ptrauth.auth" | "ptrauth.resign" => Some("it matters only for its result"),
+        "stacksave"
+        | "launder.invariant.group"
+        | "invariant.group.barrier"
+        | "allow.runtime.check"
+        | "allow.ubsan.check"
+        | "ptrauth.auth"
+        | "ptrauth.resign" => Some("it matters only for its result"),
         "assume" if call.bundles.iter().any(|bundle| bundle.tag != "ignore") => None,
-        "assume" | "experimental.guard" => is_true().map(|_| "its condition is the constant `true`"),
+        "assume" | "experimental.guard" => {
+            is_true().map(|_| "its condition is the constant `true`")
+        }
         _ if name.starts_with("experimental.constrained.") => {
             let Value::Metadata(behaviour) = call.args.last()?.value else { return None };
-            let is_strict = function.metadata[behaviour] == Metadata::Text("fpexcept.strict".into());
+            let is_strict =
+                function.metadata[behaviour] == Metadata::Text("fpexcept.strict".into());
             (!is_strict).then_some("its floating-point exceptions may be ignored")
         }
         _ => None,

@@ -13,17 +13,25 @@ const DELETE: [&str; 2] = ["_ZdlPv", "_ZdaPv"];
 fn library_name<'a>(callee: &Callee<'a>) -> Option<&'a str> {
     let global = &callee.module.globals[callee.module.callee(callee.call)?];
     let is_builtin = !callee.has("nobuiltin") || callee.has("builtin");
-    global.name.text().filter(|_| is_builtin && !global.is_local() && global.ty == callee.call.signature)
+    global
+        .name
+        .text()
+        .filter(|_| is_builtin && !global.is_local() && global.ty == callee.call.signature)
 }
 
 fn has_kind(callee: &Callee, kind: &str) -> bool {
-    callee.details("allockind").any(|kinds| kinds.trim_matches('"').split(',').any(|one| one == kind))
+    callee
+        .details("allockind")
+        .any(|kinds| kinds.trim_matches('"').split(',').any(|one| one == kind))
 }
 
 pub fn allocates(callee: &Callee) -> bool {
     let types = &callee.module.types;
-    let gives_pointer = types.as_function(callee.call.signature).is_some_and(|(result, ..)| types.address_space(result).is_some());
-    let is_known = |name: &str| ALLOCATORS.contains(&name) || NEW.iter().any(|new| name.starts_with(new));
+    let gives_pointer = types
+        .as_function(callee.call.signature)
+        .is_some_and(|(result, ..)| types.address_space(result).is_some());
+    let is_known =
+        |name: &str| ALLOCATORS.contains(&name) || NEW.iter().any(|new| name.starts_with(new));
     has_kind(callee, "alloc") || gives_pointer && library_name(callee).is_some_and(is_known)
 }
 
@@ -32,7 +40,8 @@ pub fn does_nothing(callee: &Callee) -> Option<&'static str> {
     let is_delete = |name: &str| DELETE.iter().any(|delete| name.starts_with(delete));
     if has_kind(callee, "free") || library_name(callee).is_some_and(is_delete) {
         let freed = callee.module.as_constant(*args.first()?)?;
-        return matches!(freed, Constant::Zero | Constant::Undef | Constant::Poison).then_some("it frees nothing");
+        return matches!(freed, Constant::Zero | Constant::Undef | Constant::Poison)
+            .then_some("it frees nothing");
     }
     let name = library_name(callee).filter(|_| !callee.has("strictfp"))?;
     let reals: Vec<_> = args.iter().map(|&value| real(callee, value)).collect::<Option<_>>()?;
@@ -44,7 +53,9 @@ pub fn does_nothing(callee: &Callee) -> Option<&'static str> {
 
 fn real(callee: &Callee, value: Value) -> Option<(FloatKind, f64)> {
     let module = callee.module;
-    let Type::Float(kind) = module.types[module.constants.type_of(value.as_const()?)] else { return None };
+    let Type::Float(kind) = module.types[module.constants.type_of(value.as_const()?)] else {
+        return None;
+    };
     Some((kind, float::widen(kind, module.as_number(value)?)?))
 }
 

@@ -13,7 +13,11 @@ use crate::debug_values::DebugValues;
 use crate::names::Names;
 use effects::Verdict;
 
-pub fn run(module: &mut Module, function: &mut Function, context: &mut IrContext) -> Result<(), Refusal> {
+pub fn run(
+    module: &mut Module,
+    function: &mut Function,
+    context: &mut IrContext,
+) -> Result<(), Refusal> {
     let names = Names::new(module, function);
     let mut sweep = Sweep::new(module, function);
     for Removal { id, why, last_user } in sweep.run(module, function, |_| true)? {
@@ -23,13 +27,19 @@ pub fn run(module: &mut Module, function: &mut Function, context: &mut IrContext
                 "dce.orphaned",
                 format!("Removed {name}: its last user, {user}, is gone, and {why}."),
             ),
-            None => Reason::applied("dce.unused", format!("Removed {name}: nothing uses it, and {why}.")),
+            None => Reason::applied(
+                "dce.unused",
+                format!("Removed {name}: nothing uses it, and {why}."),
+            ),
         };
         context.reason(reason.about([id]).about(last_user));
     }
     if context.wants_reasons() {
         for id in function.insts().collect::<Vec<_>>() {
-            sweep.why_kept(module, function, &names, id)?.into_iter().for_each(|why| context.reason(why));
+            sweep
+                .why_kept(module, function, &names, id)?
+                .into_iter()
+                .for_each(|why| context.reason(why));
         }
     }
     Ok(())
@@ -52,7 +62,8 @@ pub struct Sweep {
 impl Sweep {
     pub fn new(module: &Module, function: &Function) -> Self {
         let debug_values = DebugValues::new(function);
-        let mut sweep = Self { uses: SecondaryMap::new(), real_uses: FxHashMap::default(), debug_values };
+        let mut sweep =
+            Self { uses: SecondaryMap::new(), real_uses: FxHashMap::default(), debug_values };
         function.insts().for_each(|id| sweep.count_operands(module, function, id, 1));
         sweep
     }
@@ -63,7 +74,10 @@ impl Sweep {
         for operand in op.operands() {
             let total = operand.as_inst().map(|id| &mut self.uses[id]);
             let real = is_real.then(|| self.real_uses.entry(operand).or_default());
-            total.into_iter().chain(real).for_each(|count| *count = count.saturating_add_signed(step));
+            total
+                .into_iter()
+                .chain(real)
+                .for_each(|count| *count = count.saturating_add_signed(step));
         }
     }
 
@@ -94,25 +108,49 @@ impl Sweep {
         Ok(removals)
     }
 
-    fn verdict(&self, module: &mut Module, function: &Function, id: InstId) -> Result<Verdict, Refusal> {
+    fn verdict(
+        &self,
+        module: &mut Module,
+        function: &Function,
+        id: InstId,
+    ) -> Result<Verdict, Refusal> {
         let is_used = |value| self.real_uses.get(&value).is_some_and(|&count| count > 0);
         effects::verdict(module, function, id, is_used)
     }
 
     /// For an instruction whose result is of no use, but which stays.
-    fn why_kept(&self, module: &mut Module, function: &Function, names: &Names, id: InstId) -> Result<Option<Reason>, Refusal> {
+    fn why_kept(
+        &self,
+        module: &mut Module,
+        function: &Function,
+        names: &Names,
+        id: InstId,
+    ) -> Result<Option<Reason>, Refusal> {
         if function[id].ty == TypeId::VOID {
             return Ok(None);
         }
         let name = names.inst(function, id);
         if self.uses[id] > 0 {
             return Ok(self.dead_cycle(function, id).map(|step| {
-                let message = format!("Kept {name}: it feeds only itself, through {}, but that is a use.", names.inst(function, step));
-                Reason::declined("dce.cycle", message, "Run `adce`, which takes a value for dead until it is needed.").about([id, step])
+                let message = format!(
+                    "Kept {name}: it feeds only itself, through {}, but that is a use.",
+                    names.inst(function, step)
+                );
+                Reason::declined(
+                    "dce.cycle",
+                    message,
+                    "Run `adce`, which takes a value for dead until it is needed.",
+                )
+                .about([id, step])
             }));
         }
-        let Verdict::Kept { rule, why, remedy } = self.verdict(module, function, id)? else { return Ok(None) };
-        Ok(Some(Reason::declined(rule, format!("Kept {name}, which nothing uses: {why}."), remedy).about([id])))
+        let Verdict::Kept { rule, why, remedy } = self.verdict(module, function, id)? else {
+            return Ok(None);
+        };
+        Ok(Some(
+            Reason::declined(rule, format!("Kept {name}, which nothing uses: {why}."), remedy)
+                .about([id]),
+        ))
     }
 
     /// The step of a counter that nothing else reads.
@@ -121,7 +159,9 @@ impl Sweep {
         incoming.iter().filter_map(|(value, _)| value.as_inst()).find(|&step| {
             let op = &function[step].op;
             let is_pure = matches!(op, Op::Binary { .. } | Op::Gep { .. });
-            is_pure && (self.uses[id], self.uses[step]) == (1, 1) && op.operands().contains(&id.into())
+            is_pure
+                && (self.uses[id], self.uses[step]) == (1, 1)
+                && op.operands().contains(&id.into())
         })
     }
 }

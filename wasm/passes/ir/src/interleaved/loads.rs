@@ -13,7 +13,9 @@ pub fn lower(editor: &mut Editor, access: Access) -> Decision {
     let load = access.id;
     let mut users = Users::of(editor, load);
     let Some(first) = users.all_shuffles().next() else { return Ok(()) };
-    let Some((loaded, element)) = editor.module.types.as_vector(editor.function[load].ty) else { return Ok(()) };
+    let Some((loaded, element)) = editor.module.types.as_vector(editor.function[load].ty) else {
+        return Ok(());
+    };
     let stride = |shuffle| stride_of(editor.mask(shuffle));
     let Some(factor) = users.all_shuffles().find_map(stride) else { return Ok(()) };
     let lanes = editor.mask(first).len() as u32;
@@ -36,7 +38,9 @@ pub fn lower(editor: &mut Editor, access: Access) -> Decision {
         editor.name(load),
         plan.describe("vld", editor.unit),
     );
-    editor.reasons.push(Reason::applied("interleaved.load", message).about([load]).about(users.shuffles.clone()));
+    editor.reasons.push(
+        Reason::applied("interleaved.load", message).about([load]).about(users.shuffles.clone()),
+    );
     lowering::load(editor, load, &fields, plan);
     Ok(())
 }
@@ -53,16 +57,33 @@ fn only_shuffles(editor: &Editor, users: &Users) -> Decision {
 }
 
 fn same_stride(editor: &Editor, users: &Users, first: InstId, factor: u32) -> Decision {
-    let fits = |&id: &InstId| editor.function[id].ty == editor.function[first].ty && masks::field_of(editor.mask(id), factor).is_some();
+    let fits = |&id: &InstId| {
+        editor.function[id].ty == editor.function[first].ty
+            && masks::field_of(editor.mask(id), factor).is_some()
+    };
     let Some(odd) = users.all_shuffles().find(|id| !fits(id)) else { return Ok(()) };
-    let message = format!("{} does not take one whole field at a stride of {factor}, as another shuffle of the load does.", editor.name(odd));
-    Err(declined("mixed-shuffles", message, "Give all shuffles of the load one stride and one length.").about([odd]).into())
+    let message = format!(
+        "{} does not take one whole field at a stride of {factor}, as another shuffle of the load does.",
+        editor.name(odd)
+    );
+    Err(declined(
+        "mixed-shuffles",
+        message,
+        "Give all shuffles of the load one stride and one length.",
+    )
+    .about([odd])
+    .into())
 }
 
 fn within_the_load(editor: &Editor, shuffle: InstId, needed: u32, loaded: u32) -> Decision {
     if needed <= loaded {
         return Ok(());
     }
-    let message = format!("All fields of {} would take {needed} elements, and only {loaded} are loaded.", editor.name(shuffle));
-    Err(declined("reads-too-far", message, format!("Load all {needed}, if they may be read.")).about([shuffle]).into())
+    let message = format!(
+        "All fields of {} would take {needed} elements, and only {loaded} are loaded.",
+        editor.name(shuffle)
+    );
+    Err(declined("reads-too-far", message, format!("Load all {needed}, if they may be read."))
+        .about([shuffle])
+        .into())
 }

@@ -12,7 +12,8 @@ pub fn load(editor: &mut Editor, load: InstId, fields: &[(InstId, u32)], plan: P
         let mut address = builder.function[load].op.operands()[0];
         let register = builder.module.types.vector(plan.lanes, plan.moved_element);
         let mut pieces = vec![vec![]; fields.len()];
-        let sources: Vec<_> = [load].into_iter().chain(fields.iter().map(|field| field.0)).collect();
+        let sources: Vec<_> =
+            [load].into_iter().chain(fields.iter().map(|field| field.0)).collect();
         for part in 0..plan.parts {
             builder.derive_from(&sources);
             address = address_of_part(builder, address, part, plan);
@@ -23,7 +24,8 @@ pub fn load(editor: &mut Editor, load: InstId, fields: &[(InstId, u32)], plan: P
             builder.name(loaded, "vldN");
             for (&(shuffle, field), pieces) in fields.iter().zip(&mut pieces) {
                 builder.derive_from(&[shuffle]);
-                let piece = builder.add(Op::ExtractValue { aggregate: loaded, indices: vec![field] }, register);
+                let piece = builder
+                    .add(Op::ExtractValue { aggregate: loaded, indices: vec![field] }, register);
                 pieces.push(converted(builder, CastOp::IntToPtr, piece, plan.element));
             }
         }
@@ -47,10 +49,13 @@ pub fn store(editor: &mut Editor, store: InstId, shuffle: InstId, starts: &[Vec<
         builder.derive_from(&[store, shuffle]);
         let mut address = builder.function[store].op.operands()[1];
         let sources = builder.function[shuffle].op.operands();
-        let sources = [0, 1].map(|at| converted(builder, CastOp::PtrToInt, sources[at], plan.moved_element));
+        let sources =
+            [0, 1].map(|at| converted(builder, CastOp::PtrToInt, sources[at], plan.moved_element));
         for (part, starts) in (0..).zip(starts) {
             address = address_of_part(builder, address, part, plan);
-            let runs = starts.iter().map(|&start| shuffled(builder, sources, (start..start + plan.lanes).map(Some).collect()));
+            let runs = starts.iter().map(|&start| {
+                shuffled(builder, sources, (start..start + plan.lanes).map(Some).collect())
+            });
             let runs: Vec<_> = runs.collect();
             let (name, start) = intrinsic(builder, "vst", is_neon, address, plan);
             // NEON's last argument is the alignment. MVE stores in stages, one call for each.
@@ -65,9 +70,19 @@ pub fn store(editor: &mut Editor, store: InstId, shuffle: InstId, starts: &[Vec<
 }
 
 /// The name of the intrinsic, and its first argument.
-fn intrinsic(builder: &mut Builder, stem: &str, is_neon: bool, address: Value, plan: Plan) -> (String, Vec<Value>) {
-    let (unit, suffix, pointee) = if is_neon { ("neon", "", TypeId::I8) } else { ("mve", "q", plan.moved_element) };
-    (format!("arm.{unit}.{stem}{}{suffix}", plan.factor), vec![builder.pointing_to(address, pointee)])
+fn intrinsic(
+    builder: &mut Builder,
+    stem: &str,
+    is_neon: bool,
+    address: Value,
+    plan: Plan,
+) -> (String, Vec<Value>) {
+    let (unit, suffix, pointee) =
+        if is_neon { ("neon", "", TypeId::I8) } else { ("mve", "q", plan.moved_element) };
+    (
+        format!("arm.{unit}.{stem}{}{suffix}", plan.factor),
+        vec![builder.pointing_to(address, pointee)],
+    )
 }
 
 fn address_of_part(builder: &mut Builder, previous: Value, part: u32, plan: Plan) -> Value {
@@ -93,7 +108,11 @@ fn address_of_part(builder: &mut Builder, previous: Value, part: u32, plan: Plan
 /// A vector with elements of another type, if they are not of that type already.
 fn converted(builder: &mut Builder, op: CastOp, value: Value, element: TypeId) -> Value {
     let ty = builder.module.types.shaped_like(builder.type_of(value), element);
-    if ty == builder.type_of(value) { value } else { builder.add_or_fold(Op::Cast { op, value }, ty) }
+    if ty == builder.type_of(value) {
+        value
+    } else {
+        builder.add_or_fold(Op::Cast { op, value }, ty)
+    }
 }
 
 fn shuffled(builder: &mut Builder, [lhs, rhs]: [Value; 2], mask: Vec<Option<u32>>) -> Value {
@@ -107,10 +126,16 @@ fn concatenate(builder: &mut Builder, mut pieces: Vec<Value>) -> Value {
     while pieces.len() > 1 {
         let join = |pair: &[Value]| {
             let &[first, mut second] = pair else { return pair[0] };
-            let [long, short] = [first, second].map(|piece| builder.module.types.as_vector(builder.type_of(piece)).map_or(0, |(len, _)| len));
+            let [long, short] = [first, second].map(|piece| {
+                builder.module.types.as_vector(builder.type_of(piece)).map_or(0, |(len, _)| len)
+            });
             if short < long {
                 let sources = [second, builder.poison(builder.type_of(second))];
-                second = shuffled(builder, sources, (0..long).map(|lane| Some(lane).filter(|_| lane < short)).collect());
+                second = shuffled(
+                    builder,
+                    sources,
+                    (0..long).map(|lane| Some(lane).filter(|_| lane < short)).collect(),
+                );
             }
             shuffled(builder, [first, second], (0..long + short).map(Some).collect())
         };

@@ -23,23 +23,34 @@ pub const OPTIONS: &[&str] = &[ENABLE, MVE_FACTOR];
 /// `Ok(())` is an access that is lowered, or that has nothing to do with interleaving.
 type Decision = Result<(), Box<Reason>>;
 
-pub fn run(module: &mut Module, function: &mut Function, context: &mut IrContext) -> Result<(), Refusal> {
-    let Some(subtarget) = context.subtarget.filter(|subtarget| subtarget.target() == Target::Arm) else {
+pub fn run(
+    module: &mut Module,
+    function: &mut Function,
+    context: &mut IrContext,
+) -> Result<(), Refusal> {
+    let Some(subtarget) = context.subtarget.filter(|subtarget| subtarget.target() == Target::Arm)
+    else {
         return Err(Refusal::new("the pass needs an ARM or Thumb triple"));
     };
     if !context.options.switch(ENABLE, true) {
-        let (message, remedy) = (format!("`-{ENABLE}=false` switches the pass off."), "Drop the flag.");
+        let (message, remedy) =
+            (format!("`-{ENABLE}=false` switches the pass off."), "Drop the flag.");
         context.reason(Reason::declined("interleaved.switched-off", message, remedy));
         return Ok(());
     }
     let unit = Unit::of(subtarget, context.options.number(MVE_FACTOR, 2)?);
-    let accesses: Vec<_> = function.insts().filter_map(|id| Access::of(module, function, id)).collect();
+    let accesses: Vec<_> =
+        function.insts().filter_map(|id| Access::of(module, function, id)).collect();
     if accesses.is_empty() {
         return Ok(());
     }
     let mut editor = Editor::new(module, function, unit);
     for access in accesses {
-        let lower = if editor.function[access.id].ty == TypeId::VOID { stores::lower } else { loads::lower };
+        let lower = if editor.function[access.id].ty == TypeId::VOID {
+            stores::lower
+        } else {
+            loads::lower
+        };
         if let Err(reason) = lower(&mut editor, access) {
             editor.reasons.push(reason.about([access.id]));
         }
@@ -78,15 +89,26 @@ impl Access {
             _ => return None,
         };
         let data = if inst.ty == TypeId::VOID { inst.op.operands()[0] } else { Value::Inst(id) };
-        let is_vector = matches!(module.types[module.type_of(function, data)], Type::Vector { scalable: false, .. });
+        let is_vector = matches!(
+            module.types[module.type_of(function, data)],
+            Type::Vector { scalable: false, .. }
+        );
         is_vector.then_some(Self { id, manner })
     }
 
     fn must_not_be(self, manner: Manner) -> Decision {
         match manner {
             _ if self.manner != manner => Ok(()),
-            Manner::Masked => decline("masked", "The access is masked, and `vldN` and `vstN` take no mask.", "Use a plain load or store."),
-            _ => decline("ordered", "The access is volatile or atomic, so it must stay as it is.", "Use a plain load or store."),
+            Manner::Masked => decline(
+                "masked",
+                "The access is masked, and `vldN` and `vstN` take no mask.",
+                "Use a plain load or store.",
+            ),
+            _ => decline(
+                "ordered",
+                "The access is volatile or atomic, so it must stay as it is.",
+                "Use a plain load or store.",
+            ),
         }
     }
 }
@@ -95,6 +117,10 @@ fn declined(rule: &str, message: impl Into<String>, remedy: impl Into<String>) -
     Reason::declined(&format!("interleaved.{rule}"), message, remedy)
 }
 
-fn decline<T>(rule: &str, message: impl Into<String>, remedy: impl Into<String>) -> Result<T, Box<Reason>> {
+fn decline<T>(
+    rule: &str,
+    message: impl Into<String>,
+    remedy: impl Into<String>,
+) -> Result<T, Box<Reason>> {
     Err(Box::new(declined(rule, message, remedy)))
 }

@@ -3,7 +3,6 @@
 use passlens_ir::{InstId, Op, masks};
 use passlens_trace::Reason;
 
-
 use super::{Access, Decision, Editor, Manner, declined, legality, lowering};
 
 const WIDEST_STRIDE: u32 = 8;
@@ -12,12 +11,16 @@ pub fn lower(editor: &mut Editor, access: Access) -> Decision {
     let store = access.id;
     let Some(shuffle) = editor.function[store].op.operands()[0].as_inst() else { return Ok(()) };
     let Op::Shuffle { lhs, mask, .. } = editor.function[shuffle].op.clone() else { return Ok(()) };
-    let Some((inputs, element)) = editor.module.types.as_vector(editor.module.type_of(editor.function, lhs)) else {
+    let Some((inputs, element)) =
+        editor.module.types.as_vector(editor.module.type_of(editor.function, lhs))
+    else {
         return Ok(());
     };
     // Any mask interleaves as many fields as it has lanes, which is not worth a reason.
     let mut factors = (2..=WIDEST_STRIDE).filter(|&factor| 2 * factor as usize <= mask.len());
-    let Some(factor) = factors.find(|&factor| masks::interleaved_runs(&mask, factor, 2 * inputs).is_some()) else {
+    let Some(factor) =
+        factors.find(|&factor| masks::interleaved_runs(&mask, factor, 2 * inputs).is_some())
+    else {
         return Ok(());
     };
     let lanes = mask.len() as u32 / factor;
@@ -41,15 +44,26 @@ pub fn lower(editor: &mut Editor, access: Access) -> Decision {
             beyond it, and may store other lanes than are shown here.";
         editor.reasons.push(Reason::warning("interleaved.poison-start", message).about([shuffle]));
     }
-    let runs: Vec<_> = parts.iter().map(|part| masks::interleaved_runs(part, factor, 2 * inputs).unwrap_or_default()).collect();
+    let runs: Vec<_> = parts
+        .iter()
+        .map(|part| masks::interleaved_runs(part, factor, 2 * inputs).unwrap_or_default())
+        .collect();
     lowering::store(editor, store, shuffle, &runs, plan);
     Ok(())
 }
 
 fn stored_only(editor: &Editor, shuffle: InstId, store: InstId) -> Decision {
-    let Some(other) = editor.users(shuffle).into_iter().find(|&user| user != store) else { return Ok(()) };
-    let message = format!("The interleaved vector {} is also needed by {}.", editor.name(shuffle), editor.name(other));
-    Err(declined("other-user", message, "Let only the store use the shuffle.").about([other, shuffle]).into())
+    let Some(other) = editor.users(shuffle).into_iter().find(|&user| user != store) else {
+        return Ok(());
+    };
+    let message = format!(
+        "The interleaved vector {} is also needed by {}.",
+        editor.name(shuffle),
+        editor.name(other)
+    );
+    Err(declined("other-user", message, "Let only the store use the shuffle.")
+        .about([other, shuffle])
+        .into())
 }
 
 fn whole_registers(shuffle: InstId, lanes: u32) -> Decision {

@@ -31,7 +31,9 @@ impl Users {
                     if next.is_empty() || !next.iter().all(|&id| is_split(id)) {
                         users.other = Some(user);
                     } else {
-                        users.behind_arithmetic.extend(next.into_iter().map(|shuffle| (shuffle, user)));
+                        users
+                            .behind_arithmetic
+                            .extend(next.into_iter().map(|shuffle| (shuffle, user)));
                     }
                 }
                 _ if is_split(user) => users.shuffles.push(user),
@@ -42,7 +44,10 @@ impl Users {
     }
 
     pub fn all_shuffles(&self) -> impl Iterator<Item = InstId> {
-        self.shuffles.iter().copied().chain(self.behind_arithmetic.iter().map(|&(shuffle, _)| shuffle))
+        self.shuffles
+            .iter()
+            .copied()
+            .chain(self.behind_arithmetic.iter().map(|&(shuffle, _)| shuffle))
     }
 }
 
@@ -50,22 +55,41 @@ impl Users {
 pub fn redirect_extracts(editor: &mut Editor, users: &Users) -> Decision {
     let mut sources = vec![];
     for &(extract, lane) in &users.extracts {
-        let mut before = users.shuffles.iter().filter(|&&shuffle| editor.dominates(shuffle, extract));
+        let mut before =
+            users.shuffles.iter().filter(|&&shuffle| editor.dominates(shuffle, extract));
         let holder = before.find_map(|&shuffle| {
-            let place = editor.mask(shuffle).iter().position(|one| one.map(u128::from) == Some(lane))?;
+            let place =
+                editor.mask(shuffle).iter().position(|one| one.map(u128::from) == Some(lane))?;
             Some((extract, shuffle, place))
         });
         sources.push(holder.ok_or_else(|| {
-            let message = format!("{} takes lane {lane} of the load, and no shuffle before it has that lane.", editor.name(extract));
-            declined("extract", message, "Put a shuffle that takes this lane on every path to the extract.").about([extract])
+            let message = format!(
+                "{} takes lane {lane} of the load, and no shuffle before it has that lane.",
+                editor.name(extract)
+            );
+            declined(
+                "extract",
+                message,
+                "Put a shuffle that takes this lane on every path to the extract.",
+            )
+            .about([extract])
         })?);
     }
     for (extract, shuffle, place) in sources {
-        let message = format!("{} now reads lane {place} of {}, and not the load.", editor.name(extract), editor.name(shuffle));
-        editor.reasons.push(Reason::applied("interleaved.redirect-extract", message).about([extract, shuffle]));
+        let message = format!(
+            "{} now reads lane {place} of {}, and not the load.",
+            editor.name(extract),
+            editor.name(shuffle)
+        );
+        editor.reasons.push(
+            Reason::applied("interleaved.redirect-extract", message).about([extract, shuffle]),
+        );
         let new = editor.build(extract, |builder| {
             let index = builder.number(TypeId::I64, place as u128);
-            builder.add(Op::ExtractElement { vector: shuffle.into(), index }, builder.function[extract].ty)
+            builder.add(
+                Op::ExtractElement { vector: shuffle.into(), index },
+                builder.function[extract].ty,
+            )
         });
         editor.replace(extract, new);
         editor.erase(extract);
@@ -94,10 +118,17 @@ pub fn shuffle_before_arithmetic(editor: &mut Editor, load: InstId, users: &mut 
         for id in halves.into_iter().chain([result]).filter_map(Value::as_inst) {
             editor.function[id].metadata.clear();
         }
-        let of_load = halves.into_iter().zip([lhs, rhs]).filter(|&(_, source)| source == load.into());
+        let of_load =
+            halves.into_iter().zip([lhs, rhs]).filter(|&(_, source)| source == load.into());
         users.shuffles.extend(of_load.filter_map(|(half, _)| half.as_inst()));
-        let message = format!("{} is moved before the `{op}` {}, so that it reads the load itself.", editor.name(shuffle), editor.name(arithmetic));
-        editor.reasons.push(Reason::applied("interleaved.through-arithmetic", message).about([shuffle, arithmetic]));
+        let message = format!(
+            "{} is moved before the `{op}` {}, so that it reads the load itself.",
+            editor.name(shuffle),
+            editor.name(arithmetic)
+        );
+        editor.reasons.push(
+            Reason::applied("interleaved.through-arithmetic", message).about([shuffle, arithmetic]),
+        );
         editor.replace(shuffle, result);
         editor.erase(shuffle);
         if editor.users(arithmetic).is_empty() {

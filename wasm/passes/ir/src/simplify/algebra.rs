@@ -17,11 +17,17 @@ fn with_number(site: &Site) -> Option<(BinaryOp, Value, u128)> {
 }
 
 fn all_ones(site: &Site) -> Option<u128> {
-    site.module.types.scalar_bits(site.ty).filter(|&bits| bits <= 128).map(|bits| truncate(u128::MAX, bits))
+    site.module
+        .types
+        .scalar_bits(site.ty)
+        .filter(|&bits| bits <= 128)
+        .map(|bits| truncate(u128::MAX, bits))
 }
 
 fn bits_of_float(site: &Site, value: f64) -> Option<u128> {
-    let Type::Float(kind) = site.module.types[site.module.types.scalar(site.ty)] else { return None };
+    let Type::Float(kind) = site.module.types[site.module.types.scalar(site.ty)] else {
+        return None;
+    };
     float::exactly(kind, value)
 }
 
@@ -38,7 +44,9 @@ pub fn neutral_operand(site: &mut Site) -> Option<Rewrite> {
         And if Some(number) == all_ones(site) => "all ones",
         FAdd if is(-0.0) => "-0.0",
         FSub if is(0.0) => "0.0",
-        FAdd | FSub if (is(0.0) || is(-0.0)) && has_flags(site, Flags::NSZ) => "a zero, under `nsz`,",
+        FAdd | FSub if (is(0.0) || is(-0.0)) && has_flags(site, Flags::NSZ) => {
+            "a zero, under `nsz`,"
+        }
         FMul | FDiv if is(1.0) => "1.0",
         _ => return None,
     };
@@ -51,7 +59,9 @@ pub fn absorbing_operand(site: &mut Site) -> Option<Rewrite> {
         Mul | And if number == 0 => (0, "with 0 gives 0"),
         URem | SRem if number == 1 => (0, "by 1 gives 0"),
         Or if Some(number) == all_ones(site) => (number, "with all ones gives all ones"),
-        FMul if number == 0 && has_flags(site, Flags::NNAN | Flags::NSZ) => (0, "with 0.0 gives 0.0, under `nnan nsz`"),
+        FMul if number == 0 && has_flags(site, Flags::NNAN | Flags::NSZ) => {
+            (0, "with 0.0 gives 0.0, under `nnan nsz`")
+        }
         _ => return None,
     };
     Rewrite::value(IDENTITY, site.module.number(site.ty, result), format!("`{op}` {why}"))
@@ -76,33 +86,46 @@ pub fn equal_operands(site: &mut Site) -> Option<Rewrite> {
 pub fn undone(site: &mut Site) -> Option<Rewrite> {
     let original = |outer, inner: Value, again| {
         let Op::Binary { op, lhs, rhs } = *site.function.op_of(inner)? else { return None };
-        let kept = if rhs == again { lhs } else { Some(rhs).filter(|_| lhs == again && op.is_commutative())? };
+        let kept = if rhs == again {
+            lhs
+        } else {
+            Some(rhs).filter(|_| lhs == again && op.is_commutative())?
+        };
         matches!((outer, op), (Sub, Add) | (Add, Sub) | (Xor, Xor)).then_some((inner, kept))
     };
     let (inner, value) = match *site.op {
-        Op::Binary { op, lhs, rhs } => {
-            original(op, lhs, rhs).or_else(|| original(op, rhs, lhs).filter(|_| op.is_commutative()))?
-        }
+        Op::Binary { op, lhs, rhs } => original(op, lhs, rhs)
+            .or_else(|| original(op, rhs, lhs).filter(|_| op.is_commutative()))?,
         Op::FNeg(inner) => match site.function.op_of(inner)? {
             Op::FNeg(value) => (inner, *value),
             _ => return None,
         },
         _ => return None,
     };
-    Rewrite::value(IDENTITY, value, format!("the `{}` undoes {}", site.op.keyword(), site.name(inner)))
+    Rewrite::value(
+        IDENTITY,
+        value,
+        format!("the `{}` undoes {}", site.op.keyword(), site.name(inner)),
+    )
 }
 
 /// A `select` or a `phi` that can give only one value.
 pub fn no_choice(site: &mut Site) -> Option<Rewrite> {
     let (value, why) = match *site.op {
-        Op::Select { if_true, if_false, .. } if if_true == if_false => (if_true, "both choices are the same"),
-        Op::Select { condition, if_true, if_false } => {
-            (if site.module.as_number(condition)? == 1 { if_true } else { if_false }, "its condition is a constant")
+        Op::Select { if_true, if_false, .. } if if_true == if_false => {
+            (if_true, "both choices are the same")
         }
+        Op::Select { condition, if_true, if_false } => (
+            if site.module.as_number(condition)? == 1 { if_true } else { if_false },
+            "its condition is a constant",
+        ),
         Op::Phi(ref incoming) => {
-            let mut others = incoming.iter().map(|&(value, _)| value).filter(|&value| value != site.id.into());
+            let mut others =
+                incoming.iter().map(|&(value, _)| value).filter(|&value| value != site.id.into());
             // The result of an `invoke` exists only on one edge.
-            let first = others.next().filter(|&first| !site.function.op_of(first).is_some_and(Op::is_terminator))?;
+            let first = others
+                .next()
+                .filter(|&first| !site.function.op_of(first).is_some_and(Op::is_terminator))?;
             (others.all(|value| value == first).then_some(first)?, "every edge brings that value")
         }
         _ => return None,
@@ -118,5 +141,8 @@ pub fn inexact_identity(site: &Site) -> Option<Reason> {
         _ => return None,
     };
     let message = format!("Kept {}: {why}.", site.name(site.id.into()));
-    Some(Reason::declined("simplify.float-identity", message, format!("Mark it `{flags}`.")).about([site.id]))
+    Some(
+        Reason::declined("simplify.float-identity", message, format!("Mark it `{flags}`."))
+            .about([site.id]),
+    )
 }

@@ -11,7 +11,9 @@ pub fn no_op(site: &mut Site) -> Option<Rewrite> {
     let is_zero = |&index| site.module.as_number(index) == Some(0);
     let (value, why) = match site.op {
         Op::Cast { op: Bitcast, value } => (*value, "the `bitcast` is to the type that it has"),
-        Op::Gep { base, indices, .. } if indices.iter().all(is_zero) => (*base, "all the indices are 0"),
+        Op::Gep { base, indices, .. } if indices.iter().all(is_zero) => {
+            (*base, "all the indices are 0")
+        }
         _ => return None,
     };
     Rewrite::value("simplify.no-op", Some(value).filter(|&value| site.can_be(value))?, why)
@@ -24,7 +26,11 @@ pub fn chain(site: &mut Site) -> Option<Rewrite> {
     let [from, to] = [site.type_of(value), site.ty].map(|ty| site.module.types.scalar_bits(ty));
     let op = match (inner, outer, from.cmp(&to)) {
         (Bitcast, Bitcast, _) | (ZExt | SExt, Trunc, Ordering::Equal) if site.can_be(value) => {
-            return Rewrite::value(RULE, value, format!("the `{outer}` undoes {}", site.name(middle)));
+            return Rewrite::value(
+                RULE,
+                value,
+                format!("the `{outer}` undoes {}", site.name(middle)),
+            );
         }
         (Bitcast, Bitcast, _) | (Trunc, Trunc, _) | (SExt, SExt, _) | (FpExt, FpExt, _) => inner,
         (ZExt, ZExt | SExt, _) | (ZExt | SExt, Trunc, Ordering::Less) => inner,

@@ -30,7 +30,13 @@ impl<'a> Known<'a> {
     }
 
     /// An earlier instruction that gives the same; or why one that looks the same does not.
-    pub fn find(&mut self, module: &mut Module, function: &Function, names: &Names, id: InstId) -> Result<Option<Rewrite>, Box<Reason>> {
+    pub fn find(
+        &mut self,
+        module: &mut Module,
+        function: &Function,
+        names: &Names,
+        id: InstId,
+    ) -> Result<Option<Rewrite>, Box<Reason>> {
         let inst = &function[id];
         if !is_repeatable(module, function, id) {
             if !matches!(inst.op, Op::Phi(_) | Op::Alloca { .. }) {
@@ -46,21 +52,41 @@ impl<'a> Known<'a> {
         let mut spellings = [Some(inst.op.clone()), commuted(&inst.op)].into_iter().flatten();
         let earlier = spellings.find_map(|op| self.latest.get(&key(op)).copied());
         let earlier = earlier.filter(|&(first, _)| function[first].ty.is_spelled_as(inst.ty));
-        let found = earlier.map(|(first, writes)| self.check(function, names, [first, id], writes).map(|()| first));
+        let found = earlier.map(|(first, writes)| {
+            self.check(function, names, [first, id], writes).map(|()| first)
+        });
         if let Some(Ok(first)) = found {
-            return Ok(Rewrite::value("simplify.common", first, "that has computed the same already"));
+            return Ok(Rewrite::value(
+                "simplify.common",
+                first,
+                "that has computed the same already",
+            ));
         }
         self.latest.insert(key(inst.op.clone()), (id, self.writes.len()));
         found.transpose().map(|_| None)
     }
 
-    fn check(&self, function: &Function, names: &Names, pair: [InstId; 2], writes: usize) -> Result<(), Box<Reason>> {
-        let [Some(earlier), Some(later)] = pair.map(|id| function.block_of(id)) else { return Ok(()) };
+    fn check(
+        &self,
+        function: &Function,
+        names: &Names,
+        pair: [InstId; 2],
+        writes: usize,
+    ) -> Result<(), Box<Reason>> {
+        let [Some(earlier), Some(later)] = pair.map(|id| function.block_of(id)) else {
+            return Ok(());
+        };
         let [first, second] = pair.map(|id| names.inst(function, id));
         let is_load = matches!(function[pair[0]].op, Op::Load { .. });
         let reason = if !self.dominators.dominates(earlier.node(), later.node()) {
-            let message = format!("Kept {second}: {first} is the same, but is not computed on every path to it.");
-            Reason::declined("simplify.not-dominated", message, "Compute it in a block that dominates both.")
+            let message = format!(
+                "Kept {second}: {first} is the same, but is not computed on every path to it."
+            );
+            Reason::declined(
+                "simplify.not-dominated",
+                message,
+                "Compute it in a block that dominates both.",
+            )
         } else if is_load && (earlier != later || writes < self.writes.len()) {
             let message = format!("Kept the load {second}: memory may have changed since {first}.");
             let remedy = "Load twice in one block, with no store or call in between.";
@@ -77,8 +103,19 @@ impl<'a> Known<'a> {
 fn is_repeatable(module: &mut Module, function: &Function, id: InstId) -> bool {
     use Op::*;
     match &function[id].op {
-        Binary { .. } | FNeg(_) | Freeze(_) | Cast { .. } | ICmp { .. } | FCmp { .. } | Select { .. } | Gep { .. } => true,
-        ExtractElement { .. } | InsertElement { .. } | Shuffle { .. } | ExtractValue { .. } | InsertValue { .. } => true,
+        Binary { .. }
+        | FNeg(_)
+        | Freeze(_)
+        | Cast { .. }
+        | ICmp { .. }
+        | FCmp { .. }
+        | Select { .. }
+        | Gep { .. } => true,
+        ExtractElement { .. }
+        | InsertElement { .. }
+        | Shuffle { .. }
+        | ExtractValue { .. }
+        | InsertValue { .. } => true,
         Load { atomic: None, .. } => !function[id].flags.contains(Flags::VOLATILE),
         Call(call) => {
             let must_stay = call.tail == Some(Tail::Must) || function[id].ty == TypeId::TOKEN;
@@ -90,8 +127,12 @@ fn is_repeatable(module: &mut Module, function: &Function, id: InstId) -> bool {
 
 fn commuted(op: &Op) -> Option<Op> {
     match *op {
-        Op::Binary { op, lhs, rhs } if op.is_commutative() => Some(Op::Binary { op, lhs: rhs, rhs: lhs }),
-        Op::ICmp { predicate, lhs, rhs } => Some(Op::ICmp { predicate: predicate.swapped(), lhs: rhs, rhs: lhs }),
+        Op::Binary { op, lhs, rhs } if op.is_commutative() => {
+            Some(Op::Binary { op, lhs: rhs, rhs: lhs })
+        }
+        Op::ICmp { predicate, lhs, rhs } => {
+            Some(Op::ICmp { predicate: predicate.swapped(), lhs: rhs, rhs: lhs })
+        }
         _ => None,
     }
 }

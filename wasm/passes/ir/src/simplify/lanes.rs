@@ -17,7 +17,11 @@ pub enum Lane {
 }
 
 pub fn count(site: &Site, vector: Value) -> Option<u32> {
-    site.module.types.as_vector(site.type_of(vector)).map(|(len, _)| len).filter(|&len| len <= MOST_LANES)
+    site.module
+        .types
+        .as_vector(site.type_of(vector))
+        .map(|(len, _)| len)
+        .filter(|&len| len <= MOST_LANES)
 }
 
 /// A constant index that is within a vector.
@@ -39,13 +43,20 @@ pub fn before_shuffle(site: &Site, lane: Lane) -> Option<Lane> {
     let Lane::Of(vector, index) = lane else { return None };
     let Op::Shuffle { lhs, rhs, mask } = site.function.op_of(vector)? else { return None };
     let len = count(site, *lhs)?;
-    Some(mask[index as usize].map_or(Lane::Poison, |at| of(site, if at < len { *lhs } else { *rhs }, at % len)))
+    Some(
+        mask[index as usize]
+            .map_or(Lane::Poison, |at| of(site, if at < len { *lhs } else { *rhs }, at % len)),
+    )
 }
 
 /// Back past every insert at a constant index. An element that was extracted is a lane again.
 pub fn before_inserts(site: &Site, mut vector: Value, wanted: u32) -> Lane {
     for _ in 0..MOST_LANES {
-        let Some(&Op::InsertElement { vector: below, element, index: at }) = site.function.op_of(vector) else { break };
+        let Some(&Op::InsertElement { vector: below, element, index: at }) =
+            site.function.op_of(vector)
+        else {
+            break;
+        };
         match index(site, below, at) {
             Some(at) if at == wanted => return Lane::Scalar(element),
             Some(_) => vector = below,
@@ -57,7 +68,9 @@ pub fn before_inserts(site: &Site, mut vector: Value, wanted: u32) -> Lane {
 
 pub fn before_extract(site: &Site, lane: Lane) -> Option<Lane> {
     let Lane::Scalar(element) = lane else { return Some(lane) };
-    let Op::ExtractElement { vector, index: at } = *site.function.op_of(element)? else { return None };
+    let Op::ExtractElement { vector, index: at } = *site.function.op_of(element)? else {
+        return None;
+    };
     Some(of(site, vector, index(site, vector, at)?))
 }
 
@@ -90,7 +103,9 @@ pub fn as_shuffle(site: &mut Site, lanes: &[Lane]) -> Option<Op> {
             let filler = if is_undef { Constant::Undef } else { Constant::Poison };
             (only, site.module.constant(site.type_of(only), filler).into())
         }
-        [lhs, rhs] if !has_undef && site.type_of(lhs).is_spelled_as(site.type_of(rhs)) => (lhs, rhs),
+        [lhs, rhs] if !has_undef && site.type_of(lhs).is_spelled_as(site.type_of(rhs)) => {
+            (lhs, rhs)
+        }
         _ => return None,
     };
     let len = count(site, lhs)?;

@@ -91,7 +91,11 @@ impl Site<'_> {
 }
 
 fn constant(site: &mut Site) -> Option<Rewrite> {
-    Rewrite::value("simplify.constant", fold(site.module, site.op, site.ty)?, "all its operands are constants")
+    Rewrite::value(
+        "simplify.constant",
+        fold(site.module, site.op, site.ty)?,
+        "all its operands are constants",
+    )
 }
 
 struct Simplifier<'a> {
@@ -104,11 +108,16 @@ struct Simplifier<'a> {
     reasons: Vec<Reason>,
 }
 
-pub fn run(module: &mut Module, function: &mut Function, context: &mut IrContext) -> Result<(), Refusal> {
+pub fn run(
+    module: &mut Module,
+    function: &mut Function,
+    context: &mut IrContext,
+) -> Result<(), Refusal> {
     let (names, uses) = (Names::new(module, function), Uses::new(function));
     let dominators = Dominators::new(&function.cfg());
     let (known, replacements) = (Known::new(&dominators), FxHashMap::default());
-    let mut pass = Simplifier { module, function, names, uses, known, replacements, reasons: vec![] };
+    let mut pass =
+        Simplifier { module, function, names, uses, known, replacements, reasons: vec![] };
     for id in pass.function.insts().collect::<Vec<_>>() {
         pass.expand(id);
     }
@@ -125,20 +134,28 @@ pub fn run(module: &mut Module, function: &mut Function, context: &mut IrContext
 impl Simplifier<'_> {
     fn expand(&mut self, id: InstId) {
         let call = self.function[id].op.as_call();
-        let Some(intrinsic) = call.and_then(|call| self.module.intrinsic(call)).map(str::to_owned) else { return };
+        let Some(intrinsic) = call.and_then(|call| self.module.intrinsic(call)).map(str::to_owned)
+        else {
+            return;
+        };
         let Some(made) = expand_retired(self.module, self.function, id) else { return };
-        let steps = made.iter().chain([&id]).map(|&step| format!("`{}`", self.function[step].op.keyword()));
+        let steps =
+            made.iter().chain([&id]).map(|&step| format!("`{}`", self.function[step].op.keyword()));
         let message = format!(
             "{} called `llvm.{intrinsic}`, which LLVM has retired; it becomes what that meant: {}.",
             self.names.inst(self.function, id),
             steps.collect::<Vec<_>>().join(", then "),
         );
-        self.reasons.push(Reason::applied("simplify.retired-intrinsic", message).about([id]).about(made));
+        self.reasons
+            .push(Reason::applied("simplify.retired-intrinsic", message).about([id]).about(made));
     }
 
     fn visit(&mut self, id: InstId) {
         for operand in self.function[id].op.operands_mut() {
-            *operand = operand.as_inst().and_then(|old| self.replacements.get(&old).copied()).unwrap_or(*operand);
+            *operand = operand
+                .as_inst()
+                .and_then(|old| self.replacements.get(&old).copied())
+                .unwrap_or(*operand);
         }
         if self.function[id].ty == TypeId::VOID {
             return self.known.note_effect(self.function, id);
@@ -171,7 +188,8 @@ impl Simplifier<'_> {
         let reason = match to {
             Simpler::Value(value) => {
                 self.replacements.insert(id, value);
-                let message = format!("Replaced {name} by {}: {why}.", self.names.value(self.module, value));
+                let message =
+                    format!("Replaced {name} by {}: {why}.", self.names.value(self.module, value));
                 Reason::applied(rule, message).about([id]).about(value.as_inst())
             }
             Simpler::Op(op) => {
@@ -189,8 +207,13 @@ impl Simplifier<'_> {
         self.function.replace_uses(&self.replacements);
         self.replacements.keys().for_each(|&id| self.function.remove(id));
         let was_used = |id| !self.uses.of(id).is_empty();
-        for removal in Sweep::new(self.module, self.function).run(self.module, self.function, was_used)? {
-            let message = format!("Removed {}: its users no longer need it.", self.names.inst(self.function, removal.id));
+        for removal in
+            Sweep::new(self.module, self.function).run(self.module, self.function, was_used)?
+        {
+            let message = format!(
+                "Removed {}: its users no longer need it.",
+                self.names.inst(self.function, removal.id)
+            );
             self.reasons.push(Reason::applied("simplify.bypassed", message).about([removal.id]));
         }
         Ok(())
