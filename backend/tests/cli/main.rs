@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod logs;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

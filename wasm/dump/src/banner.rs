@@ -1,5 +1,7 @@
 //! The line that heads a dump, in the styles of both pass managers and of `-print-changed`.
 
+use crate::tidy::without_colour;
+
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +49,7 @@ pub struct Banner<'a> {
 impl<'a> Banner<'a> {
     /// Whether a banner's stars may follow this on a line.
     pub fn may_follow(prefix: &[u8]) -> bool {
+        let prefix = &*without_colour(prefix);
         matches!(
             prefix.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(prefix),
             b"" | b"; " | b"# "

@@ -14,6 +14,7 @@ mod record;
 mod sameness;
 mod sections;
 mod store;
+mod tidy;
 
 use passlens_source::Diagnostic;
 use passlens_trace::Trace;

@@ -3,6 +3,7 @@
 use passlens_trace::Language;
 
 use crate::body::{Dump, first_line, lines};
+use crate::tidy::without_colour;
 
 pub struct Patch {
     language: Language,
@@ -13,7 +14,7 @@ pub struct Patch {
 impl Patch {
     /// An IR patch holds the function's blocks alone, and starts with the blank line above the first.
     pub fn parse(text: &[u8]) -> Option<Self> {
-        let language = match without_colour(first_line(text)) {
+        let language = match &*without_colour(first_line(text)) {
             [b' ' | b'-' | b'+'] => Language::Ir,
             [b' ' | b'-' | b'+', rest @ ..] if rest.starts_with(b"# Machine code") => {
                 Language::MachineDump
@@ -23,7 +24,7 @@ impl Patch {
         let (mut before, mut after) = (vec![], vec![]);
         for line in lines(text) {
             let line = without_colour(line.strip_suffix(b"\n").unwrap_or(line));
-            let [mark @ (b' ' | b'-' | b'+'), content @ ..] = line else { break };
+            let [mark @ (b' ' | b'-' | b'+'), content @ ..] = &*line else { break };
             for (side, other_mark) in [(&mut before, b'+'), (&mut after, b'-')] {
                 if *mark != other_mark && !(side.is_empty() && content.is_empty()) {
                     side.extend_from_slice(content);
@@ -44,9 +45,4 @@ impl Patch {
     pub fn after(&self) -> Dump<'_> {
         Dump { text: &self.after, ..self.before() }
     }
-}
-
-fn without_colour(line: &[u8]) -> &[u8] {
-    let coloured = line.strip_prefix(b"\x1b[31m").or_else(|| line.strip_prefix(b"\x1b[32m"));
-    coloured.map_or(line, |line| line.strip_suffix(b"\x1b[0m").unwrap_or(line))
 }

@@ -232,13 +232,20 @@ fn mixed_threads_are_told_the_cure_but_a_quoted_banner_is_fine() {
 }
 
 #[test]
-fn pieces_gzip_and_line_endings_change_nothing() {
+fn pieces_gzip_and_the_marks_of_copying_change_nothing() {
     let text = llc_log();
     let mut encoder = flate2::write::GzEncoder::new(vec![], flate2::Compression::fast());
     encoder.write_all(text.as_bytes()).unwrap();
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let pasted = text.replace('\n', "  \n\x1b[0m");
     let expected = read_log(text.as_bytes());
-    for bytes in [text.as_bytes(), &encoder.finish().unwrap(), windows.as_bytes()] {
+    for bytes in [
+        text.as_bytes(),
+        &encoder.finish().unwrap(),
+        windows.as_bytes(),
+        pasted.as_bytes(),
+        text.trim_end().as_bytes(),
+    ] {
         assert!(looks_like_log(&bytes[..bytes.len() - 9]));
         for size in [1, 7, 4096] {
             let (mut reader, mut lister) = (LogReader::new(), StepLister::new());

@@ -16,6 +16,7 @@ use crate::patch::Patch;
 use crate::record::{Caveat, PassId, Record, pass_name};
 use crate::sections::Section;
 use crate::store::Store;
+use crate::tidy::tidy;
 use functions::Directory;
 
 const MOST_STEPS: usize = 5_000_000;
@@ -64,10 +65,7 @@ impl Interpreter {
     }
 
     pub fn read(&mut self, section: &Section) {
-        if first_line(section.text).ends_with(b"\r") {
-            let text: Vec<_> = section.text.iter().copied().filter(|&byte| byte != b'\r').collect();
-            return self.read(&Section { text: &text, ..*section });
-        }
+        let section = &Section { text: &tidy(section.text, section.is_last), ..*section };
         self.line = section.line;
         let crash = Crash::find(section.text, section.is_last);
         let text = &section.text[..crash.as_ref().map_or(section.text.len(), |it| it.start)];

@@ -1,4 +1,4 @@
-//! LLVM IR of any release: a whole function, or the fragment that a loop pass prints.
+//! LLVM IR of any release: a function, its blocks alone, or the fragment that a loop pass prints.
 
 mod edges;
 mod words;
@@ -55,6 +55,7 @@ impl Reader<'_> {
             _ if first.starts_with("; Function Attrs:") => LineKind::Other,
             _ if first.starts_with(';') => {
                 if matches!(first, "; Loop:" | "; Exit blocks") {
+                    self.builder.listing.is_fragment = true;
                     self.builder.leave_block();
                 }
                 LineKind::Annotation
@@ -163,9 +164,10 @@ impl Reader<'_> {
             entry.ir_block = Some(name);
         }
         let mut listing = self.builder.finish();
-        listing.is_fragment = !self.has_header && !listing.blocks.is_empty();
-        words::mark_named_types(&mut listing);
+        words::mark_named_types(&mut listing, self.has_header);
         listing.set_edges(edges::find(&listing));
+        // A loop without a preheader starts at its header, and nothing branches to an entry.
+        listing.is_fragment |= !self.has_header && listing.edges.iter().any(|edge| edge.to == 0);
         listing
     }
 }

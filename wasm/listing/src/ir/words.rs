@@ -65,9 +65,9 @@ pub fn hide_comment(builder: &mut Builder) {
     }
 }
 
-/// `%struct.node` looks like a value, but nothing defines it. In a fragment, where values too are
-/// defined out of sight, the front ends' habits of naming decide.
-pub fn mark_named_types(listing: &mut Listing) {
+/// `%struct.node` looks like a value, but nothing defines it. Without a header, values too are
+/// defined out of sight, so the front ends' habits of naming decide.
+pub fn mark_named_types(listing: &mut Listing, has_header: bool) {
     let mut is_defined = vec![false; listing.symbols.len()];
     for token in listing.tokens.iter().filter(|token| token.role == Some(Role::Def)) {
         if let Some(symbol) = token.symbol {
@@ -79,7 +79,7 @@ pub fn mark_named_types(listing: &mut Listing) {
             ["%struct.", "%class.", "%union.", "%\""].iter().any(|it| symbol.name.starts_with(it));
         if symbol.kind == TokenKind::Value
             && !is_defined[id.as_u32() as usize]
-            && (named_as_a_type || !listing.is_fragment && !symbol.is_numbered)
+            && (named_as_a_type || has_header && !symbol.is_numbered)
         {
             symbol.kind = TokenKind::Type;
         }

@@ -1,0 +1,30 @@
+use crate::passlens;
+
+const LOG: &str = "\
+; *** IR Dump Before DCEPass on f ***
+define i32 @f(i32 %a) {
+  %unused = mul i32 %a, %a
+  ret i32 %a
+}
+; *** IR Dump After DCEPass on f ***
+define i32 @f(i32 %a) {
+  ret i32 %a
+}
+";
+
+#[test]
+fn a_log_is_listed_and_diffed() {
+    let run = passlens("trace --list -", LOG);
+    assert_eq!((run.code, &*run.out, &*run.err), (0, "f\tDCEPass\tchanged\n", ""));
+    assert!(passlens("trace -", LOG).out.contains("-   %unused = mul i32 %a, %a\n"));
+}
+
+#[test]
+fn a_cut_log_keeps_its_steps_and_names_the_pass() {
+    let run = passlens(
+        "trace --list -",
+        format!("{LOG}; *** IR Dump After GVNPass on f ***\ndefine i32 @f("),
+    );
+    assert_eq!((run.code, &*run.out), (1, "f\tDCEPass\tchanged\nf\tGVNPass\tunchanged\n"));
+    assert_eq!(run.err, "<stdin>:10:1: error: the log ends inside the dump for `GVNPass` on `f`\n");
+}
