@@ -7,15 +7,17 @@ use passlens_trace::Reason;
 use super::Rewriter;
 use crate::evaluate::logic::Logic;
 use crate::evaluate::{Hexagon, value};
-use crate::lattice::Cell;
+use crate::lattice::{Cell, Properties};
 use crate::solver::Evaluator;
 
 impl Rewriter<'_> {
     pub(super) fn note_fault(&mut self, inst: InstId, result: VReg) {
         let reason = match self.solution.cell(result) {
-            Cell::Unknown => {
-                self.missed_mask(inst, result).or_else(|| self.not_evaluated(inst, result))
-            }
+            Cell::Unknown => self
+                .missed_mask(inst, result)
+                .or_else(|| self.missed_mux(inst, result))
+                .or_else(|| self.missed_non_zero(inst, result))
+                .or_else(|| self.not_evaluated(inst, result)),
             cell => self.inverted_equality(inst, result).filter(|_| cell.truth() == Some(true)),
         };
         if let Some(reason) = reason {
@@ -49,6 +51,49 @@ impl Rewriter<'_> {
                 ),
                 "Swap the two operands.",
             ),
+        })
+    }
+
+    fn missed_mux(&self, inst: InstId, result: VReg) -> Option<Reason> {
+        let mut inputs = self.inputs(inst);
+        let is_mux =
+            matches!(inputs.inst.opcode, op::C2_mux | op::C2_muxir | op::C2_muxri | op::C2_muxii);
+        let [if_true, if_false] = [2, 3].map(|arm| value(&mut inputs, arm, 32).single());
+        let constant = if_true.filter(|_| is_mux && if_true == if_false)?;
+        Some(Reason::declined(
+            "hexagon.missed.same-arms",
+            format!(
+                "`{}` is {constant} either way, but LLVM looks at a mux's arms only once its \
+                 predicate is decided.",
+                self.name(result)
+            ),
+            format!("`{}` would have to be decided.", self.operand_name(inst, 1)),
+        ))
+    }
+
+    fn missed_non_zero(&self, inst: InstId, result: VReg) -> Option<Reason> {
+        let mut inputs = self.inputs(inst);
+        let needed = match inputs.inst.opcode {
+            op::C2_cmpeq | op::C2_cmpeqi | op::C2_cmpeqp => Properties::NON_ZERO,
+            op::C2_cmpgt | op::C2_cmpgti | op::C2_cmpgtp => {
+                Properties::NON_ZERO | Properties::NOT_NEGATIVE
+            }
+            _ => return None,
+        };
+        let left = inputs.cell(1);
+        let is_missed = left.properties().contains(needed | Properties::NUMERIC)
+            && value(&mut inputs, 2, 32).is_zero();
+        is_missed.then(|| {
+            Reason::declined(
+                "hexagon.missed.non-zero",
+                format!(
+                    "`{}` is {left}, which settles `{}`, but LLVM uses being non-zero only in an \
+                     unsigned compare.",
+                    self.operand_name(inst, 1),
+                    self.name(result)
+                ),
+                "Compare with `C2_cmpgtui`.",
+            )
         })
     }
 

@@ -143,7 +143,7 @@ fn account(
                 "depends on an address, which only the linker knows".into()
             }
             None if read.is_empty() => format!("comes from a `{name}` that LLVM cannot evaluate"),
-            None => format!("is unknown: LLVM cannot settle `{name}` of {}", with_values(read)),
+            None => format!("is unknown, as LLVM cannot settle `{name}` of {}", with_values(read)),
         },
     }
 }

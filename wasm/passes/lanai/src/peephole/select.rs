@@ -144,7 +144,7 @@ fn predicable_definition(function: &Function, arm: Reg) -> Result<InstId, Obstac
         (
             "lanai.select.side-effects",
             format!("`{value}` comes from `{name}`, which LLVM declares to have side effects"),
-            format!("compute `{value}` with another instruction than `{name}`"),
+            format!("compute `{value}` with something other than `{name}`"),
         )
     } else {
         return Ok(definition);
