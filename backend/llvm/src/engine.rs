@@ -126,3 +126,16 @@ impl LlvmEngine {
         exact.or_else(by_major).ok_or_else(|| Error::UnknownVersion(wanted.into()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_landlock_only_loopback_is_served() {
+        let engine =
+            LlvmEngine { serves_everyone: false, ..LlvmEngine::new(&LlvmArgs::default()).unwrap() };
+        let serves = |address: &str| engine.may_serve_on(address.parse().unwrap()).is_ok();
+        assert_eq!(["127.0.0.1", "::1", "0.0.0.0", "::"].map(serves), [true, true, false, false]);
+    }
+}

@@ -123,12 +123,15 @@ impl Installation {
     /// Whether `opt` lists a pass of this name.
     pub fn lists_pass(&self, name: &str) -> bool {
         let Some(opt) = self.others.get("opt") else { return false };
-        let of_new_manager = self.passes.get_or_init(|| {
-            let listing = opt.ask(&["-print-passes"], "").unwrap_or_default();
+        if self.passes.get().is_none()
+            && let Ok(listing) = opt.ask(&["-print-passes"], "")
+        {
             let entries = listing.lines().filter_map(|line| line.strip_prefix("  "));
-            entries.filter_map(|entry| entry.split('<').next()).map(str::to_owned).collect()
-        });
-        of_new_manager.contains(name) || opt.has_flag(name)
+            let names = entries.filter_map(|entry| entry.split('<').next());
+            self.passes.get_or_init(|| names.map(str::to_owned).collect());
+        }
+        // The passes of the old pass manager are flags.
+        self.passes.get().is_some_and(|passes| passes.contains(name)) || opt.has_flag(name)
     }
 
     /// Debian patches LLVM so that ARMv7 processors have no NEON unless it is asked for.
