@@ -101,7 +101,7 @@ impl<'a> RealTools<'a> {
     }
 
     pub fn run_test(&mut self) -> TestResult {
-        let options = RunOptions { only: None, despite_conditions: self.follow != Follow::Nothing };
+        let options = RunOptions { despite_conditions: self.follow != Follow::Nothing };
         passlens_lit::run_test(&self.input.path, self.input.text, self, options)
     }
 

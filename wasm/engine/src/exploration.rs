@@ -47,6 +47,22 @@ pub struct Exploration {
     pub notices: Vec<Notice>,
 }
 
+impl Exploration {
+    /// Of an input that was turned away, or has not been looked at yet.
+    pub fn blank(diagnostics: Vec<Diagnostic>) -> Self {
+        Self {
+            format: Format::Other,
+            description: Description::default(),
+            diagnostics,
+            test: None,
+            run: None,
+            command: None,
+            trace: Trace::default(),
+            notices: vec![],
+        }
+    }
+}
+
 /// Something to know when reading the result, which is no fault of the input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Notice {

@@ -10,19 +10,10 @@ use crate::run_lines::{self, Follow, Followed};
 use crate::{Exploration, Invocation, Notice, Pick, Request, Tool, ToolRun, describe};
 
 pub fn explore(request: &Request) -> Exploration {
-    let mut exploration = Exploration {
-        format: Format::Other,
-        description: Default::default(),
-        diagnostics: vec![],
-        test: None,
-        run: None,
-        command: None,
-        trace: Default::default(),
-        notices: vec![],
-    };
+    let mut exploration = Exploration::blank(vec![]);
     let tidy = match admit(&request.source) {
         Ok(tidy) => tidy,
-        Err(refusal) => return Exploration { diagnostics: vec![refusal], ..exploration },
+        Err(refusal) => return Exploration::blank(vec![refusal]),
     };
     exploration.format = tidy.format;
     exploration.description = describe(&request.name, &tidy.text);

@@ -50,7 +50,7 @@ pub(crate) fn run(
     follow: Follow,
 ) -> (TestResult, Option<Followed>) {
     let mut tools = Builtin { text, siblings, follow, followed: None, excuses: BTreeMap::new() };
-    let options = RunOptions { despite_conditions: follow != Follow::Nothing, only: None };
+    let options = RunOptions { despite_conditions: follow != Follow::Nothing };
     let mut result = passlens_lit::run_test(name, text, &mut tools, options);
     if has_failed(&result.status) && !result.expects_failure && result.diagnostics.is_empty() {
         tools.excuses.extend(tests_of_errors(&Script::parse(name, text)));

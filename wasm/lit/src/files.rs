@@ -39,10 +39,6 @@ impl Files {
         });
         self.0.len() < count
     }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.0.iter().map(|(path, bytes)| (path.as_str(), bytes.as_slice()))
-    }
 }
 
 /// Resolves `.`, `..` and doubled slashes, so that each file has one name.

@@ -79,15 +79,6 @@ fn a_line_that_lacks_an_unsupported_lines_file_has_not_failed() {
 }
 
 #[test]
-fn one_line_runs_after_those_that_write_files() {
-    let options = RunOptions { only: Some(2), ..RunOptions::default() };
-    let result =
-        run_test("t", "RUN: echo a >%t\nRUN: false\nRUN: cat %t\nRUN: false", &mut Mock, options);
-    assert_eq!(result.runs.iter().map(|run| run.index).collect::<Vec<_>>(), [0, 2]);
-    assert_eq!(result.runs[1].stdout, "a\n");
-}
-
-#[test]
 fn only_files_below_the_tests_folder_are_fetched() {
     prints("cat %S/Inputs/./a.ll", "Inputs/a.ll\n");
     for path in ["%S/../secret", "%S//secret", "/secret", "%t"] {

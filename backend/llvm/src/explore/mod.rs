@@ -23,19 +23,10 @@ use command::Command;
 use tracer::Tracer;
 
 pub fn explore(job: &Job, request: &Request, siblings: Siblings) -> Exploration {
-    let mut exploration = Exploration {
-        format: Format::Other,
-        description: Default::default(),
-        diagnostics: vec![],
-        test: None,
-        run: None,
-        command: None,
-        trace: Default::default(),
-        notices: vec![],
-    };
+    let mut exploration = Exploration::blank(vec![]);
     let tidy = match admit(&request.source) {
         Ok(tidy) => tidy,
-        Err(refusal) => return Exploration { diagnostics: vec![refusal], ..exploration },
+        Err(refusal) => return Exploration::blank(vec![refusal]),
     };
     exploration.format = tidy.format;
     exploration.description = describe(&request.name, &tidy.text);

@@ -35,9 +35,10 @@ pub fn replay_all(job: &Job, call: &Recorded, trace: &mut Trace) {
 /// One run of a pass: what the built-in pass makes of its input, and what LLVM made of it.
 struct Cut {
     ours: Trace,
-    /// Reading a text renumbers it, so both outputs are compared as they read back.
-    ours_read_back: Trace,
     theirs: Trace,
+    /// Reading renumbers registers and evens out weights, and LLVM's output can only be had
+    /// through it. So both outputs are also compared once they are printed and read again.
+    read_back: [Trace; 2],
 }
 
 impl Cut {
@@ -58,25 +59,30 @@ impl Cut {
             ours.trace.functions.iter().any(|function| !function.steps.is_empty()).then_some(ours)
         })?;
         let reader = with(&machine, selection(tool, &[]));
-        let [ours_read_back, theirs] =
-            [&ours.output, &after].map(|text| run_tool(&reader, text, true).trace);
-        Some(Self { ours: ours.trace, ours_read_back, theirs })
+        let theirs = run_tool(&reader, &after, true);
+        let read_back = [&ours, &theirs].map(|run| run_tool(&reader, &run.output, true).trace);
+        Some(Self { ours: ours.trace, theirs: theirs.trace, read_back })
     }
 
     fn judge(&self, trace: &mut Trace, pass: &str, run: usize) {
         let ours = self.ours.functions.iter().filter_map(|it| Some((&it.name, it.steps.first()?)));
         let ours: BTreeMap<_, _> =
             ours.filter(|(_, step)| step.status == StepStatus::Ran).collect();
-        let [read_back, theirs] = [&self.ours_read_back, &self.theirs].map(bodies);
+        let theirs = bodies(&self.theirs);
+        let read_back = self.read_back.each_ref().map(bodies);
         for function in &mut trace.functions {
             let name = &function.name;
             let (Some(our_step), Some(&llvm)) = (ours.get(name), theirs.get(name)) else {
                 continue;
             };
-            let builtin = *read_back.get(name).unwrap_or(&&self.ours.snapshots[our_step.after]);
+            let builtin = &self.ours.snapshots[our_step.after];
+            let [ours_again, theirs_again] =
+                read_back.each_ref().map(|it| Some(&it.get(name)?.text));
+            let is_equal =
+                llvm.text == builtin.text || ours_again.is_some() && ours_again == theirs_again;
             let first_id = ids::first_free(function, &trace.snapshots);
             match function.steps.iter_mut().filter(|step| step.pass.is(pass)).nth(run) {
-                Some(step) if llvm.text == builtin.text => {
+                Some(step) if is_equal => {
                     self.confirm(step, our_step, first_id, &mut trace.snapshots);
                 }
                 Some(step) => {

@@ -146,6 +146,7 @@ fn output_and_memory_are_limited() {
     assert_eq!(verdict("-o %t", 1000), "Pass");
     assert!(verdict("-o %t", 5 << 20).contains("was ended after writing 1 MB"));
     assert!(verdict("-o -", 5 << 20).contains("was ended after writing 1 MB"));
-    // An object file for a pipe is gathered in memory first.
-    assert!(verdict("-o -", 2 << 30).contains("out of memory"));
+    let greedy =
+        explore(&engine, "opt -passes=dce", "@a = global <2000000000 x i8> splat (i8 1)\n");
+    assert_eq!(messages(&greedy), "error: out of memory\n");
 }

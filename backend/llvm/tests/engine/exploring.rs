@@ -116,7 +116,7 @@ fn machine_passes_and_flags_that_no_help_lists_are_allowed() {
     let command = "llc -mtriple=hexagon -stop-after=prologepilog -pipeliner-ignore-recmii";
     let exploration = explore(&engine, command, SQUARE);
     assert_eq!(messages(&exploration), "");
-    assert!(step(&exploration, "prologepilog").changed());
+    assert_eq!(exploration.trace.functions[0].steps.last().unwrap().pass.id, "prologepilog");
 }
 
 #[test]

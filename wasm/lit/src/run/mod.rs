@@ -16,8 +16,6 @@ const SIZE_LIMIT: usize = 256 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RunOptions {
-    /// Run only the line of this index, after the earlier lines that write files.
-    pub only: Option<usize>,
     /// Run the lines even if REQUIRES or UNSUPPORTED rule the test out. Its status still says so.
     pub despite_conditions: bool,
 }
@@ -37,7 +35,7 @@ pub fn run_test(path: &str, text: &str, tools: &mut dyn Tools, options: RunOptio
             let lines = script.runs.iter().enumerate();
             lines.map(|(index, line)| RunResult::new(index, line, status.clone())).collect()
         }
-        _ => run_lines(&script.runs, &mut machine, options.only),
+        _ => run_lines(&script.runs, &mut machine),
     };
     let status = match (obstacle, script.diagnostics.first()) {
         (Some(cause), _) => Status::Unsupported { cause },
@@ -47,17 +45,13 @@ pub fn run_test(path: &str, text: &str, tools: &mut dyn Tools, options: RunOptio
     TestResult { status, expects_failure, runs, diagnostics: script.diagnostics }
 }
 
-fn run_lines(lines: &[RunLine], machine: &mut Machine, only: Option<usize>) -> Vec<RunResult> {
+fn run_lines(lines: &[RunLine], machine: &mut Machine) -> Vec<RunResult> {
     let scratch = format!("{}Output", machine.folder);
-    let scratch_files = |line| scratch_files(line, &scratch);
     // The files that lines which could not run were to write, with those lines' causes.
     let mut unwritten: Vec<(&str, String)> = Vec::new();
     let mut results = Vec::new();
     for (index, line) in lines.iter().enumerate() {
-        if only.is_some_and(|only| index > only || index < only && scratch_files(line).is_empty()) {
-            continue;
-        }
-        let files = scratch_files(line);
+        let files = scratch_files(line, &scratch);
         let lacking =
             unwritten.iter().find(|(path, _)| files.iter().any(|file| file.starts_with(path)));
         let mut result = machine.run_line(index, line);
