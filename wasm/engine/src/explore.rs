@@ -1,7 +1,7 @@
 //! All that the page shows for one input.
 
 use passlens_lit::{Script, Status, TestResult, split_words};
-use passlens_source::{Diagnostic, Format};
+use passlens_source::Diagnostic;
 
 use crate::admit::admit;
 use crate::describe::opening_comment;
