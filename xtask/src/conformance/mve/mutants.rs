@@ -1,5 +1,6 @@
 //! The fixtures with small random edits, against llc. They reach corners that no compiler does.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -61,6 +62,9 @@ fn judge(fixture: &TestFile, count: u64) -> Result<Vec<Case>> {
         for number in 0..count {
             let mut rng = Rng::with_seed(xxh3_64(function.as_bytes()) ^ number);
             let mutant = mutate(function, &mut rng);
+            if !is_ssa(&mutant) {
+                continue;
+            }
             let option = OPTIONS.get(rng.usize(..3 * OPTIONS.len())).map(|&it| it.to_owned());
             let flags: Vec<_> = flags.iter().cloned().chain(option).collect();
             let mir = format!("{module}\n---\n{mutant}\n...\n");
@@ -72,6 +76,14 @@ fn judge(fixture: &TestFile, count: u64) -> Result<Vec<Case>> {
         }
     }
     Ok(cases)
+}
+
+/// With two definitions of a virtual register, LLVM's result is an accident; we refuse.
+fn is_ssa(function: &str) -> bool {
+    let results = function.lines().filter_map(|line| line.split_once(" = "));
+    let mut registers = results.flat_map(|(results, _)| results.split('%').skip(1));
+    let mut seen = BTreeSet::new();
+    registers.all(|register| seen.insert(register.split(':').next()))
 }
 
 fn mutate(function: &str, rng: &mut Rng) -> String {

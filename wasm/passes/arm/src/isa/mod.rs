@@ -9,7 +9,7 @@ pub mod vector;
 pub use block_mask::BlockMask;
 pub use condition::Condition;
 use passlens_mir::{Inst, Reg};
-pub use shape::{refuse_malformed, refuse_virtual_registers};
+pub use shape::{refuse_malformed, refuse_redefinitions, refuse_virtual_registers};
 
 /// Appends the operands that close most ARM instructions.
 pub trait Predicates {

@@ -3,7 +3,8 @@
 use passlens_mir::{Function, Inst, InstId};
 use passlens_pass::Refusal;
 use passlens_target::OperandKind;
-use passlens_target::arm::Traits;
+use passlens_target::arm::{Traits, op};
+use passlens_target::op::{COPY, PHI};
 
 use super::pseudo;
 use crate::words::located;
@@ -37,6 +38,20 @@ pub fn refuse_virtual_registers(function: &Function) -> Result<(), Refusal> {
         |&inst: &InstId| function[inst].reg_operands().any(|it| it.reg.virt().is_some());
     let fault = "names a virtual register, and this pass runs after register allocation";
     let found = function.all_insts().filter(|&inst| !function[inst].is_debug()).find(is_virtual);
+    found.map_or(Ok(()), |inst| Err(refusal(function, inst, fault)))
+}
+
+/// For the instructions that a value is traced through; LLVM would pick a definition at random.
+pub fn refuse_redefinitions(function: &Function) -> Result<(), Refusal> {
+    let is_traced = |inst: &Inst| {
+        pseudo::is_any(inst) || matches!(inst.opcode, COPY | PHI | op::t2MOVi | op::t2MOVi16)
+    };
+    let is_redefined = |&id: &InstId| {
+        let result = function[id].defs().next().and_then(|def| def.reg.virt());
+        is_traced(&function[id]) && result.is_some_and(|reg| function.def_of(reg).is_none())
+    };
+    let fault = "defines a register that has another definition, and this pass needs SSA form";
+    let found = function.all_insts().find(is_redefined);
     found.map_or(Ok(()), |inst| Err(refusal(function, inst, fault)))
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use passlens_mir::InstId;
+use passlens_mir::{Function, InstId};
 use passlens_trace::{RuleCheck, RuleStatus};
 
 use super::rules::{Rule, Stage};
@@ -50,6 +50,16 @@ impl Checklist {
         self.failed().any(|(rule, _)| rule.stage() == stage)
     }
 
+    /// Adds to each cause where the blamed instruction is in the C source, if that is recorded.
+    pub fn cite_source_lines(&mut self, function: &Function) {
+        for failure in self.0.values_mut().flatten() {
+            let line = failure.about.first().and_then(|&blamed| function.debug_line(blamed));
+            if let Some(line @ 1..) = line {
+                failure.cause += &format!(" (source line {line})");
+            }
+        }
+    }
+
     pub fn into_checks(mut self) -> Vec<RuleCheck> {
         Rule::ALL.iter().map(|&rule| check(rule, self.0.remove(&rule))).collect()
     }
@@ -67,7 +77,9 @@ fn check(rule: Rule, failures: Option<Vec<Failure>>) -> RuleCheck {
     let Some((first, others)) = failures.split_first() else { return plain(RuleStatus::Passed) };
     let cause = match others.len() {
         0 => first.cause.clone(),
-        more => format!("{} (and {})", first.cause, counted(more, "more such instruction")),
+        more => {
+            format!("{}; the rule also stops {}", first.cause, counted(more, "other instruction"))
+        }
     };
     let also_blamed = others.iter().filter_map(|other| other.about.first());
     RuleCheck {

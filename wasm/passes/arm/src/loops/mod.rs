@@ -81,6 +81,7 @@ impl Pass<'_> {
         let mut checklist = Checklist::default();
         hardware::check(&candidate, &self.offsets, &mut checklist);
         let tail = tail::check(&candidate, self.may_predicate, &mut checklist);
+        checklist.cite_source_lines(function);
         let is_reverted = checklist.has_failed(Stage::Hardware);
         let plan = tail.plan.filter(|_| !is_reverted);
         let mut reasons = vec![verdict::of_loop(&candidate, plan.as_ref(), checklist)];

@@ -15,7 +15,7 @@ pub fn close(function: &mut Function, first: InstId, end: Option<InstId>) -> Ins
     }
     let insts = || members.iter().map(|&member| &function[member]);
     let frame = InstFlags::FRAME_SETUP | InstFlags::FRAME_DESTROY;
-    let head = Inst { debug_location: debug_location(insts()), ..Inst::new(op::BUNDLE) }
+    let head = Inst { debug_location: debug_location(function, &members), ..Inst::new(op::BUNDLE) }
         .operands(summary.defs.into_iter().chain(summary.uses))
         .with_flags(insts().fold(InstFlags::empty(), |all, inst| all | (inst.flags & frame)))
         .with_memory(memory(insts()))
@@ -77,10 +77,10 @@ fn entry(list: &mut Vec<RegOperand>, reg: Reg, first_flags: RegFlags) -> &mut Re
 }
 
 /// The first location that names a line, or else the last.
-fn debug_location<'a>(insts: impl Iterator<Item = &'a Inst>) -> Option<String> {
-    let locations: Vec<_> = insts.filter_map(|inst| inst.debug_location.as_ref()).collect();
-    let with_line = locations.iter().find(|location| !location.contains("line: 0,"));
-    with_line.or(locations.last()).map(|&location| location.clone())
+fn debug_location(function: &Function, members: &[InstId]) -> Option<String> {
+    let located = || members.iter().copied().filter(|&it| function[it].debug_location.is_some());
+    let with_line = located().find(|&inst| function.debug_line(inst) != Some(0));
+    function[with_line.or(located().next_back())?].debug_location.clone()
 }
 
 /// Nothing is known of the bundle's accesses if nothing is of one member's.

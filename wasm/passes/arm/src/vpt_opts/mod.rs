@@ -27,6 +27,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal
         return Ok(());
     }
     isa::refuse_malformed(function)?;
+    isa::refuse_redefinitions(function)?;
     let flow = Flow::new(function);
     let merges = context.options.switch(MERGE_END, true);
     let names_counter = context.options.switch(SET_LR_PREDICATE, true);

@@ -32,6 +32,18 @@ fn the_late_passes_refuse_virtual_registers() {
 }
 
 #[test]
+fn the_early_pass_refuses_a_counter_that_is_defined_twice() {
+    let cause = refusal(&Fixture::named("opts-while.mir"), |function| {
+        let old = function.all_insts().find(|&it| function[it].opcode.name() == "t2LoopDec");
+        function.insert(At::After(old.unwrap()), function.duplicate(old.unwrap()));
+    });
+    assert!(
+        cause.starts_with("`t2LoopDec` on line") && cause.ends_with("needs SSA form"),
+        "{cause}"
+    );
+}
+
+#[test]
 fn blocks_are_not_formed_twice() {
     let fixture = Fixture::named("vpt-blocks.mir");
     let cause = refusal(&fixture, |function| drop(fixture.run(function)));

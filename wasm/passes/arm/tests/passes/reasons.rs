@@ -87,6 +87,16 @@ fn a_verdict_names_the_instruction_its_input_and_the_cure() {
 }
 
 #[test]
+fn debug_information_gives_the_blamed_line_of_c() {
+    let fixture = Fixture::named("cross-lane.mir");
+    let mut function = fixture.functions().swap_remove(0);
+    let reverse = function.all_insts().find(|&it| function[it].opcode.name() == "MVE_VREV64_32");
+    function[reverse.unwrap()].debug_location = Some("!DILocation(line: 14, scope: !1)".into());
+    let message = &fixture.run(&mut function).unwrap()[0].message;
+    assert!(message.ends_with("moves data between lanes (source line 14)."), "{message}");
+}
+
+#[test]
 fn every_rule_that_fails_is_listed() {
     let fixture = Fixture::named("cross-lane.mir")
         .edited("tSUBi8 killed renamable $r2, 4", "tSUBi8 killed renamable $r2, 8")
