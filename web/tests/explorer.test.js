@@ -40,8 +40,9 @@ test("the Lanai acceptance file shows each fold, and why others stay", SHARED, a
   }
 
   await explorer.tab("Graph");
-  await eventually(async () => assert.equal(await explorer.page.locator(".block").count(), 5));
-  assert.equal(await explorer.page.locator(".edge").count(), 6);
+  await explorer.button("Fit").click();
+  await eventually(async () => assert.equal(await explorer.page.locator(".block").count(), 7));
+  assert.equal(await explorer.page.locator(".edge").count(), 8);
 
   await explorer.tab("Checks");
   await explorer.page.locator(".directive", { hasText: "SUB_F_R" }).first().click();

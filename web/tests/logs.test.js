@@ -31,7 +31,11 @@ test("a dropped, gzipped log is read without leaving the browser", ["llc"], asyn
 
   await explorer.page.getByRole("searchbox", { name: "Filter passes" }).fill("isel");
   await eventually(async () =>
-    assert.deepEqual(await explorer.texts(".passes .item-name"), ["arm-isel", "finalize-isel"]),
+    assert.deepEqual(await explorer.texts(".passes .item-name"), [
+      "pre-isel-intrinsic-lowering",
+      "arm-isel",
+      "finalize-isel",
+    ]),
   );
   await explorer.page.locator(".passes .item", { hasText: "finalize-isel" }).click();
   await explorer.tab("Graph");

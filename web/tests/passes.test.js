@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { browserTests } from "./support/browser.js";
-import { sharedFile } from "./support/environment.js";
+import { fixture, sharedFile } from "./support/environment.js";
 import { eventually } from "./support/explorer.js";
 
 const test = browserTests();
@@ -54,7 +54,11 @@ test(
   async (explorer) => {
     await explorer.openFile(sharedFile("acceptance/neon-find-edges.ll"));
     const original = await walkThroughPasses(explorer);
-    assert.ok(original.some(({ name }) => name === "lens-simplify"));
+    const stages = ["lens-simplify", "lens-isel", "lens-regalloc", "arm-pseudo", "lens-asm"];
+    assert.deepEqual(
+      original.map(({ name }) => name).filter((name) => stages.includes(name)),
+      stages,
+    );
     await explorer.page.locator(".passes .item", { hasText: "lens-simplify" }).first().click();
     await explorer.sees(".why header", "not LLVM's");
 
@@ -127,4 +131,20 @@ test("each overlay shows in the diff and on the graph", async (explorer) => {
   }
   await explorer.choose("Overlay", { label: "No overlay" });
   await explorer.seesNo(".note.fact");
+});
+
+test("assembly leads back to its IR, and the allocator shows its live ranges", async (explorer) => {
+  const { page } = explorer;
+  await explorer.openFile(fixture("codegen/edge-filter.ll"));
+  await explorer.sees(".message", "not LLVM's");
+  await explorer.tab("Registers");
+  await explorer.seesPass("lens-regalloc");
+  await explorer.sees(".registers .strip", /[1-9]\d* spilled/);
+  await page.locator(".bar.register.starts").first().click();
+  await explorer.sees(".mentions", "has 1 definition");
+
+  await explorer.tab("Diff");
+  await page.getByRole("searchbox", { name: "Filter passes" }).fill("vld3.8");
+  await explorer.press("Enter");
+  await explorer.sees(".lineage", /@llvm.arm.neon.vld3.*VLD3.*vld3.8/);
 });

@@ -1,6 +1,7 @@
 // Editing, and input that is less than perfect.
 
 import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
 import { browserTests } from "./support/browser.js";
 import { eventually } from "./support/explorer.js";
 import { lanaiTest, longFunction, withoutRunLine } from "./support/inputs.js";
@@ -62,7 +63,7 @@ test("a file without a RUN line gets its target and passes chosen", async (explo
   await explorer.sees(".message", "no-such-pass");
 });
 
-test("bitcode, a damaged link and a missing test each get a message", async (explorer) => {
+test("bitcode, a damaged link and a missing draft each get a message", async (explorer) => {
   await explorer.openFile({
     name: "a.bc",
     text: Buffer.from([0x42, 0x43, 0xc0, 0xde, 0x35, 0x14]),
@@ -72,6 +73,22 @@ test("bitcode, a damaged link and a missing test each get a message", async (exp
   await explorer.sees(".message.error", "damaged");
   await explorer.visit("explore?draft=elsewhere");
   await explorer.sees(".message.error", "another browser");
+});
+
+test("encodings, line ends and gzip change nothing", async (explorer) => {
+  await explorer.openFile(passing);
+  const expected = await explorer.changes();
+  const windows = `\ufeff${passing.text.replaceAll("\n", "\r\n")}`;
+  const forms = {
+    "utf-8.mir": windows,
+    "utf-16.mir": Buffer.from(windows, "utf16le"),
+    "packed.mir.gz": gzipSync(passing.text),
+  };
+  for (const [name, text] of Object.entries(forms)) {
+    await explorer.openFile({ name, text });
+    assert.deepEqual(await explorer.changes(), expected, name);
+    await explorer.sees(".verdict", "✓ 1 of 1 check");
+  }
 });
 
 test("a name in the source lists its definitions and uses", async (explorer) => {

@@ -54,11 +54,14 @@ export function keepAddressCurrent(): void {
   let pause: number | undefined;
   let owed: History | undefined;
   let written = view.peek();
+  let draft: string | undefined;
 
   function write(): void {
     const address = addressOf(locator.peek(), view.peek().fields);
     const isNew = address !== location.pathname + location.search + location.hash;
+    clearTimeout(pause);
     pause = undefined;
+    draft = locator.peek().draft;
     if (owed && isNew) {
       history[owed === "push" ? "pushState" : "replaceState"](null, "", address);
       pause = setTimeout(write, WRITE_INTERVAL_MS);
@@ -71,8 +74,8 @@ export function keepAddressCurrent(): void {
     written = view.value;
     if (!locator.value.page) return;
     owed = pushes ? "push" : (owed ?? "replace");
-    if (pause === undefined) write();
+    // A reload must find a new draft, however soon it comes.
+    if (pause === undefined || draft !== locator.value.draft) write();
   });
-  addEventListener("beforeunload", write);
   addEventListener("popstate", () => (owed = undefined), { capture: true });
 }

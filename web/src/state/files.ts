@@ -37,15 +37,22 @@ async function contentOf(file: Blob): Promise<ReadableStream<Uint8Array>> {
   return gzipped ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();
 }
 
+/** PowerShell writes UTF-16, with a byte-order mark. */
+function decoderFor([first, second]: Uint8Array): TextDecoder {
+  if (first === 0xff && second === 0xfe) return new TextDecoder("utf-16le");
+  return new TextDecoder(first === 0xfe && second === 0xff ? "utf-16be" : "utf-8");
+}
+
 /** The text is not whole if it is longer than `limit` bytes, or its gzip stream breaks off. */
 async function readUpTo(file: Blob, limit: number): Promise<{ text: string; whole: boolean }> {
   const reader = (await contentOf(file)).getReader();
-  const decoder = new TextDecoder();
+  let decoder: TextDecoder | undefined;
   let [text, bytes] = ["", 0];
   while (bytes <= limit) {
     const next = await reader.read().catch(() => undefined);
     if (!next) return { text, whole: false };
-    if (next.done) return { text: text + decoder.decode(), whole: true };
+    if (next.done) return { text: text + (decoder?.decode() ?? ""), whole: true };
+    decoder ??= decoderFor(next.value);
     text += decoder.decode(next.value, { stream: true });
     bytes += next.value.length;
   }
