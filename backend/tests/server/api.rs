@@ -4,14 +4,6 @@ use serde_json::{Value, json};
 
 use crate::support::{Site, items};
 
-const DEAD_ADD: &str = "; RUN: opt -S -passes=dce %s | FileCheck %s
-; CHECK-NOT: add
-define i32 @f(i32 %a) {
-  %dead = add i32 %a, 1
-  ret i32 %a
-}
-";
-
 #[test]
 fn the_document_is_whole_and_each_operation_is_served() {
     let site = Site::new(&[]);
@@ -39,7 +31,8 @@ fn a_trace_can_be_diffed_drawn_and_followed() {
     let site = Site::new(&[]);
     let server = site.serve(&[]);
     let post = |route: &str, body| server.post(&format!("/api/v1/{route}"), &body);
-    let explored = post("explore", json!({ "name": "a.ll", "source": DEAD_ADD })).json();
+    let source = server.get("/api/v1/files/fixtures/lanai/countdown.mir").text();
+    let explored = post("explore", json!({ "name": "a.mir", "source": source })).json();
     assert_eq!(explored["test"]["status"]["kind"], "pass");
 
     let trace = &explored["trace"];
@@ -47,18 +40,22 @@ fn a_trace_can_be_diffed_drawn_and_followed() {
     let snapshot = |side: &str| &trace["snapshots"][step[side].as_u64().unwrap() as usize];
     let pair = json!({ "before": snapshot("before"), "after": snapshot("after") });
     let diff = post("diff", pair.clone()).json();
-    assert_eq!(
-        (&diff["counts"]["removed"], &diff["rows"][1]["change"]),
-        (&json!(1), &json!("removed"))
-    );
-    assert_eq!(items(&post("graph", pair).json()["blocks"]).len(), 1);
+    let removed = items(&diff["rows"]).iter().find(|row| row["change"] == "removed").unwrap();
+    assert!(removed["before"]["spans"].to_string().contains("SFSUB_F_RI_LO"));
+    assert_eq!(items(&post("graph", pair).json()["blocks"]).len(), 3);
 
-    let place = json!({ "step": 0, "side": "before", "line": 1 });
+    let place = json!({ "step": 0, "side": "before", "line": removed["before"]["line"] });
     let lineage =
-        post("lineage", json!({ "trace": trace, "function": "f", "place": place })).json();
+        post("lineage", json!({ "trace": trace, "function": "sum_to", "place": place })).json();
     assert_eq!(items(&lineage["events"]).last().unwrap()["kind"], "removed");
     let compared = post("compare", json!({ "left": trace, "right": trace })).json();
-    assert_eq!(compared[0]["name"], "f");
+    assert_eq!(compared[0]["name"], "sum_to");
+
+    let at = json!({ "triple": "lanai", "snapshot": snapshot("before"), "line": place["line"] });
+    assert!(post("explain", at.clone()).json()["title"].as_str().unwrap().contains("SFSUB"));
+    assert!(post("overlay", at).text().contains("$sr"));
+    let old = json!({ "source": source.replace('$', "%") });
+    assert!(post("upgrade", old).json()["text"].as_str().unwrap().contains("COPY $r6"));
 
     let mut broken = trace.clone();
     broken["snapshots"] = json!([]);
@@ -68,6 +65,7 @@ fn a_trace_can_be_diffed_drawn_and_followed() {
     );
     let nowhere = json!({ "step": 9, "side": "after", "line": 99 });
     assert!(
-        post("lineage", json!({ "trace": trace, "function": "f", "place": nowhere })).status < 500
+        post("lineage", json!({ "trace": trace, "function": "sum_to", "place": nowhere })).status
+            < 500
     );
 }
