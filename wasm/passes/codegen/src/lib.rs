@@ -14,7 +14,6 @@ mod lower;
 mod patterns;
 mod post_increment;
 mod regalloc;
-mod retired;
 mod select;
 
 pub use asm::{file_end, file_start};
@@ -23,7 +22,6 @@ use passlens_target::Target;
 
 /// The passes of a whole `llc` run, in order.
 pub const PIPELINE: &[&str] = &[
-    "lens-retired",
     "lens-simplify",
     "interleaved-access",
     "dce",
@@ -40,7 +38,6 @@ pub const PIPELINE: &[&str] = &[
 ];
 
 pub const PASSES: &[Pass] = &[
-    pass("lens-retired", "Replace retired intrinsics", Run::Ir(retired::run)),
     pass("lens-isel", "Select instructions", Run::Select(select::run)),
     pass("lens-hoist", "Hoist constants out of loops", Run::Machine(hoist::run)),
     pass("lens-post-increment", "Fold address increments", Run::Machine(post_increment::run)),

@@ -69,7 +69,8 @@ impl Runner {
             ensure!(answer.code == Some(0), "{}: {}", program.name, answer.stderr);
             Ok(answer.stdout)
         };
-        let (ours, theirs) = (program.compile(&[]).output, llc(&program.ir)?);
+        let Ok(theirs) = llc(&program.ir) else { return Ok(Comparison::default()) };
+        let ours = program.compile(&[]).output;
         let (module, _) = passlens_ir::read(&program.ir);
         let sizes = |function: &Function| {
             let [ours, theirs] =

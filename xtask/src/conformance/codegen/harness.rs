@@ -8,8 +8,16 @@ use passlens_ir::{Flags, Function, Module, Op, TypeId, Value, type_text};
 const ARGUMENT_BYTES: usize = 256;
 const MOST_ARGUMENTS: usize = 16;
 
+/// To branch on `undef`, or to use it as an address, gives a function no defined result at all.
 pub fn is_callable(module: &Module, function: &Function) -> bool {
-    !module.globals[function.global].is_local() && function.params.len() <= MOST_ARGUMENTS
+    let is_undefined = function.insts().any(|id| {
+        let op = &function[id].op;
+        let steers = |value| op.is_terminator() || module.type_of(function, value) == TypeId::PTR;
+        op.operands().into_iter().any(|value| module.is_undefined(value) && steers(value))
+    });
+    !is_undefined
+        && !module.globals[function.global].is_local()
+        && function.params.len() <= MOST_ARGUMENTS
 }
 
 /// A module that defines `@cases`: for each function a caller, and what inputs suit it.

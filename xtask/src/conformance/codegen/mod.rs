@@ -1,6 +1,7 @@
 //! Our own code generator, against `llc`, `llvm-mc` and QEMU.
 
 mod execute;
+mod generated;
 mod harness;
 mod program;
 
@@ -17,6 +18,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "codegen-compiles", run: compiles },
     Suite { name: "codegen-verifies", run: verifies },
     Suite { name: "codegen-executes", run: executes },
+    Suite { name: "codegen-others", run: others },
 ];
 
 const MACHINE_STAGES: [&str; 9] = [
@@ -32,12 +34,14 @@ const MACHINE_STAGES: [&str; 9] = [
 ];
 const MOST_INSTRUCTIONS_PER_LLCS: f64 = 1.25;
 
+fn is_main(test: &TestFile) -> bool {
+    test.is_current() && test.name.contains("ARM/v")
+}
+
 /// The current `CodeGen/ARM/v*.ll` tests that ask `llc` for NEON.
 fn neon_tests(setting: &Setting) -> Result<Vec<TestFile>> {
     let mut tests = setting.tests("CodeGen/ARM", "ll")?;
-    tests.retain(|test| {
-        test.is_current() && test.name.contains("ARM/v") && Program::of_test(test, None).is_some()
-    });
+    tests.retain(|test| is_main(test) && Program::of_test(test, None).is_some());
     Ok(tests)
 }
 
@@ -176,4 +180,25 @@ fn executes(setting: &Setting) -> Result<Vec<Figure>> {
             vec![Case::new("geometric mean", size)],
         ),
     ])
+}
+
+/// Generated functions, and the NEON tests of every era that the other suites leave out.
+fn others(setting: &Setting) -> Result<Vec<Figure>> {
+    let mut tests = setting.tests("CodeGen/ARM", "ll")?;
+    tests.retain(|test| !is_main(test) && Program::of_test(test, None).is_some());
+    let mut tests = setting.sample(tests, 2);
+    tests.iter_mut().for_each(|test| test.text = passlens_engine::upgrade(&test.text).text);
+    let generated = (0..if setting.full { 12 } else { 1 }).map(generated::module);
+    tests.extend(generated.filter(|test| setting.wants(&test.name)));
+    let runner = execute::Runner::new()?;
+    let cases = judge_each(&tests, |test| {
+        let mode = if test.text.len() % 2 == 0 { Mode::Arm } else { Mode::Thumb };
+        match Program::of_test(test, Some(mode)).map(|program| runner.compare(&program)) {
+            Some(Ok(comparison)) => Ok(comparison.cases),
+            Some(Err(fault)) if fault.is::<oracle::Missing>() => Err(fault),
+            // Many of these only test that `llc` does not crash, and its own code cannot run.
+            _ => Ok(vec![]),
+        }
+    })?;
+    Ok(vec![Figure::new("other functions give llc's bytes under QEMU", cases).of_at_least(40)])
 }

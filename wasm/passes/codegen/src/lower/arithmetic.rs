@@ -22,7 +22,7 @@ impl Lowering<'_> {
         self.float_operation(float, &[lhs, rhs])
     }
 
-    fn is_negative_zero(&self, value: ir::Value) -> bool {
+    pub(super) fn is_negative_zero(&self, value: ir::Value) -> bool {
         self.elem_of(value)
             .is_ok_and(|elem| self.module.as_number(value) == Some(1 << (elem.bits - 1)))
     }

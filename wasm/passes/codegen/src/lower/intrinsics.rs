@@ -201,8 +201,10 @@ impl Lowering<'_> {
         match (args, binary) {
             (&[start, vector], Some(op @ (BinaryOp::FAdd | BinaryOp::FMul))) => {
                 let op = if op == BinaryOp::FAdd { Op::FAdd } else { Op::FMul };
-                let (start, vector) = (self.scalar(start)?, self.vector(vector)?);
-                Ok(Value::Scalar((0..vector.lanes).fold(start, |so_far, lane| {
+                let skipped = u32::from(op == Op::FAdd && self.is_negative_zero(start));
+                let vector = self.vector(vector)?;
+                let start = if skipped == 1 { self.lane(&vector, 0) } else { self.scalar(start)? };
+                Ok(Value::Scalar((skipped..vector.lanes).fold(start, |so_far, lane| {
                     let lane = self.lane(&vector, lane);
                     self.graph.like(op, &[so_far, lane])
                 })))

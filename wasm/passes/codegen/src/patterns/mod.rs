@@ -76,3 +76,32 @@ static TABLE: LazyLock<FxHashMap<&'static str, Vec<Pattern>>> = LazyLock::new(||
 pub fn intrinsic(name: &str) -> Option<Op> {
     TABLE.get(name).map(|patterns| patterns[0].root()).filter(|op| matches!(op, Op::Neon(_)))
 }
+
+#[cfg(test)]
+mod tests {
+    use passlens_target::Target;
+
+    use super::*;
+
+    #[test]
+    fn every_row_spells_an_opcode_for_some_type() {
+        let elems = [8, 16, 32, 64].map(Elem::int).into_iter().chain([16, 32].map(Elem::float));
+        let scalars = [Ty::Word, Ty::Float(32), Ty::Float(64)];
+        let types: Vec<_> = elems.flat_map(|elem| [elem.d(), elem.q()]).chain(scalars).collect();
+        let cpus = [("arm", ""), ("armv8a", ""), ("thumbv8a", "")];
+        let cpus = cpus.map(|(triple, cpu)| Subtarget::new(triple, cpu, "+neon").unwrap());
+        for pattern in TABLE.values().flatten() {
+            let spells = |ty: Ty, operand: Ty, cpu: &Subtarget| {
+                let name = |step: &parse::Step| {
+                    template::spell(step.opcode, ty, cpu.is_thumb(), |_| operand)
+                };
+                (pattern.guard)(ty, cpu)
+                    && pattern.steps.iter().all(|step| Target::Arm.opcode(&name(step)).is_some())
+            };
+            let applies = cpus
+                .iter()
+                .any(|cpu| types.iter().any(|&ty| types.iter().any(|&of| spells(ty, of, cpu))));
+            assert!(applies, "{}", pattern.text);
+        }
+    }
+}
