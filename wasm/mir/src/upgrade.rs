@@ -63,7 +63,8 @@ fn upgrade_module(text: &str, context: &mut Context) -> Option<(Span, String)> {
     let margin = " ".repeat(literal.margin);
     let indents_empty_lines = written.lines().any(|line| line == margin);
     let indent = |line: &str| indents_empty_lines || !line.trim().is_empty();
-    let lines = new.split_inclusive('\n').flat_map(|line| [if indent(line) { &margin } else { "" }, line]);
+    let lines =
+        new.split_inclusive('\n').flat_map(|line| [if indent(line) { &margin } else { "" }, line]);
     Some((span, lines.collect()))
 }
 

@@ -45,6 +45,7 @@ const PROPERTIES: &[Property] = &[
 ];
 
 /// Explains an operand of the instruction on a line (from 0) of a snapshot, or else its opcode.
+/// An IR instruction is explained as a whole.
 pub fn explain(
     triple: Option<&str>,
     snapshot: &Snapshot,
@@ -52,7 +53,8 @@ pub fn explain(
     operand: Option<u16>,
 ) -> Option<Explanation> {
     if snapshot.language == Language::Ir {
-        return None;
+        let (name, details) = passlens_ir::explain(&snapshot.text, line)?;
+        return Some(Explanation { title: format!("`{name}`"), details });
     }
     let function = super::machine_function(triple, snapshot)?;
     let id = function.all_insts().find(|&id| function[id].line == line.checked_add(1))?;

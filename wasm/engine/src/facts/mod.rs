@@ -2,6 +2,8 @@
 
 mod explain;
 mod overlay;
+#[cfg(test)]
+mod tests;
 
 pub use explain::{Explanation, explain};
 pub use overlay::{LineFacts, overlay};
@@ -11,12 +13,23 @@ use passlens_trace::{Language, Snapshot};
 
 /// The function of a machine snapshot. Its instructions know their lines, counted from 1.
 fn machine_function(triple: Option<&str>, snapshot: &Snapshot) -> Option<Function> {
-    let target = triple.and_then(Target::from_triple);
-    match snapshot.language {
-        Language::Mir => Some(read_body(&snapshot.text, target).0),
-        Language::MachineDump => Some(read_body(&as_mir(&snapshot.text), target).0),
-        Language::Ir | Language::Assembly => None,
-    }
+    let text = match snapshot.language {
+        Language::Mir => &snapshot.text,
+        Language::MachineDump => &as_mir(&snapshot.text),
+        Language::Ir | Language::Assembly => return None,
+    };
+    let target = triple.map_or_else(|| target_of_opcodes(text), Target::from_triple);
+    Some(read_body(text, target).0)
+}
+
+/// A log of machine passes alone names no triple.
+fn target_of_opcodes(body: &str) -> Option<Target> {
+    let function = read_body(body, None).0;
+    let mut fitting = Target::ALL.into_iter().filter(|target| {
+        let mut names = function.all_insts().map(|id| function.names.opcode(function[id].opcode));
+        names.all(|name| target.opcode(name).is_some())
+    });
+    fitting.next().filter(|_| fitting.next().is_none())
 }
 
 /// Respells a machine dump as MIR, line for line, without what neither hovers nor overlays need.

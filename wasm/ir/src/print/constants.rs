@@ -159,10 +159,12 @@ fn is_cut_short(value: f64) -> bool {
         return false;
     };
     let significand = value.to_bits() & ((1 << 52) - 1) | 1 << 52;
-    let lowest_bit = (value.to_bits() >> 52 & 0x7ff) as i32 - 1075 + significand.trailing_zeros() as i32;
+    let lowest_bit =
+        (value.to_bits() >> 52 & 0x7ff) as i32 - 1075 + significand.trailing_zeros() as i32;
     // The value is made a whole number by multiplying it with this power of ten.
     let scale = (-lowest_bit).max(0);
     let bits = (value.abs().log2() + f64::from(scale) * 10f64.log2()) as i32 + 1;
-    let kept = exponent.parse::<i32>().unwrap_or_default() + 1 + scale - (bits - 20).max(0) * 59 / 196;
+    let kept =
+        exponent.parse::<i32>().unwrap_or_default() + 1 + scale - (bits - 20).max(0) * 59 / 196;
     kept <= 6 && digits[7..].starts_with('9')
 }

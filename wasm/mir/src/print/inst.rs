@@ -98,7 +98,7 @@ impl Printer<'_> {
         move |index| {
             let is_rounding =
                 || inst.operands[*index].is_implicit() && inst.reg_at(*index) == arm::reg::FPSCR_RM;
-            !added.contains(index) && !(lacks_rounding && is_rounding())
+            !(added.contains(index) || lacks_rounding && is_rounding())
         }
     }
 

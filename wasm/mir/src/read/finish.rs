@@ -73,11 +73,11 @@ pub(super) fn adopt_dialect(function: &mut Function, dialect: Dialect) {
         true => written.next_power_of_two(),
         false => 1 << written.min(32),
     };
-    function.alignment = in_bytes(function.alignment);
     for block in function.blocks().to_vec() {
         let alignment = &mut function[block].attributes.alignment;
         *alignment = alignment.map(in_bytes);
     }
+    function.alignment = in_bytes(function.alignment);
     if !dialect.has(Change::WhileLoopStartDefinesLr) {
         define_lr_at_while_loop_starts(function);
     }

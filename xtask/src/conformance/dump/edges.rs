@@ -1,11 +1,12 @@
-//! Graph edges, against the predecessors that LLVM prints beside each block.
+//! Graph edges, against the predecessors that LLVM prints beside each block; and overlays.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 use passlens_dump::read_log;
 use passlens_listing::{Listing, Syntax};
-use passlens_trace::{Language, Trace};
+use passlens_target::Target;
+use passlens_trace::{Language, Snapshot, Trace};
 
 use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 use crate::oracle::{Tool, tool};
@@ -33,12 +34,14 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             && (it.text.contains(" br i1") || it.text.contains(" switch "))
     });
     let cases = judge_each(&setting.sample(tests, TESTS_IN_A_SAMPLE), |test| judge(&llc, test))?;
-    let (assembly, dumps) = cases.into_iter().partition(|case| case.name.ends_with(".s"));
+    let (assembly, cases): (_, Vec<_>) = cases.into_iter().partition(|it| it.name.ends_with(".s"));
+    let (overlays, dumps) = cases.into_iter().partition(|it| it.name.ends_with(" overlay"));
     Ok(vec![
         Figure::new("functions whose IR and machine edges are LLVM's after every pass", dumps),
         // Landing pads, and calls that do not return, leave no sign in assembly.
         Figure::new("functions whose assembly alone gives the machine edges", assembly)
             .at_least_percent(75.0),
+        Figure::new("functions with an overlay on each instruction after every pass", overlays),
     ])
 }
 
@@ -64,6 +67,12 @@ fn judge(llc: &Tool, test: &TestFile) -> Result<Vec<Case>> {
             .iter()
             .try_for_each(|it| same(&stated_edges(it), &edges(it, |block| it.label(block).into())));
         cases.push(Case::new(&name, verdict));
+        if Target::from_triple(triple).is_some() {
+            let dumps = function.steps.iter().map(|step| &snapshots[step.after]);
+            let mut dumps = dumps.filter(|it| it.language == Language::MachineDump);
+            let verdict = dumps.try_for_each(|dump| has_overlay(triple, dump));
+            cases.push(Case::new(format!("{name} overlay"), verdict));
+        }
         if let Some((machine, text)) = listings
             .last()
             .filter(|it| !it.edges.is_empty())
@@ -78,6 +87,15 @@ fn judge(llc: &Tool, test: &TestFile) -> Result<Vec<Case>> {
         }
     }
     Ok(cases)
+}
+
+fn has_overlay(triple: &str, dump: &Snapshot) -> Result<(), String> {
+    let (facts, listing) = (passlens_engine::overlay(Some(triple), dump)?, Listing::new(dump));
+    let mut lines = listing.line_numbers().filter(|&line| listing.opcode(line).is_some());
+    match lines.find(|&line| facts[line as usize].is_none()) {
+        Some(line) => Err(format!("no facts for `{}`", listing.line_text(line).trim())),
+        None => Ok(()),
+    }
 }
 
 pub fn assembly_of<'a>(file: &'a str, function: &str) -> Option<&'a str> {

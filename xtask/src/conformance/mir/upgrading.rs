@@ -47,7 +47,9 @@ fn is_read(test: &TestFile) -> Result<Vec<Case>> {
         none_args(call.as_ref())
     } else {
         let mut args = call.map(|call| call.machine_flags()).unwrap_or_default();
-        args.extend(["-stop-before=pre-isel-intrinsic-lowering", "-o", "/dev/null"].map(String::from));
+        args.extend(
+            ["-stop-before=pre-isel-intrinsic-lowering", "-o", "/dev/null"].map(String::from),
+        );
         args
     };
     let answer = oracle::tool("llc")?.run(&args, &text)?;

@@ -69,11 +69,11 @@ impl ReservedCopies {
     pub fn visit_copy(&mut self, function: &mut Function, copy: InstId, context: &mut Context) {
         match (function[copy].reg_at(0), function[copy].reg_at(1)) {
             (Reg::Virt(_), Reg::Phys(reg))
-                if self.drops_restores && self.unallocatable.contains(&reg) =>
+                if self.drops_restores
+                    && self.unallocatable.contains(&reg)
+                    && self.saves.get(&reg).is_none_or(|save| save.clobber.is_some()) =>
             {
-                if self.saves.get(&reg).is_none_or(|save| save.clobber.is_some()) {
-                    self.saves.insert(reg, Save { copy, clobber: None });
-                }
+                self.saves.insert(reg, Save { copy, clobber: None });
             }
             (Reg::Phys(reg), Reg::Virt(_)) => {
                 if let Some(reason) = self.drop_restore(function, copy, reg) {

@@ -1,0 +1,44 @@
+use passlens_trace::{Language, Snapshot};
+
+use super::{explain, overlay};
+
+const DUMP: &str = "\
+# Machine code for function f: NoPHIs, TracksLiveness
+Function Live Ins: $r0 in %2
+
+0B\tbb.0 (%ir-block.0):
+\t  liveins: $r0
+16B\t  %2:gpr = COPY $r0
+32B\t  tBL 14, $noreg, @g, <regmask $lr $d8 $r4 and 35 more...>, implicit-def dead $lr, implicit-def $r0
+48B\t  %5:rgpr = t2LDRi12 %2:gpr, 0, 14, $noreg :: (load (s32) from %ir.p)
+64B\t  tBX_RET 14, $noreg, implicit $r0
+
+# End machine code for function f.
+";
+
+fn snapshot(language: Language, text: &str) -> Snapshot {
+    Snapshot { language, text: text.into(), instructions: vec![] }
+}
+
+#[test]
+fn an_ir_instruction_is_explained() {
+    let ir = snapshot(Language::Ir, "define i32 @f(i32 %a) {\n  %b = add nsw i32 %a, 1\n");
+    let hover = explain(None, &ir, 1, None).unwrap();
+    assert_eq!(hover.title, "`add`");
+    assert!(hover.details[1].contains("nsw"), "{hover:?}");
+    assert_eq!(explain(None, &ir, 0, None), None);
+}
+
+#[test]
+fn a_machine_dump_has_hovers_and_overlays_with_or_without_its_triple() {
+    let dump = snapshot(Language::MachineDump, DUMP);
+    for triple in [Some("thumbv7m-none-eabi"), None] {
+        let predicate = explain(triple, &dump, 7, Some(3)).unwrap();
+        assert!(predicate.details[0].contains("always"), "{predicate:?}");
+        let facts = overlay(triple, &dump).unwrap();
+        let at = |line: usize| facts[line].as_ref().unwrap();
+        assert_eq!(at(5).live, ["%2"]);
+        assert_eq!(at(7).reaching, [("%2".into(), vec![5])]);
+        assert_eq!(at(8).reaching, [("$r0".into(), vec![6])]);
+    }
+}
