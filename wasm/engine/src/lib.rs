@@ -14,6 +14,7 @@ mod invocation;
 mod passes;
 mod run_lines;
 mod tools;
+mod triple;
 mod upgrade;
 
 pub use admit::{MAX_SOURCE_BYTES, admit, too_large};

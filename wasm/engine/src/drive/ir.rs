@@ -7,7 +7,7 @@ use passlens_trace::StepStatus;
 
 use super::subtargets::Subtargets;
 use super::{Driver, skips};
-use crate::{Tool, passes};
+use crate::{Tool, passes, triple};
 
 impl Driver<'_> {
     pub(super) fn optimise(&mut self, text: &str) {
@@ -21,6 +21,9 @@ impl Driver<'_> {
         ids.retain(|&id| id != "verify");
         ids.extend(call.flags.iter().map(|flag| &*flag.0).filter(|flag| legacy.contains(flag)));
         let Some(mut module) = self.read_module(text) else { return };
+        if let Some(given) = call.value("mtriple") {
+            module.set_triple(&triple::normalize(given));
+        }
         let passes = self.find_passes(&ids, module.triple().and_then(Target::from_triple));
         self.for_each_function(&mut module, |driver, module, function, subtarget| {
             driver.run_on_ir_function(&passes, module, function, subtarget);

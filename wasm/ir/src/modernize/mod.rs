@@ -17,7 +17,7 @@ pub use retired::expand_retired;
 pub(crate) use retired::is_retired;
 pub(crate) use signatures::current as current_intrinsic;
 
-use crate::{Dialect, Function, GlobalId, Intrinsic, Module};
+use crate::{Dialect, Function, GlobalId, Intrinsic, Module, Type};
 
 /// For each declaration that has gone, the one that stands for it.
 pub(crate) type Successors = FxHashMap<GlobalId, Option<GlobalId>>;
@@ -59,9 +59,17 @@ pub(crate) fn upgrade_as_llvm_does(module: &mut Module) {
     give_intrinsics_their_attributes(module);
 }
 
+/// LLVM gives no attributes to the declaration that it leaves behind, which takes no pointer.
+fn is_stray_marker(module: &Module, id: GlobalId, known: &Intrinsic) -> bool {
+    let mut parts = module.types[module.globals[id].ty].parts();
+    known.name.starts_with("lifetime.")
+        && !parts.any(|part| matches!(module.types[part], Type::Ptr { .. }))
+}
+
 fn give_intrinsics_their_attributes(module: &mut Module) {
     for id in module.order.clone() {
-        if let Some(known) = module.reserved_name(id).and_then(Intrinsic::find) {
+        let known = module.reserved_name(id).and_then(Intrinsic::find);
+        if let Some(known) = known.filter(|known| !is_stray_marker(module, id, known)) {
             module.globals[id].attributes = known.attributes(module);
         }
     }

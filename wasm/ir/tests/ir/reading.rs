@@ -80,6 +80,12 @@ fn intrinsics_are_converted_as_opt_converts_them() {
 }
 
 #[test]
+fn a_sized_lifetime_marker_leaves_a_bare_declaration_as_in_opt() {
+    let text = print(&module("declare void @llvm.lifetime.start.p0(i64, ptr)"));
+    assert!(text.contains("declare void @llvm.lifetime.start.i64(i64)\n"), "{text}");
+}
+
+#[test]
 fn bitcode_gets_a_pointer_to_llvm_dis() {
     for magic in [&b"BC\xC0\xDE5\x14"[..], b"\xDE\xC0\x17\x0B\0\0"] {
         assert!(complaints(&String::from_utf8_lossy(magic)).contains("`llvm-dis`"));
