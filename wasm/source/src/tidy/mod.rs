@@ -79,7 +79,9 @@ fn plain_characters(text: &str) -> Cow<'_, str> {
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
-    if text.contains('\u{a0}') {
+    // Where only comments have them, LLVM reads the file as it is.
+    let is_spoiled = |line: &str| line.contains('\u{a0}') && !line.starts_with(['#', ';']);
+    if text.contains('\u{a0}') && text.lines().any(is_spoiled) {
         text = text.split_inclusive('\n').map(plain_spaces).collect();
     }
     text

@@ -43,6 +43,8 @@ fn check(disguise: impl Fn(&str) -> String) {
 fn clean_text_is_unchanged() {
     assert_eq!(tidy(MIR).text, MIR);
     assert_eq!(tidy(IR).text, IR);
+    let commented = format!("#\u{a0}CHECK: RET\n{MIR}");
+    assert_eq!(tidy(&commented).text, commented);
 }
 
 #[test]
