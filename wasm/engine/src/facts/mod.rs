@@ -52,8 +52,12 @@ fn as_mir(dump: &str) -> String {
         if !has_begun || line.starts_with('#') {
             return "\n".into();
         }
+        if line.contains("CFI_INSTRUCTION") {
+            // Its operand may have a label, which MIR cannot spell.
+            return "  CFI_INSTRUCTION remember_state\n".into();
+        }
         match line
-            .split_once("<regmask ")
+            .split_once("<regmask")
             .and_then(|(head, rest)| Some((head, rest.split_once('>')?)))
         {
             Some((head, (mask, tail))) => {

@@ -2,7 +2,7 @@
 
 use passlens_target::{Opcode, arm, op};
 
-use super::Reader;
+use super::{Purpose, Reader};
 use crate::dialect::opcodes::{self, Filler};
 use crate::fault::{Fault, Parsed, Span};
 use crate::spelling::{ANNOTATIONS, INST_FLAGS, lookup};
@@ -209,6 +209,8 @@ impl Reader<'_, '_> {
                 (true, false) => {}
                 (false, true) => evidence.saw_old(Change::RoundingModeOperand),
                 (false, false) if evidence.is_old() => {}
+                // A pass may have left it out, and its dump is still to be shown.
+                (false, false) if self.context.purpose == Purpose::Inspecting => continue,
                 (false, false) => {
                     let word = if flags.is_empty() { "implicit" } else { "implicit-def" };
                     let message = format!("missing implicit register operand '{word} ${reg:?}'");

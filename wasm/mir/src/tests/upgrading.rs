@@ -44,7 +44,7 @@ body: |
         expect![[r#"
         # RUN: llc %s
         --- |
-          define void @f(i32* %p) {
+          define void @f(ptr %p) {
           entry:
             ret void ; done
           }

@@ -16,6 +16,7 @@ use styles::Style;
 pub const SUITES: &[Suite] = &[
     Suite { name: "dump-styles", run: current_styles },
     Suite { name: "dump-older-releases", run: older_styles },
+    Suite { name: "dump-rustc", run: of_rustc },
     Suite { name: "dump-verdicts", run: verdicts::run },
     Suite { name: "dump-cases", run: cases::run },
     Suite { name: "dump-edges", run: edges::run },
@@ -34,6 +35,22 @@ fn current_styles(setting: &Setting) -> Result<Vec<Figure>> {
 fn older_styles(setting: &Setting) -> Result<Vec<Figure>> {
     let styles = styles::OLDER.iter().filter(|_| setting.full);
     styles.map(|style| judge_style(setting, style, &styles::on_path(style.program)?)).collect()
+}
+
+fn of_rustc(_: &Setting) -> Result<Vec<Figure>> {
+    let source = "pub fn sum(a: &[u32]) -> u32 { a.iter().fold(0, |s, x| s.wrapping_add(*x)) }";
+    let rustc = styles::on_path("rustc")?;
+    let judge = |flags: &str| {
+        let usual = "-O --crate-type=lib --emit=asm -Ccodegen-units=1 -".split(' ');
+        let args: Vec<_> =
+            usual.map(String::from).chain([format!("-Cllvm-args={flags}")]).collect();
+        let answer = rustc.run_uncached(&args, source)?;
+        anyhow::ensure!(answer.stderr.contains("*** IR "), "rustc said: {}", answer.stderr);
+        Ok(Case::new(flags, judge_log(&answer.stderr)))
+    };
+    let cases = ["-print-before-all -print-after-all", "-print-after-all"].map(judge);
+    let cases = cases.into_iter().collect::<Result<_>>()?;
+    Ok(vec![Figure::new("`rustc`: each snapshot is the log's text", cases)])
 }
 
 /// Small tests with branches, scattered over the folders, and some to spare for those that LLVM refuses.
