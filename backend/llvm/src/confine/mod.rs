@@ -83,7 +83,8 @@ pub fn run(
 /// LLVM catches the signal for a file that has reached its limit, and then fails with this.
 fn says_a_write_failed(stream: &[u8]) -> bool {
     let end = &stream[stream.len().saturating_sub(200)..];
-    String::from_utf8_lossy(end).contains("IO failure on output stream")
+    let (end, causes) = (String::from_utf8_lossy(end), ["File too large", "Broken pipe"]);
+    causes.iter().any(|cause| end.contains(&format!("IO failure on output stream: {cause}")))
 }
 
 fn spawn(launch: &Launch, limits: Limits) -> io::Result<(Child, PipeReader, PipeReader)> {

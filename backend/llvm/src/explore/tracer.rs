@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use passlens_engine::{Notice, Tool, module_triple};
 use passlens_lit::{Exit, Files, Output, quote};
 use passlens_source::{Diagnostic, Location};
-use passlens_trace::{Engine, FunctionTrace, Trace};
+use passlens_trace::{Engine, FunctionTrace, Step, Trace};
 
 use super::{assembly, dump, messages, neon, remarks, replay};
 use crate::install::Program;
@@ -67,6 +67,9 @@ impl<'a> Tracer<'a> {
             self.job.run(task, &mut files);
         let log = passlens_dump::read_log(&stderr);
         let mut trace = log.trace;
+        // It only writes what `-stop-after` asks for.
+        let is_printer = |step: &Step| step.pass.id == "MIR Printing Pass";
+        trace.functions.iter_mut().for_each(|it| it.steps.retain(|step| !is_printer(step)));
         remarks::attach(
             &mut trace,
             &String::from_utf8_lossy(files.read(remarks::FILE).unwrap_or_default()),
