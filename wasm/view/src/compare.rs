@@ -1,14 +1,14 @@
 //! Sets two traces side by side: two versions, two sets of flags, or two engines.
 
 use passlens_listing::{LineKind, Listing, Syntax, Token, TokenKind};
-use passlens_trace::{FunctionTrace, Snapshot, SnapshotId, Trace};
+use passlens_trace::{FunctionTrace, Language, Snapshot, SnapshotId, Trace};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::pairing::{is_hidden_line, shape_of};
 use crate::sides::{Matching, Sides};
-use crate::{Side, align, hash};
+use crate::{Diff, DiffOptions, Side, align, hash};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -84,7 +84,8 @@ fn compare_steps(traces: Sides<&Trace>, functions: Sides<&FunctionTrace>) -> Vec
                     .or_insert_with(|| snapshots[side].map_or(0, digest))
             };
             differs = snapshots.before != snapshots.after
-                && digest_of(Side::Before) != digest_of(Side::After);
+                && digest_of(Side::Before) != digest_of(Side::After)
+                && !snapshots.before.zip(snapshots.after).is_some_and(is_part_of_the_other);
         }
         StepPair {
             left: steps.before,
@@ -95,6 +96,15 @@ fn compare_steps(traces: Sides<&Trace>, functions: Sides<&FunctionTrace>) -> Vec
         }
     };
     align_steps(functions).into_iter().enumerate().map(pair).collect()
+}
+
+/// A loop pass prints only its loop, which says nothing of the rest of the function.
+fn is_part_of_the_other((left, right): (&Snapshot, &Snapshot)) -> bool {
+    let is_fragment = |it: &Snapshot| it.language == Language::Ir && Listing::new(it).is_fragment;
+    (is_fragment(left) || is_fragment(right)) && {
+        let counts = Diff::across_traces(left, right, DiffOptions::default()).counts();
+        counts.added + counts.removed + counts.changed + counts.moved == 0
+    }
 }
 
 /// By id. Of the rest, passes that change the function at the same point may be one pass renamed.

@@ -30,6 +30,14 @@ pub fn run(
     function.alignment = if context.subtarget.is_thumb() { 2 } else { 4 };
     function.frame = lowered.frame.clone();
     let blocks = add_blocks(&mut function, &lowered);
+    let mut printer = ir::Printer::new(module, source);
+    for (&block, lowered) in blocks.iter().zip(&lowered.blocks) {
+        // As in `llc`, a label names its IR block. By that the views pair the two.
+        let origin = ir::BlockId::from_u32(lowered.position.0);
+        let label = printer.block_text(origin);
+        function[block].attributes.unnamed_ir_block = label[1..].parse().ok();
+        function[block].name = source.blocks[origin].name.clone().filter(|it| !it.contains('\\'));
+    }
 
     let mut emitter = Emitter::new(function, &lowered, &cover, context, blocks[0]);
     emitter.arguments();
