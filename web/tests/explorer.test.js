@@ -5,7 +5,7 @@ import { readFile } from "node:fs/promises";
 import { browserTests } from "./support/browser.js";
 import { sharedFile } from "./support/environment.js";
 import { eventually } from "./support/explorer.js";
-import { lanaiTest, longFunction } from "./support/inputs.js";
+import { SUM_IR, lanaiTest, longFunction } from "./support/inputs.js";
 
 const test = browserTests();
 const SHARED = ["the acceptance files"];
@@ -115,6 +115,12 @@ test("hovers explain, and a selected register is marked wherever it stands", asy
     assert.equal((await explorer.texts(".line.before .t-named")).length, 3),
   );
   await explorer.sees(".mentions", "%0 has 1 definition");
+});
+
+test("hovers explain IR too", async (explorer) => {
+  await explorer.openFile({ name: "sum.ll", text: `; opt -passes=dce -S\n${SUM_IR}` });
+  await explorer.token("mul").hover();
+  await explorer.sees("[role=tooltip]", /mul.*Multiplies/);
 });
 
 test("a graph zooms, and is saved with users' text as text", async (explorer) => {

@@ -80,6 +80,7 @@ test("search the corpus, and open a hit", async (explorer) => {
   await explorer.visit("");
   await page.getByRole("searchbox").fill("A2_addi %0, 2");
   await explorer.press("Enter");
+  await page.waitForURL(/search/);
   const hit = page.locator("a.line", { hasText: "from_a_sum" });
   // The index is made in the background.
   await eventually(async () => {

@@ -56,6 +56,8 @@ test("a selection follows its instruction from pass to pass", ["llc"], async (ex
   await explorer.sees(".line.after.selected", /\$r\d+.*t2LDR_PRE/);
   await explorer.press("j");
   await explorer.sees(".line.selected", /\$r\d+.*t2LDR_PRE/);
+  await explorer.choose("Overlay", { label: "Live registers" });
+  await explorer.sees(".line", /t2LDR_PRE.*live: \$r\d/);
 });
 
 test("two steps, and two logs, can be compared", ["llc"], async (explorer) => {
@@ -90,20 +92,32 @@ test(
   },
 );
 
-test("trace --html writes a page that needs no server", ["the command line"], async (explorer) => {
+/** Opens what `trace --html` makes of a file, with no network. */
+async function visitReport(explorer, { name, text }) {
   const cwd = await mkdtemp(join(tmpdir(), "passlens-html-"));
   try {
-    await writeFile(join(cwd, "fold.mir"), lanaiTest(["CHECK: SUB_F_R"]).text);
-    passlens(["trace", "fold.mir", "--html", "report.html"], { cwd });
+    await writeFile(join(cwd, name), text);
+    passlens(["trace", name, "--html", "report.html"], { cwd });
     await explorer.page.context().setOffline(true);
     await explorer.visit(pathToFileURL(join(cwd, "report.html")).href);
-    await explorer.sees(".line.added", "SUB_F_R");
-    await explorer.sees(".reason.applied", "SUB_R");
-    await explorer.tab("Graph");
-    await explorer.sees(".graph-line.added", "SUB_F_R");
-    await explorer.tab("Source");
-    await explorer.sees(".cm-line", "SUB_R");
   } finally {
     await rm(cwd, { recursive: true });
   }
+}
+
+test("trace --html writes a page that needs no server", ["the command line"], async (explorer) => {
+  await visitReport(explorer, lanaiTest(["CHECK: SUB_F_R"]));
+  await explorer.sees(".line.added", "SUB_F_R");
+  await explorer.sees(".reason.applied", "SUB_R");
+  await explorer.tab("Graph");
+  await explorer.sees(".graph-line.added", "SUB_F_R");
+  await explorer.tab("Source");
+  await explorer.sees(".cm-line", "SUB_R");
+});
+
+test("trace --html writes a log's page too", ["the command line", "llc"], async (explorer) => {
+  await visitReport(explorer, { name: "llc.log", text: llcLog() });
+  await findCode(explorer, "t2LDR_PRE");
+  await explorer.seesPass("arm-isel");
+  await explorer.sees(".line.selected", "t2LDR_PRE");
 });

@@ -49,12 +49,14 @@ async function walkThroughPasses(explorer) {
 }
 
 test(
-  "the NEON acceptance file and its pasted twin step through the IR passes alike",
+  "the NEON acceptance file and its pasted twin step through every stage alike",
   SHARED,
   async (explorer) => {
     await explorer.openFile(sharedFile("acceptance/neon-find-edges.ll"));
     const original = await walkThroughPasses(explorer);
-    const stages = ["lens-simplify", "lens-isel", "lens-regalloc", "arm-pseudo", "lens-asm"];
+    await explorer.sees(".verdict", "✓");
+    const stages = `lens-simplify dce lens-isel lens-hoist lens-post-increment lens-leave-ssa
+      lens-regalloc postrapseudos arm-pseudo lens-branches lens-asm`.split(/\s+/);
     assert.deepEqual(
       original.map(({ name }) => name).filter((name) => stages.includes(name)),
       stages,
