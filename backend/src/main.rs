@@ -8,6 +8,7 @@ mod test;
 mod tool;
 mod trace;
 mod upgrade;
+mod verify;
 
 use std::io;
 use std::process::ExitCode;
@@ -41,6 +42,8 @@ enum Command {
     Trace(trace::Args),
     /// Print old IR or MIR in LLVM 22's spelling.
     Upgrade(upgrade::Args),
+    /// Run each function before and after its passes, and compare.
+    Verify(LlvmArgs),
 }
 
 /// LLVM's flags have one dash or two, so they are passed on as they are.
@@ -63,6 +66,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Test(args) => test::run(&args),
         Command::Trace(args) => trace::run(&args),
         Command::Upgrade(args) => upgrade::run(&args),
+        Command::Verify(verify) => verify::run(&verify.args),
     }
 }
 

@@ -19,7 +19,7 @@ mod upgrade;
 
 pub use admit::{MAX_SOURCE_BYTES, admit, too_large};
 pub use catalog::{Catalog, PassInfo, TargetInfo, catalog};
-pub use describe::{Description, describe, module_triple, opening_comment};
+pub use describe::{Description, describe, module_of, module_triple, opening_comment};
 pub use drive::tool_help;
 pub use exploration::{Exploration, Notice, Pick, Request};
 pub use explore::explore;

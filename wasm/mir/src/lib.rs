@@ -9,6 +9,7 @@ mod print;
 mod read;
 mod reserved;
 mod spelling;
+mod storage;
 mod upgrade;
 mod verify;
 mod yaml;
@@ -19,8 +20,9 @@ pub use model::*;
 pub use module::Module;
 pub use passlens_trace::InstId;
 pub use print::{PrintOptions, print, print_inst, print_reg, snapshot};
-pub use read::{ReadOptions, read, read_body};
+pub use read::{ReadOptions, embedded_module, read, read_body, read_snapshot};
 pub use reserved::Reserved;
+pub use storage::{storage, storage_of_dump};
 pub use upgrade::upgrade;
 pub use verify::verify;
 

@@ -7,9 +7,11 @@ mod reason;
 mod snapshot;
 mod solver;
 mod step;
+mod storage;
 
 pub use allocation::{Allocation, Bank, Home, LiveRange, Pressure};
 pub use reason::{Outcome, Reason, RuleCheck, RuleStatus, Verdict};
 pub use snapshot::{InstId, Language, Snapshot, SnapshotId, Snapshots};
 pub use solver::{Cell, CellKind, SolverMove};
 pub use step::{Engine, FunctionTrace, Origin, PassName, Replay, Step, StepStatus, Trace};
+pub use storage::{StackSlot, Storage};

@@ -1,12 +1,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Allocation, InstId, Reason, SnapshotId, Snapshots, SolverMove};
+use crate::{Allocation, InstId, Reason, SnapshotId, Snapshots, SolverMove, Storage};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Trace {
     /// The target triple, where it is known.
     pub triple: Option<String>,
+    /// The IR module that the functions come from, where it is known: their globals and signatures.
+    #[serde(default)]
+    pub module: Option<String>,
     pub functions: Vec<FunctionTrace>,
     pub snapshots: Snapshots,
 }
@@ -20,6 +23,15 @@ pub struct FunctionTrace {
     /// The function as first seen, so that it shows even when no pass runs.
     pub initial: SnapshotId,
     pub steps: Vec<Step>,
+    /// Of the MIR snapshots that have any. A machine dump holds its own.
+    #[serde(default)]
+    pub storage: Vec<(SnapshotId, Storage)>,
+}
+
+impl FunctionTrace {
+    pub fn new(name: impl Into<String>, initial: SnapshotId, steps: Vec<Step>) -> Self {
+        Self { name: name.into(), source_line: None, initial, steps, storage: vec![] }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

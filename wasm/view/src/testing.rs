@@ -29,7 +29,7 @@ pub fn trace<'a>(
         Step::new(pass, Engine::Log, std::mem::replace(&mut before, after), after)
     };
     let steps = passes.into_iter().map(step).collect();
-    trace.functions.push(FunctionTrace { name: "f".into(), source_line: None, initial, steps });
+    trace.functions.push(FunctionTrace::new("f", initial, steps));
     trace
 }
 

@@ -51,6 +51,7 @@ impl<'a> Tracer<'a> {
 
         let Part { mut trace, stdout } = self.run(&task, call.files.clone(), name);
         trace.triple = triple.or((tool == Tool::Llc).then(|| llvm.default_triple.clone()));
+        trace.module = passlens_engine::module_of(&source);
         replay::replay_all(self.job, &quiet, &mut trace);
         stdout.inspect(|output| assembly::append_steps(&mut trace, output));
         if is_users {
@@ -117,7 +118,8 @@ impl<'a> Tracer<'a> {
             self.trace = later;
             return;
         }
-        let Trace { triple, functions, snapshots } = &mut self.trace;
+        let Trace { triple, module, functions, snapshots } = &mut self.trace;
+        *module = module.take().or(later.module);
         *triple = later.triple.or(triple.take());
         let places: BTreeMap<String, usize> =
             functions.iter().map(|it| it.name.clone()).zip(0..).collect();

@@ -99,6 +99,9 @@ impl Driver<'_> {
                 Product::Machine(function) => (mir::snapshot(function), function.take_origins()),
                 Product::Assembly(snapshot) => (snapshot.clone(), vec![]),
             });
+            if let Product::Machine(function) = &product {
+                self.recorder.keep_storage(function);
+            }
             has_run.then_some(())?;
         }
         Some(product)

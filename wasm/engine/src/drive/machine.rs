@@ -41,6 +41,7 @@ impl Driver<'_> {
                 function.attributes.0.entry("frame-pointer".into()).or_insert(kept.into());
             }
             self.recorder.begin(&function.name, function.line, || mir::snapshot(function));
+            self.recorder.keep_storage(function);
             let Some(subtarget) = subtargets.get(|name| function.attributes.get(name)) else {
                 continue;
             };
@@ -85,6 +86,7 @@ impl Driver<'_> {
             let has_run = status == StepStatus::Ran;
             let result = || (mir::snapshot(function), function.take_origins());
             self.recorder.step(pass, status, context.report, result);
+            self.recorder.keep_storage(function);
             has_run
         })
     }

@@ -26,6 +26,7 @@ struct Driver<'a> {
 /// With a Trace, it reads what it can even of a command that it cannot carry out.
 pub(crate) fn drive(call: &Invocation, text: &str, with_trace: bool) -> ToolRun {
     let mut driver = Driver { call, recorder: Recorder::new(with_trace), run: ToolRun::default() };
+    driver.recorder.set_module(text);
     driver.run.unsupported = flags::check(call).err();
     match (call.tool, call.value("x"), Format::of(text)) {
         _ if driver.has_given_up() => {}

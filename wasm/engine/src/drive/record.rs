@@ -1,7 +1,9 @@
 //! Builds the Trace while passes run. When nobody wants one, it takes no snapshots.
 
 use passlens_pass::{Pass, Report};
-use passlens_trace::{Engine, FunctionTrace, Origin, PassName, Snapshot, Step, StepStatus, Trace};
+use passlens_trace::{
+    Engine, FunctionTrace, Origin, PassName, Snapshot, Step, StepStatus, Storage, Trace,
+};
 
 pub(super) struct Recorder(Option<Trace>);
 
@@ -29,8 +31,24 @@ impl Recorder {
     pub fn begin(&mut self, name: &str, line: Option<u32>, snapshot: impl FnOnce() -> Snapshot) {
         let Some(trace) = &mut self.0 else { return };
         let initial = trace.snapshots.intern(snapshot());
-        let name = name.to_owned();
-        trace.functions.push(FunctionTrace { name, source_line: line, initial, steps: vec![] });
+        let function = FunctionTrace::new(name, initial, vec![]);
+        trace.functions.push(FunctionTrace { source_line: line, ..function });
+    }
+
+    pub fn set_module(&mut self, text: &str) {
+        if let Some(trace) = &mut self.0 {
+            trace.module = crate::module_of(text);
+        }
+    }
+
+    /// Notes what goes with the latest snapshot, which is of `machine`.
+    pub fn keep_storage(&mut self, machine: &passlens_mir::Function) {
+        let Some(function) = self.0.as_mut().and_then(|it| it.functions.last_mut()) else { return };
+        let latest = function.steps.last().map_or(function.initial, |step| step.after);
+        let storage = passlens_mir::storage(machine);
+        if storage != Storage::default() && function.storage.iter().all(|kept| kept.0 != latest) {
+            function.storage.push((latest, storage));
+        }
     }
 
     pub fn step(

@@ -12,7 +12,10 @@ use rustc_hash::FxHashMap;
 
 use super::def_use::DefUse;
 use super::layout::Layout;
-use super::{Block, BlockId, Constant, Constraint, Frame, Inst, JumpTables, Names, VReg, VRegInfo};
+use super::{
+    Block, BlockId, Constant, Constraint, Frame, FrameIndex, Inst, JumpTables, Names, VReg,
+    VRegInfo,
+};
 use crate::Dialect;
 
 bitflags::bitflags! {
@@ -128,6 +131,14 @@ impl Function {
             Some((_, rest)) => rest.split([',', ')']).next()?.trim().parse().ok(),
             None => self.debug_lines.get(&location.get(1..)?.parse().ok()?).copied(),
         }
+    }
+
+    /// The number that a stack object is printed with.
+    pub fn frame_id(&self, index: FrameIndex) -> u32 {
+        self.names.frame_ids.get(&index).copied().unwrap_or(match index {
+            FrameIndex::Fixed(index) => self.frame.fixed.len() as u32 - 1 - index,
+            FrameIndex::Local(index) => index,
+        })
     }
 
     /// Starts an instruction that comes from `origin` and has its debug location.

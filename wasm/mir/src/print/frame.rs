@@ -83,7 +83,7 @@ impl Printer<'_> {
     fn stack_object(&mut self, yaml: &mut Writer, index: FrameIndex) {
         let object = &self.function.frame[index];
         let is_fixed = matches!(index, FrameIndex::Fixed(_));
-        yaml.field("id", self.frame_id(index));
+        yaml.field("id", self.function.frame_id(index));
         if !is_fixed {
             yaml.optional_text("name", &object.name);
         }

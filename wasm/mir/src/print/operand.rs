@@ -103,16 +103,9 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn frame_id(&self, index: FrameIndex) -> u32 {
-        self.function.names.frame_ids.get(&index).copied().unwrap_or(match index {
-            FrameIndex::Fixed(index) => self.function.frame.fixed.len() as u32 - 1 - index,
-            FrameIndex::Local(index) => index,
-        })
-    }
-
     pub(super) fn frame_index(&mut self, index: FrameIndex) {
         self.push(if let FrameIndex::Fixed(_) = index { "%fixed-stack." } else { "%stack." });
-        self.number(self.frame_id(index));
+        self.number(self.function.frame_id(index));
         let name = &self.function.frame[index].name;
         if !name.is_empty() {
             self.out.extend([".", name]);

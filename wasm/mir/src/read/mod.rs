@@ -14,12 +14,15 @@ mod names;
 mod operand;
 mod reference;
 mod register;
+mod snapshot;
 
 use std::cell::OnceCell;
 
 use passlens_source::Diagnostic;
 use passlens_target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use snapshot::read_snapshot;
 
 use crate::dialect::{self, Evidence};
 use crate::fault::{Fault, Lines, Span};
@@ -42,6 +45,12 @@ pub struct ReadOptions {
 pub fn read(text: &str, options: &ReadOptions) -> (File, Vec<Diagnostic>) {
     let mut context = Context::new(text, Purpose::Running);
     (context.file(options), context.diagnostics)
+}
+
+/// The text of the IR module that a file starts with, still indented.
+pub fn embedded_module(text: &str) -> Option<&str> {
+    let node = yaml::parse(text, yaml::documents(text).into_iter().next()?.span).ok()?;
+    matches!(node.value, Value::Literal).then(|| &text[node.span])
 }
 
 /// Reads a snapshot, keeping its numbers. Lines that cannot be read are left out.

@@ -262,8 +262,7 @@ mod tests {
         steps.push(step(LOW_OVERHEAD_LOOPS, Language::MachineDump, machine + "bb.4:\n  tBX_RET\n"));
         let verdict = Some(Verdict { block: "bb.1".into(), label: "LE".into() });
         steps[3].reasons.push(Reason { verdict, ..Reason::declined("r", "Lanes move.", "Stop.") });
-        let function =
-            FunctionTrace { name: "f".into(), source_line: None, initial: steps[0].before, steps };
+        let function = FunctionTrace::new("f", steps[0].before, steps);
 
         let all = timelines(&trace, &function);
         let drops: Vec<_> =

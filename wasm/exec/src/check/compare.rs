@@ -1,0 +1,268 @@
+//! One input, run on both sides: may the second side stand for the first?
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::address::{BUFFER_SPAN, GLOBALS, PRIVATE};
+use crate::input::Start;
+use crate::memory::{LINE, Memory};
+use crate::program::{Run, Runner};
+use crate::shape::Shape;
+use crate::world::{Call, End, Named};
+use crate::{Bits, Pair, Side, Surroundings};
+
+/// The second side does not end if it needs this many times the fuel of the first.
+const PATIENCE: u32 = 8;
+
+/// Texts in which `backticks` mark code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Difference {
+    /// What differs: "the result in `$r0`".
+    pub subject: String,
+    pub before: String,
+    pub after: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum Finding {
+    Same,
+    Differs(Difference),
+    Unsupported(String),
+    /// The input shows nothing, for this reason.
+    Void(String),
+}
+
+pub struct Trial {
+    pub finding: Finding,
+    pub executed: [u32; 2],
+    pub blocks: [BTreeSet<usize>; 2],
+}
+
+fn differs(
+    subject: impl Into<String>,
+    before: impl Into<String>,
+    after: impl Into<String>,
+) -> Result<(), Finding> {
+    Err(Finding::Differs(Difference {
+        subject: subject.into(),
+        before: before.into(),
+        after: after.into(),
+    }))
+}
+
+pub fn judge(surroundings: &Surroundings, pair: &Pair, start: &Start, fuel: u32) -> Trial {
+    let (mut executed, mut blocks) = ([0; 2], [const { BTreeSet::new() }; 2]);
+    let mut run = |side: Side, fuel| {
+        let mut last = None;
+        let run = Run::of(pair.start(side, start), fuel, |block| {
+            if last.replace(block) != Some(block) {
+                blocks[side as usize].insert(block);
+            }
+        });
+        executed[side as usize] = run.executed;
+        run
+    };
+    let before = run(Side::Before, fuel);
+    let outcome = is_meaningful(&before).and_then(|()| {
+        let after = run(Side::After, fuel.saturating_mul(PATIENCE));
+        let describe = |at| pair.describe(surroundings, start, at);
+        compare(pair, &before, &after, &describe).map_err(|finding| excused(pair, &before, finding))
+    });
+    Trial { finding: outcome.err().unwrap_or(Finding::Same), executed, blocks }
+}
+
+fn is_meaningful(run: &Run) -> Result<(), Finding> {
+    let void = |act: &str| Err(Finding::Void(format!("the first side {act}")));
+    match (run.state.world().guess, &run.end) {
+        (Some(guess), _) => void(guess),
+        (_, End::Unsupported(what)) => Err(Finding::Unsupported(what.clone())),
+        (_, End::Undefined(act)) => void(act),
+        (_, End::OutOfFuel) => void(&format!("does not end within {} instructions", run.executed)),
+        _ => Ok(()),
+    }
+}
+
+/// Calls are only recorded, so nothing can be said where a pass may have looked into them.
+fn excused(pair: &Pair, before: &Run, finding: Finding) -> Finding {
+    let callees = |side| pair.program(side).callees();
+    match finding {
+        Finding::Differs(_)
+            if pair.crosses_languages() && !before.state.world().calls.is_empty() =>
+        {
+            Finding::Unsupported("a call on the way from IR to machine code".into())
+        }
+        Finding::Differs(_)
+            if pair.is_any_pass && callees(Side::Before) != callees(Side::After) =>
+        {
+            Finding::Unsupported("a pass that changes which functions are called".into())
+        }
+        finding => finding,
+    }
+}
+
+fn compare(
+    pair: &Pair,
+    before: &Run,
+    after: &Run,
+    describe: &dyn Fn(u64) -> String,
+) -> Result<(), Finding> {
+    if let End::Unsupported(what) = &after.end {
+        return Err(Finding::Unsupported(what.clone()));
+    }
+    if before.end != after.end {
+        return differs("the way it ends", ending(before), ending(after));
+    }
+    let (first, second) = (&*before.state, &*after.state);
+    compare_calls(&first.world().calls, &second.world().calls)?;
+    compare_results(pair, first, second)?;
+    let memories = [first, second].map(|side| &side.world().memory);
+    compare_accesses(memories, pair.crosses_languages(), describe)?;
+    compare_contents(memories, describe)?;
+    let kept_after: BTreeMap<_, _> = second.kept().into_iter().collect();
+    match first.kept().iter().find(|(name, kept)| *kept && kept_after.get(name) == Some(&false)) {
+        Some((name, _)) => differs(format!("the caller's `{name}`"), "is kept", "is lost"),
+        None => Ok(()),
+    }
+}
+
+pub fn ending(run: &Run) -> String {
+    match &run.end {
+        End::Returned => "returns".into(),
+        End::Trapped => "traps".into(),
+        End::Undefined(act) => act.clone(),
+        End::OutOfFuel => format!("does not end within {} instructions", run.executed),
+        End::Unsupported(what) => format!("reaches {what}, which passlens cannot execute"),
+    }
+}
+
+/// Each side lays out its own frame, so any address in it is as good as another.
+fn allows(before: Bits, after: Bits) -> bool {
+    let is_private = |bits: Bits| u64::try_from(bits.value).is_ok_and(|at| PRIVATE.contains(&at));
+    before.allows(after) || is_private(before) && is_private(after)
+}
+
+fn compare_values(subject: &str, before: &Named, after: Bits) -> Result<(), Finding> {
+    let (shape, after) = (before.shape, Bits::of(after.value).low(before.shape.bits()));
+    let lanes = shape.lanes(before.bits).zip(shape.lanes(after)).enumerate();
+    let wrong = lanes.filter(|(_, (first, second))| !allows(*first, *second));
+    let wrong: Vec<_> = wrong.map(|(index, _)| index.to_string()).collect();
+    let subject = match &wrong[..] {
+        [] => return Ok(()),
+        _ if shape.count.is_none() => subject.to_owned(),
+        [lane] => format!("lane {lane} of {subject}"),
+        lanes => format!("lanes {} of {subject}", lanes.join(", ")),
+    };
+    differs(subject, shape.text(before.bits), shape.text(after))
+}
+
+fn compare_calls(before: &[Call], after: &[Call]) -> Result<(), Finding> {
+    for index in 0..before.len().max(after.len()) {
+        let callee = |calls: &[Call]| {
+            calls.get(index).map_or("none".into(), |it| format!("`{}`", it.callee))
+        };
+        if callee(before) != callee(after) {
+            return differs(format!("call {}", index + 1), callee(before), callee(after));
+        }
+        for (first, second) in before[index].arguments.iter().zip(&after[index].arguments) {
+            let subject = format!("`{}` in call {}, of {}", first.name, index + 1, callee(before));
+            compare_values(&subject, first, second.bits)?;
+        }
+    }
+    Ok(())
+}
+
+/// The second side's results are cut to the sizes of the first's, as an `i64` takes two registers.
+fn compare_results(pair: &Pair, before: &dyn Runner, after: &dyn Runner) -> Result<(), Finding> {
+    let (wanted, given) = (before.results(), after.results());
+    let mut rest = given.iter();
+    for result in &wanted {
+        let subject = match &*result.name {
+            "" => "the result".into(),
+            name => format!("the result in `{name}`"),
+        };
+        let named_alike = given.iter().find(|it| !it.name.is_empty() && it.name == result.name);
+        let mut parts = vec![];
+        while parts.iter().map(|it: &&Named| it.shape.bits()).sum::<u32>() < result.shape.bits() {
+            match named_alike.or_else(|| rest.next()) {
+                Some(part) => parts.push(part),
+                None if pair.crosses_languages() => return Err(odd_result()),
+                None => return differs(subject, result.shape.text(result.bits), "nothing"),
+            }
+        }
+        let is_widened = result.shape.count.is_some() && !matches!(result.shape.bits(), 64 | 128);
+        if pair.crosses_languages() && is_widened {
+            return Err(odd_result());
+        }
+        if before.world().memory.is_big_endian {
+            parts.reverse();
+        }
+        let width = parts.first().map_or(128, |part| part.shape.bits());
+        compare_values(&subject, result, Bits::join(width, parts.iter().map(|part| part.bits)))?;
+    }
+    Ok(())
+}
+
+fn odd_result() -> Finding {
+    Finding::Unsupported("this way of returning a value".into())
+}
+
+/// The bytes that a side touched outside its frame, each with whether it was written.
+fn accesses(memory: &Memory) -> impl Iterator<Item = (u64, bool)> {
+    let lines = memory.touched().filter(|(start, _)| !PRIVATE.contains(start));
+    lines.flat_map(|(start, line)| {
+        let touched = (0..LINE).filter(|byte| (line.read | line.written) >> byte & 1 != 0);
+        touched.map(move |byte| (start + byte, line.written >> byte & 1 != 0))
+    })
+}
+
+/// A buffer ends where the first side's accesses to it end. Globals may always be read.
+fn compare_accesses(
+    [before, after]: [&Memory; 2],
+    may_widen: bool,
+    describe: &dyn Fn(u64) -> String,
+) -> Result<(), Finding> {
+    let buffer_of = |at: u64| at.wrapping_add(BUFFER_SPAN / 2) / BUFFER_SPAN;
+    let mut buffers = BTreeMap::<u64, RangeInclusive<u64>>::new();
+    for (at, _) in accesses(before) {
+        let buffer = buffers.entry(buffer_of(at)).or_insert(at..=at);
+        *buffer = *buffer.start()..=at;
+    }
+    let is_allowed = |&(at, is_written): &(u64, bool)| {
+        // Instruction selection widens a load as far as its alignment makes that safe.
+        let is_widened = || may_widen && before.line(at - at % LINE).read != 0;
+        buffers.get(&buffer_of(at)).is_some_and(|buffer| buffer.contains(&at))
+            || !is_written && (GLOBALS.contains(&at) || is_widened())
+    };
+    match accesses(after).find(|access| !is_allowed(access)) {
+        Some((at, is_written)) => differs(
+            format!("the byte at `{}`, outside the data", describe(at)),
+            "is not touched",
+            if is_written { "is written" } else { "is read" },
+        ),
+        None => Ok(()),
+    }
+}
+
+fn compare_contents(
+    memories: [&Memory; 2],
+    describe: &dyn Fn(u64) -> String,
+) -> Result<(), Finding> {
+    let written = memories.iter().flat_map(|it| it.touched()).filter(|(_, line)| line.written != 0);
+    let starts: BTreeSet<u64> = written.map(|(start, _)| start).collect();
+    for start in starts.into_iter().filter(|start| !PRIVATE.contains(start)) {
+        let lines = memories.map(|memory| memory.line(start).bytes);
+        for index in 0..4 {
+            let [before, after] = lines.map(|bytes| memories[0].in_order(bytes.lane(index, 32), 4));
+            if !allows(before, after) {
+                let subject = format!("the word at `{}`", describe(start + u64::from(index) * 4));
+                let [before, after] =
+                    [before, after].map(|it| Shape::WORD.text(Bits::of(it.value)));
+                return differs(subject, before, after);
+            }
+        }
+    }
+    Ok(())
+}

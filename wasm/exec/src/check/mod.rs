@@ -1,0 +1,143 @@
+//! Runs both sides of a pair on many inputs, and says what that showed.
+
+mod compare;
+mod shrink;
+
+use std::collections::BTreeMap;
+
+use passlens_trace::{FunctionTrace, Language, Step, StepStatus, Trace};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use compare::Difference;
+pub(crate) use compare::{Finding, ending, judge};
+
+use crate::input::Start;
+use crate::{Input, Pair, Side, Surroundings};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    pub runs: u32,
+    /// The most instructions that the first side executes in one run.
+    pub fuel: u32,
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self { runs: 200, fuel: 20_000 }
+    }
+}
+
+/// A check has the fuel of this many whole runs, so that endless loops do not take long.
+const FUEL_IN_RUNS: u64 = 25;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Verdict {
+    /// This is no proof.
+    NoDifference {
+        /// Those in which the first side did something defined, and ended.
+        runs: u32,
+        /// The labels of the blocks that no such run entered, before and after.
+        unreached: [Vec<String>; 2],
+        /// The instructions executed in all those runs, before and after.
+        executed: [u64; 2],
+    },
+    Differs(Counterexample),
+    CouldNotExecute {
+        /// A clause, in which `backticks` mark code.
+        cause: String,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Counterexample {
+    /// The name of each argument of the input.
+    pub parameters: Vec<String>,
+    pub input: Input,
+    pub difference: Difference,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct StepVerdict {
+    pub step: usize,
+    pub verdict: Verdict,
+}
+
+impl Verdict {
+    /// Checks a pair, unless the error names what kept it from loading.
+    pub fn of(surroundings: &Surroundings, pair: Result<Pair, String>, effort: Effort) -> Self {
+        pair.map_or_else(
+            |what| Self::without_semantics(&what),
+            |pair| check(surroundings, &pair, effort),
+        )
+    }
+
+    fn without_semantics(what: &str) -> Self {
+        Self::CouldNotExecute { cause: format!("passlens has no semantics for {what}") }
+    }
+}
+
+/// Checks each step that changed the function, in order. Printing assembly is no such step.
+pub fn check_steps<'a>(
+    surroundings: &'a Surroundings,
+    trace: &'a Trace,
+    function: &'a FunctionTrace,
+    effort: Effort,
+) -> impl Iterator<Item = StepVerdict> + 'a {
+    let steps = function.steps.iter().enumerate().filter(|(_, step)| is_checked(trace, step));
+    steps.map(move |(index, step)| {
+        let pair = Pair::of_step(surroundings, trace, function, step);
+        StepVerdict { step: index, verdict: Verdict::of(surroundings, pair, effort) }
+    })
+}
+
+pub fn is_checked(trace: &Trace, step: &Step) -> bool {
+    let is_assembly = trace.snapshots[step.after].language == Language::Assembly;
+    step.changed() && step.status == StepStatus::Ran && !is_assembly
+}
+
+fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
+    let labels = [Side::Before, Side::After].map(|side| pair.program(side).labels());
+    let mut reached = labels.each_ref().map(|labels| vec![false; labels.len()]);
+    let (mut runs, mut executed, mut unsupported) = (0, [0; 2], None);
+    let mut excuses = BTreeMap::<String, u32>::new();
+    let mut budget = u64::from(effort.fuel) * FUEL_IN_RUNS;
+    for seed in 0..effort.runs {
+        let start = Start::seeded(&pair.parameters, seed);
+        // Once the budget is spent, only short runs count.
+        let fuel = budget.clamp((effort.fuel / 20).into(), effort.fuel.into()) as u32;
+        let trial = judge(surroundings, pair, &start, fuel);
+        budget = budget.saturating_sub(trial.executed[0].into());
+        match trial.finding {
+            Finding::Same => {
+                runs += 1;
+                for side in 0..2 {
+                    executed[side] += u64::from(trial.executed[side]);
+                    trial.blocks[side].iter().for_each(|&block| reached[side][block] = true);
+                }
+            }
+            Finding::Differs(difference) => {
+                let (start, difference) =
+                    shrink::shrink(surroundings, pair, start, difference, fuel);
+                let parameters = pair.parameters.iter().map(|it| it.name.clone()).collect();
+                let input = start.as_input(&pair.parameters);
+                return Verdict::Differs(Counterexample { parameters, input, difference });
+            }
+            Finding::Unsupported(what) => unsupported = unsupported.or(Some(what)),
+            Finding::Void(excuse) => *excuses.entry(excuse).or_default() += 1,
+        }
+    }
+    if let Some(what) = unsupported {
+        return Verdict::without_semantics(&what);
+    }
+    if runs == 0 {
+        let excuse = excuses.into_iter().max_by_key(|(_, count)| *count).unwrap_or_default().0;
+        return Verdict::CouldNotExecute { cause: format!("no run could be compared: {excuse}") };
+    }
+    let unreached = [0, 1].map(|side| {
+        let missed = labels[side].iter().zip(&reached[side]).filter(|(_, reached)| !**reached);
+        missed.map(|(label, _)| label.clone()).collect()
+    });
+    Verdict::NoDifference { runs, unreached, executed }
+}

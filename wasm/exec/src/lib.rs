@@ -1,0 +1,36 @@
+//! Runs a function of IR or machine IR, and compares it before and after a pass.
+//!
+//! Memory has no holes: a byte that was never written holds a value that follows from the seed and
+//! its address. So any number is a valid pointer, and a buffer ends where the first side's accesses
+//! end. Every value carries a mask of its undefined bits, in which the second side may differ.
+
+mod address;
+mod bits;
+mod check;
+mod input;
+mod interface;
+mod ir;
+mod lanes;
+mod machine;
+mod memory;
+mod pair;
+mod program;
+mod shape;
+mod surroundings;
+mod watch;
+mod world;
+
+pub use bits::Bits;
+pub use check::{
+    Counterexample, Difference, Effort, StepVerdict, Verdict, check_steps, is_checked,
+};
+pub use input::Input;
+pub use interface::{Parameter, Role};
+pub use machine::Bench;
+pub use memory::Fill;
+pub use pair::{Pair, Side, Stage};
+pub use surroundings::Surroundings;
+pub use watch::{Moment, Watch};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,60 @@
+//! Low-overhead loops: LLVM's pseudos, and the instructions that they become.
+
+use passlens_target::arm::reg::LR;
+
+use crate::Bits;
+use crate::machine::{Cpu, Semantics, does};
+
+pub fn decode(name: &str) -> Option<Semantics> {
+    let (stem, size) =
+        name.rsplit_once("STP_").map_or((name, None), |(stem, bits)| (stem, bits.parse().ok()));
+    let element = size.map(|bits: u32| bits / 8);
+    match stem {
+        "t2DoLoopStart" | "t2DoLoopStartTP" | "t2WhileLoopSetup" | "t2DLS" | "MVE_DL" => {
+            does(move |cpu| {
+                cpu.output(0, cpu.input(0));
+                cpu.arm.tail_element = element.or(cpu.arm.tail_element);
+            })
+        }
+        "t2WhileLoopStartLR" | "t2WhileLoopStartTP" => does(|cpu| {
+            let count = cpu.input(0);
+            cpu.output(0, count);
+            cpu.jump_if(count.is_zero(), cpu.last_input());
+        }),
+        "t2WhileLoopStart" | "t2WLS" | "MVE_WL" => does(move |cpu| {
+            let count = cpu.input(0);
+            if cpu.world.decide(count.is_zero()) {
+                return cpu.jump(cpu.input(1));
+            }
+            cpu.output(0, count);
+            cpu.arm.tail_element = element.or(cpu.arm.tail_element);
+        }),
+        "t2LoopDec" => does(|cpu| cpu.output(0, cpu.input(0) - cpu.input(1))),
+        "t2LoopEnd" => does(|cpu| cpu.jump_if(!cpu.input(0).is_zero(), cpu.input(1))),
+        "t2LoopEndDec" => does(|cpu| {
+            let left = (cpu.input(0) - 1u32.into()).low(32);
+            cpu.output(0, left);
+            cpu.jump_if(!left.is_zero(), cpu.input(1));
+        }),
+        "t2LE" => does(|cpu| cpu.jump(cpu.input(0))),
+        "t2LEUpdate" => does(|cpu| _ = go_round(cpu, 1)),
+        "MVE_LETP" => does(|cpu| {
+            if !go_round(cpu, cpu.arm.tail_element.map_or(1, |size| 16 / size)) {
+                cpu.arm.tail_element = None;
+            }
+        }),
+        "MVE_LCTP" => does(|cpu| cpu.arm.tail_element = None),
+        _ => None,
+    }
+}
+
+/// The last round leaves the counter as it is.
+fn go_round(cpu: &mut Cpu, step: u32) -> bool {
+    let left = cpu.reg(LR);
+    let goes_on = cpu.world.decide(Bits::word([left], |[left]| (left > step).into()));
+    if goes_on {
+        cpu.output(0, left - step.into());
+        cpu.jump(cpu.input(1));
+    }
+    goes_on
+}

@@ -1,0 +1,205 @@
+//! What the semantics of an instruction can see and do.
+//!
+//! An operand that is missing reads as undefined, and a write to it is lost, so malformed
+//! instructions need no care.
+
+use passlens_mir::{Inst, Operand, Symbol};
+use passlens_target::PhysReg;
+
+use super::operands::{Operands, Value};
+use super::registers::{Look, RegisterFile};
+use super::{Op, Program, arm};
+use crate::world::{End, Named, World};
+use crate::{Bits, address};
+
+pub struct Cpu<'a> {
+    pub(super) program: &'a Program,
+    /// The instruction that is being executed.
+    pub(super) op: Option<&'a Op>,
+    pub(super) file: RegisterFile,
+    pub world: World,
+    pub arm: arm::State,
+    /// How the current instruction's results are shown.
+    pub look: Option<Look>,
+    /// The position of the block that the current instruction goes to.
+    pub(super) jump: Option<usize>,
+    pub(super) end: Option<End>,
+    pub(super) results: Vec<Named>,
+}
+
+impl<'a> Cpu<'a> {
+    fn op(&self) -> &'a Op {
+        self.op.expect("an instruction is being executed")
+    }
+
+    pub fn inst(&self) -> &'a Inst {
+        &self.program.function[self.op().id]
+    }
+
+    pub fn operands(&self) -> &'a Operands {
+        &self.op().operands
+    }
+
+    /// The position of an explicit use, not counting predicates.
+    pub fn input_at(&self, index: usize) -> usize {
+        self.operands().inputs.get(index).copied().unwrap_or(usize::MAX)
+    }
+
+    pub fn output_at(&self, index: usize) -> usize {
+        self.operands().outputs.get(index).copied().unwrap_or(usize::MAX)
+    }
+
+    pub fn input_count(&self) -> usize {
+        self.operands().inputs.len()
+    }
+
+    pub fn output_count(&self) -> usize {
+        self.operands().outputs.len()
+    }
+
+    /// Empty unless the operand at this position is a register.
+    pub fn slots(&self, position: usize) -> &'a [u32] {
+        match self.operands().all.get(position) {
+            Some(Value::Reg { slots, .. }) => slots,
+            _ => &[],
+        }
+    }
+
+    pub fn width(&self, position: usize) -> u32 {
+        self.slots(position).len() as u32 * 32
+    }
+
+    /// The low 128 bits of an operand. An immediate is sign-extended.
+    pub fn get(&self, position: usize) -> Bits {
+        self.get_part(position, 0, 128)
+    }
+
+    /// `offset` and `width` are multiples of 32.
+    pub fn get_part(&self, position: usize, offset: u32, width: u32) -> Bits {
+        match self.operands().all.get(position) {
+            Some(Value::Reg { slots, is_undef }) => {
+                let slots = words(slots, offset, width);
+                let bits = self.file.read(slots);
+                if *is_undef { bits.forgotten().low(slots.len() as u32 * 32) } else { bits }
+            }
+            Some(Value::Number(number)) => *number,
+            _ => Bits::UNDEFINED,
+        }
+    }
+
+    pub fn set(&mut self, position: usize, bits: Bits) {
+        self.set_part(position, 0, 128, bits);
+    }
+
+    pub fn set_part(&mut self, position: usize, offset: u32, width: u32, bits: Bits) {
+        self.file.write(words(self.slots(position), offset, width), bits, self.look);
+    }
+
+    pub fn input(&self, index: usize) -> Bits {
+        self.get(self.input_at(index))
+    }
+
+    pub fn inputs<const N: usize>(&self) -> [Bits; N] {
+        std::array::from_fn(|index| self.input(index))
+    }
+
+    /// The last explicit use.
+    pub fn last_input(&self) -> Bits {
+        self.input(self.input_count().wrapping_sub(1))
+    }
+
+    /// An input that is an immediate.
+    pub fn number(&self, index: usize) -> u32 {
+        self.input(index).value as u32
+    }
+
+    pub fn is_reg_input(&self, index: usize) -> bool {
+        self.width(self.input_at(index)) > 0
+    }
+
+    pub fn output(&mut self, index: usize, bits: Bits) {
+        self.set(self.output_at(index), bits);
+    }
+
+    /// The low word goes to the first output, and the high one to the second.
+    pub fn output_pair(&mut self, bits: Bits) {
+        self.output(0, bits);
+        self.output(1, bits >> 32);
+    }
+
+    pub fn reg(&self, reg: PhysReg) -> Bits {
+        self.file.read(&self.program.layout.of(reg))
+    }
+
+    pub fn set_reg(&mut self, reg: PhysReg, bits: Bits) {
+        self.file.write(&self.program.layout.of(reg), bits, self.look);
+    }
+
+    /// The slots that the operand at `from` has, with whether it is `undef`, to copy them to `to`.
+    pub(super) fn a_move(&self, to: &'a [u32], from: usize) -> (&'a [u32], &'a [u32], bool) {
+        let is_undef =
+            matches!(self.operands().all.get(from), Some(Value::Reg { is_undef: true, .. }));
+        (to, self.slots(from), is_undef)
+    }
+
+    /// Copies a register of any size.
+    pub fn copy(&mut self, to: usize, from: usize) {
+        let only = self.a_move(self.slots(to), from);
+        self.file.copy([only].into_iter());
+    }
+
+    /// Gives each definition the value of the use that it is tied to.
+    pub fn copy_ties(&mut self) {
+        self.operands().ties.iter().for_each(|&(def, used)| self.copy(def, used));
+    }
+
+    pub fn load(&mut self, pointer: Bits, size: u32) -> Bits {
+        let at = self.world.address(pointer.low(32));
+        self.world.memory.load(at, size)
+    }
+
+    pub fn store(&mut self, pointer: Bits, size: u32, value: Bits) {
+        let at = self.world.address(pointer.low(32));
+        self.world.memory.store(at, size, value);
+    }
+
+    /// Goes to the block that an operand names, or whose address it holds.
+    pub fn jump(&mut self, to: Bits) {
+        let position = self.world.address(to.low(32)).wrapping_sub(address::CODE) / 4;
+        match position < self.program.blocks.len() as u64 {
+            true => self.jump = Some(position as usize),
+            false => self.stop(End::Undefined("jumps to no block".into())),
+        }
+    }
+
+    pub fn jump_if(&mut self, condition: Bits, to: Bits) {
+        if self.world.decide(condition) {
+            self.jump(to);
+        }
+    }
+
+    /// Goes through the jump table that the instruction names.
+    pub fn jump_through_table(&mut self, index: Bits) {
+        let table =
+            self.inst().operands.iter().filter_map(Operand::address).find_map(|it| {
+                match it.symbol {
+                    Symbol::JumpTable(id) => self.program.jump_tables.get(id as usize),
+                    _ => None,
+                }
+            });
+        let index = self.world.address(index.low(32)) as usize;
+        match table.and_then(|table| table.get(index)) {
+            Some(&block) => self.jump = Some(block),
+            None => self.stop(End::Undefined("reads past a jump table".into())),
+        }
+    }
+
+    pub fn stop(&mut self, end: End) {
+        self.end.get_or_insert(end);
+    }
+}
+
+fn words(slots: &[u32], offset: u32, width: u32) -> &[u32] {
+    let rest = slots.get(offset as usize / 32..).unwrap_or_default();
+    &rest[..rest.len().min(width as usize / 32)]
+}

@@ -1,0 +1,173 @@
+//! Runs machine IR, with virtual registers or without.
+//!
+//! Loading decodes each instruction once, into a closure that its family of opcodes shares. An
+//! opcode without one stops only the runs that reach it.
+
+mod arm;
+mod bench;
+mod calls;
+mod cpu;
+mod flags;
+mod generic;
+mod hexagon;
+mod lanai;
+mod operands;
+mod registers;
+mod run;
+
+use passlens_mir::{Function, Inst, InstFlags, InstId, read_snapshot, storage_of_dump};
+use passlens_target::{PhysReg, Target};
+use passlens_trace::Language;
+
+pub use bench::Bench;
+use cpu::Cpu;
+use operands::{Operands, Resolver};
+use registers::Layout;
+pub use registers::width_of;
+
+use crate::surroundings::Images;
+use crate::{Stage, Surroundings};
+
+type Semantics = Box<dyn Fn(&mut Cpu)>;
+
+fn does(semantics: impl Fn(&mut Cpu) + 'static) -> Option<Semantics> {
+    Some(Box::new(semantics))
+}
+
+/// An instruction, decoded.
+struct Op {
+    id: InstId,
+    operands: Operands,
+    /// An error names what has none.
+    semantics: Result<Semantics, String>,
+}
+
+#[derive(Default)]
+struct Block {
+    phis: Vec<Op>,
+    /// Without those that leave no trace, such as debug instructions.
+    ops: Vec<Op>,
+}
+
+pub struct Program {
+    function: Function,
+    target: Target,
+    blocks: Vec<Block>,
+    layout: Layout,
+    images: Images,
+    jump_tables: Vec<Vec<usize>>,
+    inputs: Vec<PhysReg>,
+    stack_inputs: Vec<u32>,
+    /// Whether MVE's predicates have got their blocks, so that none is valid outside one.
+    has_vpt_blocks: bool,
+}
+
+impl Program {
+    pub fn load(surroundings: &Surroundings, stage: &Stage) -> Result<Self, String> {
+        let target = surroundings.target.ok_or("the machine code of this target")?;
+        if target == Target::Arm && surroundings.is_big_endian() {
+            return Err("big-endian ARM".into());
+        }
+        let (function, faults) =
+            read_snapshot(stage.snapshot, Some(&surroundings.triple)).ok_or("this language")?;
+        if let Some(fault) = faults.iter().find(|fault| fault.is_error()) {
+            return Err(format!("a line that cannot be read ({})", fault.message));
+        }
+        if function.blocks().is_empty() {
+            return Err("a function without a body".into());
+        }
+        let storage = match stage.snapshot.language {
+            Language::MachineDump => storage_of_dump(&stage.snapshot.text),
+            _ => stage.storage.cloned().unwrap_or_default(),
+        };
+        let mut resolver = Resolver::new(surroundings, target, &function, &storage);
+        let mut blocks = vec![];
+        for &id in function.blocks() {
+            let mut block = Block::default();
+            for id in function.insts(id).filter(|&id| !generic::is_silent(&function[id])) {
+                let (operands, fault) = resolver.operands(&function[id]);
+                let name = function.names.opcode(function[id].opcode);
+                let semantics = match fault {
+                    Some(what) => Err(what),
+                    None if target != Target::Arm && function.is_inside_bundle(id) => {
+                        Err("a bundle".into())
+                    }
+                    None => decode(target, name, &function[id]).ok_or_else(|| format!("`{name}`")),
+                };
+                let list = if function[id].is_phi() { &mut block.phis } else { &mut block.ops };
+                list.push(Op { id, operands, semantics });
+            }
+            blocks.push(block);
+        }
+        let (jump_tables, stack_inputs) = (resolver.jump_tables(), resolver.stack_inputs());
+        let (layout, images) = resolver.finish();
+        let inputs = inputs(&function, target);
+        let has_vpt_blocks =
+            function.all_insts().any(|id| arm::needs_vpt_blocks(function[id].opcode));
+        Ok(Self {
+            function,
+            target,
+            blocks,
+            layout,
+            images,
+            jump_tables,
+            inputs,
+            stack_inputs,
+            has_vpt_blocks,
+        })
+    }
+
+    pub fn labels(&self) -> Vec<String> {
+        self.function.blocks().iter().map(|&block| self.function[block].label()).collect()
+    }
+
+    pub fn callees(&self) -> Vec<String> {
+        let calls = self.function.all_insts().map(|id| &self.function[id]);
+        calls.filter(|inst| inst.opcode.is_call()).filter_map(calls::callee).collect()
+    }
+
+    /// The registers that bring arguments.
+    pub fn inputs(&self) -> &[PhysReg] {
+        &self.inputs
+    }
+
+    /// The offsets of the words on the stack that bring arguments.
+    pub fn stack_inputs(&self) -> &[u32] {
+        &self.stack_inputs
+    }
+}
+
+fn decode(target: Target, name: &str, inst: &Inst) -> Option<Semantics> {
+    match target {
+        _ if inst.opcode.is_generic() => generic::decode(inst),
+        _ if name.contains("ADJCALLSTACK") => calls::adjust_stack(name),
+        Target::Arm => arm::decode(name, inst),
+        Target::Lanai => lanai::decode(name),
+        Target::Hexagon => hexagon::decode(name, inst),
+    }
+}
+
+/// The live-ins, and what the first block reads unannounced, but for what is only saved.
+fn inputs(function: &Function, target: Target) -> Vec<PhysReg> {
+    let entry = function.blocks()[0];
+    let mut inputs: Vec<_> = function[entry].live_ins.iter().map(|live_in| live_in.reg).collect();
+    let mut written: Vec<PhysReg> = vec![];
+    for inst in
+        function.insts(entry).map(|id| &function[id]).filter(|inst| !generic::is_silent(inst))
+    {
+        let is_new = |reg: &PhysReg| !written.iter().chain(&inputs).any(|it| it.overlaps(*reg));
+        let reads =
+            inst.uses().filter(|it| it.reads() && !it.is_implicit()).filter_map(|it| it.reg.phys());
+        inputs.extend(reads.filter(is_new).collect::<Vec<_>>());
+        let defs = inst.defs().filter_map(|def| def.reg.phys());
+        written.extend(defs.filter(|reg| !written.contains(reg)).collect::<Vec<_>>());
+    }
+    let insts = function.all_insts().map(|id| &function[id]);
+    let setup: Vec<_> = insts.filter(|inst| inst.flags.contains(InstFlags::FRAME_SETUP)).collect();
+    let is_saved =
+        |reg: PhysReg| calls::is_callee_saved(target, reg) && setup.iter().any(|it| it.reads(reg));
+    inputs.retain(|&reg| !is_saved(reg) && !calls::is_plumbing(target, reg));
+    inputs.sort_by_key(|&reg| (width_of(reg), reg.encoding()));
+    inputs.dedup();
+    inputs
+}

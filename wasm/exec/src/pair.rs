@@ -1,0 +1,144 @@
+//! Two versions of a function, ready to run on the same inputs.
+
+use passlens_trace::{Engine, FunctionTrace, Snapshot, SnapshotId, Step, Storage, Trace};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::address::{self, BUFFER_SPAN};
+use crate::input::Start;
+use crate::program::{Program, Run, Runner};
+use crate::world::World;
+use crate::{Input, Parameter, Role, Surroundings, interface};
+
+/// Enough to get into the loops of a function whose pointers are being looked for.
+const PROBE_FUEL: u32 = 400;
+
+/// A function at one moment of a Trace.
+#[derive(Clone, Copy)]
+pub struct Stage<'a> {
+    pub name: &'a str,
+    pub snapshot: &'a Snapshot,
+    pub storage: Option<&'a Storage>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn of(trace: &'a Trace, function: &'a FunctionTrace, id: SnapshotId) -> Self {
+        let storage = function.storage.iter().find(|kept| kept.0 == id).map(|kept| &kept.1);
+        Self { name: &function.name, snapshot: &trace.snapshots[id], storage }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Side {
+    Before,
+    After,
+}
+
+pub struct Pair {
+    programs: [Program; 2],
+    pub parameters: Vec<Parameter>,
+    is_big_endian: bool,
+    /// Any pass of a real LLVM may lie between the two, also one that looks into other functions.
+    pub(crate) is_any_pass: bool,
+}
+
+impl Pair {
+    /// An error names what cannot be executed.
+    pub fn new(surroundings: &Surroundings, before: &Stage, after: &Stage) -> Result<Self, String> {
+        let programs = [Program::load(surroundings, before)?, Program::load(surroundings, after)?];
+        let parameters = match &programs {
+            [Program::Ir(first), Program::Ir(second)] => {
+                let [first, second] =
+                    [first, second].map(|it| interface::of_ir(&it.module, &it.function));
+                let (first, second) = (first?, second?);
+                let is_same = first.iter().map(|it| it.shape).eq(second.iter().map(|it| it.shape));
+                is_same.then_some(first).ok_or("a function whose parameters change")?
+            }
+            [Program::Ir(source), Program::Machine(code)]
+            | [Program::Machine(code), Program::Ir(source)] => {
+                interface::of_both(surroundings, (&source.module, &source.function), code)?
+            }
+            [Program::Machine(code), _] => interface::of_machine(surroundings, before.name, code),
+        };
+        let is_big_endian = surroundings.is_big_endian();
+        let mut pair = Self { programs, parameters, is_big_endian, is_any_pass: false };
+        pair.find_pointers();
+        Ok(pair)
+    }
+
+    pub fn of_step(
+        surroundings: &Surroundings,
+        trace: &Trace,
+        function: &FunctionTrace,
+        step: &Step,
+    ) -> Result<Self, String> {
+        let [before, after] = [step.before, step.after].map(|id| Stage::of(trace, function, id));
+        let is_any_pass = step.engine != Engine::Builtin;
+        Ok(Self { is_any_pass, ..Self::new(surroundings, &before, &after)? })
+    }
+
+    /// The input to show first.
+    pub fn plain_input(&self) -> Input {
+        Start::plain(&self.parameters).as_input(&self.parameters)
+    }
+
+    pub(crate) fn program(&self, side: Side) -> &Program {
+        &self.programs[side as usize]
+    }
+
+    pub(crate) fn crosses_languages(&self) -> bool {
+        matches!(self.programs[0], Program::Ir(_)) != matches!(self.programs[1], Program::Ir(_))
+    }
+
+    pub(crate) fn start(&self, side: Side, start: &Start) -> Box<dyn Runner + '_> {
+        let world = World::new(start.seed, start.memory, self.is_big_endian);
+        self.program(side).start(&self.parameters, &start.arguments, world)
+    }
+
+    pub(crate) fn run(&self, side: Side, start: &Start, fuel: u32) -> Run<'_> {
+        Run::of(self.start(side, start), fuel, |_| {})
+    }
+
+    /// A word is a pointer if the function goes to the buffer that it is made to point at.
+    fn find_pointers(&mut self) {
+        let is_untyped = |it: &Parameter| it.role == Role::Integer && !it.name.starts_with('%');
+        for index in 0..self.parameters.len() {
+            if is_untyped(&self.parameters[index]) {
+                let mut start = Start::plain(&self.parameters);
+                let buffer = address::buffer(index);
+                start.arguments[index] = buffer.into();
+                let run = self.run(Side::Before, &start, PROBE_FUEL);
+                let is_near = |(at, _): (u64, _)| at.abs_diff(buffer) < BUFFER_SPAN / 2;
+                let is_pointer = run.state.world().memory.touched().any(is_near);
+                drop(run);
+                self.parameters[index].role =
+                    if is_pointer { Role::Pointer } else { Role::Integer };
+            }
+        }
+    }
+
+    /// An address by the argument or the global that it lies at: `%p + 12`.
+    pub(crate) fn describe(&self, surroundings: &Surroundings, start: &Start, at: u64) -> String {
+        let pointers = self.parameters.iter().zip(&start.arguments);
+        let pointers = pointers.filter(|(parameter, _)| parameter.role == Role::Pointer);
+        let mut bases: Vec<_> =
+            pointers.map(|(it, base)| (it.name.clone(), base.value as u64)).collect();
+        bases.extend(surroundings.global_at(at).map(|(name, base)| (format!("@{name}"), base)));
+        bases.extend(
+            [
+                ("stack", address::ARGUMENTS),
+                ("objects", address::OBJECTS),
+                ("constants", address::POOL),
+            ]
+            .map(|(name, base)| (name.to_owned(), base)),
+        );
+        match bases.into_iter().min_by_key(|(_, base)| base.abs_diff(at)) {
+            Some((name, base)) if base == at => name,
+            Some((name, base)) if base.abs_diff(at) < BUFFER_SPAN / 2 => {
+                format!("{name} {} {}", if at < base { '-' } else { '+' }, base.abs_diff(at))
+            }
+            _ => format!("{at:#x}"),
+        }
+    }
+}
