@@ -10,6 +10,7 @@ mod setting;
 
 mod codegen;
 mod dump;
+mod exec;
 mod fixtures;
 mod hexagon;
 mod ir;
@@ -48,6 +49,7 @@ const FAMILIES: &[&[Suite]] = &[
     dump::SUITES,
     llvm_engine::SUITES,
     hexagon::SUITES,
+    exec::SUITES,
 ];
 
 #[derive(clap::Args)]

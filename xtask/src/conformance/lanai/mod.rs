@@ -49,7 +49,7 @@ fn compare_compiled(test: &TestFile, pass: &str) -> Result<Vec<Case>> {
 
 /// llc rejects its own output where a `BRCC`, which it declares a barrier, falls through. So each
 /// of those gets a jump to the next block, which neither pass looks at.
-fn without_fall_through(mir: &str) -> String {
+pub fn without_fall_through(mir: &str) -> String {
     let mut text = String::new();
     let mut follows_brcc = false;
     for line in mir.lines() {

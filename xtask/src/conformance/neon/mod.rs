@@ -14,7 +14,7 @@ pub const SUITES: &[Suite] = &[
 ];
 
 /// A test that has vectors, or that asks for NEON, and is not one of MVE's.
-fn is_neon_test(test: &TestFile) -> bool {
+pub fn is_neon_test(test: &TestFile) -> bool {
     let has = |text| test.text.contains(text);
     (has("neon") || has(" x i8>") || has(" x i32>") || has(" x float>")) && !has("+mve")
 }

@@ -95,6 +95,7 @@ impl Cpu<'_> {
 
 /// Widens each bit of a predicate to a byte.
 fn byte_mask(predicate: Bits) -> Bits {
-    predicate
-        .rearranged(|bits| (0..16).fold(0, |mask, bit| mask | (bits >> bit & 1) * 255 << (bit * 8)))
+    predicate.rearranged(|bits| {
+        (0..16).fold(0, |mask, bit| mask | ((bits >> bit & 1) * 255) << (bit * 8))
+    })
 }

@@ -76,7 +76,7 @@ fn sequence(lane: Lane, counts_up: bool, wraps: bool) -> Option<Semantics> {
             lanes.push(next);
             next = match (counts_up, wraps) {
                 (true, true) => {
-                    (next + step ^ end).low(32).is_zero().choose(Bits::ZERO, next + step)
+                    ((next + step) ^ end).low(32).is_zero().choose(Bits::ZERO, next + step)
                 }
                 (true, false) => next + step,
                 (false, true) => next.is_zero().choose(end, next) - step,

@@ -78,7 +78,7 @@ pub fn by_mnemonic(stem: &str, lane: Option<Lane>) -> Option<Semantics> {
         "zip" => shuffle_both(lane, |index, count| index / 2 + index % 2 * count),
         "uzp" => shuffle_both(lane, |index, count| index % count * 2 + index / count),
         "trn" => shuffle_both(lane, |index, count| {
-            (index % count & !1) + index / count + index % 2 * count
+            ((index % count) & !1) + index / count + index % 2 * count
         }),
         _ => None,
     }
