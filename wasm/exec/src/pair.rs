@@ -1,5 +1,6 @@
 //! Two versions of a function, ready to run on the same inputs.
 
+use passlens_target::Target;
 use passlens_trace::{Engine, FunctionTrace, Snapshot, SnapshotId, Step, Storage, Trace};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -57,6 +58,9 @@ impl Pair {
             }
             [Program::Ir(source), Program::Machine(code)]
             | [Program::Machine(code), Program::Ir(source)] => {
+                if surroundings.target == Some(Target::Arm) && surroundings.is_big_endian() {
+                    return Err("big-endian ARM on the way from IR to machine code".into());
+                }
                 interface::of_both(surroundings, (&source.module, &source.function), code)?
             }
             [Program::Machine(code), _] => interface::of_machine(surroundings, before.name, code),

@@ -14,8 +14,8 @@ use crate::shape::Shape;
 use crate::world::{Call, End, Named};
 use crate::{Bits, Pair, Side, Surroundings};
 
-/// The second side does not end if it needs this many times the fuel of the first.
-const PATIENCE: u32 = 8;
+/// The second side does not end if it needs all the fuel, and this many times what the first did.
+const PATIENCE: u32 = 16;
 
 /// Texts in which `backticks` mark code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -67,7 +67,7 @@ pub fn judge(surroundings: &Surroundings, pair: &Pair, start: &Start, fuel: u32)
     };
     let before = run(Side::Before, fuel);
     let outcome = is_meaningful(&before).and_then(|()| {
-        let after = run(Side::After, fuel.saturating_mul(PATIENCE));
+        let after = run(Side::After, before.executed.saturating_mul(PATIENCE).max(fuel));
         let describe = |at| pair.describe(surroundings, start, at);
         compare(pair, &before, &after, &describe).map_err(|finding| excused(pair, &before, finding))
     });

@@ -65,9 +65,6 @@ pub struct Program {
 impl Program {
     pub fn load(surroundings: &Surroundings, stage: &Stage) -> Result<Self, String> {
         let target = surroundings.target.ok_or("the machine code of this target")?;
-        if target == Target::Arm && surroundings.is_big_endian() {
-            return Err("big-endian ARM".into());
-        }
         let (function, faults) =
             read_snapshot(stage.snapshot, Some(&surroundings.triple)).ok_or("this language")?;
         if let Some(fault) = faults.iter().find(|fault| fault.is_error()) {

@@ -130,17 +130,18 @@ pub fn list(is_load: bool, mode: &str, base: Base) -> Option<Semantics> {
     })
 }
 
-/// Whole registers of any size, one after the other.
+/// Whole registers of any size, one after the other. A D register is one element.
 pub fn transfer(cpu: &mut Cpu, is_load: bool, positions: &[usize], mut at: Bits) {
     for &position in positions {
-        for offset in (0..cpu.width(position)).step_by(32) {
+        let width = cpu.width(position).clamp(32, 64);
+        for offset in (0..cpu.width(position)).step_by(width as usize) {
             if is_load {
-                let word = cpu.load(at, 4);
-                cpu.set_part(position, offset, 32, word);
+                let element = cpu.load(at, width / 8);
+                cpu.set_part(position, offset, width, element);
             } else {
-                cpu.store(at, 4, cpu.get_part(position, offset, 32));
+                cpu.store(at, width / 8, cpu.get_part(position, offset, width));
             }
-            at = at + 4u32.into();
+            at = at + (width / 8).into();
         }
     }
 }
