@@ -51,5 +51,6 @@ fn write_counterexample(out: &mut impl Write, found: &Counterexample) -> io::Res
     let fill = format!("{:?}", input.memory).to_lowercase();
     writeln!(out, "  memory: {fill}, seed {}", input.seed)?;
     writeln!(out, "  before: {}", difference.before)?;
-    writeln!(out, "  after:  {}", difference.after)
+    writeln!(out, "  after:  {}", difference.after)?;
+    difference.hint.iter().try_for_each(|hint| writeln!(out, "  {hint}"))
 }

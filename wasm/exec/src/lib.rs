@@ -11,6 +11,7 @@ mod input;
 mod interface;
 mod ir;
 mod lanes;
+mod loop_notes;
 mod machine;
 mod memory;
 mod pair;

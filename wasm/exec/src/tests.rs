@@ -23,7 +23,7 @@ fn verdict(triple: &str, body: &str, (old, new): (&str, &str)) -> String {
     match Verdict::of(&surroundings, pair, Effort { runs: 80, fuel: 2000 }) {
         Verdict::NoDifference { unreached, .. } => format!("same, without {:?}", unreached[0]),
         Verdict::Differs(found) => {
-            let crate::Difference { subject, before, after } = found.difference;
+            let crate::Difference { subject, before, after, .. } = found.difference;
             format!("{}: {subject}: {before} / {after}", found.input.arguments.join(" "))
         }
         Verdict::CouldNotExecute { cause } => cause,
@@ -140,4 +140,25 @@ fn a_bad_argument_is_named() {
     };
     assert_eq!(fault("one"), "`$r6`: `one` is not a number.");
     assert_eq!(fault("4294967296"), "`$r6`: 4294967296 does not fit into 32 bits.");
+}
+
+#[test]
+fn a_count_that_disagrees_with_the_elements_is_named_as_the_cause() {
+    let twice = COPY_LOOP
+        .replace(
+            "$lr = MVE_DLSTP_32 $r2",
+            "$r2 = t2MOVi 2, 14, $noreg, $noreg\n  $lr = t2DoLoopStart $r2",
+        )
+        .replace("MVE_LETP", "t2LoopEndDec");
+    let surroundings = Surroundings::new(Some(MVE), "");
+    let pair = pair(
+        &surroundings,
+        [
+            &twice,
+            &twice.replace("t2DoLoopStart", "MVE_DLSTP_32").replace("t2LoopEndDec", "MVE_LETP"),
+        ],
+    )
+    .unwrap();
+    let hint = pair.watch(&surroundings, &pair.plain_input()).unwrap().difference.unwrap().hint;
+    assert!(hint.unwrap().contains("element count of 2, and so a trip count of 1"));
 }

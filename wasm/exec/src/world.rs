@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use crate::loop_notes::LoopNotes;
 use crate::memory::Memory;
 use crate::shape::Shape;
 use crate::{Bits, Fill};
@@ -44,6 +45,7 @@ pub struct Call {
 pub struct World {
     pub memory: Memory,
     pub calls: Vec<Call>,
+    pub loops: LoopNotes,
     /// What first depended on an undefined value, which then has no one right outcome.
     pub guess: Option<&'static str>,
     seed: u32,
@@ -53,7 +55,7 @@ pub struct World {
 impl World {
     pub fn new(seed: u32, fill: Fill, is_big_endian: bool) -> Self {
         let (memory, noise) = (Memory::new(seed, fill, is_big_endian), Rng::with_seed(seed.into()));
-        Self { memory, calls: vec![], guess: None, seed, noise }
+        Self { memory, calls: vec![], loops: LoopNotes::default(), guess: None, seed, noise }
     }
 
     /// An undefined value.

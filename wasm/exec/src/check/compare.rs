@@ -12,7 +12,7 @@ use crate::memory::{LINE, Memory};
 use crate::program::{Run, Runner};
 use crate::shape::Shape;
 use crate::world::{Call, End, Named};
-use crate::{Bits, Pair, Side, Surroundings};
+use crate::{Bits, Pair, Side, Surroundings, loop_notes};
 
 /// The second side does not end if it needs all the fuel, and this many times what the first did.
 const PATIENCE: u32 = 16;
@@ -24,6 +24,8 @@ pub struct Difference {
     pub subject: String,
     pub before: String,
     pub after: String,
+    /// A sentence on a known assumption of the pass that this input breaks.
+    pub hint: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +52,7 @@ fn differs(
         subject: subject.into(),
         before: before.into(),
         after: after.into(),
+        hint: None,
     }))
 }
 
@@ -69,7 +72,13 @@ pub fn judge(surroundings: &Surroundings, pair: &Pair, start: &Start, fuel: u32)
     let outcome = is_meaningful(&before).and_then(|()| {
         let after = run(Side::After, before.executed.saturating_mul(PATIENCE).max(fuel));
         let describe = |at| pair.describe(surroundings, start, at);
-        compare(pair, &before, &after, &describe).map_err(|finding| excused(pair, &before, finding))
+        compare(pair, &before, &after, &describe).map_err(|mut finding| {
+            if let Finding::Differs(difference) = &mut finding {
+                difference.hint =
+                    loop_notes::hint(&before.state.world().loops, &after.state.world().loops);
+            }
+            excused(pair, &before, finding)
+        })
     });
     Trial { finding: outcome.err().unwrap_or(Finding::Same), executed, blocks }
 }

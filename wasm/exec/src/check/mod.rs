@@ -103,12 +103,20 @@ fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
     let (mut runs, mut executed, mut unsupported) = (0, [0; 2], None);
     let mut excuses = BTreeMap::<String, u32>::new();
     let mut budget = u64::from(effort.fuel) * FUEL_IN_RUNS;
+    let mut hinted = None;
+    let counterexample = |(start, difference)| {
+        let (start, difference) =
+            shrink::shrink(surroundings, pair, start, difference, effort.fuel);
+        let parameters = pair.parameters.iter().map(|it| it.name.clone()).collect();
+        let input = start.as_input(&pair.parameters);
+        Verdict::Differs(Counterexample { parameters, input, difference })
+    };
     for seed in 0..effort.runs {
         let start = Start::seeded(&pair.parameters, seed);
         // Once the budget is spent, only short runs count.
         let fuel = budget.clamp((effort.fuel / 20).into(), effort.fuel.into()) as u32;
         let trial = judge(surroundings, pair, &start, fuel);
-        budget = budget.saturating_sub(trial.executed[0].into());
+        budget = budget.saturating_sub(trial.executed[0].max(trial.executed[1]).into());
         match trial.finding {
             Finding::Same => {
                 runs += 1;
@@ -117,16 +125,17 @@ fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
                     trial.blocks[side].iter().for_each(|&block| reached[side][block] = true);
                 }
             }
-            Finding::Differs(difference) => {
-                let (start, difference) =
-                    shrink::shrink(surroundings, pair, start, difference, fuel);
-                let parameters = pair.parameters.iter().map(|it| it.name.clone()).collect();
-                let input = start.as_input(&pair.parameters);
-                return Verdict::Differs(Counterexample { parameters, input, difference });
+            // An input that breaks a known assumption must not hide a fault on one that keeps it.
+            Finding::Differs(difference) if difference.hint.is_some() => {
+                hinted.get_or_insert((start, difference));
             }
+            Finding::Differs(difference) => return counterexample((start, difference)),
             Finding::Unsupported(what) => unsupported = unsupported.or(Some(what)),
             Finding::Void(excuse) => *excuses.entry(excuse).or_default() += 1,
         }
+    }
+    if let Some(found) = hinted {
+        return counterexample(found);
     }
     if let Some(what) = unsupported {
         return Verdict::without_semantics(&what);

@@ -15,13 +15,16 @@ pub fn shrink(
     difference: Difference,
     fuel: u32,
 ) -> (Start, Difference) {
+    let has_hint = difference.hint.is_some();
     let (mut best, mut tries) = ((start, difference), 0);
     loop {
         let candidates = simpler(&pair.parameters, &best.0);
         let still_differs = |start: Start| {
             tries += 1;
             match (tries <= MOST_TRIES).then(|| judge(surroundings, pair, &start, fuel).finding)? {
-                Finding::Differs(difference) => Some((start, difference)),
+                Finding::Differs(difference) if difference.hint.is_some() == has_hint => {
+                    Some((start, difference))
+                }
                 _ => None,
             }
         };

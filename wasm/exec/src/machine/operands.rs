@@ -34,6 +34,9 @@ pub struct Operands {
     /// The explicit uses and definitions, without predicates and optional flags.
     pub inputs: Vec<usize>,
     pub outputs: Vec<usize>,
+    /// Where ARM's condition starts, and MVE's predicate.
+    pub condition: Option<usize>,
+    pub vpred: Option<usize>,
     /// Each definition with the use that is tied to it.
     pub ties: Vec<(usize, usize)>,
 }
@@ -82,6 +85,8 @@ impl<'a> Resolver<'a> {
     /// With the name of an operand that has no value here, if there is one.
     pub fn operands(&mut self, inst: &Inst) -> (Operands, Option<String>) {
         let (mut operands, mut fault) = (Operands::default(), None);
+        operands.condition = inst.opcode.operands().iter().position(|it| it.is_predicate());
+        operands.vpred = arm::vpred_operand(inst.opcode);
         for (index, operand) in inst.operands.iter().enumerate() {
             let value = self.value(operand).map_err(|what| fault = Some(what.to_owned()));
             operands.all.push(value.unwrap_or(Value::Nothing));

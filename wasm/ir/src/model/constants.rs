@@ -93,11 +93,13 @@ impl Constant {
 }
 
 /// The low `bits` bits of a number.
+#[inline]
 pub fn truncate(value: u128, bits: u32) -> u128 {
     if bits >= 128 { value } else { value & ((1 << bits) - 1) }
 }
 
 /// The low `bits` bits of a number, read as two's complement.
+#[inline]
 pub fn sign_extend(value: u128, bits: u32) -> i128 {
     let spare = 128 - bits.clamp(1, 128);
     (value << spare) as i128 >> spare

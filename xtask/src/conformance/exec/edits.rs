@@ -1,9 +1,112 @@
 //! Makes one wrong edit to a pass's output at a time, and expects an alarm.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
+use passlens_exec::{Effort, Pair, Stage, Surroundings, Verdict, is_checked};
+use passlens_mir::{Function, InstId, print_inst, read_snapshot, snapshot};
+use passlens_trace::{FunctionTrace, Step, Trace};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::conformance::{Figure, Setting};
+use super::passes::families;
+use super::wrong::{KINDS, forget_results};
+use crate::conformance::{Case, Figure, Setting, judge_each};
 
-pub fn run(_: &Setting) -> Result<Vec<Figure>> {
-    Ok(vec![])
+const EFFORT: Effort = Effort { runs: 120, fuel: 4000 };
+
+pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
+    let mut cases = vec![];
+    for family in families(setting, 6)? {
+        cases.extend(judge_each(&family.tests, |test| {
+            let traces = family.traces(test)?;
+            Ok(traces.iter().flat_map(|trace| edit_all(&test.name, trace)).collect())
+        })?);
+    }
+    for (kind, _) in KINDS {
+        let of_kind = || cases.iter().filter(|case: &&Case| case.name.contains(kind));
+        println!(
+            "  {kind}: {} of {}",
+            of_kind().filter(|it| it.miss.is_none()).count(),
+            of_kind().count()
+        );
+    }
+    Ok(vec![Figure::new("wrong edits that are caught", cases).at_least_percent(95.0)])
+}
+
+fn edit_all(test: &str, trace: &Trace) -> Vec<Case> {
+    let (surroundings, mut cases) = (Surroundings::of(trace), vec![]);
+    for function in &trace.functions {
+        for step in function.steps.iter().filter(|step| is_checked(trace, step)) {
+            let name = format!("{test} @{} {}", function.name, step.pass.id);
+            cases.extend(Output { surroundings: &surroundings, trace, function, step }.edit(&name));
+        }
+    }
+    cases
+}
+
+struct Output<'a> {
+    surroundings: &'a Surroundings,
+    trace: &'a Trace,
+    function: &'a FunctionTrace,
+    step: &'a Step,
+}
+
+impl Output<'_> {
+    fn verdict(&self, edited: &Function) -> Verdict {
+        let [before, after] =
+            [self.step.before, self.step.after].map(|id| Stage::of(self.trace, self.function, id));
+        let pair =
+            Pair::new(self.surroundings, &before, &Stage { snapshot: &snapshot(edited), ..after });
+        Verdict::of(self.surroundings, pair, EFFORT)
+    }
+
+    fn is_caught(&self, edited: &Function) -> bool {
+        matches!(self.verdict(edited), Verdict::Differs(_))
+    }
+
+    /// One edit of each kind, where the output as it is raises no alarm.
+    fn edit(&self, name: &str) -> Vec<Case> {
+        let after = &self.trace.snapshots[self.step.after];
+        let Some((function, _)) = read_snapshot(after, self.trace.triple.as_deref()) else {
+            return vec![];
+        };
+        let Verdict::NoDifference { unreached: [_, unreached], .. } = self.verdict(&function)
+        else {
+            return vec![];
+        };
+        let unreached: BTreeSet<_> = unreached.into_iter().collect();
+        let is_executed =
+            |&id: &InstId| !unreached.contains(&function[function.block_of(id)].label());
+        let mut executed: Vec<_> = function.all_insts().filter(is_executed).collect();
+        fastrand::Rng::with_seed(xxh3_64(name.as_bytes())).shuffle(&mut executed);
+
+        let mut cases = vec![];
+        for (kind, make) in KINDS {
+            let mut edited = function.clone();
+            let Some(&id) = executed.iter().find(|&&id| make(&mut edited, id).is_some()) else {
+                continue;
+            };
+            let (old, new) = (print_inst(&function, id), print_inst(&edited, id));
+            let miss = || {
+                format!(
+                    "{}: `{old}` became `{new}`\n{}",
+                    self.explain(&function, id),
+                    snapshot(&edited).text
+                )
+            };
+            cases.push(Case::new(
+                format!("{name} ({kind})"),
+                if self.is_caught(&edited) { Ok(()) } else { Err(miss()) },
+            ));
+        }
+        cases
+    }
+
+    fn explain(&self, function: &Function, id: InstId) -> &'static str {
+        let mut without = function.clone();
+        match forget_results(&mut without, id) {
+            Some(()) if !self.is_caught(&without) => "nothing depends on its result",
+            _ => "what depends on it comes out the same",
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 mod edits;
 mod passes;
+mod wrong;
 
 use super::Suite;
 

@@ -87,7 +87,13 @@ fn judge(test: &str, trace: &Trace) -> Vec<Case> {
             let (executed, alarm) = match checked.verdict {
                 Verdict::CouldNotExecute { cause } => (Err(cause), None),
                 Verdict::NoDifference { .. } => (Ok(()), Some(Ok(()))),
-                Verdict::Differs(_) if warns(step) => (Ok(()), Some(Ok(()))),
+                Verdict::Differs(found) if warns(step) || found.difference.hint.is_some() => {
+                    println!(
+                        "  real: {name}: {}",
+                        found.difference.hint.as_deref().unwrap_or("the pass warns of it")
+                    );
+                    (Ok(()), Some(Ok(())))
+                }
                 Verdict::Differs(found) => {
                     let [before, after] =
                         [step.before, step.after].map(|id| &trace.snapshots[id].text);

@@ -1,8 +1,10 @@
 //! Low-overhead loops: LLVM's pseudos, and the instructions that they become.
 
+use passlens_target::arm::op;
 use passlens_target::arm::reg::LR;
 
 use crate::Bits;
+use crate::loop_notes::LoopStart;
 use crate::machine::{Cpu, Semantics, does};
 
 pub fn decode(name: &str) -> Option<Semantics> {
@@ -12,22 +14,22 @@ pub fn decode(name: &str) -> Option<Semantics> {
     match stem {
         "t2DoLoopStart" | "t2DoLoopStartTP" | "t2WhileLoopSetup" | "t2DLS" | "MVE_DL" => {
             does(move |cpu| {
-                cpu.output(0, cpu.input(0));
-                cpu.arm.tail_element = element.or(cpu.arm.tail_element);
+                note_start(cpu, element);
+                begin(cpu, element);
             })
         }
         "t2WhileLoopStartLR" | "t2WhileLoopStartTP" => does(|cpu| {
-            let count = cpu.input(0);
-            cpu.output(0, count);
-            cpu.jump_if(count.is_zero(), cpu.last_input());
+            note_start(cpu, None);
+            cpu.jump_if(cpu.input(0).is_zero(), cpu.last_input());
+            begin(cpu, None);
         }),
         "t2WhileLoopStart" | "t2WLS" | "MVE_WL" => does(move |cpu| {
-            let count = cpu.input(0);
-            if cpu.world.decide(count.is_zero()) {
-                return cpu.jump(cpu.input(1));
+            note_start(cpu, element);
+            if cpu.world.decide(cpu.input(0).is_zero()) {
+                cpu.jump(cpu.input(1))
+            } else {
+                begin(cpu, element)
             }
-            cpu.output(0, count);
-            cpu.arm.tail_element = element.or(cpu.arm.tail_element);
         }),
         "t2LoopDec" => does(|cpu| cpu.output(0, cpu.input(0) - cpu.input(1))),
         "t2LoopEnd" => does(|cpu| cpu.jump_if(!cpu.input(0).is_zero(), cpu.input(1))),
@@ -48,6 +50,31 @@ pub fn decode(name: &str) -> Option<Semantics> {
     }
 }
 
+fn note_start(cpu: &mut Cpu, element: Option<u32>) {
+    let count = cpu.input(0).value as u32;
+    let rounds = count.div_ceil(element.map_or(1, |size| 16 / size));
+    cpu.world.loops.starts.push(LoopStart { rounds, elements: element.map(|_| count) });
+}
+
+fn begin(cpu: &mut Cpu, element: Option<u32>) {
+    cpu.output(0, cpu.input(0));
+    cpu.arm.tail_element = element.or(cpu.arm.tail_element);
+    cpu.arm.counter_is_off = element.is_some();
+}
+
+/// Notes an instruction that takes a hardware loop's counter for what the pseudos left there.
+pub fn watch_counter(cpu: &mut Cpu) {
+    let inst = cpu.inst();
+    if !cpu.arm.counter_is_off || matches!(inst.opcode, op::MVE_LETP | op::t2LEUpdate) {
+        return;
+    }
+    let has_counter = |positions: &[usize]| positions.iter().any(|&at| inst.reg_at(at) == LR);
+    if has_counter(&cpu.operands().inputs) {
+        cpu.world.loops.counter_reader.get_or_insert(inst.opcode.name());
+    }
+    cpu.arm.counter_is_off = !has_counter(&cpu.operands().outputs);
+}
+
 /// The last round leaves the counter as it is.
 fn go_round(cpu: &mut Cpu, step: u32) -> bool {
     let left = cpu.reg(LR);
@@ -56,5 +83,6 @@ fn go_round(cpu: &mut Cpu, step: u32) -> bool {
         cpu.output(0, left - step.into());
         cpu.jump(cpu.input(1));
     }
+    cpu.arm.counter_is_off |= !goes_on;
     goes_on
 }

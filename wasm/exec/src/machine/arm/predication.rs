@@ -3,8 +3,8 @@
 //! Before its block is formed, an instruction's own operands predicate it. Afterwards the block
 //! does, as on the processor, and an instruction that disagrees with its block has no meaning.
 
-use passlens_target::arm::{op, reg, vpred_operand};
-use passlens_target::{Opcode, OperandInfo};
+use passlens_target::Opcode;
+use passlens_target::arm::{op, reg};
 
 use crate::Bits;
 use crate::bits::ones;
@@ -43,6 +43,8 @@ pub struct State {
     vpt_block: Pending,
     /// In a tail-predicated loop, the bytes of an element.
     pub(super) tail_element: Option<u32>,
+    /// `lr` holds something other than the rounds that are left, as LLVM's pseudos would have it.
+    pub(super) counter_is_off: bool,
     /// A bit for each byte that the current MVE instruction may touch.
     pub(super) active: Bits,
 }
@@ -68,8 +70,11 @@ pub fn execute(cpu: &mut Cpu, semantics: &Semantics) {
     if opcode == passlens_target::op::IMPLICIT_DEF {
         return semantics(cpu);
     }
-    let own = opcode.operands().iter().copied().position(OperandInfo::is_predicate);
-    let own = own.and_then(|position| inst.imm_at(position)).map_or(flags::ALWAYS, |it| it as u32);
+    let own = cpu
+        .operands()
+        .condition
+        .and_then(|position| inst.imm_at(position))
+        .map_or(flags::ALWAYS, |it| it as u32);
     let of_block = cpu.arm.it_block.take().map(|is_else| cpu.arm.it_condition ^ u32::from(is_else));
     if of_block.is_some_and(|condition| condition != own) {
         return disagrees(cpu, "IT");
@@ -77,6 +82,7 @@ pub fn execute(cpu: &mut Cpu, semantics: &Semantics) {
     let in_vpt_block = cpu.arm.vpt_block.take();
     let Some(active) = active_bytes(cpu, in_vpt_block) else { return disagrees(cpu, "VPT") };
     cpu.arm.active = active;
+    super::loops::watch_counter(cpu);
 
     let holds =
         if own == flags::ALWAYS { true.into() } else { flags::holds(own, cpu.reg(reg::CPSR)) };
@@ -105,7 +111,7 @@ fn disagrees(cpu: &mut Cpu, block: &str) {
 /// `None` if the instruction's predicate is not that of its place in a VPT block.
 fn active_bytes(cpu: &Cpu, in_block: Option<bool>) -> Option<Bits> {
     let all = Bits::of(ones(16));
-    let Some(position) = vpred_operand(cpu.inst().opcode) else {
+    let Some(position) = cpu.operands().vpred else {
         return in_block.is_none().then(|| tail(cpu));
     };
     let predicate = match (cpu.inst().imm_at(position)?, in_block) {
