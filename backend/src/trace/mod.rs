@@ -70,6 +70,9 @@ fn trace_test(args: &Args, reader: impl Read, out: &mut impl Write) -> Result<Ve
     show(args, Some(&input.text), &exploration, out)?;
     out.flush()?;
     message::print(&input, &exploration.diagnostics);
+    if exploration.trace.functions.is_empty() && exploration.diagnostics.is_empty() {
+        eprintln!("{}: note: it has no function to show", input.name);
+    }
     for notice in &exploration.notices {
         eprintln!("{}: note: {}", input.name, notice.message);
     }

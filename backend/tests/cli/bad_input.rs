@@ -57,3 +57,8 @@ fn bitcode_names_the_program_that_reads_it() {
         assert!(run.code == 1 && run.err.contains("llvm-dis"), "{line}: {run:?}");
     }
 }
+
+#[test]
+fn an_empty_file_is_said_to_have_no_function() {
+    assert!(passlens("trace -", "").err.contains("no function to show"));
+}

@@ -1,6 +1,6 @@
 //! The line that heads a dump, in the styles of both pass managers and of `-print-changed`.
 
-use crate::tidy::without_colour;
+use passlens_source::without_colour;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 

@@ -1,9 +1,9 @@
 //! `-print-changed=diff` and `=cdiff`, which give a function before and after in one text.
 
+use passlens_source::without_colour;
 use passlens_trace::Language;
 
 use crate::body::{Dump, first_line, lines};
-use crate::tidy::without_colour;
 
 pub struct Patch {
     language: Language,

@@ -244,6 +244,7 @@ fn pieces_gzip_and_the_marks_of_copying_change_nothing() {
         &encoder.finish().unwrap(),
         windows.as_bytes(),
         pasted.as_bytes(),
+        text.replace("# Machine code", "\x1b[32m#\u{a0}Machine code\x1b[0m").as_bytes(),
         text.trim_end().as_bytes(),
     ] {
         assert!(looks_like_log(&bytes[..bytes.len() - 9]));

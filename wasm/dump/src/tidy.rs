@@ -2,17 +2,18 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memrchr};
+use memchr::{memchr2, memrchr};
+use passlens_source::{ESCAPE, without_colour};
 
 use crate::body::{first_line, lines};
 
-const ESCAPE: u8 = 0x1b;
+const NO_BREAK_SPACE: &str = "\u{a0}";
 
-/// A section whose banner is clean is taken to be clean, so that most logs are never copied.
+/// Line ends are judged by the banner's. Most logs are clean, and are never copied.
 pub fn tidy(section: &[u8], is_last: bool) -> Cow<'_, [u8]> {
-    let banner = first_line(section);
+    let has_marks = memchr2(ESCAPE, NO_BREAK_SPACE.as_bytes()[0], section).is_some();
     let mut text = Cow::Borrowed(section);
-    if banner.last().is_some_and(u8::is_ascii_whitespace) || banner.contains(&ESCAPE) {
+    if has_marks || first_line(section).last().is_some_and(u8::is_ascii_whitespace) {
         let mut clean = Vec::with_capacity(section.len());
         lines(section).for_each(|line| push_line(&mut clean, line));
         text = clean.into();
@@ -24,7 +25,10 @@ pub fn tidy(section: &[u8], is_last: bool) -> Cow<'_, [u8]> {
 }
 
 fn push_line(clean: &mut Vec<u8>, line: &[u8]) {
-    let plain = without_colour(line);
+    let mut plain = without_colour(line);
+    if !plain.is_ascii() {
+        plain = String::from_utf8_lossy(&plain).replace(NO_BREAK_SPACE, " ").into_bytes().into();
+    }
     // A patch marks a blank line that both sides have with one space.
     let is_blank_of_patch = matches!(&*plain, b" \n" | b" \r\n");
     clean.extend_from_slice(if is_blank_of_patch { b" " } else { plain.trim_ascii_end() });
@@ -37,18 +41,4 @@ fn lacks_only_its_newline(text: &[u8]) -> bool {
     matches!(last, [b'}' | b'!', ..])
         || last.starts_with(b"attributes #")
         || last.starts_with(b"# End machine code")
-}
-
-pub fn without_colour(mut line: &[u8]) -> Cow<'_, [u8]> {
-    if memchr(ESCAPE, line).is_none() {
-        return line.into();
-    }
-    let mut plain = vec![];
-    while let Some(start) = memchr(ESCAPE, line) {
-        plain.extend_from_slice(&line[..start]);
-        let length = line[start..].iter().position(u8::is_ascii_alphabetic);
-        line = length.map_or(&[], |length| &line[start + length + 1..]);
-    }
-    plain.extend_from_slice(line);
-    plain.into()
 }

@@ -8,7 +8,7 @@ mod tests;
 
 use std::borrow::Cow;
 
-use crate::{Diagnostic, Format, Location};
+use crate::{Diagnostic, ESCAPE, Format, Location, without_colour};
 
 /// More lines than this above the code are no title, and get the reader's message.
 const MAX_TITLE_LINES: usize = 8;
@@ -78,6 +78,9 @@ fn plain_characters(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text.strip_prefix('\u{feff}').unwrap_or(text));
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    if text.contains(char::from(ESCAPE)) {
+        text = String::from_utf8_lossy(&without_colour(text.as_bytes())).into_owned().into();
     }
     // Where only comments have them, LLVM reads the file as it is.
     let is_spoiled = |line: &str| line.contains('\u{a0}') && !line.starts_with(['#', ';']);

@@ -51,6 +51,7 @@ fn clean_text_is_unchanged() {
 fn marks_and_line_ends_change_nothing() {
     check(|text| format!("\u{feff}{}", text.replace('\n', "\r\n")));
     check(|text| text.replace('\n', "\r"));
+    check(|text| each_line(text, |_, line| format!("\x1b[1;32m{line}\x1b[m\x1b[K")));
     check(|text| text.replace("  ", "\u{a0} "));
 }
 
