@@ -42,3 +42,13 @@ fn a_machine_dump_has_hovers_and_overlays_with_or_without_its_triple() {
         assert_eq!(at(8).reaching, [("$r0".into(), vec![6])]);
     }
 }
+
+#[test]
+fn inline_assembly_reads_its_registers_and_debug_values_do_not() {
+    let text = "bb.0:\n  %0:gpr = COPY $r0\n  %1:gpr = COPY $r1\n  \
+        DBG_VALUE %1:gpr, $noreg, !\"a\", !DIExpression(), debug-location !3; a.c:1:1 line no:1\n  \
+        INLINEASM &\"pld [$0]; nop\" [sideeffect] [attdialect], $0:[reguse:GPR], %0:gpr, !7\n";
+    let facts = overlay(Some("armv7"), &snapshot(Language::MachineDump, text)).unwrap();
+    assert_eq!(facts[2].as_ref().unwrap().live, ["%0"]);
+    assert_eq!(facts[4].as_ref().unwrap().reaching, [("%0".into(), vec![1])]);
+}

@@ -4,6 +4,7 @@
 
 mod body;
 mod cursor;
+mod dump;
 mod finish;
 mod frame;
 mod header;
