@@ -1,13 +1,13 @@
 //! `opt`.
 
-use passlens_ir::{self as ir, Function, Module};
+use passlens_ir::{self as ir, Attribute, Function, Module};
 use passlens_pass::{Context, Pass, Run};
 use passlens_target::{Subtarget, Target};
 use passlens_trace::StepStatus;
 
 use super::subtargets::Subtargets;
 use super::{Driver, skips};
-use crate::{Tool, passes, triple};
+use crate::{Invocation, Tool, passes, triple};
 
 impl Driver<'_> {
     pub(super) fn optimise(&mut self, text: &str) {
@@ -24,6 +24,7 @@ impl Driver<'_> {
         if let Some(given) = call.value("mtriple") {
             module.set_triple(&triple::normalize(given));
         }
+        record_processor(call, &mut module);
         let passes = self.find_passes(&ids, module.triple().and_then(Target::from_triple));
         self.for_each_function(&mut module, |driver, module, function, subtarget| {
             driver.run_on_ir_function(&passes, module, function, subtarget);
@@ -91,5 +92,27 @@ impl Driver<'_> {
             self.recorder.step(pass, status, context.report, result);
             has_run
         })
+    }
+}
+
+/// As `opt` does, writes `-mcpu` and `-mattr` into the attributes of every function.
+fn record_processor(call: &Invocation, module: &mut Module) {
+    let features: Vec<_> = call.list("mattr").collect();
+    let text = |key: &str, value| Attribute::Text { key: key.into(), value };
+    for id in module.defined_globals().collect::<Vec<_>>() {
+        let global = &mut module.globals[id];
+        let old = &module.attributes[global.attributes];
+        let cpu = call.value("mcpu").filter(|_| old.text("target-cpu").is_none());
+        if global.signature().is_none() || cpu.is_none() && features.is_empty() {
+            continue;
+        }
+        let mut new = old.clone();
+        new.0.extend(cpu.map(|cpu| text("target-cpu", cpu.into())));
+        if !features.is_empty() {
+            let own = old.text("target-features").filter(|own| !own.is_empty());
+            let all: Vec<_> = own.into_iter().chain(features.iter().copied()).collect();
+            new.0.push(text("target-features", all.join(",")));
+        }
+        global.attributes = module.attributes.intern(new);
     }
 }

@@ -55,6 +55,14 @@ pub(super) fn update(module: &mut Module, manner: Manner) -> Successors {
             still_there.and_then(|call| successors.remove(&module.callee(call)?));
         }
     });
+    if manner == Manner::Llvm {
+        // LLVM declares the new lifetime marker only for a call that it keeps.
+        let mut markers: Vec<_> = replacements.into_values().flatten().collect();
+        markers.retain(|(_, change)| matches!(change, Change::Drop(_)));
+        let called = if markers.is_empty() { called } else { called_types(module) };
+        let unused = markers.into_iter().filter(|(new, _)| !called.contains_key(new));
+        successors.extend(unused.map(|(new, _)| (new, None)));
+    }
     module.order.retain(|id| !successors.contains_key(id));
     module.by_name.retain(|_, id| !successors.contains_key(id));
     successors

@@ -27,12 +27,15 @@ fn has_kind(callee: &Callee, kind: &str) -> bool {
 
 pub fn allocates(callee: &Callee) -> bool {
     let types = &callee.module.types;
-    let gives_pointer = types
-        .as_function(callee.call.signature)
-        .is_some_and(|(result, ..)| types.address_space(result).is_some());
-    let is_known =
-        |name: &str| ALLOCATORS.contains(&name) || NEW.iter().any(|new| name.starts_with(new));
-    has_kind(callee, "alloc") || gives_pointer && library_name(callee).is_some_and(is_known)
+    let is_pointer = |ty| types.address_space(ty).is_some();
+    let is_known = |name: &str| match types.as_function(callee.call.signature) {
+        Some((result, &[first, ..], _)) if is_pointer(result) => match is_pointer(first) {
+            true => ALLOCATORS.contains(&name),
+            false => NEW.iter().any(|new| name.starts_with(new)),
+        },
+        _ => false,
+    };
+    has_kind(callee, "alloc") || library_name(callee).is_some_and(is_known)
 }
 
 pub fn does_nothing(callee: &Callee) -> Option<&'static str> {
