@@ -109,7 +109,7 @@ export class Explorer {
 
   /** The lines that the diff marks as removed and as added. */
   async changes() {
-    await this.page.locator(".line:is(.removed, .added)").first().waitFor();
+    await this.page.locator(".line:is(.removed, .added, .moved)").first().waitFor();
     return {
       removed: await this.texts(".line.removed .text"),
       added: await this.texts(".line.added .text"),
