@@ -1,4 +1,4 @@
-//! Runs one program: no shell, no environment, limited, and shut into a folder.
+//! Runs one program: no shell, no inherited environment, limited, and shut into a folder.
 
 #[cfg(target_os = "linux")]
 mod landlock;
@@ -95,6 +95,8 @@ fn spawn(launch: &Launch, limits: Limits) -> io::Result<(Child, PipeReader, Pipe
     let errors = if launch.merges_streams { out.try_clone()? } else { errors };
     let mut command = Command::new(launch.program);
     command.args(launch.args).env_clear().current_dir(launch.folder).process_group(0);
+    // Landlock keeps a crashing LLVM from its symboliser, and it would then exit with another error.
+    command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
     command.stdin(stdin).stdout(out).stderr(errors);
     let mut enter = landlock::prepare(launch.readable, launch.folder)?;
     // SAFETY: between fork and exec the closure only makes system calls. It takes no lock, and

@@ -10,9 +10,7 @@ const LENGTH_LIMIT: usize = 1000;
 pub fn in_log(log: &str, input_name: Option<&str>) -> Vec<Diagnostic> {
     let mut messages = Vec::new();
     let may_be_message = |line: &&str| !line.starts_with([' ', '\t', ';', '@', '!', '#']);
-    // LLVM says this as it dies of something else.
-    let is_aftermath = |line: &&str| line.contains("IO failure on output stream");
-    for line in log.lines().filter(may_be_message).filter(|line| !is_aftermath(line)) {
+    for line in log.lines().filter(may_be_message) {
         if let Some(message) = message(line, input_name).filter(|it| !messages.contains(it)) {
             messages.push(message);
         }

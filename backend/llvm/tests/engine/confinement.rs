@@ -150,3 +150,11 @@ fn output_and_memory_are_limited() {
         explore(&engine, "opt -passes=dce", "@a = global <2000000000 x i8> splat (i8 1)\n");
     assert_eq!(messages(&greedy), "error: out of memory\n");
 }
+
+#[test]
+fn a_crash_is_still_a_crash() {
+    let Some(engine) = engine_with(LlvmArgs::default()) else { return };
+    let test = "; RUN: not --crash opt -passes=trigger-crash-module -disable-output %s\n";
+    let result = engine.run_test("t.ll", test, None, &|_| None, &Cancel::default()).unwrap();
+    assert_eq!(format!("{:?}", result.status), "Pass");
+}

@@ -116,7 +116,9 @@ fn machine_passes_and_flags_that_no_help_lists_are_allowed() {
     let command = "llc -mtriple=hexagon -stop-after=prologepilog -pipeliner-ignore-recmii";
     let exploration = explore(&engine, command, SQUARE);
     assert_eq!(messages(&exploration), "");
-    assert_eq!(exploration.trace.functions[0].steps.last().unwrap().pass.id, "prologepilog");
+    let steps = &exploration.trace.functions[0].steps;
+    let last: Vec<_> = steps.iter().rev().take(2).map(|step| &step.pass.id).collect();
+    assert_eq!(last, ["stack-frame-layout", "prologepilog"]);
 }
 
 #[test]
