@@ -86,7 +86,7 @@ export type FunctionRef = { function: number; trace: number };
 
 export type FunctionSummary = { changed: boolean; failed: boolean; initial: SnapshotId; name: string; sourceLine: number | null; steps: number };
 
-export type FunctionTrace = { initial: SnapshotId; name: string; sourceLine: number | null; steps: Array<Step> };
+export type FunctionTrace = { initial: SnapshotId; name: string; sourceLine: number | null; steps: Array<Step>; storage: Array<[SnapshotId, Storage]> };
 
 export type GraphBlock = { after: BlockFacts | null; before: BlockFacts | null; change: Change; height: number; width: number; x: number; y: number };
 
@@ -190,6 +190,8 @@ export type SourceLine = { column: number; file: string | null; inferred: boolea
 
 export type Span = { changed?: boolean; column: number; detail?: Detail | null; kind: TokenKind; operand?: number | null; role?: Role | null; symbol?: string | null; text: string };
 
+export type StackSlot = { id: number; offset: number | null; size: number };
+
 export type Step = { after: SnapshotId; allocation: Allocation | null; before: SnapshotId; engine: Engine; origins: Array<Origin>; pass: PassName; reasons: Array<Reason>; replay: Replay | null; solver: Array<SolverMove>; status: StepStatus };
 
 export type StepPair = { differs: boolean; left: number | null; leftSnapshot: SnapshotId; right: number | null; rightSnapshot: SnapshotId };
@@ -197,6 +199,8 @@ export type StepPair = { differs: boolean; left: number | null; leftSnapshot: Sn
 export type StepStatus = { kind: "ran" } | { cause: string; kind: "refused" } | { cause: string; kind: "failed" };
 
 export type StepSummary = { after: SnapshotId; allocates: boolean; before: SnapshotId; engine: Engine; occurrence: number; pass: PassName; reasons: number; replay: Replay | null; status: StepStatus; warns: boolean };
+
+export type Storage = { constants: Array<string>; jumpTables: Array<Array<number>>; stack: Array<StackSlot> };
 
 export type TargetInfo = { architecture: string; flags: string; title: string };
 
@@ -212,7 +216,7 @@ export type TokenKind = "opcode" | "immediate" | "string" | "metadata" | "commen
 
 export type Tool = "llc" | "opt";
 
-export type Trace = { functions: Array<FunctionTrace>; snapshots: Snapshots; triple: string | null };
+export type Trace = { functions: Array<FunctionTrace>; module: string | null; snapshots: Snapshots; triple: string | null };
 
 export type Upgrade = { diagnostics: Array<Diagnostic>; text: string };
 
