@@ -8,6 +8,7 @@ use passlens_trace::Trace;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::address::{GLOBAL_SPAN, GLOBALS};
+use crate::ir::ModuleIndex;
 
 const SLOTS: u64 = (GLOBALS.end - GLOBALS.start) / GLOBAL_SPAN;
 
@@ -15,7 +16,7 @@ pub struct Surroundings {
     pub(crate) triple: String,
     pub(crate) target: Option<Target>,
     pub(crate) module: Module,
-    pub(crate) module_text: String,
+    pub(crate) index: ModuleIndex,
     /// The global in each slot that is taken.
     slots: RefCell<FxHashMap<u64, String>>,
 }
@@ -32,8 +33,8 @@ impl Surroundings {
         let mut module = ir::read(module_text).0;
         triple.iter().for_each(|triple| module.set_triple(triple));
         let triple = module.triple().unwrap_or_default().to_owned();
-        let (target, module_text) = (Target::from_triple(&triple), module_text.to_owned());
-        let this = Self { triple, target, module, module_text, slots: RefCell::default() };
+        let (target, index) = (Target::from_triple(&triple), ModuleIndex::new(&module));
+        let this = Self { triple, target, module, index, slots: RefCell::default() };
         // No address may depend on which function was looked at first.
         for global in this.module.defined_globals() {
             this.address_of(&this.module.globals[global].name.plain());
@@ -43,6 +44,10 @@ impl Surroundings {
 
     pub(crate) fn is_big_endian(&self) -> bool {
         self.module.layout().big_endian
+    }
+
+    pub(crate) fn is_apple(&self) -> bool {
+        ["apple", "darwin", "ios"].iter().any(|word| self.triple.contains(word))
     }
 
     /// Of a global or a function, by its name without `@`.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::address::{BUFFER_SPAN, GLOBALS, PRIVATE};
 use crate::input::Start;
 use crate::memory::{LINE, Memory};
-use crate::program::{Run, Runner};
+use crate::program::{Program, Run, Runner};
 use crate::shape::Shape;
 use crate::world::{Call, End, Named};
 use crate::{Bits, Pair, Side, Surroundings, loop_notes};
@@ -77,7 +77,7 @@ pub fn judge(surroundings: &Surroundings, pair: &Pair, start: &Start, fuel: u32)
                 difference.hint =
                     loop_notes::hint(&before.state.world().loops, &after.state.world().loops);
             }
-            excused(pair, &before, finding)
+            excused(pair, [&before, &after], finding)
         })
     });
     Trial { finding: outcome.err().unwrap_or(Finding::Same), executed, blocks }
@@ -95,12 +95,16 @@ fn is_meaningful(run: &Run) -> Result<(), Finding> {
 }
 
 /// Calls are only recorded, so nothing can be said where a pass may have looked into them.
-fn excused(pair: &Pair, before: &Run, finding: Finding) -> Finding {
+fn excused(pair: &Pair, runs: [&Run; 2], finding: Finding) -> Finding {
     let callees = |side| pair.program(side).callees();
+    let has_calls = runs.iter().any(|run| !run.state.world().calls.is_empty());
+    let unseen =
+        [Side::Before, Side::After].into_iter().find_map(|side| match pair.program(side) {
+            Program::Ir(program) if pair.is_any_pass => program.unseen,
+            _ => None,
+        });
     match finding {
-        Finding::Differs(_)
-            if pair.crosses_languages() && !before.state.world().calls.is_empty() =>
-        {
+        Finding::Differs(_) if pair.crosses_languages() && has_calls => {
             Finding::Unsupported("a call on the way from IR to machine code".into())
         }
         Finding::Differs(_)
@@ -108,6 +112,7 @@ fn excused(pair: &Pair, before: &Run, finding: Finding) -> Finding {
         {
             Finding::Unsupported("a pass that changes which functions are called".into())
         }
+        Finding::Differs(_) => unseen.map_or(finding, |what| Finding::Unsupported(what.into())),
         finding => finding,
     }
 }

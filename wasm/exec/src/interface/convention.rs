@@ -32,8 +32,8 @@ pub fn placements(
     let (triple, signature) = (&surroundings.triple, module.globals[function.global].signature());
     let convention = signature.and_then(|it| it.convention.as_deref()).unwrap_or_default();
     let is_hard = matches!(convention, "arm_aapcs_vfpcc" | "fastcc") || triple.ends_with("hf");
-    let is_apple = ["apple", "darwin", "ios"].iter().any(|word| triple.contains(word));
-    let is_apcs = convention == "arm_apcscc" || is_apple && !convention.contains("aapcs");
+    let is_apcs =
+        convention == "arm_apcscc" || surroundings.is_apple() && !convention.contains("aapcs");
     let has = |index: usize, word| {
         let set = signature.and_then(|it| it.param_attributes.get(index));
         set.is_some_and(|&set| module.attributes[set].has(word))

@@ -1,6 +1,9 @@
 //! The interpreter, against emulators and against the passes that it checks.
 
+mod compiled;
 mod edits;
+mod lli;
+mod operations;
 mod passes;
 mod wrong;
 
@@ -9,4 +12,8 @@ use super::Suite;
 pub const SUITES: &[Suite] = &[
     Suite { name: "exec-passes", run: passes::run },
     Suite { name: "exec-edits", run: edits::run },
+    Suite { name: "exec-lli", run: lli::run },
+    Suite { name: "exec-lanai", run: compiled::lanai },
+    Suite { name: "exec-intrinsics", run: compiled::intrinsics },
+    Suite { name: "exec-pipeline", run: compiled::pipeline },
 ];

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use passlens_engine::{Invocation, Pick, Request, Tool, explore, run_tool};
 use passlens_exec::{Effort, Surroundings, Verdict, check_steps};
-use passlens_trace::{Outcome, Step, Trace};
+use passlens_trace::{Outcome, Snapshot, Step, Trace};
 
 use crate::conformance::lanai::without_fall_through;
 use crate::conformance::machine_pass::{input_of, llc_commands};
@@ -61,51 +61,58 @@ impl Family {
 const EXECUTED: &str = "executed ";
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
-    let mut figures = vec![];
+    let mut all = vec![];
     for family in families(setting, 12)? {
         let cases = judge_each(&family.tests, |test| {
-            Ok(family.traces(test)?.iter().flat_map(|trace| judge(&test.name, trace)).collect())
+            let traces = family.traces(test)?;
+            Ok(traces.iter().flat_map(|it| judge(&test.name, it, Effort::default())).collect())
         })?;
-        let (executed, alarms) =
-            cases.into_iter().partition(|case: &Case| case.name.starts_with(EXECUTED));
-        let what = format!("{}: changed functions that can be executed", family.name);
-        figures.push(Figure::new(what, executed).at_least_percent(90.0));
-        figures.push(Figure::new(
-            format!("{}: those without an unexplained alarm", family.name),
-            alarms,
-        ));
+        all.extend(figures(family.name, cases, 90.0));
     }
-    Ok(figures)
+    Ok(all)
 }
 
-fn judge(test: &str, trace: &Trace) -> Vec<Case> {
+/// Of the cases of [`cases_of`].
+pub fn figures(name: &str, cases: Vec<Case>, executed_percent: f64) -> [Figure; 2] {
+    let (executed, alarms) = cases.into_iter().partition(|case| case.name.starts_with(EXECUTED));
+    [
+        Figure::new(format!("{name}: changed functions that can be executed"), executed)
+            .at_least_percent(executed_percent),
+        Figure::new(format!("{name}: those without an unexplained alarm"), alarms),
+    ]
+}
+
+pub fn judge(test: &str, trace: &Trace, effort: Effort) -> Vec<Case> {
     let (surroundings, mut cases) = (Surroundings::of(trace), vec![]);
     for function in &trace.functions {
-        for checked in check_steps(&surroundings, trace, function, Effort::default()) {
+        for checked in check_steps(&surroundings, trace, function, effort) {
             let step = &function.steps[checked.step];
             let name = format!("{test} @{} {}", function.name, step.pass.id);
-            let (executed, alarm) = match checked.verdict {
-                Verdict::CouldNotExecute { cause } => (Err(cause), None),
-                Verdict::NoDifference { .. } => (Ok(()), Some(Ok(()))),
-                Verdict::Differs(found) if warns(step) || found.difference.hint.is_some() => {
-                    println!(
-                        "  real: {name}: {}",
-                        found.difference.hint.as_deref().unwrap_or("the pass warns of it")
-                    );
-                    (Ok(()), Some(Ok(())))
-                }
-                Verdict::Differs(found) => {
-                    let [before, after] =
-                        [step.before, step.after].map(|id| &trace.snapshots[id].text);
-                    let (input, difference) = (found.input, found.difference);
-                    (Ok(()), Some(Err(format!("{difference:?} for {input:?}\n{before}\n{after}"))))
-                }
-            };
-            cases.push(Case::new(format!("{EXECUTED}{name}"), executed));
-            cases.extend(alarm.map(|alarm| Case::new(name, alarm)));
+            let sides = [step.before, step.after].map(|id| &trace.snapshots[id]);
+            cases.extend(cases_of(name, checked.verdict, warns(step), sides));
         }
     }
     cases
+}
+
+/// Whether a pair could be executed and, if so, whether it raised no alarm that nothing explains.
+pub fn cases_of(name: String, verdict: Verdict, warns: bool, sides: [&Snapshot; 2]) -> Vec<Case> {
+    let (executed, alarm) = match verdict {
+        Verdict::CouldNotExecute { cause } => (Err(cause), None),
+        Verdict::NoDifference { .. } => (Ok(()), Some(Ok(()))),
+        Verdict::Differs(found) if warns || found.difference.hint.is_some() => {
+            let cause = found.difference.hint.as_deref().unwrap_or("the pass warns of it");
+            println!("  real: {name}: {cause}");
+            (Ok(()), Some(Ok(())))
+        }
+        Verdict::Differs(found) => {
+            let [before, after] = sides.map(|side| &side.text);
+            let (input, difference) = (found.input, found.difference);
+            (Ok(()), Some(Err(format!("{difference:?} for {input:?}\n{before}\n{after}"))))
+        }
+    };
+    let executed = Case::new(format!("{EXECUTED}{name}"), executed);
+    [executed].into_iter().chain(alarm.map(|alarm| Case::new(name, alarm))).collect()
 }
 
 /// The pass itself says that it follows LLVM into a fault.

@@ -67,8 +67,11 @@ pub fn without_fall_through(mir: &str) -> String {
 
 /// Lanai has few tests of its own, but most of ARM's compile for it too.
 fn tests(setting: &Setting) -> Result<Vec<TestFile>> {
-    let current =
-        |folder| anyhow::Ok(setting.tests(folder, "ll")?.into_iter().filter(TestFile::is_current));
-    let portable = current("CodeGen/ARM")?.filter(|test| !test.text.contains("@llvm.arm."));
-    Ok(current("CodeGen/Lanai")?.chain(setting.sample(portable.collect(), 50)).collect())
+    let mut portable = setting.tests("CodeGen/ARM", "ll")?;
+    portable.retain(|test| test.is_current() && !test.text.contains("@llvm.arm."));
+    Ok([own_tests(setting)?, setting.sample(portable, 50)].concat())
+}
+
+pub fn own_tests(setting: &Setting) -> Result<Vec<TestFile>> {
+    Ok(setting.tests("CodeGen/Lanai", "ll")?.into_iter().filter(TestFile::is_current).collect())
 }
