@@ -36,10 +36,15 @@ await copyFile("src/favicon.svg", join(outdir, "favicon.svg"));
 if (values.core) {
   await build({
     ...common,
-    entryPoints: ["src/worker.ts"],
-    alias: { "passlens-core": resolve(values.core, "core.js") },
+    entryPoints: { worker: "src/core/worker.ts", "runner-worker": "src/run/worker.ts" },
+    alias: {
+      "passlens-core": resolve(values.core, "core.js"),
+      "passlens-runner": resolve(values.core, "runner.js"),
+    },
   });
-  await copyFile(join(values.core, "core_bg.wasm"), join(outdir, "core.wasm"));
+  for (const name of ["core", "runner"]) {
+    await copyFile(join(values.core, `${name}_bg.wasm`), join(outdir, `${name}.wasm`));
+  }
 }
 
 if (values.release) {

@@ -1,13 +1,20 @@
 // The explorer, as a passlens server serves it.
 
 import { startApp } from "./frame/App";
-import { setHost } from "./host";
+import { type Program, setHost } from "./host";
 import { loadEngines } from "./state/engines";
 import { followAddress } from "./state/opening";
 
+function program(worker: string, module: string): Program {
+  return {
+    workerUrl: new URL(worker, import.meta.url).href,
+    module: WebAssembly.compileStreaming(fetch(new URL(module, import.meta.url))),
+  };
+}
+
 setHost({
-  workerUrl: new URL("worker.js", import.meta.url).href,
-  core: WebAssembly.compileStreaming(fetch(new URL("core.wasm", import.meta.url))),
+  core: program("worker.js", "core.wasm"),
+  runner: () => program("runner-worker.js", "runner.wasm"),
   hasServer: true,
 });
 startApp();

@@ -1,7 +1,14 @@
+/** A WebAssembly module, and the script of the worker that runs it. */
+export interface Program {
+  workerUrl: string;
+  module: Promise<WebAssembly.Module>;
+}
+
 /** Where the explorer runs: on a passlens server, or in a file of its own. */
 export interface Host {
-  workerUrl: string;
-  core: Promise<WebAssembly.Module>;
+  core: Program;
+  /** Loads the interpreter. */
+  runner: () => Program;
   /** Without a server there is one fixed trace: nothing to open, edit or share. */
   hasServer: boolean;
 }

@@ -1,13 +1,19 @@
 // The explorer in one file, as `passlens trace --html` writes it. See backend/assets.
 
 import { startApp } from "./frame/App";
-import { setHost } from "./host";
+import { type Program, setHost } from "./host";
 import { navigate, readAddress } from "./state/address";
 import { input } from "./state/input";
 
 async function payload(id: string, type = "text/plain"): Promise<Blob | undefined> {
   const base64 = document.getElementById(id)?.textContent;
   return base64 ? (await fetch(`data:${type};base64,${base64}`)).blob() : undefined;
+}
+
+async function program(worker: string, module: string): Promise<() => Program> {
+  const workerUrl = URL.createObjectURL((await payload(worker, "text/javascript"))!);
+  const bytes = async () => (await payload(module))!.arrayBuffer();
+  return () => ({ workerUrl, module: bytes().then((code) => WebAssembly.compile(code)) });
 }
 
 function followAddress(): void {
@@ -18,8 +24,8 @@ function followAddress(): void {
 async function start(): Promise<void> {
   const textOf = async (id: string) => (await payload(id))?.text();
   setHost({
-    workerUrl: URL.createObjectURL((await payload("worker", "text/javascript"))!),
-    core: WebAssembly.compile(await (await payload("core"))!.arrayBuffer()),
+    core: (await program("worker", "core"))(),
+    runner: await program("runner-worker", "runner"),
     hasServer: false,
   });
   input.value = {

@@ -97,7 +97,7 @@ test("the solver steps forward and back on the graph", async (explorer) => {
   await seesReached(["bb.0", "bb.1", "bb.3", "bb.4"]);
   assert.equal(await explorer.page.locator(".edge.unreached").count(), 2);
 
-  await explorer.button("Restart the solver").click();
+  await explorer.button("Back to the start").click();
   await seesReached([]);
   await explorer.seesNo(".note.cell");
   await explorer.button("One move forward").click();

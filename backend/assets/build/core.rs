@@ -1,7 +1,7 @@
-//! The core library as WebAssembly, with the JavaScript that loads it.
+//! The core library and the interpreter as WebAssembly, with the JavaScript that loads them.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -20,16 +20,23 @@ const OUTER_SETTINGS: &[&str] = &[
     "RUSTFLAGS",
 ];
 
-/// Returns the folder that holds `core.js` and `core_bg.wasm`.
+/// Returns the folder that holds `NAME.js` and `NAME_bg.wasm`, for `core` and for `runner`.
 pub fn compile(build: &Build) -> Result<PathBuf> {
     watch(&build.workspace.join("wasm"));
     watch(&build.workspace.join("Cargo.toml"));
+    let folder = build.out.join("core");
+    compile_module(build, "passlens-bindings", "core", &folder)?;
+    compile_module(build, "passlens-runner", "runner", &folder)?;
+    Ok(folder)
+}
+
+fn compile_module(build: &Build, package: &str, name: &str, folder: &Path) -> Result<()> {
     let profile = if build.release { "wasm" } else { "wasm-dev" };
     let target_folder = build.cache.join("target");
 
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(&build.workspace);
-    cargo.args(["rustc", "--package=passlens-bindings", "--crate-type=cdylib"]);
+    cargo.args(["rustc", "--package", package, "--crate-type=cdylib"]);
     cargo.args(["--target", TARGET, "--profile", profile, "--target-dir"]).arg(&target_folder);
     for name in OUTER_SETTINGS {
         cargo.env_remove(name);
@@ -39,14 +46,13 @@ pub fn compile(build: &Build) -> Result<PathBuf> {
     }
     run(&mut cargo, &format!("The page needs Rust's {TARGET} target: rustup target add {TARGET}"))?;
 
-    let folder = build.out.join("core");
+    let file = format!("{}.wasm", package.replace('-', "_"));
     Bindgen::new()
-        .input_path(target_folder.join(TARGET).join(profile).join("passlens_bindings.wasm"))
-        .out_name("core")
+        .input_path(target_folder.join(TARGET).join(profile).join(file))
+        .out_name(name)
         .web(true)?
         .demangle(false)
         .remove_name_section(true)
         .remove_producers_section(true)
-        .generate(&folder)?;
-    Ok(folder)
+        .generate(folder)
 }

@@ -16,7 +16,7 @@ pub fn standalone_page(name: &str, source: Option<&str>, exploration: &str) -> S
          <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
          <title>passlens</title>\n<link rel=\"stylesheet\" href=\"data:text/css;base64,{styles}\">\n\
          <script src=\"data:text/javascript;base64,{theme}\"></script>\n\
-         <div id=\"app\"></div>\n{name}{source}{exploration}{core}{worker}\
+         <div id=\"app\"></div>\n{name}{source}{exploration}{core}{worker}{runner}{runner_worker}\
          <script src=\"data:text/javascript;base64,{script}\"></script>\n</html>\n",
         styles = BASE64.encode(asset("explorer.css")),
         theme = BASE64.encode(asset("theme.js")),
@@ -24,6 +24,8 @@ pub fn standalone_page(name: &str, source: Option<&str>, exploration: &str) -> S
         exploration = payload("exploration", exploration.as_bytes()),
         core = payload("core", asset("core.wasm")),
         worker = payload("worker", asset("worker.js")),
+        runner = payload("runner", asset("runner.wasm")),
+        runner_worker = payload("runner-worker", asset("runner-worker.js")),
         script = BASE64.encode(asset("standalone.js")),
     )
 }

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read, Write};
 
 use passlens_dump::{LogReader, StepLister, looks_like_log};
 use passlens_engine::Exploration;
-use passlens_source::{Diagnostic, Format};
+use passlens_source::Diagnostic;
 
 use super::text;
 
@@ -23,16 +23,7 @@ pub fn explore(input: impl Read) -> io::Result<Exploration> {
     let mut reader = LogReader::new();
     for_each_chunk(input, |chunk| reader.feed(chunk))?;
     let log = reader.finish();
-    Ok(Exploration {
-        format: Format::Other,
-        description: Default::default(),
-        diagnostics: log.diagnostics,
-        test: None,
-        run: None,
-        command: None,
-        trace: log.trace,
-        notices: vec![],
-    })
+    Ok(Exploration { trace: log.trace, ..Exploration::blank(log.diagnostics) })
 }
 
 pub fn list(input: impl Read, out: &mut impl Write) -> io::Result<Vec<Diagnostic>> {

@@ -7,10 +7,9 @@
 mod protocol;
 mod session;
 mod summary;
-#[cfg(test)]
-mod typescript;
 
 use passlens_dump::LogReader;
+use passlens_rpc::{answer, to_json};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::session::Session;
@@ -33,7 +32,7 @@ impl Core {
 
     /// Answers `{"ok": RESULT}` or `{"error": MESSAGE}`.
     pub fn call(&mut self, method: &str, params: &str) -> String {
-        protocol::answer(protocol::dispatch(&mut self.session, method, params))
+        answer(protocol::dispatch(&mut self.session, method, params))
     }
 
     pub fn feed_log(&mut self, bytes: &[u8]) {
@@ -43,6 +42,6 @@ impl Core {
     /// Opens what was fed under the number `trace`, and answers as `explore` does.
     pub fn finish_log(&mut self, trace: u32) -> String {
         let log = std::mem::take(&mut self.log).finish();
-        protocol::answer(protocol::to_json(&self.session.open_log(trace, log)))
+        answer(to_json(&self.session.open_log(trace, log)))
     }
 }

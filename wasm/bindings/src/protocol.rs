@@ -7,37 +7,13 @@ use passlens_view::{
     BlockLine, Counts, DiffOutline, FunctionComparison, GraphOptions, GraphView, LineView, Lineage,
     Mentions, Place, Row, Selection, Shown, Side, Timeline,
 };
-use serde::{Deserialize, Serialize};
 
-use crate::session::{FunctionRef, LinkedFile, Outcome, Pair, Session, SnapshotRef};
+use crate::session::{FunctionRef, LinkedFile, Pair, Session, SnapshotRef};
 use crate::summary::{Overview, StepSummary};
 
-macro_rules! protocol {
-    ($($method:ident($($param:ident: $type:ty),*) -> $result:ty;)*) => {
-        pub fn dispatch(session: &mut Session, method: &str, params: &str) -> Outcome<String> {
-            match method {
-                $(stringify!($method) => {
-                    #[derive(Deserialize)]
-                    struct Params { $($param: $type),* }
-                    let Params { $($param),* } = from_json(params)?;
-                    to_json::<$result>(&session.$method($($param),*)?)
-                })*
-                _ => Err(format!("the core has no method `{method}`")),
-            }
-        }
+passlens_rpc::protocol! {
+    Session, "../../../web/src/core/protocol.ts";
 
-        #[cfg(test)]
-        pub fn declare(declarations: &mut crate::typescript::Declarations) {
-            $(
-                let params = [$((stringify!($param), declarations.type_of::<$type>())),*];
-                let result = declarations.type_of::<$result>();
-                declarations.method(stringify!($method), &params, &result);
-            )*
-        }
-    };
-}
-
-protocol! {
     catalog() -> Catalog;
     looks_like_log(head: String) -> bool;
     encode_link(name: String, text: String) -> String;
@@ -56,6 +32,7 @@ protocol! {
     lineage(of: FunctionRef, place: Place) -> Lineage;
     follow(of: FunctionRef, place: Place, step: u32) -> Vec<Place>;
     first_appearance(of: FunctionRef, text: String) -> Option<Place>;
+    excerpt(of: FunctionRef, before: SnapshotRef, after: SnapshotRef) -> String;
     compare(left: u32, right: u32) -> Vec<FunctionComparison>;
 
     explain(snapshot: SnapshotRef, line: u32, operand: Option<u16>) -> Option<Explanation>;
@@ -72,27 +49,12 @@ protocol! {
     block_lines(pair: Pair, block: u32, shown: Shown, options: GraphOptions) -> Vec<BlockLine>;
 }
 
-pub fn from_json<'a, T: Deserialize<'a>>(json: &'a str) -> Outcome<T> {
-    serde_json::from_str(json).map_err(|error| error.to_string())
-}
-
-pub fn to_json<T: Serialize>(value: &T) -> Outcome<String> {
-    serde_json::to_string(value).map_err(|error| error.to_string())
-}
-
-pub fn answer(outcome: Outcome<String>) -> String {
-    match outcome {
-        Ok(json) => format!("{{\"ok\":{json}}}"),
-        Err(message) => format!("{{\"error\":{}}}", to_json(&message).unwrap_or_default()),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn call(method: &str, params: &str) -> String {
-        answer(dispatch(&mut Session::default(), method, params))
+        passlens_rpc::answer(dispatch(&mut Session::default(), method, params))
     }
 
     #[test]

@@ -14,6 +14,8 @@ pub struct Description {
     pub about: Option<String>,
     /// From a `TOUR:` comment: the test's place in the home page's tour.
     pub tour: Option<u32>,
+    /// From a `SHOW:` comment: the view that the tour opens it in, as an address spells it.
+    pub show: Option<String>,
     /// The architecture of the first RUN line, as LLVM's folders spell it: `ARM`, `X86`.
     pub target: Option<String>,
     /// The passes that the RUN lines name, each once.
@@ -37,6 +39,7 @@ pub fn describe(name: &str, text: &str) -> Description {
         title: fields(text, "TITLE:").next().map(str::to_owned),
         about: (!about.is_empty()).then(|| about.join(" ")),
         tour: fields(text, "TOUR:").next().and_then(|place| place.parse().ok()),
+        show: fields(text, "SHOW:").next().map(str::to_owned),
         target: triple.as_deref().or(of_module).map(architecture),
         passes,
     }
@@ -100,6 +103,7 @@ mod tests {
         let text = "# TITLE: A fold\n# ABOUT: The compare\n# ABOUT: goes.\n# TOUR: 2\n\
                     # RUN: llc -mtriple=thumbv7 -run-pass=a,b %s\n# RUN: llc -run-pass a %s\n---\n";
         let expected = Description {
+            show: None,
             title: Some("A fold".into()),
             about: Some("The compare goes.".into()),
             tour: Some(2),

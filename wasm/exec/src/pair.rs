@@ -78,8 +78,14 @@ impl Pair {
         step: &Step,
     ) -> Result<Self, String> {
         let [before, after] = [step.before, step.after].map(|id| Stage::of(trace, function, id));
-        let is_any_pass = step.engine != Engine::Builtin;
-        Ok(Self { is_any_pass, ..Self::new(surroundings, &before, &after)? })
+        let pair = Self::new(surroundings, &before, &after)?;
+        Ok(if step.engine == Engine::Builtin { pair } else { pair.across_any_pass() })
+    }
+
+    /// For two sides between which any pass of a real LLVM may lie.
+    #[must_use]
+    pub fn across_any_pass(self) -> Self {
+        Self { is_any_pass: true, ..self }
     }
 
     /// The input to show first.

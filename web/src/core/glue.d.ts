@@ -1,4 +1,4 @@
-// What wasm-bindgen makes of wasm/bindings. The bundler resolves the name.
+// What wasm-bindgen makes of wasm/bindings and wasm/runner. The bundler resolves the names.
 declare module "passlens-core" {
   export default function start(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
 
@@ -6,5 +6,13 @@ declare module "passlens-core" {
     call(method: string, params: string): string;
     feed_log(chunk: Uint8Array): void;
     finish_log(trace: number): string;
+  }
+}
+
+declare module "passlens-runner" {
+  export default function start(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+
+  export class Runner {
+    call(method: string, params: string): string;
   }
 }

@@ -18,6 +18,7 @@ export interface Methods {
   lineage: { params: { of: FunctionRef; place: Place }; result: Lineage };
   follow: { params: { of: FunctionRef; place: Place; step: number }; result: Array<Place> };
   first_appearance: { params: { of: FunctionRef; text: string }; result: Place | null };
+  excerpt: { params: { of: FunctionRef; before: SnapshotRef; after: SnapshotRef }; result: string };
   compare: { params: { left: number; right: number }; result: Array<FunctionComparison> };
   explain: { params: { snapshot: SnapshotRef; line: number; operand: number | null }; result: Explanation | null };
   facts: { params: { snapshot: SnapshotRef; start: number; end: number }; result: Array<LineFacts | null> };
@@ -54,7 +55,7 @@ export type CheckVariable = { name: string; value: string | null };
 
 export type Counts = { added: number; changed: number; hidden: number; moved: number; removed: number; renumbered: number };
 
-export type Description = { about: string | null; passes: Array<string>; target: string | null; title: string | null; tour: number | null };
+export type Description = { about: string | null; passes: Array<string>; show: string | null; target: string | null; title: string | null; tour: number | null };
 
 export type Detail = "renamable" | "killFlag" | "defaultPredicate" | "memoryOperand" | "debugData" | "annotation";
 

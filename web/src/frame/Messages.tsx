@@ -1,7 +1,7 @@
 // Whatever the user should know before reading the result: faults, notices and work in progress.
 
 import type { ComponentChildren, VNode } from "preact";
-import { lastCrash } from "../core/client";
+import { lastCrash } from "../core/channel";
 import type { Diagnostic, Notice, Severity } from "../core/protocol";
 import { BUILTIN, llvmEngines } from "../state/engines";
 import { input, inputProblem } from "../state/input";

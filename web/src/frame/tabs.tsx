@@ -4,6 +4,7 @@ import { DiffControls } from "../diff/Controls";
 import { DiffView } from "../diff/DiffView";
 import { GraphControls, GraphView } from "../graph/GraphView";
 import { RegistersView, allocatingStep } from "../registers/RegistersView";
+import { RunControls, RunView } from "../run/RunView";
 import { SourceView } from "../source/SourceView";
 import { UpgradeButton } from "../source/Upgrade";
 
@@ -35,6 +36,7 @@ export const TABS: [Tab, ...Tab[]] = [
   },
   { id: "checks", title: "Checks", View: ChecksView },
   { id: "source", title: "Source", View: SourceView, Controls: UpgradeButton },
+  { id: "run", title: "Run", View: RunView, Controls: RunControls },
   {
     id: "registers",
     title: "Registers",

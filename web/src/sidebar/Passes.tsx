@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { call } from "../core/client";
-import type { Counts, RowRange, StepSummary } from "../core/protocol";
+import type { Counts, Pair, RowRange, Side, StepSummary } from "../core/protocol";
+import { VerdictMark } from "../run/Findings";
+import { verdictInTime } from "../run/verdicts";
 import { diffOptions } from "../state/comparison";
 import { Paged } from "../state/paged";
 import {
@@ -41,8 +43,13 @@ export function markOfStep(step: StepSummary): MarkKind {
   return hasChanged(step) ? "changed" : "unchanged";
 }
 
+function sidesOf({ of: { trace }, steps }: OpenFunction, index: number): Pick<Pair, Side> {
+  const { before, after } = steps[index]!;
+  return { before: { trace, id: before }, after: { trace, id: after } };
+}
+
 export function Passes({ open }: { open: OpenFunction }): VNode {
-  const { steps, of } = open;
+  const { steps } = open;
   const [current, filter, { compact, strict }] = [
     stepIndex.value,
     param("filter"),
@@ -67,12 +74,8 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
   const counts = useMemo(
     () =>
       new Paged(1, async (index) => {
-        const [before, after] = [steps[index]!.before, steps[index]!.after].map((id) => ({
-          trace: of.trace,
-          id,
-        }));
         const options = { compact, strict, unified: false, context: 0 };
-        return [await call("counts", { pair: { before: before!, after: after!, options } })];
+        return [await call("counts", { pair: { ...sidesOf(open, index), options } })];
       }),
     [open, compact, strict],
   );
@@ -80,13 +83,7 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
   function draw(item: Item): VNode {
     if (typeof item === "number") {
       return (
-        <Pass
-          key={item}
-          index={item}
-          step={steps[item]!}
-          current={item === current}
-          counts={counts}
-        />
+        <Pass key={item} index={item} open={open} current={item === current} counts={counts} />
       );
     }
     const unfold = () => {
@@ -119,14 +116,17 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
 
 interface PassProps {
   index: number;
-  step: StepSummary;
+  open: OpenFunction;
   current: boolean;
   counts: Paged<Counts | null>;
 }
 
-function Pass({ index, step, current, counts }: PassProps): VNode {
+function Pass({ index, open, current, counts }: PassProps): VNode {
+  const step = open.steps[index]!;
   const { pass, occurrence, replay } = step;
   const tally = hasChanged(step) && counts.at(index);
+  // A function that is too large to count is too large to run unasked.
+  const verdict = tally && step.status.kind === "ran" && verdictInTime(open, sidesOf(open, index));
   return (
     <button
       class="item"
@@ -146,6 +146,7 @@ function Pass({ index, step, current, counts }: PassProps): VNode {
       )}
       {step.reasons > 0 && step.engine.kind !== "builtin" && <span class="badge accent">why</span>}
       {tally && <Tally {...tally} />}
+      {verdict && <VerdictMark verdict={verdict} />}
     </button>
   );
 }

@@ -85,8 +85,9 @@ export const stepDetail = resource(() => {
 export function goToFunction(index: number, more: View = {}): void {
   const target = overview.value?.functions[index];
   const forgotten = { at: undefined, name: undefined, move: undefined, replay: undefined };
+  const run = { args: undefined, memory: undefined, seed: undefined, ran: undefined };
   if (target)
-    setView({ fn: target.name, ...forgotten, line: undefined, check: undefined, ...more });
+    setView({ fn: target.name, ...forgotten, ...run, line: undefined, check: undefined, ...more });
 }
 
 export function goToStep(index: number, more: View = {}, history: History = "push"): void {
@@ -94,7 +95,7 @@ export function goToStep(index: number, more: View = {}, history: History = "pus
   const step = open?.steps[index];
   if (!step) return;
   const fields = { fn: open.summary.name, pass: stepName(step) };
-  setView({ ...fields, move: undefined, replay: undefined, ...more }, history);
+  setView({ ...fields, move: undefined, ran: undefined, replay: undefined, ...more }, history);
 }
 
 export function matchesFilter({ pass }: StepSummary): boolean {

@@ -1,7 +1,8 @@
 // Makes a trace of an input: with the built-in engine, with the server's LLVM, or from a log.
 
 import { exploreOnServer } from "../api";
-import { type JobOptions, callOrder, closeTrace, openTrace } from "../core/client";
+import type { JobOptions } from "../core/channel";
+import { callOrder, closeTrace, openTrace } from "../core/client";
 import type { Order } from "../core/messages";
 import type { Overview, Pick } from "../core/protocol";
 import { BUILTIN, engineTitle, loadEngines } from "./engines";

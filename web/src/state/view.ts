@@ -17,6 +17,11 @@ export type ViewKey =
   | "folded" // The panels below the code are folded away.
   | "overlay"
   | "move" // How many of the solver's moves have been made. Without it, all.
+  | "args" // A run's arguments, with `;` between them.
+  | "memory" // What its memory holds. Without it, the run has its default input.
+  | "seed"
+  | "ran" // The instructions executed: `BEFORE,AFTER`. Without it, all.
+  | "cells" // The bits in a cell of memory.
   | "at" // The selected line: `STEP:SIDE:LINE`, both from 0.
   | "name" // The selected register, value or block.
   | "line" // The selected line of the source, from 1.

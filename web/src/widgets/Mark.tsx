@@ -18,10 +18,10 @@ export function glyphOf(kind: MarkKind): string {
   return MARKS[kind][0];
 }
 
-export function Mark({ kind }: { kind: MarkKind }): VNode {
-  const [glyph, tone, name] = MARKS[kind];
+export function Mark({ kind, name }: { kind: MarkKind; name?: string }): VNode {
+  const [glyph, tone, usualName] = MARKS[kind];
   return (
-    <span class={`mark ${tone}`} role="img" aria-label={name}>
+    <span class={`mark ${tone}`} role="img" aria-label={name ?? usualName}>
       {glyph}
     </span>
   );

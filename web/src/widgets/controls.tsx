@@ -58,6 +58,41 @@ export function IconButton({ label, children, ...rest }: IconButtonProps): VNode
   );
 }
 
+interface StepperProps {
+  at: number;
+  total: number;
+  /** What one step is called. */
+  unit: string;
+  onSeek: (to: number) => void;
+}
+
+export function Stepper({ at, total, unit, onSeek }: StepperProps): VNode {
+  return (
+    <>
+      <IconButton label="Back to the start" onClick={() => onSeek(0)} disabled={at === 0}>
+        ↺
+      </IconButton>
+      <IconButton label={`One ${unit} back`} onClick={() => onSeek(at - 1)} disabled={at === 0}>
+        ‹
+      </IconButton>
+      <input
+        type="range"
+        aria-label={`The ${unit}s so far`}
+        max={total}
+        value={at}
+        onInput={({ currentTarget }) => onSeek(currentTarget.valueAsNumber)}
+      />
+      <IconButton
+        label={`One ${unit} forward`}
+        onClick={() => onSeek(at + 1)}
+        disabled={at === total}
+      >
+        ›
+      </IconButton>
+    </>
+  );
+}
+
 export function FileButton(props: { onFile: (file: File) => void; children: string }): VNode {
   return (
     <label class="button file-button">

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use passlens_dump::Log;
 use passlens_engine::{Catalog, Exploration, LineFacts, Request, Upgrade};
 use passlens_names::Occurrences;
-use passlens_source::Format;
+use passlens_rpc::{Outcome, from_json};
 use passlens_trace::{Language, Snapshot, SnapshotId, Trace};
 use passlens_view::Diff;
 use schemars::JsonSchema;
@@ -17,11 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use pairs::Pair;
 pub use steps::FunctionRef;
 
-use crate::protocol::from_json;
 use crate::summary::Overview;
-
-/// An error is a sentence for the user.
-pub type Outcome<T> = Result<T, String>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 pub struct SnapshotRef {
@@ -80,17 +76,7 @@ impl Session {
     }
 
     pub fn open_log(&mut self, trace: u32, log: Log) -> Overview {
-        let exploration = Exploration {
-            format: Format::Other,
-            description: Default::default(),
-            diagnostics: log.diagnostics,
-            test: None,
-            run: None,
-            command: None,
-            trace: log.trace,
-            notices: vec![],
-        };
-        self.open(trace, exploration)
+        self.open(trace, Exploration { trace: log.trace, ..Exploration::blank(log.diagnostics) })
     }
 
     /// Also opens a trace to diff: its first snapshot is the old text, and its second the new.

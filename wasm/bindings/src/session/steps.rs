@@ -1,7 +1,7 @@
 //! Questions about a function's steps, and about single snapshots.
 
 use passlens_engine::{Explanation, LineFacts};
-use passlens_trace::{FunctionTrace, Snapshots, Step};
+use passlens_trace::{Engine, FunctionTrace, PassName, Snapshots, Step, Trace};
 use passlens_view::{FunctionComparison, Lineage, Place, Timeline};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -41,6 +41,34 @@ impl Session {
     pub fn first_appearance(&self, of: FunctionRef, text: String) -> Outcome<Option<Place>> {
         let (snapshots, function) = self.function(of)?;
         Ok(passlens_view::first_appearance(snapshots, function, |line| line.contains(&text)))
+    }
+
+    /// All that the runner needs to run two snapshots: a Trace of one step, as JSON.
+    pub fn excerpt(
+        &self,
+        of: FunctionRef,
+        before: SnapshotRef,
+        after: SnapshotRef,
+    ) -> Outcome<String> {
+        let (whole, function) = (trace(&self.traces, of.trace)?, self.function(of)?.1);
+        let (mut snapshots, mut storage) = (Snapshots::default(), vec![]);
+        let mut copy = |side: SnapshotRef| -> Outcome<_> {
+            let id = snapshots.intern(side.resolve(&self.traces)?.0.clone());
+            let functions = trace(&self.traces, side.trace)?.functions.iter();
+            let kept = functions.filter(|it| it.name == function.name).flat_map(|it| &it.storage);
+            storage.extend(kept.filter(|it| it.0 == side.id).map(|it| (id, it.1.clone())));
+            Ok(id)
+        };
+        let first = function.steps.first().filter(|_| before.trace == after.trace);
+        let engine = first.map_or(Engine::Log, |step| step.engine.clone());
+        let unnamed = PassName { id: String::new(), title: String::new() };
+        let step = Step::new(unnamed, engine, copy(before)?, copy(after)?);
+        let functions = vec![FunctionTrace {
+            storage,
+            ..FunctionTrace::new(&function.name, step.before, vec![step])
+        }];
+        let (triple, module) = (whole.triple.clone(), whole.module.clone());
+        passlens_rpc::to_json(&Trace { triple, module, functions, snapshots })
     }
 
     pub fn compare(&self, left: u32, right: u32) -> Outcome<Vec<FunctionComparison>> {

@@ -136,11 +136,11 @@ impl Program {
 
 fn decode(target: Target, name: &str, inst: &Inst) -> Option<Semantics> {
     match target {
-        _ if inst.opcode.is_generic() => generic::decode(inst),
         _ if name.contains("ADJCALLSTACK") => calls::adjust_stack(name),
+        Target::Hexagon => hexagon::decode(name, inst),
+        _ if inst.opcode.is_generic() => generic::decode(inst),
         Target::Arm => arm::decode(name, inst),
         Target::Lanai => lanai::decode(name),
-        Target::Hexagon => hexagon::decode(name, inst),
     }
 }
 

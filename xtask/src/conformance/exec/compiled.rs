@@ -83,11 +83,8 @@ fn against_llc(
         let code = Stage::of(&trace, function, function.initial);
         let stage = |snapshot| Stage { snapshot, storage: None, ..code };
         let mut compare = |what, before: &Snapshot, after: Stage| {
-            let pair = Pair::new(
-                &surroundings,
-                &Stage { snapshot: before, storage: None, ..code },
-                &after,
-            );
+            let first = Stage { snapshot: before, storage: None, ..code };
+            let pair = Pair::new(&surroundings, &first, &after).map(Pair::across_any_pass);
             let verdict = Verdict::of(&surroundings, pair, EFFORT);
             let name = format!("{} @{} {what}", test.name, function.name);
             cases.extend(cases_of(name, verdict, false, [before, after.snapshot]));

@@ -21,7 +21,7 @@ const FLOATS: &[Shape] = &[(0, "f32"), (0, "f64"), (4, "f16"), (3, "f32"), (4, "
 type Family = (&'static str, &'static str);
 
 const ON_INTEGERS: &[Family] = &[
-    ("add,sub,mul,and,or,xor,udiv,sdiv,urem,srem", "T OP T %a, %b"),
+    ("add,sub,mul,and,or,xor,udiv,urem", "T OP T %a, %b"),
     ("add nsw,add nuw,sub nsw,sub nuw,mul nsw,mul nuw,or disjoint", "T OP T %a, %b"),
     ("shl,lshr,ashr,shl nsw,shl nuw,lshr exact", "T and T %b, %c;T OP T %a, %0"),
     ("eq,ne,ult,uge,slt,sle,ugt,sgt,samesign ule", "<i1> icmp OP T %a, %b"),
@@ -37,6 +37,9 @@ const ON_INTEGERS: &[Family] = &[
          <i1> extractvalue {T, <i1>} %0, 1;T select <i1> %2, T %c, T %1",
     ),
 ];
+
+/// With one bit, nearly every signed division overflows or is by zero.
+const ON_WIDER_THAN_BITS: &[Family] = &[("sdiv,srem", "T OP T %a, %b")];
 
 const ON_NARROW_INTEGERS: &[Family] = &[
     ("sadd,uadd,ssub,usub", "T call T @llvm.OP.sat.M(T %a, T %b)"),
@@ -99,6 +102,7 @@ pub fn modules() -> Vec<(String, String)> {
         let (is_float, is_vector) = (lane.starts_with('f'), count > 0);
         let groups = [
             (!is_float, ON_INTEGERS),
+            (!is_float && lane != "i1", ON_WIDER_THAN_BITS),
             (!is_float && lane != "i128", ON_NARROW_INTEGERS),
             (!is_float && is_vector, ON_INTEGER_VECTORS),
             (is_float, ON_FLOATS),

@@ -6,15 +6,22 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::Value;
 
-const HEADER: &str = "// Generated from wasm/bindings/src/protocol.rs. To bring it up to date:\n\
-                      // UPDATE_EXPECT=1 cargo test -p passlens-bindings\n";
-
 pub struct Declarations {
     generator: SchemaGenerator,
+    header: String,
     methods: String,
 }
 
 impl Declarations {
+    pub fn new(file: &str, package: &str) -> Self {
+        let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let header = format!(
+            "// Generated from {file}. To bring it up to date:\n\
+             // UPDATE_EXPECT=1 cargo test -p {package}\n"
+        );
+        Self { generator, header, methods: String::new() }
+    }
+
     pub fn type_of<T: JsonSchema>(&mut self) -> String {
         type_of(self.generator.subschema_for::<T>().as_value())
     }
@@ -24,8 +31,9 @@ impl Declarations {
         writeln!(self.methods, "  {name}: {{ params: {params}; result: {result} }};").unwrap();
     }
 
-    fn text(&self) -> String {
-        let mut text = format!("{HEADER}\nexport interface Methods {{\n{}}}\n", self.methods);
+    pub fn text(&self) -> String {
+        let mut text =
+            format!("{}\nexport interface Methods {{\n{}}}\n", self.header, self.methods);
         let mut definitions: Vec<_> = self.generator.definitions().iter().collect();
         definitions.sort_by_key(|(name, _)| *name);
         for (name, schema) in definitions {
@@ -84,12 +92,4 @@ fn object(fields: impl Iterator<Item = String>) -> String {
         none if none.is_empty() => "object".into(),
         fields => format!("{{ {fields} }}"),
     }
-}
-
-#[test]
-fn the_pages_types_are_current() {
-    let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    let mut declarations = Declarations { generator, methods: String::new() };
-    crate::protocol::declare(&mut declarations);
-    expect_test::expect_file!["../../../web/src/core/protocol.ts"].assert_eq(&declarations.text());
 }

@@ -1,0 +1,95 @@
+// The page's end of a worker. A crash or a cancelled job costs that one job: a new worker opens
+// the same traces again, and takes over the queue.
+
+import { signal } from "@preact/signals";
+import type { Program } from "../host";
+import type { Answer, FromWorker, Order } from "./messages";
+
+export interface JobOptions {
+  signal?: AbortSignal;
+  onProgress?: (fraction: number) => void;
+}
+
+interface Job extends JobOptions {
+  order: Order;
+  resolve: (value: unknown) => void;
+  reject: (error: Error) => void;
+}
+
+/** The message of the last crash, until the user dismisses it. */
+export const lastCrash = signal<string>();
+
+export class Channel {
+  /** The order that opened each live trace. */
+  readonly openings = new Map<number, Order>();
+  private queue: Job[] = [];
+  private worker?: Promise<Worker>;
+
+  constructor(private readonly program: () => Program) {}
+
+  submit(order: Order, options: JobOptions = {}): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const job = { ...options, order, resolve, reject };
+      options.signal?.throwIfAborted();
+      options.signal?.addEventListener("abort", () => {
+        if (this.queue.includes(job))
+          this.abandon(job, new DOMException("Cancelled.", "AbortError"));
+      });
+      this.enqueue(job);
+    });
+  }
+
+  private enqueue(job: Job): void {
+    if (!this.worker) {
+      this.worker = this.spawn();
+      for (const [trace, order] of this.openings) {
+        this.enqueue({
+          order,
+          resolve: () => undefined,
+          reject: () => this.openings.delete(trace),
+        });
+      }
+    }
+    this.queue.push(job);
+    this.worker.then((ready) => ready.postMessage(job.order), job.reject);
+  }
+
+  private async spawn(): Promise<Worker> {
+    const { workerUrl, module } = this.program();
+    const spawned = new Worker(workerUrl);
+    spawned.onmessage = ({ data }: MessageEvent<FromWorker>) => this.receive(data);
+    spawned.onerror = (event) => {
+      event.preventDefault();
+      this.receive({ kind: "crash", message: event.message || "the worker could not be loaded" });
+    };
+    spawned.postMessage({ kind: "start", module: await module });
+    return spawned;
+  }
+
+  private receive(message: FromWorker): void {
+    switch (message.kind) {
+      case "progress":
+        return this.queue[0]?.onProgress?.(message.fraction);
+      case "crash":
+        lastCrash.value = message.message;
+        return this.abandon(this.queue[0], new Error("The core crashed on this."));
+      case "answer": {
+        const answer = JSON.parse(message.json) as Answer<unknown>;
+        const job = this.queue.shift();
+        return "error" in answer ? job?.reject(new Error(answer.error)) : job?.resolve(answer.ok);
+      }
+    }
+  }
+
+  /** Running WebAssembly cannot be interrupted, so the whole worker goes with the job. */
+  private abandon(job: Job | undefined, error: Error): void {
+    void this.worker?.then((old) => {
+      old.onmessage = old.onerror = null;
+      old.terminate();
+    });
+    const others = this.queue.filter((other) => other !== job);
+    [this.worker, this.queue] = [undefined, []];
+    job?.reject(error);
+    others.forEach((other) => this.enqueue(other));
+  }
+}
