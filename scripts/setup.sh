@@ -78,7 +78,7 @@ need_oracle() {
   [ -x "$stock/bin/llc" ] || conda_install "$stock" llvm-tools=22.1 ||
     do_without "no stock LLVM 22 (it comes from conda-forge, through micromamba, mamba or conda)"
   debian_install llvm-22-tools llvm-22-dev clang-22 lld-22 llvm-14 llvm-19 g++ \
-    qemu-user ripgrep postgresql ||
+    qemu-user qemu-system-arm ripgrep postgresql ||
     do_without "could not install FileCheck, clang and the other tools that tests compare with"
   export PASSLENS_ORACLE=$stock/bin:$DEBIAN_LLVM
 }

@@ -26,9 +26,17 @@ impl std::error::Error for Missing {}
 
 /// Finds a program in the folders of `PASSLENS_ORACLE`, which `./dev` sets.
 pub fn tool(name: &str) -> Result<Tool> {
-    let folders = env::var_os("PASSLENS_ORACLE").unwrap_or_default();
+    find(name, "PASSLENS_ORACLE")
+}
+
+pub fn on_path(name: &str) -> Result<Tool> {
+    find(name, "PATH")
+}
+
+fn find(name: &str, variable: &str) -> Result<Tool> {
+    let folders = env::var_os(variable).unwrap_or_default();
     let found = env::split_paths(&folders).map(|folder| folder.join(name)).find(|p| p.is_file());
-    Tool::at(found.ok_or_else(|| Missing(format!("no `{name}` in PASSLENS_ORACLE")))?)
+    Tool::at(found.ok_or_else(|| Missing(format!("no `{name}` in {variable}")))?)
 }
 
 pub struct Tool {

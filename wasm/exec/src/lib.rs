@@ -28,7 +28,7 @@ pub use check::{
 pub use input::Input;
 pub use interface::{Parameter, Role};
 pub use ir::{IrBench, Outputs};
-pub use machine::Bench;
+pub use machine::{Bench, TouchedLine};
 pub use memory::Fill;
 pub use pair::{Pair, Side, Stage};
 pub use surroundings::Surroundings;

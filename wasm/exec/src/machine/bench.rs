@@ -1,9 +1,10 @@
 //! Runs a machine function on a state that is given bit for bit, to compare it with an emulator.
 
-use passlens_target::PhysReg;
+use passlens_mir::Inst;
+use passlens_target::{Opcode, PhysReg, Target};
 use passlens_trace::{Language, Snapshot};
 
-use super::Program;
+use super::{Program, decode};
 use crate::program::Runner;
 use crate::world::{End, World};
 use crate::{Bits, Fill, Stage, Surroundings};
@@ -11,6 +12,13 @@ use crate::{Bits, Fill, Stage, Surroundings};
 const FUEL: u32 = 10_000;
 
 pub struct Bench(Program);
+
+/// Sixteen bytes of memory.
+pub struct TouchedLine {
+    pub start: u64,
+    pub before: u128,
+    pub after: Bits,
+}
 
 impl Bench {
     /// `body` is what follows `body:` in MIR. An error names what cannot be executed.
@@ -24,24 +32,29 @@ impl Bench {
         fault.map_or(Ok(Self(program)), Err)
     }
 
-    /// Changes `registers`, and the `memory` that starts at `base`.
+    pub fn has_semantics(target: Target, opcode: Opcode) -> bool {
+        decode(target, opcode.name(), &Inst::new(opcode)).is_some()
+    }
+
+    /// Changes `registers`, and returns the lines of memory that it touched.
     pub fn run(
         &self,
         registers: &mut [(PhysReg, Bits)],
-        base: u64,
-        memory: &mut [u8],
-    ) -> Result<(), String> {
-        let mut machine = self.0.start(&[], &[], World::new(0, Fill::Zeros, false));
+        seed: u32,
+    ) -> Result<Vec<TouchedLine>, String> {
+        let mut machine = self.0.start(&[], &[], World::new(seed, Fill::Random, false));
         registers.iter().for_each(|&(reg, bits)| machine.cpu.set_reg(reg, bits));
-        machine.cpu.world.memory.preset_bytes(base, memory);
+        let untouched = machine.cpu.world.memory.clone();
         match (0..FUEL).try_for_each(|_| machine.step()) {
             Err(End::Returned) => {}
             end => return Err(format!("{:?}", end.err().unwrap_or(End::OutOfFuel))),
         }
         registers.iter_mut().for_each(|(reg, bits)| *bits = machine.cpu.reg(*reg));
-        for (byte, at) in memory.iter_mut().zip(base..) {
-            *byte = machine.cpu.world.memory.load(at, 1).value as u8;
-        }
-        Ok(())
+        let lines = machine.cpu.world.memory.touched().map(|(start, line)| TouchedLine {
+            start,
+            before: untouched.line(start).bytes.value,
+            after: line.bytes,
+        });
+        Ok(lines.collect())
     }
 }

@@ -19,7 +19,7 @@ use passlens_mir::{Function, Inst, InstFlags, InstId, read_snapshot, storage_of_
 use passlens_target::{PhysReg, Target};
 use passlens_trace::Language;
 
-pub use bench::Bench;
+pub use bench::{Bench, TouchedLine};
 use cpu::Cpu;
 use operands::{Operands, Resolver};
 use registers::Layout;

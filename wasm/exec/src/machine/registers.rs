@@ -24,12 +24,9 @@ pub struct Layout {
 /// In bits.
 pub fn width_of(reg: PhysReg) -> u32 {
     let classes = reg.target().into_iter().flat_map(Target::classes);
-    classes
-        .filter(|class| class.contains(reg))
-        .map(|class| class.bits())
-        .min()
-        .unwrap_or(32)
-        .max(32)
+    // A large class may mix sizes, as ARM's `FPWithVPR` does.
+    let own = classes.filter(|class| class.contains(reg)).min_by_key(|class| class.members().len());
+    own.map_or(32, |class| class.bits().max(32))
 }
 
 /// Each register unit has two slots, as the smallest registers have 32 or 64 bits.

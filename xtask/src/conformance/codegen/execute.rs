@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::harness;
 use super::program::{Program, assembly_of};
 use crate::conformance::Case;
-use crate::oracle::{self, Missing, Tool};
+use crate::oracle::{self, Tool};
 
 /// What one call changed, by offset; `None` if it trapped.
 type Trial = Option<BTreeMap<u32, u8>>;
@@ -43,14 +43,7 @@ fn instruction_count(assembly: &str) -> f64 {
 
 impl Runner {
     pub fn new() -> Result<Self> {
-        let search_path = std::env::var_os("PATH").unwrap_or_default();
-        let qemu = std::env::split_paths(&search_path)
-            .map(|folder| folder.join("qemu-arm"))
-            .find(|path| path.is_file());
-        let runner = Self {
-            qemu: Tool::at(qemu.ok_or(Missing("no `qemu-arm` on PATH".into()))?)?,
-            folder: tempfile::tempdir()?,
-        };
+        let runner = Self { qemu: oracle::on_path("qemu-arm")?, folder: tempfile::tempdir()? };
         let flags = "--target=armv7a-none-eabi -mfpu=neon -mfloat-abi=softfp -O1 -ffreestanding -c -x c - -o";
         let args: Vec<_> =
             flags.split(' ').map(str::to_owned).chain([text(&runner.main())]).collect();

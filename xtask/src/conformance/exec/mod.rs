@@ -5,6 +5,7 @@ mod edits;
 mod lli;
 mod operations;
 mod passes;
+mod qemu;
 mod wrong;
 
 use super::Suite;
@@ -12,6 +13,7 @@ use super::Suite;
 pub const SUITES: &[Suite] = &[
     Suite { name: "exec-passes", run: passes::run },
     Suite { name: "exec-edits", run: edits::run },
+    Suite { name: "exec-qemu", run: qemu::run },
     Suite { name: "exec-lli", run: lli::run },
     Suite { name: "exec-lanai", run: compiled::lanai },
     Suite { name: "exec-intrinsics", run: compiled::intrinsics },

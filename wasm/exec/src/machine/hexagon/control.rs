@@ -7,7 +7,9 @@ use crate::machine::{Cpu, Semantics, does};
 use crate::world::End;
 
 pub fn decode(stem: &str, inst: &Inst, sense: Option<bool>) -> Option<Semantics> {
-    let form = stem.trim_end_matches("pt").trim_end_matches("new");
+    // `pt` hints that the jump is taken.
+    let form = stem.strip_suffix("pt").filter(|_| stem != "jumpt").unwrap_or(stem);
+    let form = form.trim_end_matches("new");
     let act: fn(&mut Cpu) = match form {
         "jumprz" | "jumprnz" | "jumprgtez" | "jumprltez" => return on_register(form),
         "jmpret" | "jmprett" | "jmpretf" => |cpu| cpu.leave(),

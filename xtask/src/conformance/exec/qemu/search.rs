@@ -1,0 +1,71 @@
+//! Finds instructions of every opcode, by showing LLVM's disassembler changed copies of known ones.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use fastrand::Rng;
+use passlens_target::{Opcode, Target};
+
+use super::assembler::{Assembler, Instruction};
+use super::machine::Machine;
+
+const FIRST_WORDS: usize = 40_000;
+const CHANGED_FIELDS: usize = 48;
+
+/// Up to `count` instructions of each opcode, as the assembler encodes them.
+pub fn instructions(assembler: &Assembler, count: usize) -> Result<Vec<Instruction>> {
+    let (machine, random) = (assembler.machine, &mut Rng::with_seed(1));
+    let mut found = BTreeMap::<Opcode, Vec<Instruction>>::new();
+    let mut words: Vec<u32> = (0..FIRST_WORDS).map(|_| random.u32(..)).collect();
+    while !words.is_empty() {
+        random.shuffle(&mut words);
+        let codes: Vec<_> = words.drain(..).map(|word| code_of(machine, word)).collect();
+        for instruction in assembler.disassemble(&codes)? {
+            if !found.contains_key(&instruction.opcode) {
+                words.extend(neighbours(&instruction.code, random));
+            }
+            found.entry(instruction.opcode).or_default().push(instruction);
+        }
+    }
+    // The assembler refuses what the architecture calls unpredictable, so more are offered.
+    let mut lines = vec![];
+    for candidates in found.values_mut() {
+        random.shuffle(candidates);
+        let usable = candidates.iter().filter(|it| is_usable(machine, it));
+        lines.extend(usable.take(count * 6).map(|it| it.text.clone()));
+    }
+    let mut accepted = assembler.assemble(&lines)?;
+    accepted.retain(|it| is_usable(machine, it));
+    accepted.sort_by_key(|it| it.opcode);
+    let of_opcodes = accepted.chunk_by(|a, b| a.opcode == b.opcode);
+    Ok(of_opcodes.flat_map(|all| all.iter().take(count).cloned()).collect())
+}
+
+fn code_of(machine: &Machine, word: u32) -> Vec<u8> {
+    match machine.target {
+        // These bits end a packet.
+        Target::Hexagon => (word | 0xc000).to_le_bytes().into(),
+        _ if machine.is_thumb() && (word as u16) < 0xe800 => word.to_le_bytes()[..2].into(),
+        _ => word.to_le_bytes().into(),
+    }
+}
+
+fn neighbours(code: &[u8], random: &mut Rng) -> Vec<u32> {
+    let word = code.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    let mut field = || random.u32(..32) << random.u32(..28);
+    let changes = (0..CHANGED_FIELDS).map(|_| field() ^ field());
+    (0..32).map(|bit| 1 << bit).chain(changes).map(|change| word ^ change).collect()
+}
+
+/// Whether it can run alone, between the driver's two halves.
+fn is_usable(machine: &Machine, instruction: &Instruction) -> bool {
+    let opcode = instruction.opcode;
+    let is_reserved = |name| instruction.mentions(machine.target, name);
+    let opens_block = ["t2IT", "MVE_VPT", "MVE_VPST", "MVE_DLSTP"];
+    // `#4, #2` is a rotation that a compiler never chooses.
+    let is_rotated = opcode.name().ends_with('i') && instruction.text.matches('#').count() > 1;
+    !(opcode.is_branch() || opcode.is_call() || opcode.is_return())
+        && !opens_block.iter().any(|start| opcode.name().starts_with(start))
+        && !machine.reserved.split(' ').any(is_reserved)
+        && !(is_rotated && machine.target == Target::Arm && opcode.name().len() <= 5)
+}
