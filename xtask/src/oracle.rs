@@ -86,14 +86,17 @@ impl Tool {
 
     /// Runs the program in an empty folder, which takes whatever files it writes.
     pub fn run_uncached(&self, args: &[impl AsRef<str>], stdin: &str) -> Result<Answer> {
-        let folder = tempfile::tempdir()?;
+        self.run_in(tempfile::tempdir()?.path(), args, stdin)
+    }
+
+    pub fn run_in(&self, folder: &Path, args: &[impl AsRef<str>], stdin: &str) -> Result<Answer> {
         let (mut input, output, errors) =
             (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
         input.write_all(stdin.as_bytes())?;
         input.rewind()?;
         let mut child = Command::new(&self.path)
             .args(args.iter().map(AsRef::as_ref))
-            .current_dir(&folder)
+            .current_dir(folder)
             .env("LLVM_DISABLE_SYMBOLIZATION", "1")
             .stdin(input)
             .stdout(output.try_clone()?)

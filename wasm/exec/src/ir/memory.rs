@@ -69,6 +69,8 @@ impl Frame {
     pub fn reach(&mut self, pointer: Bits, size: u64, align: u64, is_a_write: bool) -> u64 {
         let at = self.world.address(Bits::of(pointer.value).tainted_by([pointer]));
         self.forbid(at == 0, "goes through a null pointer");
+        // With 32-bit pointers, an access from here may wrap around to zero.
+        self.forbid(at.abs_diff(1 << 32) < 4096, "goes to the very end of memory");
         self.forbid(!at.is_multiple_of(align.max(1)), "goes through a misaligned pointer");
         if let Some((_, object)) = self.objects.at(at) {
             self.forbid(at.saturating_add(size) > object.end, "goes past the end of an object");

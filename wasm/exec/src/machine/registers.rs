@@ -1,5 +1,6 @@
 //! Registers as lists of 32-bit slots, so that those which overlap share their storage.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use passlens_mir::{Function, Reg};
@@ -30,13 +31,22 @@ pub fn width_of(reg: PhysReg) -> u32 {
 }
 
 /// Each register unit has two slots, as the smallest registers have 32 or 64 bits.
-pub fn physical_slots(reg: PhysReg) -> Vec<u32> {
+pub fn physical_slots(reg: PhysReg) -> Slots {
+    thread_local!(static KNOWN: RefCell<FxHashMap<PhysReg, Slots>> = RefCell::default());
+    KNOWN.with_borrow(|known| known.get(&reg).cloned()).unwrap_or_else(|| {
+        let slots = Slots::from(find_slots(reg));
+        KNOWN.with_borrow_mut(|known| known.insert(reg, slots.clone()));
+        slots
+    })
+}
+
+fn find_slots(reg: PhysReg) -> Vec<u32> {
     let mut slots = vec![];
     for (index, part) in
         reg.indexed_sub_regs().filter(|(index, _)| index.bits().is_some_and(|n| n <= 64))
     {
         let Some(offset) = index.offset() else { continue };
-        for (slot, word) in physical_slots(part).into_iter().zip(offset as usize / 32..) {
+        for (slot, word) in physical_slots(part).iter().copied().zip(offset as usize / 32..) {
             slots.resize(slots.len().max(word + 1), GAP);
             slots[word] = slot;
         }
@@ -60,7 +70,7 @@ impl Layout {
         }
         let slots: Slots = match reg {
             Reg::None => [].into(),
-            Reg::Phys(reg) => physical_slots(reg).into(),
+            Reg::Phys(reg) => physical_slots(reg),
             Reg::Virt(reg) => {
                 let member = function.class_of(reg).and_then(|class| class.members().first());
                 let words =
@@ -75,7 +85,7 @@ impl Layout {
 
     pub fn of(&self, reg: impl Into<Reg>) -> Slots {
         let reg = reg.into();
-        let physical = || reg.phys().map(physical_slots).unwrap_or_default().into();
+        let physical = || reg.phys().map(physical_slots).unwrap_or_default();
         self.slots.get(&reg).cloned().unwrap_or_else(physical)
     }
 

@@ -30,8 +30,9 @@ impl Program {
         // Without live-ins, any register may be an input.
         let function = &self.function;
         let is_listed = function.blocks().iter().any(|&block| !function[block].live_ins.is_empty());
-        for slot in (0..Layout::physical_count(self.target)).step_by(4) {
-            let slots: Vec<_> = (slot..Layout::physical_count(self.target)).take(4).collect();
+        let count = Layout::physical_count(self.target);
+        for slot in (0..count).step_by(4) {
+            let slots = [0, 1, 2, 3].map(|next| (slot + next).min(count - 1));
             let bits = cpu.world.seeded(slot.into());
             cpu.file.write(&slots, if is_listed { bits.forgotten() } else { bits }, None);
         }

@@ -37,7 +37,7 @@ fn arm_tests(setting: &Setting, is_wanted: impl Fn(&TestFile) -> bool) -> Result
     let mut tests = setting.tests("CodeGen/ARM", "ll")?;
     tests.extend(setting.tests("CodeGen/Thumb2", "ll")?);
     tests.retain(|test| test.is_current() && is_wanted(test));
-    Ok(setting.sample(tests, 10))
+    Ok(setting.sample(tests, 30))
 }
 
 pub fn intrinsics(setting: &Setting) -> Result<Vec<Figure>> {
@@ -75,6 +75,8 @@ fn against_llc(
     let [source, lowered] =
         [&*test.text, trace.module.as_deref().unwrap_or("")].map(|text| ir::read(text).0);
     let (surroundings, mut cases) = (Surroundings::of(&trace), vec![]);
+    // The source may name types that nothing in the lowered module needs.
+    let of_source = Surroundings::new(trace.triple.as_deref(), &test.text);
     for function in &trace.functions {
         let snapshot = |module| Some(ir::snapshot(module, module.function(&function.name)?));
         let (Some(source), Some(lowered)) = (snapshot(&source), snapshot(&lowered)) else {
@@ -82,17 +84,17 @@ fn against_llc(
         };
         let code = Stage::of(&trace, function, function.initial);
         let stage = |snapshot| Stage { snapshot, storage: None, ..code };
-        let mut compare = |what, before: &Snapshot, after: Stage| {
+        let mut compare = |what, surroundings: &Surroundings, before: &Snapshot, after: Stage| {
             let first = Stage { snapshot: before, storage: None, ..code };
-            let pair = Pair::new(&surroundings, &first, &after).map(Pair::across_any_pass);
-            let verdict = Verdict::of(&surroundings, pair, EFFORT);
+            let pair = Pair::new(surroundings, &first, &after).map(Pair::across_any_pass);
+            let verdict = Verdict::of(surroundings, pair, EFFORT);
             let name = format!("{} @{} {what}", test.name, function.name);
             cases.extend(cases_of(name, verdict, false, [before, after.snapshot]));
         };
         if body(&source) != body(&lowered) {
-            compare("before selection".into(), &source, stage(&lowered));
+            compare("before selection".into(), &of_source, &source, stage(&lowered));
         }
-        compare(format!("before {pass}"), &lowered, code);
+        compare(format!("before {pass}"), &surroundings, &lowered, code);
     }
     Ok(cases)
 }

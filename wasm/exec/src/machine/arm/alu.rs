@@ -1,5 +1,6 @@
 //! Data processing: arithmetic, logic, shifts and moves, with their flags.
 
+use passlens_mir::Inst;
 use passlens_target::arm::reg::CPSR;
 
 use super::{Name, Set};
@@ -59,14 +60,7 @@ fn is_rotated(immediate: u32, set: Set) -> bool {
 
 fn finish(cpu: &mut Cpu, (result, flags): (Bits, Bits)) {
     cpu.output(0, result);
-    let inst = cpu.inst();
-    if inst
-        .explicit_operands()
-        .iter()
-        .filter_map(|it| it.as_reg())
-        .any(|it| it.is_def() && it.reg == CPSR)
-        || inst.opcode.implicit_defs().contains(&CPSR)
-    {
+    if sets_flags(cpu.inst()) {
         cpu.set_reg(CPSR, flags);
     }
 }
@@ -162,4 +156,11 @@ fn moves(Name { set, stem, form }: Name) -> Option<Semantics> {
         "CSNEG" => select(|value| Bits::ZERO - value),
         _ => None,
     }
+}
+
+/// Where there is an `s` bit, it alone decides: the tables give `ADC` an implicit definition too.
+pub fn sets_flags(inst: &Inst) -> bool {
+    let mut explicit = inst.explicit_operands().iter().filter_map(|it| it.as_reg());
+    explicit.any(|it| it.is_def() && it.reg == CPSR)
+        || !inst.opcode.has_optional_def() && inst.opcode.implicit_defs().contains(&CPSR)
 }

@@ -1,8 +1,10 @@
 //! Integer multiplication and division, with the DSP forms.
 
+use passlens_target::arm::reg::CPSR;
+
 use crate::Bits;
 use crate::lanes::Lane;
-use crate::machine::{Semantics, does};
+use crate::machine::{Semantics, does, flags};
 
 /// The low half or the high half, with its sign.
 fn half(word: Bits, is_top: bool) -> Bits {
@@ -37,7 +39,19 @@ fn accumulate(product: impl Fn(Bits, Bits) -> Bits + 'static, is_long: bool) -> 
     does(move |cpu| {
         let sum = Bits::join(32, (2..cpu.input_count()).map(|index| cpu.input(index)));
         let result = sum + product(cpu.input(0), cpu.input(1));
-        if is_long { cpu.output_pair(result) } else { cpu.output(0, result) }
+        if is_long {
+            cpu.output_pair(result)
+        } else {
+            cpu.output(0, result)
+        }
+        if super::alu::sets_flags(cpu.inst()) {
+            let result = result.low(if is_long { 64 } else { 32 });
+            let sign_and_zero = [result.is_zero(), result.bit(if is_long { 63 } else { 31 })];
+            cpu.set_reg(
+                CPSR,
+                cpu.reg(CPSR).with_field(flags::ZERO, 2, Bits::join(1, sign_and_zero)),
+            );
+        }
     })
 }
 

@@ -115,6 +115,14 @@ impl Instruction {
         self.operands.iter().any(|operand| matches!(operand, Operand::Reg(own) if overlaps(own)))
     }
 
+    /// The assembler lets these pass: two results in one register, and `LDRD` over its own index.
+    pub fn is_unpredictable(&self) -> bool {
+        let (defs, uses) = self.operands.split_at(self.opcode.def_count().min(self.operands.len()));
+        let index = uses.get(1).filter(|_| self.opcode.name().starts_with("LDRD"));
+        let all: Vec<_> = defs.iter().chain(index).collect();
+        (1..all.len()).any(|next| all[..next].contains(&all[next]))
+    }
+
     /// The same code, as it stands after a `VPST`.
     pub fn in_vpt_block(&self) -> Option<Self> {
         let (position, mut this) = (arm::vpred_operand(self.opcode)?, self.clone());
@@ -145,10 +153,14 @@ impl Instruction {
         format!("  {}{equals}{} {}\n", defs.join(", "), opcode.name(), uses.join(", "))
     }
 
-    /// The assembler leaves one of two tied operands blank, and has encoded ARM's immediates.
+    /// LLVM leaves `vpr` and one of two tied operands blank, and has encoded ARM's immediates.
     fn as_in_mir(&self) -> Vec<Operand> {
         let mut operands = self.operands.clone();
+        let predicate = arm::vpred_operand(self.opcode).unwrap_or(usize::MAX);
         for (used, info) in self.opcode.operands().iter().enumerate().take(operands.len()) {
+            if info.class() == Some(arm::class::VCCR) && used < predicate {
+                operands[used] = Operand::Reg("vpr".into());
+            }
             let Some(def) = info.tied_to() else { continue };
             match matches!(&operands[used], Operand::Reg(name) if !name.is_empty()) {
                 true => operands[def] = operands[used].clone(),
@@ -159,8 +171,13 @@ impl Instruction {
         let is_rotated =
             name.len() == 5 && name.ends_with("ri") || ["MOVi", "MVNi"].contains(&name);
         let number = operands.iter_mut().find(|it| matches!(it, Operand::Imm(_)));
-        if let (true, Some(Operand::Imm(number))) = (is_rotated, number) {
-            *number = (*number as u32 & 255).rotate_right(*number as u32 >> 8 << 1).into();
+        match number {
+            Some(Operand::Imm(number)) if is_rotated => {
+                *number = (*number as u32 & 255).rotate_right(*number as u32 >> 8 << 1).into();
+            }
+            // The disassembler drops the bit that says "halves", as the opcode says so too.
+            Some(Operand::Imm(number)) if name.ends_with("immi16") => *number |= 0x800,
+            _ => {}
         }
         operands
     }

@@ -6,8 +6,13 @@ struct Record {
   unsigned vectors[64], window[64], code[32];
 };
 
+// The board has memory at the arena's address, and a process needs some mapped there.
+#ifndef __ARM_FEATURE_MVE
 __attribute__((section(".arena"))) unsigned arena[1 << 17];
-__attribute__((aligned(4096))) static unsigned slot[1024];
+#endif
+// On a page of its own, as QEMU forgets its translations of any page that is written.
+__asm__(".section .slot, \"awx\"\n .p2align 16\n slot: .space 65536\n .text");
+extern unsigned slot[];
 static struct Record records[64];
 
 // Loads the registers, calls `code`, and stores them again. Returns whether it faulted.

@@ -2,13 +2,12 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use anyhow::{Result, ensure};
 use passlens_target::Target;
 use tempfile::TempDir;
 
-use super::record::{ARENA, Record};
+use super::record::Record;
 use crate::oracle::{self, Tool};
 
 pub struct Machine {
@@ -26,6 +25,8 @@ pub struct Machine {
     emulate: &'static str,
 }
 
+const WITH_AN_ARENA: &str = "--section-start=.arena=0x20000000";
+
 pub const MACHINES: [Machine; 3] = [
     Machine {
         name: "ARM and NEON",
@@ -35,7 +36,7 @@ pub const MACHINES: [Machine; 3] = [
         return_instruction: "ldr pc, [r9, #124]",
         reserved: "r9 pc",
         compile: "-march=armv8-a -mfpu=neon-fp-armv8 -mfloat-abi=softfp",
-        link: "",
+        link: WITH_AN_ARENA,
         emulate: "qemu-arm -cpu max",
     },
     Machine {
@@ -46,7 +47,7 @@ pub const MACHINES: [Machine; 3] = [
         return_instruction: "ldr pc, [r9, #124]",
         reserved: "r9 pc",
         compile: "-mcpu=cortex-m55 -mfloat-abi=softfp",
-        link: "--image-base=0 --section-start=.vectors=0 -Ttext=0x1000",
+        link: "-N --image-base=0 --section-start=.vectors=0 -Ttext=0x1000",
         emulate: "qemu-system-arm -M mps3-an547 -display none -semihosting -kernel",
     },
     Machine {
@@ -57,7 +58,7 @@ pub const MACHINES: [Machine; 3] = [
         return_instruction: "jumpr r27",
         reserved: "r26 r27 r28 r29 r30 r31",
         compile: "-mv67 -G0",
-        link: "",
+        link: WITH_AN_ARENA,
         emulate: "qemu-hexagon",
     },
 ];
@@ -90,7 +91,7 @@ impl Emulator {
         let Machine { triple, compile, link, .. } = machine;
         let flags = format!("--target={triple} {compile} -O1 -ffreestanding -fno-pic -c -x c - -o");
         run("clang", flags, &[&object], include_str!("driver.c"))?;
-        let flags = format!("-N -e start --section-start=.arena={:#x} {link} -o", ARENA.start);
+        let flags = format!("-e start {link} -o");
         run("ld.lld", flags, &[&driver, &object], "")?;
         Ok(Self { qemu, flags: words.collect(), driver, _folder: folder })
     }
@@ -99,10 +100,11 @@ impl Emulator {
         let folder = tempfile::tempdir()?;
         let bytes: Vec<u8> = records.iter().flat_map(|record| record.0).collect();
         fs::write(folder.path().join("in"), &bytes)?;
-        let mut qemu = Command::new(&self.qemu.path);
-        let errors = qemu.args(&self.flags).arg(&self.driver).current_dir(&folder).output()?.stderr;
+        let driver = self.driver.display().to_string();
+        let errors =
+            self.qemu.run_in(folder.path(), &[&self.flags[..], &[&driver]].concat(), "")?.stderr;
         let left = fs::read(folder.path().join("out")).unwrap_or_default();
-        ensure!(left.len() == bytes.len(), "QEMU stopped: {}", String::from_utf8_lossy(&errors));
+        ensure!(left.len() == bytes.len(), "QEMU stopped: {errors}");
         Ok(left.as_chunks().0.iter().map(|&bytes| Record(bytes)).collect())
     }
 }

@@ -9,7 +9,7 @@ use passlens_target::{PhysReg, Target};
 use super::machine::Machine;
 
 /// The memory that an instruction may touch.
-pub const ARENA: Range<u64> = 0x2000_0000..0x2008_0000;
+const ARENA: Range<u64> = 0x2000_0000..0x2008_0000;
 const MIDDLE: u32 = 0x2004_0000;
 
 const FLAGS: usize = 104;

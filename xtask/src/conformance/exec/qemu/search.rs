@@ -34,7 +34,8 @@ pub fn instructions(assembler: &Assembler, count: usize) -> Result<Vec<Instructi
         let usable = candidates.iter().filter(|it| is_usable(machine, it));
         lines.extend(usable.take(count * 6).map(|it| it.text.clone()));
     }
-    let mut accepted = assembler.assemble(&lines)?;
+    let codes: Vec<_> = assembler.assemble(&lines)?.into_iter().map(|it| it.code).collect();
+    let mut accepted = assembler.disassemble(&codes)?;
     accepted.retain(|it| is_usable(machine, it));
     accepted.sort_by_key(|it| it.opcode);
     let of_opcodes = accepted.chunk_by(|a, b| a.opcode == b.opcode);
@@ -62,9 +63,13 @@ fn is_usable(machine: &Machine, instruction: &Instruction) -> bool {
     let opcode = instruction.opcode;
     let is_reserved = |name| instruction.mentions(machine.target, name);
     let opens_block = ["t2IT", "MVE_VPT", "MVE_VPST", "MVE_DLSTP"];
-    // `#4, #2` is a rotation that a compiler never chooses.
+    // A compiler writes neither the rotation `#4, #2` nor the offset `#-0`.
     let is_rotated = opcode.name().ends_with('i') && instruction.text.matches('#').count() > 1;
     !(opcode.is_branch() || opcode.is_call() || opcode.is_return())
+        && !["wf", "udf", "bkpt", "trap"].iter().any(|stop| instruction.text.starts_with(stop))
+        && !["pci", "ADR", "gp"].iter().any(|place_bound| opcode.name().ends_with(place_bound))
+        && !instruction.is_unpredictable()
+        && !instruction.text.contains("#-0")
         && !opens_block.iter().any(|start| opcode.name().starts_with(start))
         && !machine.reserved.split(' ').any(is_reserved)
         && !(is_rotated && machine.target == Target::Arm && opcode.name().len() <= 5)

@@ -42,16 +42,19 @@ pub fn decode(name: &str) -> Option<Semantics> {
             Addressing::Bases => (base.lane(index, lane.bits) + offset).low(32),
         };
         let mut loaded = Bits::ZERO;
-        for index in 0..count {
-            let is_active = cpu.is_active(index, lane);
+        // The two words of a 64-bit lane are predicated apart.
+        let (part, parts) = (Lane::signed(lane.bits.min(32)), lane.bits.div_ceil(32));
+        for index in 0..count * parts {
+            let is_active = cpu.is_active(index, part);
             if !cpu.world.decide(is_active) {
                 continue;
             }
+            let (at, size) = (address(index / parts) + (index % parts * 4).into(), size / parts);
             if is_load {
-                let element = cpu.load(address(index), size).extended(size * 8, lane.is_signed());
-                loaded = loaded.with_field(index * lane.bits, lane.bits, element);
+                let element = cpu.load(at, size).extended(size * 8, lane.is_signed());
+                loaded = loaded.with_field(index * part.bits, part.bits, element);
             } else {
-                cpu.store(address(index), size, value.lane(index, lane.bits));
+                cpu.store(at, size, value.lane(index, part.bits));
             }
         }
         if cpu.output_count() > usize::from(is_load) {

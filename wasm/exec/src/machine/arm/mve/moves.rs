@@ -29,15 +29,16 @@ pub fn decode(name: &Name) -> Option<Semantics> {
                 cpu.input(0).with_field(cpu.number(2).saturating_mul(bits), bits, cpu.input(1)),
             );
         }),
+        // The first register goes with the lower lane, whose number comes last.
         ("mov", "_rr_q") => does(|cpu| {
             cpu.output_pair(Bits::join(
                 32,
-                [1, 2].map(|index| cpu.input(0).lane(cpu.number(index), 32)),
+                [2, 1].map(|index| cpu.input(0).lane(cpu.number(index), 32)),
             ));
         }),
         ("mov", "_q_rr") => does(|cpu| {
             let insert = |old: Bits, index| {
-                old.with_field(cpu.number(index + 2) % 4 * 32, 32, cpu.input(index))
+                old.with_field(cpu.number(5 - index) % 4 * 32, 32, cpu.input(index))
             };
             cpu.output(0, [1, 2].into_iter().fold(cpu.input(0), insert));
         }),

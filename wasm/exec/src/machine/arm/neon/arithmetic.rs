@@ -33,7 +33,7 @@ pub fn decode(stem: &str, types: &[Lane], name: &str) -> Option<Semantics> {
         "padd" | "pmin" | "pmax" => pairwise(&stem[1..], lane),
         "paddl" | "padal" => pairwise_long(lane),
         _ if is_polynomial => lanewise(&format!("p{stem}"), lane, false),
-        _ => lanewise(stem, lane, name.contains("sl") && !stem.contains("sh")),
+        _ => lanewise(stem, lane, name.contains("sl")),
     }
 }
 
