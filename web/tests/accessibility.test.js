@@ -41,6 +41,10 @@ async function tour(explorer, inspect) {
     await explorer.press("Escape");
   }
 
+  await explorer.openFixture("mve/miscompile-accumulator.mir", "fn=last_fused&tab=run");
+  await explorer.sees(".run-side.after .cell.inactive", /./);
+  await inspect("Run");
+
   await explorer.openFile(lanaiTest(["CHECK: COPY", "CHECK: SUB_F_R %0", "CHECK: RET"]));
   await explorer.tab("Checks");
   await explorer.sees(".near-miss", "SUB_F_R");

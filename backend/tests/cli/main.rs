@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod logs;
+mod verify;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -62,7 +62,7 @@ impl Start {
         };
         Self {
             arguments: parameters.iter().enumerate().map(argument).collect(),
-            memory: Fill::Small,
+            memory: plain_fill(parameters),
             seed: 0,
         }
     }
@@ -91,6 +91,12 @@ impl Start {
         }
         Self { arguments, memory, seed }
     }
+}
+
+/// Small words would be denormals to a function of floats.
+pub fn plain_fill(parameters: &[Parameter]) -> Fill {
+    let has_floats = parameters.iter().any(|it| it.shape.lane == Lane::float(32));
+    if has_floats { Fill::Floats } else { Fill::Small }
 }
 
 /// A whole number in a lane of any kind.

@@ -1,8 +1,8 @@
 //! Makes a counterexample small enough to follow by hand.
 
 use super::{Difference, Finding, judge};
-use crate::input::{Start, whole};
-use crate::{Bits, Fill, Pair, Parameter, Role, Surroundings};
+use crate::input::{Start, plain_fill, whole};
+use crate::{Bits, Pair, Parameter, Role, Surroundings};
 
 const MOST_TRIES: u32 = 600;
 /// A number is tried at every value up to this.
@@ -48,8 +48,8 @@ fn simpler(parameters: &[Parameter], start: &Start) -> Vec<Start> {
             },
         ));
     }
-    if start.memory != Fill::Small {
-        candidates.push(Start { memory: Fill::Small, ..start.clone() });
+    if start.memory != plain_fill(parameters) {
+        candidates.push(Start { memory: plain_fill(parameters), ..start.clone() });
     }
     candidates.extend((0..start.seed.min(3)).map(|seed| Start { seed, ..start.clone() }));
     candidates

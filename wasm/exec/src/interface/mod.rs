@@ -115,7 +115,10 @@ pub fn of_machine(
         return parameters;
     }
     let registers = code.inputs().iter().map(|&reg| {
-        let shape = Shape::filling(machine::width_of(reg).min(128), Lane::signed(32));
+        let width = machine::width_of(reg).min(128);
+        let is_float = width == 128 && code.takes_floats_in(reg);
+        let shape =
+            Shape::filling(width, if is_float { Lane::float(32) } else { Lane::signed(32) });
         Parameter::new(format!("${}", reg.name()), shape, vec![Place::Reg(reg)])
     });
     let words = code.stack_inputs().iter().map(|&offset| {

@@ -115,6 +115,11 @@ impl Instruction {
         self.operands.iter().any(|operand| matches!(operand, Operand::Reg(own) if overlaps(own)))
     }
 
+    pub fn has_rotated_immediate(&self) -> bool {
+        let name = self.opcode.name();
+        name.len() == 5 && name.ends_with("ri") || ["MOVi", "MVNi"].contains(&name)
+    }
+
     /// The assembler lets these pass: two results in one register, and `LDRD` over its own index.
     pub fn is_unpredictable(&self) -> bool {
         let (defs, uses) = self.operands.split_at(self.opcode.def_count().min(self.operands.len()));
@@ -168,11 +173,9 @@ impl Instruction {
             }
         }
         let name = self.opcode.name();
-        let is_rotated =
-            name.len() == 5 && name.ends_with("ri") || ["MOVi", "MVNi"].contains(&name);
         let number = operands.iter_mut().find(|it| matches!(it, Operand::Imm(_)));
         match number {
-            Some(Operand::Imm(number)) if is_rotated => {
+            Some(Operand::Imm(number)) if self.has_rotated_immediate() => {
                 *number = (*number as u32 & 255).rotate_right(*number as u32 >> 8 << 1).into();
             }
             // The disassembler drops the bit that says "halves", as the opcode says so too.

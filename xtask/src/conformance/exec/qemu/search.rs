@@ -60,17 +60,17 @@ fn neighbours(code: &[u8], random: &mut Rng) -> Vec<u32> {
 
 /// Whether it can run alone, between the driver's two halves.
 fn is_usable(machine: &Machine, instruction: &Instruction) -> bool {
-    let opcode = instruction.opcode;
-    let is_reserved = |name| instruction.mentions(machine.target, name);
-    let opens_block = ["t2IT", "MVE_VPT", "MVE_VPST", "MVE_DLSTP"];
+    let (opcode, name, text) = (instruction.opcode, instruction.opcode.name(), &instruction.text);
+    let leaves = opcode.is_branch() || opcode.is_call() || opcode.is_return();
+    let stops = ["wf", "udf", "bkpt", "trap"].iter().any(|start| text.starts_with(start));
+    let depends_on_its_place = ["pci", "ADR", "gp"].iter().any(|end| name.ends_with(end));
+    let opens_block =
+        ["t2IT", "MVE_VPT", "MVE_VPST", "MVE_DLSTP"].iter().any(|start| name.starts_with(start));
+    let is_reserved =
+        machine.reserved.split(' ').any(|it| instruction.mentions(machine.target, it));
     // A compiler writes neither the rotation `#4, #2` nor the offset `#-0`.
-    let is_rotated = opcode.name().ends_with('i') && instruction.text.matches('#').count() > 1;
-    !(opcode.is_branch() || opcode.is_call() || opcode.is_return())
-        && !["wf", "udf", "bkpt", "trap"].iter().any(|stop| instruction.text.starts_with(stop))
-        && !["pci", "ADR", "gp"].iter().any(|place_bound| opcode.name().ends_with(place_bound))
-        && !instruction.is_unpredictable()
-        && !instruction.text.contains("#-0")
-        && !opens_block.iter().any(|start| opcode.name().starts_with(start))
-        && !machine.reserved.split(' ').any(is_reserved)
-        && !(is_rotated && machine.target == Target::Arm && opcode.name().len() <= 5)
+    let is_odd = instruction.has_rotated_immediate() && text.matches('#').count() > 1
+        || text.contains("#-0")
+        || instruction.is_unpredictable();
+    !(leaves || stops || depends_on_its_place || opens_block || is_reserved || is_odd)
 }

@@ -1,0 +1,28 @@
+//! `passlens verify`.
+
+use crate::{FOLD, passlens};
+
+const VERIFY: &str = "verify - -mtriple=lanai -run-pass=peephole-opt";
+
+#[test]
+fn a_right_pass_shows_no_difference() {
+    let run = passlens(VERIFY, FOLD);
+    assert_eq!(run.code, 0, "{run:?}");
+    assert!(run.out.starts_with("differ: peephole-opt: no difference in 200 runs"), "{run:?}");
+}
+
+#[test]
+fn a_wrong_pass_gives_a_small_counterexample() {
+    let swapped = FOLD.replace("SUB_R %0, %1", "SUB_R %1, %0").replace("SCC 7", "SCC 13");
+    let run = passlens(VERIFY, swapped);
+    assert_eq!(run.code, 1, "{run:?}");
+    assert!(run.out.contains("peephole-opt: counterexample, in the result in `$rv`"), "{run:?}");
+    assert!(run.out.contains("$r6 = 1\n  $r7 = 2\n"), "{run:?}");
+}
+
+#[test]
+fn what_cannot_be_executed_is_named() {
+    let run = passlens(VERIFY, FOLD.replace("    $rv =", "    INLINEASM &nop, 1\n    $rv ="));
+    assert_eq!(run.code, 3, "{run:?}");
+    assert!(run.out.contains("could not execute") && run.out.contains("inline assembly"));
+}
