@@ -39,9 +39,8 @@ test("the last round of a loop over 7 elements switches one lane off", async (ex
 
   await explorer.press(".");
   await explorer.sees(".run-side.after .line.selected", "MVE_VSTRW");
-  await eventually(async () =>
-    assert.equal(await page.locator(".run-side.after .memory .written").count(), 7),
-  );
+  const stored = page.locator(".run-side.after .memory tr", { hasText: "$r0" }).locator(".written");
+  await eventually(async () => assert.equal(await stored.count(), 7));
   await explorer.press(",");
   await explorer.sees(".run-side.after .line.selected", "MVE_VABS");
 

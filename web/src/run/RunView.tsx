@@ -126,7 +126,7 @@ function OneSide({ run, side, course, executed, onSeek }: SideProps): VNode {
       <header class="strip stepper">
         <strong>{title}</strong>
         <Stepper at={executed} total={lines.length} unit="instruction" onSeek={onSeek} />
-        <span class="soft">
+        <span class="soft executed">
           {executed} of {count(lines.length, "instruction")}
           {hasEnded && <Prose text={`; it ${ending}`} />}
         </span>

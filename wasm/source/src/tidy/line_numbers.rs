@@ -26,6 +26,9 @@ pub(super) fn remove(lines: &mut [&str]) {
         }
     } else if counts_up(alone.iter().copied()) {
         alone.iter().for_each(|line| lines[line.index] = "");
+        // The numbers and the code were two cells of a table, and a bar may close the second.
+        let last = lines.iter_mut().rfind(|line| !line.trim().is_empty());
+        last.into_iter().filter(|line| line.trim() == "|").for_each(|line| *line = "");
     }
 }
 

@@ -79,6 +79,7 @@ fn line_numbers_change_nothing() {
     check(|text| each_line(text, |number, line| format!("{:>3} | {line}", number + 95)));
     check(|text| format!("Title\n{}", each_line(text, |number, line| format!("{number}: {line}"))));
     check(|text| format!("{}|\n{text}", each_line(text, |number, _| number.to_string())));
+    check(|text| format!("{}|\n{text}|\n", each_line(text, |number, _| number.to_string())));
 }
 
 #[test]
