@@ -33,18 +33,13 @@ await build({
 await build({ ...common, entryPoints: ["src/theme.ts", "src/standalone.ts"] });
 await copyFile("src/favicon.svg", join(outdir, "favicon.svg"));
 
-if (values.core) {
+for (const name of values.core ? ["core", "viewer", "runner"] : []) {
   await build({
     ...common,
-    entryPoints: { worker: "src/core/worker.ts", "runner-worker": "src/run/worker.ts" },
-    alias: {
-      "passlens-core": resolve(values.core, "core.js"),
-      "passlens-runner": resolve(values.core, "runner.js"),
-    },
+    entryPoints: { [`${name}-worker`]: "src/worker.ts" },
+    alias: { "passlens-module": resolve(values.core, `${name}.js`) },
   });
-  for (const name of ["core", "runner"]) {
-    await copyFile(join(values.core, `${name}_bg.wasm`), join(outdir, `${name}.wasm`));
-  }
+  await copyFile(join(values.core, `${name}_bg.wasm`), join(outdir, `${name}.wasm`));
 }
 
 if (values.release) {

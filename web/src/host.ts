@@ -6,9 +6,11 @@ export interface Program {
 
 /** Where the explorer runs: on a passlens server, or in a file of its own. */
 export interface Host {
-  core: Program;
-  /** Loads the interpreter. */
+  /** Each call starts to load its module. */
+  core: () => Program;
   runner: () => Program;
+  /** Stands in for the core at first, where the server has the text and can make its trace. */
+  viewer?: () => Program;
   /** Without a server there is one fixed trace: nothing to open, edit or share. */
   hasServer: boolean;
 }

@@ -1,5 +1,6 @@
 // The explorer in one file, as `passlens trace --html` writes it. See backend/assets.
 
+import { startCore } from "./core/client";
 import { startApp } from "./frame/App";
 import { type Program, setHost } from "./host";
 import { navigate, readAddress } from "./state/address";
@@ -24,10 +25,11 @@ function followAddress(): void {
 async function start(): Promise<void> {
   const textOf = async (id: string) => (await payload(id))?.text();
   setHost({
-    core: (await program("worker", "core"))(),
+    core: await program("worker", "core"),
     runner: await program("runner-worker", "runner"),
     hasServer: false,
   });
+  startCore();
   input.value = {
     identity: Symbol(),
     name: (await textOf("name")) ?? "",

@@ -1,6 +1,8 @@
-//! Table generation, conformance, benchmarks and packaging.
+//! Table generation, conformance, benchmarks and fuzzing.
 
+mod bench;
 mod conformance;
+mod fuzz;
 mod oracle;
 mod tables;
 
@@ -12,6 +14,10 @@ use clap::Parser;
 enum Task {
     /// Compare passlens with LLVM on LLVM's own tests.
     Conformance(conformance::Args),
+    /// Measure passlens beside its peers, and at ten times the usual size.
+    Bench(bench::Args),
+    /// Feed changed inputs to the readers and the passes.
+    Fuzz(fuzz::Args),
     /// Regenerate the target tables from LLVM.
     Tables {
         /// Only check that the committed tables are current.
@@ -23,6 +29,8 @@ enum Task {
 fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         Task::Conformance(args) => conformance::run(args),
+        Task::Bench(args) => bench::run(args),
+        Task::Fuzz(args) => fuzz::run(args),
         Task::Tables { check } => tables::run(check).map(|()| ExitCode::SUCCESS),
     }
 }

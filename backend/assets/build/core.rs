@@ -1,4 +1,4 @@
-//! The core library and the interpreter as WebAssembly, with the JavaScript that loads them.
+//! The page's three WebAssembly modules, with the JavaScript that loads them.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -20,12 +20,13 @@ const OUTER_SETTINGS: &[&str] = &[
     "RUSTFLAGS",
 ];
 
-/// Returns the folder that holds `NAME.js` and `NAME_bg.wasm`, for `core` and for `runner`.
+/// Returns the folder that holds `NAME.js` and `NAME_bg.wasm`, for each module.
 pub fn compile(build: &Build) -> Result<PathBuf> {
     watch(&build.workspace.join("wasm"));
     watch(&build.workspace.join("Cargo.toml"));
     let folder = build.out.join("core");
     compile_module(build, "passlens-bindings", "core", &folder)?;
+    compile_module(build, "passlens-viewer", "viewer", &folder)?;
     compile_module(build, "passlens-runner", "runner", &folder)?;
     Ok(folder)
 }

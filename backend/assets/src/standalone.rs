@@ -23,7 +23,7 @@ pub fn standalone_page(name: &str, source: Option<&str>, exploration: &str) -> S
         name = payload("name", name.as_bytes()),
         exploration = payload("exploration", exploration.as_bytes()),
         core = payload("core", asset("core.wasm")),
-        worker = payload("worker", asset("worker.js")),
+        worker = payload("worker", asset("core-worker.js")),
         runner = payload("runner", asset("runner.wasm")),
         runner_worker = payload("runner-worker", asset("runner-worker.js")),
         script = BASE64.encode(asset("standalone.js")),

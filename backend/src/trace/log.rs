@@ -2,6 +2,7 @@
 
 use std::io::{self, Cursor, Read, Write};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use passlens_dump::{LogReader, StepLister, looks_like_log};
 use passlens_engine::Exploration;
 use passlens_source::Diagnostic;
@@ -13,7 +14,9 @@ const PEEK: u64 = 1 << 20;
 const CHUNK: usize = 1 << 17;
 
 /// Returns whether the input is a log, and the input again from its start.
-pub fn peek(mut input: impl Read) -> io::Result<(bool, impl Read)> {
+pub fn peek(input: impl Read) -> io::Result<(bool, impl Read)> {
+    // PowerShell's `2>` writes UTF-16.
+    let mut input = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input);
     let mut start = vec![];
     input.by_ref().take(PEEK).read_to_end(&mut start)?;
     Ok((looks_like_log(&start), Cursor::new(start).chain(input)))

@@ -20,6 +20,13 @@ fn a_log_is_listed_and_diffed() {
 }
 
 #[test]
+fn a_log_may_be_utf_16() {
+    let units = format!("\u{feff}{LOG}");
+    let bytes: Vec<u8> = units.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(passlens("trace -", bytes), passlens("trace -", LOG));
+}
+
+#[test]
 fn a_cut_log_keeps_its_steps_and_names_the_pass() {
     let run = passlens(
         "trace --list -",

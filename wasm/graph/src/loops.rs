@@ -122,11 +122,6 @@ impl Loops {
         self.innermost[node.index()]
     }
 
-    /// The loop whose header `node` is.
-    pub fn headed_by(&self, node: Node) -> Option<LoopId> {
-        self.innermost(node).filter(|&id| self.header(id) == node)
-    }
-
     /// How many loops `node` is in.
     pub fn depth(&self, node: Node) -> u32 {
         self.innermost(node).map_or(0, |id| self.loops[id].depth)

@@ -10,20 +10,20 @@ pub use typescript::Declarations;
 pub type Outcome<T> = Result<T, String>;
 
 /// Lists the methods of a type that the page may call. It defines `dispatch`, and a test that keeps
-/// their TypeScript current.
+/// their TypeScript current. `dispatch::<false>` lacks those marked `where WHOLE`, and their code.
 #[macro_export]
 macro_rules! protocol {
     (
         $session:ty, $typescript:literal;
-        $($method:ident($($param:ident: $type:ty),*) -> $result:ty;)*
+        $($method:ident($($param:ident: $type:ty),*) -> $result:ty $(where $whole:ident)?;)*
     ) => {
-        pub fn dispatch(
+        pub fn dispatch<const WHOLE: bool>(
             session: &mut $session,
             method: &str,
             params: &str,
         ) -> $crate::Outcome<String> {
             match method {
-                $(stringify!($method) => {
+                $(stringify!($method) $(if $whole)? => {
                     #[derive(serde::Deserialize)]
                     struct Params { $($param: $type),* }
                     let Params { $($param),* } = $crate::from_json(params)?;
@@ -42,6 +42,32 @@ macro_rules! protocol {
                 declarations.method(stringify!($method), &params, &result);
             )*
             expect_test::expect_file![$typescript].assert_eq(&declarations.text());
+        }
+    };
+}
+
+/// Defines the class `Facade`, which a worker makes its calls through.
+#[macro_export]
+macro_rules! facade {
+    ($session:ident, $dispatch:expr) => {
+        use wasm_bindgen::prelude::wasm_bindgen;
+
+        #[wasm_bindgen]
+        #[derive(Default)]
+        pub struct Facade($session);
+
+        #[wasm_bindgen]
+        impl Facade {
+            #[wasm_bindgen(constructor)]
+            pub fn new() -> Self {
+                // A bare trap would say only "unreachable".
+                std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+                Self::default()
+            }
+
+            pub fn call(&mut self, method: &str, params: &str) -> String {
+                $crate::answer($dispatch(&mut self.0, method, params))
+            }
         }
     };
 }

@@ -6,7 +6,6 @@
 mod session;
 
 use passlens_exec::{Input, Moment, Side, Verdict, Watch};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::session::{Session, Signature};
 
@@ -19,19 +18,4 @@ passlens_rpc::protocol! {
     moment(excerpt: String, input: Input, side: Side, executed: u32, cell_bits: u32) -> Moment;
 }
 
-#[wasm_bindgen]
-#[derive(Default)]
-pub struct Runner(Session);
-
-#[wasm_bindgen]
-impl Runner {
-    #[wasm_bindgen(constructor)]
-    pub fn new() -> Self {
-        std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
-        Self::default()
-    }
-
-    pub fn call(&mut self, method: &str, params: &str) -> String {
-        passlens_rpc::answer(dispatch(&mut self.0, method, params))
-    }
-}
+passlens_rpc::facade!(Session, dispatch::<true>);

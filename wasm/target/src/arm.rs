@@ -32,22 +32,12 @@ impl Traits {
         self.field(0, 5)
     }
 
-    /// LLVM's `ARMII::IndexMode`: none, pre-indexed, post-indexed or updating.
-    pub fn index_mode(self) -> u8 {
-        self.field(5, 2)
-    }
-
     pub fn domain(self) -> Domain {
         Domain::from_bits_retain(self.field(15, 4))
     }
 
     pub fn is_mve(self) -> bool {
         self.domain() == Domain::MVE
-    }
-
-    /// A 16-bit instruction that sets the flags outside an IT block, and not inside one.
-    pub fn is_thumb_flag_setting(self) -> bool {
-        self.field(19, 1) != 0
     }
 
     pub fn valid_for_tail_predication(self) -> bool {

@@ -13,7 +13,6 @@ id! {
 
 pub struct ClassRow {
     members: Span,
-    order: Span,
     member_bits: Span,
     sub_classes: Span,
     lane_mask: u64,
@@ -21,12 +20,12 @@ pub struct ClassRow {
     allocatable: bool,
 }
 
-pub const fn class(lists: [Span; 4], lane_mask: u64, bits: u16, allocatable: bool) -> ClassRow {
-    let [members, order, member_bits, sub_classes] = lists;
-    ClassRow { members, order, member_bits, sub_classes, lane_mask, bits, allocatable }
+pub const fn class(lists: [Span; 3], lane_mask: u64, bits: u16, allocatable: bool) -> ClassRow {
+    let [members, member_bits, sub_classes] = lists;
+    ClassRow { members, member_bits, sub_classes, lane_mask, bits, allocatable }
 }
 
-static FOREIGN: ClassRow = class([Span(0, 0); 4], 0, 0, false);
+static FOREIGN: ClassRow = class([Span(0, 0); 3], 0, 0, false);
 
 impl RegClass {
     fn row(self) -> &'static ClassRow {
@@ -45,12 +44,6 @@ impl RegClass {
 
     pub fn members(self) -> &'static [PhysReg] {
         self.row().members.of(&REG_LISTS)
-    }
-
-    /// The order in which the allocator tries the members, reserved ones included. ARM's is that
-    /// of ARM mode.
-    pub fn allocation_order(self) -> &'static [PhysReg] {
-        self.row().order.of(&REG_LISTS)
     }
 
     #[inline]

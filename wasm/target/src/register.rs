@@ -127,11 +127,6 @@ impl PhysReg {
     pub fn is_in_allocatable_class(self) -> bool {
         self.row().flags & 4 != 0
     }
-
-    /// Of the registers that share a DWARF number, the one that the number reads back as.
-    pub(crate) fn owns_dwarf_number(self) -> bool {
-        self.row().flags & 8 != 0
-    }
 }
 
 impl RegMask {

@@ -89,10 +89,6 @@ macro_rules! id {
                 self.0 as usize
             }
 
-            /// The inverse of [`Self::index`].
-            pub const fn from_index(index: u16) -> Self {
-                Self(index)
-            }
 
             /// As MIR spells it, without a sigil.
             pub fn name(self) -> &'static str {

@@ -36,15 +36,6 @@ impl Target {
         Triple(triple).target()
     }
 
-    pub fn from_march(march: &str) -> Option<Self> {
-        match march {
-            "arm" | "armeb" | "thumb" | "thumbeb" => Some(Self::Arm),
-            "lanai" => Some(Self::Lanai),
-            "hexagon" => Some(Self::Hexagon),
-            _ => None,
-        }
-    }
-
     pub fn name(self) -> &'static str {
         match self {
             Self::Arm => "ARM",
@@ -86,10 +77,6 @@ impl Target {
 
     pub fn sub_reg_index_by_number(self, number: u32) -> Option<SubRegIndex> {
         self.row().sub_reg_indexes.ids().nth(number.checked_sub(1)? as usize).map(SubRegIndex)
-    }
-
-    pub fn reg_by_dwarf(self, number: u32) -> Option<PhysReg> {
-        self.regs().find(|reg| reg.owns_dwarf_number() && reg.dwarf() == Some(number))
     }
 
     /// Without the generic ones.

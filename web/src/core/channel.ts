@@ -25,7 +25,13 @@ export class Channel {
   private queue: Job[] = [];
   private worker?: Promise<Worker>;
 
-  constructor(private readonly program: () => Program) {}
+  constructor(private program: Program) {}
+
+  /** Another program takes over the traces and the queue. */
+  switchTo(program: Program): void {
+    this.program = program;
+    this.restart(this.queue);
+  }
 
   submit(order: Order, options: JobOptions = {}): Promise<unknown> {
     return new Promise((resolve, reject) => {
@@ -55,7 +61,7 @@ export class Channel {
   }
 
   private async spawn(): Promise<Worker> {
-    const { workerUrl, module } = this.program();
+    const { workerUrl, module } = this.program;
     const spawned = new Worker(workerUrl);
     spawned.onmessage = ({ data }: MessageEvent<FromWorker>) => this.receive(data);
     spawned.onerror = (event) => {
@@ -83,13 +89,16 @@ export class Channel {
 
   /** Running WebAssembly cannot be interrupted, so the whole worker goes with the job. */
   private abandon(job: Job | undefined, error: Error): void {
+    job?.reject(error);
+    this.restart(this.queue.filter((other) => other !== job));
+  }
+
+  private restart(jobs: Job[]): void {
     void this.worker?.then((old) => {
       old.onmessage = old.onerror = null;
       old.terminate();
     });
-    const others = this.queue.filter((other) => other !== job);
     [this.worker, this.queue] = [undefined, []];
-    job?.reject(error);
-    others.forEach((other) => this.enqueue(other));
+    jobs.forEach((job) => this.enqueue(job));
   }
 }

@@ -1,18 +1,11 @@
-// What wasm-bindgen makes of wasm/bindings and wasm/runner. The bundler resolves the names.
-declare module "passlens-core" {
+// What wasm-bindgen makes of each module. The bundler resolves the name.
+declare module "passlens-module" {
   export default function start(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
 
-  export class Core {
+  export class Facade {
     call(method: string, params: string): string;
+    /** Only the core has these two. */
     feed_log(chunk: Uint8Array): void;
     finish_log(trace: number): string;
-  }
-}
-
-declare module "passlens-runner" {
-  export default function start(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-
-  export class Runner {
-    call(method: string, params: string): string;
   }
 }

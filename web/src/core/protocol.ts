@@ -1,5 +1,5 @@
-// Generated from wasm/bindings/src/protocol.rs. To bring it up to date:
-// UPDATE_EXPECT=1 cargo test -p passlens-bindings
+// Generated from wasm/session/src/protocol.rs. To bring it up to date:
+// UPDATE_EXPECT=1 cargo test -p passlens-session
 
 export interface Methods {
   catalog: { params: object; result: Catalog };

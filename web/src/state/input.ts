@@ -13,6 +13,8 @@ export interface Input {
   /** The path of the test that this is, or was before it was edited. */
   test?: string;
   edited?: boolean;
+  /** The text came from the server, so sending it there gives nothing away. */
+  served?: boolean;
   /** The JSON of an Exploration that was made elsewhere. */
   exploration?: string;
 }

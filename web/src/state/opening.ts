@@ -53,7 +53,7 @@ export function openFile(file: File): Promise<void> {
 export function edit(text: string): void {
   const old = input.peek();
   if (!old) return;
-  const edited = { ...old, text, log: old.log && new Blob([text]), edited: true };
+  const edited = { ...old, text, log: old.log && new Blob([text]), edited: true, served: false };
   batch(() => {
     input.value = edited;
     if (ownDraft) locator.value = { ...locator.peek(), embedded: undefined };
@@ -96,12 +96,12 @@ async function load({ page, test, draft, embedded }: Locator): Promise<[Input, V
   }
   if (test) {
     const name = test.slice(test.lastIndexOf("/") + 1);
-    return [{ identity: Symbol(), name, test, text: (await fetchTest(test)).source }];
+    return [{ identity: Symbol(), name, test, served: true, text: (await fetchTest(test)).source }];
   }
   const shortLink = /\/s\/([^/]+)$/.exec(page)?.[1];
   if (shortLink) {
     const { name, source, view } = await fetchLink(shortLink);
-    return [await inputOfText(name, source), decodeView(view)];
+    return [{ ...(await inputOfText(name, source)), served: true }, decodeView(view)];
   }
   return [await inputOfText("untitled", ""), { tab: "source" }];
 }

@@ -2,7 +2,7 @@
 
 import { exploreOnServer } from "../api";
 import type { JobOptions } from "../core/channel";
-import { callOrder, closeTrace, openTrace } from "../core/client";
+import { callOrder, closeTrace, hasOnlyViewer, loadCore, openTrace } from "../core/client";
 import type { Order } from "../core/messages";
 import type { Overview, Pick } from "../core/protocol";
 import { BUILTIN, engineTitle, loadEngines } from "./engines";
@@ -37,7 +37,7 @@ export async function produce(
   signal: AbortSignal,
   report: (progress: Progress) => void,
 ): Promise<Product> {
-  const { name, text: source = "", log, exploration, test, edited } = recipe.input;
+  const { name, text: source = "", log, exploration, test, edited, served } = recipe.input;
   const request = { name, source: source.toWellFormed(), pick: recipe.pick };
 
   async function open(order: (trace: number) => Order, engine?: string, options?: JobOptions) {
@@ -62,12 +62,27 @@ export async function produce(
   if (recipe.engine && recipe.engine !== BUILTIN) return runOnServer(recipe.engine);
 
   report({ label: "Running the passes" });
-  const builtin = await open((trace) => callOrder("explore", { trace, request }), BUILTIN);
+  const json =
+    served && hasOnlyViewer()
+      ? await exploreOnServer({ ...request, engine: BUILTIN }, signal).catch(() => undefined)
+      : undefined;
+  const builtin = await open(
+    (trace) =>
+      json ? callOrder("adopt", { trace, json }) : callOrder("explore", { trace, request }),
+    BUILTIN,
+  );
+  if (json) loadCoreOnFirstTouch();
   const tool = recipe.engine ? undefined : missingTool(builtin);
   const llvm = tool && (await loadEngines()).find(({ tools }) => tools.includes(tool));
   if (!llvm) return builtin;
   closeTrace(builtin.trace);
   return runOnServer(llvm.id);
+}
+
+/** Hovers and edits need the core. Someone who only looks never loads it. */
+function loadCoreOnFirstTouch(): void {
+  const load = () => void loadCore().catch(() => undefined);
+  for (const event of ["pointermove", "keydown"]) addEventListener(event, load, { once: true });
 }
 
 /** The program of LLVM's that could serve where the built-in engine ran no pass. */

@@ -134,7 +134,7 @@ export class Explorer {
     return this.page.evaluate(async (calls) => {
       const script = document.querySelector("script[type=module]").src;
       const module = await WebAssembly.compileStreaming(fetch(new URL("core.wasm", script)));
-      const worker = new Worker(new URL("worker.js", script));
+      const worker = new Worker(new URL("core-worker.js", script));
       worker.postMessage({ kind: "start", module });
       const answers = [];
       for (const [method, params] of calls) {

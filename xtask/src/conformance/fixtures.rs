@@ -1,7 +1,5 @@
 //! Our own tests, on the built-in engine and under LLVM's `lit` with LLVM's tools.
 
-use std::path::Path;
-
 use anyhow::Result;
 use passlens_lit::Status;
 
@@ -15,8 +13,7 @@ pub const SUITES: &[Suite] = &[
 ];
 
 fn fixtures(setting: &Setting) -> Result<Vec<TestFile>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures");
-    let own = Setting::new(Some(folder), true, setting.only.clone());
+    let own = Setting::of_fixtures(setting.only.clone());
     Ok([own.tests("", "mir")?, own.tests("", "ll")?].concat())
 }
 

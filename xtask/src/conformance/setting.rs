@@ -44,6 +44,10 @@ impl Setting {
         Self { root: root.and_then(|root| root.canonicalize().ok()), full, only }
     }
 
+    pub fn of_fixtures(only: Option<String>) -> Self {
+        Self::new(Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures")), true, only)
+    }
+
     fn root(&self) -> Result<&Path, Missing> {
         self.root.as_deref().ok_or_else(|| Missing("no LLVM tests: give --tests llvm/test".into()))
     }

@@ -104,7 +104,6 @@ static Array registers(const TargetRegisterInfo &info, const MachineFunction &fu
     for (MCRegAliasIterator alias(reg, &info, false); alias.isValid(); ++alias)
       aliases.push_back((*alias).id());
     int64_t dwarf = info.getDwarfRegNum(reg, true);
-    std::optional<MCRegister> owner = dwarf < 0 ? std::nullopt : info.getLLVMRegNum(dwarf, true);
     out.push_back(Object{{"name", info.getName(reg)},
                          {"subs", ids(info.subregs(reg))},
                          {"sub_indexes", std::move(indexes)},
@@ -113,7 +112,6 @@ static Array registers(const TargetRegisterInfo &info, const MachineFunction &fu
                          {"units", ids(info.regunits(reg))},
                          {"encoding", info.getEncodingValue(reg)},
                          {"dwarf", unlessNegative(dwarf)},
-                         {"owns_dwarf", owner && owner->id() == reg},
                          {"reserved", reserved.test(reg)},
                          {"constant", info.isConstantPhysReg(reg)},
                          {"allocatable", info.isInAllocatableClass(reg)}});
@@ -121,7 +119,7 @@ static Array registers(const TargetRegisterInfo &info, const MachineFunction &fu
   return out;
 }
 
-static Array classes(const TargetRegisterInfo &info, const MachineFunction &function) {
+static Array classes(const TargetRegisterInfo &info) {
   Array out;
   for (const TargetRegisterClass *rc : info.regclasses()) {
     Array subClasses;
@@ -130,7 +128,6 @@ static Array classes(const TargetRegisterInfo &info, const MachineFunction &func
         subClasses.push_back(other->getID());
     out.push_back(Object{{"name", info.getRegClassName(rc)},
                          {"members", ids(rc->getRegisters())},
-                         {"order", ids(rc->getRawAllocationOrder(function))},
                          {"sub_classes", std::move(subClasses)},
                          {"bits", info.getRegSizeInBits(*rc).getFixedValue()},
                          {"lane_mask", rc->getLaneMask().getAsInteger()},
@@ -220,7 +217,7 @@ int main(int argc, char **argv) {
   }
   TargetMachine *machine = target->createTargetMachine(triple, argv[2], argv[3], {}, std::nullopt);
 
-  // Reserved registers and allocation orders are asked of a function, so make an empty one.
+  // Reserved registers are asked of a function, so make an empty one.
   LLVMContext context;
   Module module("dump", context);
   module.setDataLayout(machine->createDataLayout());
@@ -239,7 +236,7 @@ int main(int argc, char **argv) {
       {"opcodes", opcodes(subtarget, printer)},
       {"registers", registers(regs, function)},
       {"unit_count", regs.getNumRegUnits()},
-      {"classes", classes(regs, function)},
+      {"classes", classes(regs)},
       {"sub_reg_indexes", subRegIndexes(regs)},
       {"masks", masks(regs)},
       {"callee_saved", calleeSaved(regs, function)},

@@ -74,7 +74,6 @@ pub struct Register {
     pub units: Vec<usize>,
     pub encoding: u16,
     pub dwarf: Option<u32>,
-    pub owns_dwarf: bool,
     pub reserved: bool,
     pub constant: bool,
     pub allocatable: bool,
@@ -84,7 +83,6 @@ pub struct Register {
 pub struct Class {
     pub name: String,
     pub members: Vec<usize>,
-    pub order: Vec<usize>,
     pub sub_classes: Vec<usize>,
     pub bits: u16,
     pub lane_mask: u64,

@@ -48,7 +48,7 @@ fn registers(source: &mut Source, pools: &mut Pools, targets: &[Placed]) {
                 pools.units.span(reg.units.iter().map(|unit| format!("U({unit})"))),
                 reg.encoding,
                 reg.dwarf.map_or(0, |number| number + 1),
-                bits([reg.reserved, reg.constant, reg.allocatable, reg.owns_dwarf]),
+                bits([reg.reserved, reg.constant, reg.allocatable]),
             ));
         }
     }
@@ -64,9 +64,8 @@ fn classes(source: &mut Source, pools: &mut Pools, targets: &[Placed]) {
         for class in &target.facts.classes {
             llvm_names.push(&class.name);
             rows.push(format!(
-                "class([{},{},{},{}],{:#x},{},{})",
+                "class([{},{},{}],{:#x},{},{})",
                 pools.regs.span(target.regs(&class.members)),
-                pools.regs.span(target.regs(&class.order)),
                 pools.bytes.span(bit_set(target, &class.members)),
                 pools.classes.span(class.sub_classes.iter().map(id)),
                 class.lane_mask,

@@ -68,12 +68,10 @@ impl TypeId {
     pub const PTR: Self = Self::builtin(3);
     pub const I1: Self = Self::builtin(4);
     pub const I8: Self = Self::builtin(5);
-    pub const I16: Self = Self::builtin(6);
     pub const I32: Self = Self::builtin(7);
     pub const I64: Self = Self::builtin(8);
     pub const HALF: Self = Self::builtin(9);
     pub const FLOAT: Self = Self::builtin(10);
-    pub const DOUBLE: Self = Self::builtin(11);
 
     const fn builtin(index: u32) -> Self {
         Self(Interned { meaning: index, spelling: index })

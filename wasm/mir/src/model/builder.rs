@@ -126,11 +126,6 @@ impl Inst {
     }
 
     #[must_use]
-    pub fn implicit_use(self, reg: impl Into<Reg>) -> Self {
-        self.reg_with(reg, RegFlags::IMPLICIT)
-    }
-
-    #[must_use]
     pub fn imm(self, value: i64) -> Self {
         self.operand(Operand::Imm(value))
     }

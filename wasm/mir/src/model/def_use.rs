@@ -116,12 +116,6 @@ impl Function {
         self.edit_mentions(old, &[Role::Use, Role::DebugUse], |operand| operand.set_reg(new));
     }
 
-    /// In every use and definition.
-    pub fn replace_reg(&mut self, old: VReg, new: impl Into<Reg> + Copy) {
-        self.edit_mentions(old, &[Role::Def], |operand| operand.set_reg(new));
-        self.replace_uses(old, new);
-    }
-
     pub fn clear_kill_flags(&mut self, reg: VReg) {
         // Flags are not indexed, so nothing goes stale.
         for OperandRef { inst, index } in self.uses_of(reg) {

@@ -60,12 +60,6 @@ impl Function {
         }
     }
 
-    pub fn set_probability(&mut self, from: BlockId, to: BlockId, probability: Probability) {
-        if let Some(edge) = self[from].successors.iter_mut().find(|edge| edge.block == to) {
-            edge.probability = Some(probability);
-        }
-    }
-
     pub fn normalize_probabilities(&mut self, block: BlockId) {
         let edges = &mut self[block].successors;
         let shares = Probability::normalized(edges.iter().map(|edge| edge.probability));

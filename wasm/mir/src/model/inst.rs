@@ -202,11 +202,4 @@ impl Inst {
     pub fn may_raise_fp_exception(&self) -> bool {
         self.opcode.may_raise_fp_exception() && !self.flags.contains(InstFlags::NO_FP_EXCEPT)
     }
-
-    /// Whether it may access memory in a way that is volatile, atomic or not described.
-    pub fn has_ordered_memory_access(&self) -> bool {
-        let accesses =
-            self.may_load() || self.may_store() || self.opcode.is_call() || self.has_side_effects();
-        accesses && (self.memory.is_empty() || !self.memory.iter().all(MemOperand::is_unordered))
-    }
 }

@@ -72,17 +72,9 @@ impl Function {
         self.layout.blocks[block].position
     }
 
-    pub fn has_block(&self, block: BlockId) -> bool {
-        self.blocks().get(self.block_position(block)) == Some(&block)
-    }
-
     /// The block that this one would fall into.
     pub fn next_block(&self, block: BlockId) -> Option<BlockId> {
         self.blocks().get(self.block_position(block) + 1).copied()
-    }
-
-    pub fn previous_block(&self, block: BlockId) -> Option<BlockId> {
-        Some(self.blocks()[self.block_position(block).checked_sub(1)?])
     }
 
     /// Appends an empty block, with a number that no block has had.
@@ -106,30 +98,6 @@ impl Function {
         self.layout.order.remove(from);
         self.layout.order.insert(to, block);
         self.layout.record_positions(from.min(to));
-    }
-
-    /// Removes a block with its instructions and all its edges.
-    pub fn remove_block(&mut self, block: BlockId) {
-        while let Some(inst) = self.first_inst(block) {
-            self.remove(inst);
-        }
-        for successor in self[block].successors().collect::<Vec<_>>() {
-            self.remove_successor(block, successor);
-        }
-        for predecessor in self[block].predecessors.clone() {
-            self.remove_successor(predecessor, block);
-        }
-        let position = self.block_position(block);
-        self.layout.order.remove(position);
-        self.layout.record_positions(position);
-    }
-
-    /// Numbers the blocks from 0 in layout order.
-    pub fn renumber_blocks(&mut self) {
-        for (number, &block) in (0..).zip(&self.layout.order) {
-            self.block_data[block].number = number;
-        }
-        self.layout.next_block_number = self.layout.order.len() as u32;
     }
 
     pub fn first_inst(&self, block: BlockId) -> Option<InstId> {

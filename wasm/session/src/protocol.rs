@@ -8,22 +8,22 @@ use passlens_view::{
     Mentions, Place, Row, Selection, Shown, Side, Timeline,
 };
 
-use crate::session::{FunctionRef, LinkedFile, Pair, Session, SnapshotRef};
 use crate::summary::{Overview, StepSummary};
+use crate::{FunctionRef, LinkedFile, Pair, Session, SnapshotRef};
 
 passlens_rpc::protocol! {
     Session, "../../../web/src/core/protocol.ts";
 
-    catalog() -> Catalog;
+    catalog() -> Catalog where WHOLE;
     looks_like_log(head: String) -> bool;
     encode_link(name: String, text: String) -> String;
     decode_link(fragment: String) -> LinkedFile;
-    occurrences(source: String, name: String, scope: Option<String>) -> Occurrences;
+    occurrences(source: String, name: String, scope: Option<String>) -> Occurrences where WHOLE;
 
-    explore(trace: u32, request: Request) -> Overview;
+    explore(trace: u32, request: Request) -> Overview where WHOLE;
     adopt(trace: u32, json: String) -> Overview;
-    upgrade(trace: u32, source: String) -> Upgrade;
-    whole_trace(trace: u32) -> Trace;
+    upgrade(trace: u32, source: String) -> Upgrade where WHOLE;
+    whole_trace(trace: u32) -> Trace where WHOLE;
     close(trace: u32) -> ();
 
     steps(of: FunctionRef) -> Vec<StepSummary>;
@@ -35,8 +35,8 @@ passlens_rpc::protocol! {
     excerpt(of: FunctionRef, before: SnapshotRef, after: SnapshotRef) -> String;
     compare(left: u32, right: u32) -> Vec<FunctionComparison>;
 
-    explain(snapshot: SnapshotRef, line: u32, operand: Option<u16>) -> Option<Explanation>;
-    facts(snapshot: SnapshotRef, start: usize, end: usize) -> Vec<Option<LineFacts>>;
+    explain(snapshot: SnapshotRef, line: u32, operand: Option<u16>) -> Option<Explanation> where WHOLE;
+    facts(snapshot: SnapshotRef, start: usize, end: usize) -> Vec<Option<LineFacts>> where WHOLE;
 
     counts(pair: Pair) -> Option<Counts>;
     outline(pair: Pair) -> DiffOutline;
@@ -54,7 +54,7 @@ mod tests {
     use super::*;
 
     fn call(method: &str, params: &str) -> String {
-        passlens_rpc::answer(dispatch(&mut Session::default(), method, params))
+        passlens_rpc::answer(dispatch::<true>(&mut Session::default(), method, params))
     }
 
     #[test]

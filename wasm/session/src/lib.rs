@@ -1,11 +1,16 @@
 //! The traces that the page has open, under numbers of its own choosing.
+//!
+//! Traces stay in here, and the page asks for the little of them that it shows. `protocol.rs` lists
+//! the calls. Columns count characters, not UTF-16 units.
 
 mod pairs;
+mod protocol;
 mod steps;
+mod summary;
 
 use std::collections::BTreeMap;
 
-use passlens_dump::Log;
+use passlens_dump::LogReader;
 use passlens_engine::{Catalog, Exploration, LineFacts, Request, Upgrade};
 use passlens_names::Occurrences;
 use passlens_rpc::{Outcome, from_json};
@@ -15,6 +20,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use pairs::Pair;
+pub use protocol::dispatch;
 pub use steps::FunctionRef;
 
 use crate::summary::Overview;
@@ -34,6 +40,7 @@ pub struct LinkedFile {
 #[derive(Default)]
 pub struct Session {
     traces: BTreeMap<u32, Trace>,
+    log: LogReader,
     diffs: Recent<Pair, Diff>,
     overlays: Recent<SnapshotRef, Vec<Option<LineFacts>>>,
 }
@@ -75,7 +82,12 @@ impl Session {
         Ok(self.open(trace, from_json(&json)?))
     }
 
-    pub fn open_log(&mut self, trace: u32, log: Log) -> Overview {
+    pub fn feed_log(&mut self, bytes: &[u8]) {
+        self.log.feed(bytes);
+    }
+
+    pub fn finish_log(&mut self, trace: u32) -> Overview {
+        let log = std::mem::take(&mut self.log).finish();
         self.open(trace, Exploration { trace: log.trace, ..Exploration::blank(log.diagnostics) })
     }
 

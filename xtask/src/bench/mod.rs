@@ -1,0 +1,91 @@
+//! Measures a release build beside its peers, and against itself at ten times the size.
+
+mod inputs;
+mod peers;
+mod scaling;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only the rows whose name contains this.
+    only: Option<String>,
+    #[arg(long, env = "PASSLENS_BIN")]
+    passlens: PathBuf,
+    /// LLVM's tests, for the largest of them.
+    #[arg(long, env = "PASSLENS_LLVM_TESTS")]
+    tests: Option<PathBuf>,
+}
+
+struct Bench {
+    args: Args,
+    folder: TempDir,
+    misses: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Cost {
+    milliseconds: f64,
+    megabytes: f64,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut bench = Bench { args, folder: tempfile::tempdir()?, misses: 0 };
+    peers::run(&mut bench)?;
+    scaling::run(&mut bench)?;
+    Ok(if bench.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl Bench {
+    fn wants(&self, row: &str) -> bool {
+        self.args.only.as_ref().is_none_or(|only| row.contains(only))
+    }
+
+    fn report(&mut self, row: &str, is_met: bool, figures: String) {
+        println!("{} {row}: {figures}", if is_met { "met   " } else { "MISSED" });
+        self.misses += usize::from(!is_met);
+    }
+
+    /// Returns the path, as a word of a command.
+    fn write(&self, name: &str, text: &str) -> Result<String> {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, text)?;
+        Ok(path.display().to_string())
+    }
+
+    fn passlens(&self, line: &str) -> Result<Cost> {
+        cost_of(&self.args.passlens, line)
+    }
+}
+
+/// The median of as many runs as fit in a second, and of at least three.
+fn median_milliseconds(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+    let (start, mut times) = (Instant::now(), vec![]);
+    while times.len() < 3 || start.elapsed().as_secs() < 1 {
+        let started = Instant::now();
+        work()?;
+        times.push(started.elapsed().as_secs_f64() * 1000.0);
+    }
+    times.sort_by(f64::total_cmp);
+    Ok(times[times.len() / 2])
+}
+
+/// Of a whole process. GNU `time` gives its peak memory, in a run of its own.
+fn cost_of(program: &Path, line: &str) -> Result<Cost> {
+    let words = line.split_whitespace();
+    let mut timed = Command::new("time");
+    timed.args(["-f", "%M"]).arg(program).args(words.clone()).stdout(Stdio::null());
+    let output = timed.output().context("no GNU `time` on PATH")?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{} {line}: {errors}", program.display());
+    let kilobytes: f64 = errors.lines().last().unwrap_or("").parse()?;
+    let mut command = Command::new(program);
+    command.args(words).stdout(Stdio::null()).stderr(Stdio::null());
+    let milliseconds = median_milliseconds(|| Ok(command.status().map(drop)?))?;
+    Ok(Cost { milliseconds, megabytes: kilobytes / 1000.0 })
+}
