@@ -39,8 +39,7 @@ fn keeps_frame_pointer(function: &Function, subtarget: &Subtarget) -> bool {
 }
 
 fn realigns_stack(function: &Function, subtarget: &Subtarget) -> bool {
-    let is_old_abi = subtarget.is_mach_o() && !subtarget.has("mclass");
-    let stack_alignment = if is_old_abi { 4 } else { 8 };
+    let stack_alignment = if subtarget.is_apcs() { 4 } else { 8 };
     let attributes = &function.attributes;
     let is_forced = attributes.has("stackrealign") || attributes.has("alignstack");
     (is_forced || function.frame.max_alignment > stack_alignment)

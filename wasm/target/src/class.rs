@@ -83,7 +83,9 @@ impl RegClass {
 
     /// The largest sub-class in which every register has the sub-register `index`.
     pub fn with_sub_reg(self, index: SubRegIndex) -> Option<Self> {
-        self.largest_sub_class(|class| class.members().iter().all(|r| r.sub_reg(index).is_some()))
+        let has_it = |class: Self| class.members().iter().all(|reg| reg.sub_reg(index).is_some());
+        // Two classes may have the same members, and then each is a sub-class of the other.
+        if has_it(self) { Some(self) } else { self.largest_sub_class(has_it) }
     }
 
     /// The largest sub-class in which the sub-register `index` of every register is in `part`.

@@ -11,6 +11,8 @@ pub struct Subtarget {
     target: Target,
     triple: String,
     cpu: String,
+    /// What `-target-abi` names.
+    abi: Option<String>,
     /// By position among the target's features.
     enabled: [bool; MOST_FEATURES],
     unknown: Vec<String>,
@@ -24,6 +26,7 @@ impl Subtarget {
         let mut subtarget = Self {
             target,
             triple: triple.to_owned(),
+            abi: None,
             cpu: if cpu.is_empty() { default_cpu(target, Triple(triple)) } else { cpu }.to_owned(),
             enabled: [false; MOST_FEATURES],
             unknown: Vec::new(),
@@ -87,6 +90,17 @@ impl Subtarget {
                 }
             }
         }
+    }
+
+    #[must_use]
+    pub fn with_abi(self, abi: Option<&str>) -> Self {
+        Self { abi: abi.map(str::to_owned), ..self }
+    }
+
+    /// ARM's old calling convention, with a stack that is aligned to four bytes.
+    pub fn is_apcs(&self) -> bool {
+        let by_default = self.is_darwin() && !self.triple.contains("eabi") && !self.has("mclass");
+        self.abi.as_ref().map_or(by_default, |abi| abi.starts_with("apcs"))
     }
 
     pub fn target(&self) -> Target {

@@ -66,6 +66,7 @@ fn parts_and_classes_relate() {
     assert_eq!(sub::dsub_1.compose(sub::ssub_1), Some(sub::ssub_3));
     assert_eq!(class::GPR.common_sub_class(class::tGPR), Some(class::tGPR));
     assert_eq!(class::GPR.common_sub_class(class::SPR), None);
+    assert_eq!(class::QPR_VFP2.with_sub_reg(sub::ssub_0), Some(class::QPR_VFP2));
     assert_eq!(class::QPR.with_sub_reg(sub::ssub_0), Some(class::MQPR));
     assert_eq!(class::QPR.matching_super_class(class::DPR_8, sub::dsub_0), Some(class::QPR_8));
     assert_eq!(class::QPR.matching_super_reg(reg::D2, sub::dsub_0), Some(reg::Q1));

@@ -30,8 +30,10 @@ impl<'a> Subtargets<'a> {
         let mut features = attribute("target-features").unwrap_or("").to_owned();
         self.call.list("mattr").for_each(|feature| features.extend([",", feature]));
         let triple = self.triple.as_deref()?;
-        let make =
-            |(cpu, features): &(String, String)| Subtarget::new(triple, cpu, features).map(Rc::new);
+        let abi = self.call.value("target-abi");
+        let make = |(cpu, features): &(String, String)| {
+            Some(Rc::new(Subtarget::new(triple, cpu, features)?.with_abi(abi)))
+        };
         self.known.entry((cpu, features)).or_insert_with_key(make).clone()
     }
 

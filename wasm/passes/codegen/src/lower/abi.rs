@@ -24,9 +24,7 @@ impl Convention {
         if context.subtarget.is_darwin() && triple.contains("v7k") {
             return unsupported("the calling convention of watchOS");
         }
-        let by_default = context.subtarget.is_darwin() && !triple.contains("eabi");
-        let is_apcs =
-            context.options.value("target-abi").map_or(by_default, |abi| abi.starts_with("apcs"));
+        let is_apcs = context.subtarget.is_apcs();
         let wants_hard = context
             .options
             .value("float-abi")

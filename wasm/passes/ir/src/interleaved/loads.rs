@@ -4,10 +4,9 @@ use passlens_ir::{InstId, masks};
 use passlens_trace::Reason;
 
 use super::users::{self, Users};
-use super::{Access, Decision, Editor, Manner, declined, legality, lowering};
+use super::{Access, Decision, Editor, Manner, WIDEST_STRIDE, declined, legality, lowering};
 
 /// Strides up to this are recognised, if only to say that they are too wide.
-const WIDEST_STRIDE: u32 = 8;
 
 pub fn lower(editor: &mut Editor, access: Access) -> Decision {
     let load = access.id;

@@ -16,6 +16,7 @@ use passlens_trace::Reason;
 use editor::Editor;
 use legality::Unit;
 
+const WIDEST_STRIDE: u32 = 8;
 const ENABLE: &str = "lower-interleaved-accesses";
 const MVE_FACTOR: &str = "mve-max-interleave-factor";
 pub const OPTIONS: &[&str] = &[ENABLE, MVE_FACTOR];

@@ -3,9 +3,7 @@
 use passlens_ir::{InstId, Op, masks};
 use passlens_trace::Reason;
 
-use super::{Access, Decision, Editor, Manner, declined, legality, lowering};
-
-const WIDEST_STRIDE: u32 = 8;
+use super::{Access, Decision, Editor, Manner, WIDEST_STRIDE, declined, legality, lowering};
 
 pub fn lower(editor: &mut Editor, access: Access) -> Decision {
     let store = access.id;
