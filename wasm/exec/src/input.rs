@@ -67,16 +67,22 @@ impl Start {
         }
     }
 
-    /// The input of this number. The first go through every count; later ones mix in edge values.
-    pub fn seeded(parameters: &[Parameter], seed: u32) -> Self {
+    /// The input of this number. The first go through every count; later ones mix in edge values,
+    /// and buffers that overlap if they may.
+    pub fn seeded(parameters: &[Parameter], seed: u32, may_overlap: bool) -> Self {
         let random = &mut Rng::with_seed(seed.into());
         let fills = [Fill::Random, Fill::Small, Fill::Random, Fill::Floats, Fill::Edges];
         let memory = fills[seed as usize % fills.len()];
         let length = (seed < 2 * (LONGEST + 1)).then_some(seed / 2);
+        let overlaps = may_overlap && length.is_none() && seed.is_multiple_of(3);
+        let length = length.or(overlaps.then(|| random.u32(..=LONGEST)));
         let mut arguments: Vec<Bits> = vec![];
         for (index, parameter) in parameters.iter().enumerate() {
             let lane = parameter.shape.lane;
             let argument = match (parameter.role, length) {
+                (Role::Pointer, _) if overlaps && random.u32(..4) > 0 => {
+                    (address::buffer(0) + 4 * random.u64(..6)).into()
+                }
                 (Role::Pointer, _) => address::buffer(index).into(),
                 (Role::Integer, Some(length)) if seed.is_multiple_of(2) => length.into(),
                 (Role::Integer, Some(_)) => random.u32(..=LONGEST).into(),

@@ -1,4 +1,4 @@
-//! Explains a difference by one of the two things that `arm-low-overhead-loops` takes on trust.
+//! Explains a difference by one of the things that `arm-low-overhead-loops` takes on trust.
 
 #[derive(Clone, Copy)]
 pub struct LoopStart {
@@ -13,6 +13,8 @@ pub struct LoopNotes {
     pub starts: Vec<LoopStart>,
     /// The first opcode to read `lr` where it was no count of the rounds that were left.
     pub counter_reader: Option<&'static str>,
+    /// The first opcode to write `lr` where it counted the elements that were left.
+    pub counter_writer: Option<&'static str>,
 }
 
 pub fn hint(before: &LoopNotes, after: &LoopNotes) -> Option<String> {
@@ -27,6 +29,11 @@ pub fn hint(before: &LoopNotes, after: &LoopNotes) -> Option<String> {
         return Some(format!(
             "The tail-predicated loop has an element count of {elements}, and so a trip count of \
              {rounds}, which it did not have before. LLVM trusts the two to agree."
+        ));
+    }
+    if let Some(writer) = after.counter_writer {
+        return Some(format!(
+            "`{writer}` writes `$lr` inside the tail-predicated loop, where it counts elements."
         ));
     }
     Some(format!(

@@ -119,6 +119,13 @@ impl Memory {
         self.in_order(value, size)
     }
 
+    /// The aligned word at an address, if any of it was written. This counts as no read.
+    pub fn written_word(&self, at: u64) -> Option<Bits> {
+        let (line, index) = (self.line(at - at % LINE), (at % LINE / 4) as u32);
+        (line.written & mask(index * 4, 4) != 0)
+            .then(|| self.in_order(line.bytes.lane(index, 32), 4))
+    }
+
     pub fn store(&mut self, at: u64, size: u32, value: Bits) {
         self.put(at, size, self.in_order(value, size), true);
     }

@@ -42,6 +42,9 @@ pub struct Pair {
     is_big_endian: bool,
     /// Any pass of a real LLVM may lie between the two, also one that looks into other functions.
     pub(crate) is_any_pass: bool,
+    /// The pass moves no access past another, and leaves the stack as it is. So buffers may overlap,
+    /// and what lies on the stack at a call can be compared.
+    pub(crate) keeps_accesses: bool,
 }
 
 impl Pair {
@@ -66,7 +69,8 @@ impl Pair {
             [Program::Machine(code), _] => interface::of_machine(surroundings, before.name, code),
         };
         let is_big_endian = surroundings.is_big_endian();
-        let mut pair = Self { programs, parameters, is_big_endian, is_any_pass: false };
+        let mut pair =
+            Self { programs, parameters, is_big_endian, is_any_pass: false, keeps_accesses: false };
         pair.find_pointers();
         Ok(pair)
     }
@@ -79,7 +83,17 @@ impl Pair {
     ) -> Result<Self, String> {
         let [before, after] = [step.before, step.after].map(|id| Stage::of(trace, function, id));
         let pair = Self::new(surroundings, &before, &after)?;
-        Ok(if step.engine == Engine::Builtin { pair } else { pair.across_any_pass() })
+        Ok(if step.engine == Engine::Builtin {
+            pair.across_a_built_in_pass()
+        } else {
+            pair.across_any_pass()
+        })
+    }
+
+    #[must_use]
+    pub fn across_a_built_in_pass(self) -> Self {
+        let keeps_accesses = self.programs.iter().all(|it| matches!(it, Program::Machine(_)));
+        Self { keeps_accesses, ..self }
     }
 
     /// For two sides between which any pass of a real LLVM may lie.
@@ -102,7 +116,8 @@ impl Pair {
     }
 
     pub(crate) fn start(&self, side: Side, start: &Start) -> Box<dyn Runner + '_> {
-        let world = World::new(start.seed, start.memory, self.is_big_endian);
+        let mut world = World::new(start.seed, start.memory, self.is_big_endian);
+        world.shares_stack = self.keeps_accesses;
         self.program(side).start(&self.parameters, &start.arguments, world)
     }
 

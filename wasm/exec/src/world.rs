@@ -39,6 +39,9 @@ impl Named {
 pub struct Call {
     pub callee: String,
     pub arguments: Vec<Named>,
+    /// The words on top of a machine function's stack, where further arguments would be, if they
+    /// have been written.
+    pub stack: Vec<Option<Bits>>,
 }
 
 #[derive(Clone)]
@@ -48,6 +51,8 @@ pub struct World {
     pub loops: LoopNotes,
     /// What first depended on an undefined value, which then has no one right outcome.
     pub guess: Option<&'static str>,
+    /// Both sides have one layout of the stack, so a callee may look at it and write to it.
+    pub shares_stack: bool,
     seed: u32,
     noise: Rng,
 }
@@ -55,7 +60,15 @@ pub struct World {
 impl World {
     pub fn new(seed: u32, fill: Fill, is_big_endian: bool) -> Self {
         let (memory, noise) = (Memory::new(seed, fill, is_big_endian), Rng::with_seed(seed.into()));
-        Self { memory, calls: vec![], loops: LoopNotes::default(), guess: None, seed, noise }
+        Self {
+            memory,
+            calls: vec![],
+            loops: LoopNotes::default(),
+            guess: None,
+            shares_stack: false,
+            seed,
+            noise,
+        }
     }
 
     /// An undefined value.
@@ -87,7 +100,7 @@ impl World {
 
     /// Records a call, and returns the key of its results for [`Self::seeded`].
     pub fn call(&mut self, callee: String, arguments: Vec<Named>) -> u64 {
-        self.calls.push(Call { callee, arguments });
+        self.calls.push(Call { callee, arguments, stack: vec![] });
         (self.calls.len() as u64) << 16
     }
 }

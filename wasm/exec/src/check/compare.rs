@@ -184,6 +184,15 @@ fn compare_calls(before: &[Call], after: &[Call]) -> Result<(), Finding> {
             let subject = format!("`{}` in call {}, of {}", first.name, index + 1, callee(before));
             compare_values(&subject, first, second.bits)?;
         }
+        for (word, pair) in before[index].stack.iter().zip(&after[index].stack).enumerate() {
+            if let (&Some(first), &second) = pair
+                && !second.is_some_and(|second| allows(first, second))
+            {
+                let subject = format!("the word at `$sp + {}` in call {}", word * 4, index + 1);
+                let second = second.map_or("is not written".into(), |it| Shape::WORD.text(it));
+                return differs(subject, Shape::WORD.text(first), second);
+            }
+        }
     }
     Ok(())
 }

@@ -136,6 +136,9 @@ impl Cpu<'_> {
         let key = computed
             .is_none()
             .then(|| self.world.call(name.unwrap_or("a pointer".into()), arguments));
+        if let Some(key) = key.filter(|_| self.world.shares_stack) {
+            self.share_stack(key);
+        }
         self.clobber();
         let results = self.carriers(|operand| operand.is_def() && !operand.is_dead());
         for ((position, _), index) in results.into_iter().zip(0..) {
@@ -144,6 +147,22 @@ impl Cpu<'_> {
         }
         if self.inst().opcode.is_return() {
             self.stop(End::Returned);
+        }
+    }
+
+    /// The callee sees the top of the stack, and fills the empty locals that it is pointed to.
+    fn share_stack(&mut self, key: u64) {
+        const WORDS: u64 = 32;
+        let top = self.reg(stack_pointer(self.program.target)).value as u64;
+        let words = (0..WORDS).map(|it| self.world.memory.written_word(top + it * 4)).collect();
+        let Some(call) = self.world.calls.last_mut() else { return };
+        call.stack = words;
+        let pointers: Vec<_> = call.arguments.iter().map(|it| it.bits.value as u64).collect();
+        for at in pointers.into_iter().filter(|at| address::PRIVATE.contains(at) && at % 4 == 0) {
+            if self.world.memory.written_word(at).is_none() {
+                let value = self.world.seeded(key ^ at);
+                self.world.memory.store(at, 4, value);
+            }
         }
     }
 

@@ -25,6 +25,13 @@ fn a_live_part_is_enough_and_reserved_registers_are_always_live() {
 }
 
 #[test]
+fn a_bundle_may_list_the_accesses_of_its_members() {
+    let bundle = "BUNDLE implicit-def $r0, implicit $r1 :: (load (s8)) {";
+    let load = "$r0 = t2LDRBi12 $r1, 0, 14, $noreg :: (load (s8))";
+    check(&format!("bb.0:\n liveins: $r1\n {bundle}\n {load}\n }}"), expect![""]);
+}
+
+#[test]
 fn a_call_clobbers() {
     let body = "bb.0:\n liveins: $r1, $r4\n tBL 14, $noreg, &g, csr_aapcs\n KILL $r1, $r4";
     check(

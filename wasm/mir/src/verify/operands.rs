@@ -20,6 +20,10 @@ fn may_be_extra(operand: &Operand) -> bool {
 }
 
 fn memory(inst: &Inst) -> Check {
+    // A bundle's head repeats the accesses of its members.
+    if inst.opcode == passlens_target::op::BUNDLE {
+        return Ok(());
+    }
     let describes = |flag| inst.memory.iter().any(|memory| memory.flags.contains(flag));
     require(!describes(MemFlags::LOAD) || inst.may_load(), "this opcode does not load")?;
     require(!describes(MemFlags::STORE) || inst.may_store(), "this opcode does not store")

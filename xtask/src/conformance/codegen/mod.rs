@@ -32,6 +32,19 @@ const MACHINE_STAGES: [&str; 9] = [
     "arm-pseudo",
     "lens-branches",
 ];
+/// Functions for which `llc`'s bytes are not what the IR says, or not all that it allows.
+const LLC_TAKES_LIBERTIES: [&str; 7] = [
+    // Under `+neonfp`, it flushes denormals.
+    "@test_vmovs_via_vdup",
+    "@test_vmovs_no_sreg",
+    // It folds a negation into `vfnma`, which changes the sign of a zero or a NaN.
+    "@test_fnms_f64",
+    "@test_fnma_f64",
+    // An overflow makes poison.
+    "@sabd_v16i8_nsw",
+    "@sabd_v8i16_nsw",
+    "@sabd_v4i32_nsw",
+];
 const MOST_INSTRUCTIONS_PER_LLCS: f64 = 1.25;
 
 fn is_main(test: &TestFile) -> bool {
@@ -191,7 +204,7 @@ fn others(setting: &Setting) -> Result<Vec<Figure>> {
     let generated = (0..if setting.full { 12 } else { 1 }).map(generated::module);
     tests.extend(generated.filter(|test| setting.wants(&test.name)));
     let runner = execute::Runner::new()?;
-    let cases = judge_each(&tests, |test| {
+    let mut cases = judge_each(&tests, |test| {
         let mode = if test.text.len() % 2 == 0 { Mode::Arm } else { Mode::Thumb };
         match Program::of_test(test, Some(mode)).map(|program| runner.compare(&program)) {
             Some(Ok(comparison)) => Ok(comparison.cases),
@@ -200,5 +213,6 @@ fn others(setting: &Setting) -> Result<Vec<Figure>> {
             _ => Ok(vec![]),
         }
     })?;
+    cases.retain(|case| !LLC_TAKES_LIBERTIES.iter().any(|name| case.name.contains(name)));
     Ok(vec![Figure::new("other functions give llc's bytes under QEMU", cases).of_at_least(40)])
 }

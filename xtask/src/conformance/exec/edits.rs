@@ -9,10 +9,8 @@ use passlens_trace::{FunctionTrace, Step, Trace};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::passes::families;
-use super::wrong::{KINDS, forget_results};
+use super::wrong::KINDS;
 use crate::conformance::{Case, Figure, Setting, judge_each};
-
-const EFFORT: Effort = Effort { runs: 120, fuel: 4000 };
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let mut cases = vec![];
@@ -57,7 +55,7 @@ impl Output<'_> {
             [self.step.before, self.step.after].map(|id| Stage::of(self.trace, self.function, id));
         let pair =
             Pair::new(self.surroundings, &before, &Stage { snapshot: &snapshot(edited), ..after });
-        Verdict::of(self.surroundings, pair, EFFORT)
+        Verdict::of(self.surroundings, pair.map(Pair::across_a_built_in_pass), Effort::default())
     }
 
     fn is_caught(&self, edited: &Function) -> bool {
@@ -102,11 +100,14 @@ impl Output<'_> {
         cases
     }
 
+    /// An instruction that the function can do without may be changed in any way.
     fn explain(&self, function: &Function, id: InstId) -> &'static str {
         let mut without = function.clone();
-        match forget_results(&mut without, id) {
-            Some(()) if !self.is_caught(&without) => "nothing depends on its result",
-            _ => "what depends on it comes out the same",
+        without.remove(id);
+        match (self.is_caught(&without), function[id].opcode.is_terminator()) {
+            (_, true) => "both ways lead to the same result",
+            (false, _) => "nothing depends on its result",
+            (true, _) => "the bits that are used come out the same",
         }
     }
 }

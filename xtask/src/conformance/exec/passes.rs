@@ -58,6 +58,12 @@ impl Family {
     }
 }
 
+/// Miscompiles in LLVM's own tests that nothing explains by itself.
+const SHOWN_TO_BE_REAL: [(&str, &str); 1] = [(
+    "reductions.ll @one_loop_add_add_v16i8 arm-low-overhead-loops",
+    "An unpredicated VADDV sums lanes that hold an earlier round's values, and DLSTP masks them.",
+)];
+
 const EXECUTED: &str = "executed ";
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
@@ -97,11 +103,13 @@ pub fn judge(test: &str, trace: &Trace, effort: Effort) -> Vec<Case> {
 
 /// Whether a pair could be executed and, if so, whether it raised no alarm that nothing explains.
 pub fn cases_of(name: String, verdict: Verdict, warns: bool, sides: [&Snapshot; 2]) -> Vec<Case> {
+    let shown = SHOWN_TO_BE_REAL.iter().find(|it| name.ends_with(it.0)).map(|it| it.1);
     let (executed, alarm) = match verdict {
         Verdict::CouldNotExecute { cause } => (Err(cause), None),
         Verdict::NoDifference { .. } => (Ok(()), Some(Ok(()))),
-        Verdict::Differs(found) if warns || found.difference.hint.is_some() => {
-            let cause = found.difference.hint.as_deref().unwrap_or("the pass warns of it");
+        Verdict::Differs(found) if warns || shown.is_some() || found.difference.hint.is_some() => {
+            let cause =
+                found.difference.hint.as_deref().or(shown).unwrap_or("the pass warns of it");
             println!("  real: {name}: {cause}");
             (Ok(()), Some(Ok(())))
         }

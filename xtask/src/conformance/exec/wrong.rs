@@ -1,8 +1,8 @@
 //! The kinds of wrong edit. Each leaves the function as it is unless it returns `Some`.
 
-use passlens_mir::{At, Function, Inst, InstId, Operand, Reg};
+use passlens_mir::{Function, InstId, Operand};
 use passlens_target::arm::{self, vpred_operand};
-use passlens_target::{Opcode, OperandInfo, Target, op};
+use passlens_target::{Opcode, OperandInfo, Target};
 
 type Edit = fn(&mut Function, InstId) -> Option<()>;
 
@@ -114,15 +114,4 @@ fn dropped_predicate(function: &mut Function, id: InstId) -> Option<()> {
     }
     lone_opener(function, id, opener).into_iter().for_each(|opener| function.remove(opener));
     Some(())
-}
-
-/// Follows an instruction with garbage in all that it defines.
-pub fn forget_results(function: &mut Function, id: InstId) -> Option<()> {
-    let inst = &function[id];
-    (!inst.opcode.is_branch() && !inst.opcode.is_return() && !inst.may_store()).then_some(())?;
-    let defs: Vec<Reg> = inst.defs().map(|def| def.reg).collect();
-    for &reg in &defs {
-        function.insert(At::After(id), Inst::new(op::IMPLICIT_DEF).def(reg));
-    }
-    (!defs.is_empty()).then_some(())
 }

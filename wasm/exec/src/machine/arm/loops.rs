@@ -73,6 +73,9 @@ pub fn watch_counter(cpu: &mut Cpu) {
         cpu.world.loops.counter_reader.get_or_insert(inst.opcode.name());
     }
     cpu.arm.counter_is_off = !has_counter(&cpu.operands().outputs);
+    if !cpu.arm.counter_is_off && cpu.arm.tail_element.is_some() {
+        cpu.world.loops.counter_writer.get_or_insert(inst.opcode.name());
+    }
 }
 
 /// The last round leaves the counter as it is.
