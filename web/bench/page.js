@@ -75,7 +75,11 @@ async function keystroke(explorer, path, old) {
   for (let index = 0; index < 41; index++) {
     await page.waitForTimeout(120);
     await page.evaluate(
-      () => void (globalThis.time = new Promise((note) => (globalThis.note = note))),
+      () =>
+        void (globalThis.time = new Promise((note, fail) => {
+          globalThis.note = note;
+          setTimeout(() => fail(new Error("The key changed nothing in the diff.")), 5000);
+        })),
     );
     await explorer.press(index % 2 === 0 ? "1" : "Backspace");
     times.push(await page.evaluate(() => globalThis.time));
@@ -144,7 +148,7 @@ try {
     coldVisit,
     (explorer) => keystroke(explorer, "lanai-peephole-compare.mir", "SFSUB_F_RI_LO %4, 0"),
     (explorer) =>
-      keystroke(explorer, "mve-livereg-no-loop-def.mir", "t2ADDri killed renamable $r2, 3"),
+      keystroke(explorer, "mve-livereg-no-loop-def.mir", "t2BICri killed renamable $r12, 3"),
     longListing,
     largeLog,
     wasmBesideNative,

@@ -8,8 +8,9 @@ const ENVIRONMENTS: &str =
 
 /// Puts each part in its place in `arch-vendor-system-environment`, with `unknown` in the gaps.
 pub fn normalize(triple: &str) -> String {
-    let mut parts: Vec<&str> = vec![];
-    for part in triple.split('-') {
+    let (mut parts, mut given): (Vec<&str>, Vec<_>) = (vec![], triple.split('-').collect());
+    given.sort_by_key(|part| passlens_target::Target::from_triple(part).is_none());
+    for part in given {
         let is_in = |list: &str| list.split(' ').any(|known| part.starts_with(known));
         let place = [VENDORS, SYSTEMS, ENVIRONMENTS].into_iter().position(is_in);
         let gap = place.filter(|_| !parts.is_empty()).map_or(0, |place| place + 1);
@@ -39,6 +40,7 @@ fn triples_are_spelled_as_opt_spells_them() {
         ("armv7-linux-gnueabi", "armv7-unknown-linux-gnueabi"),
         ("armv7-none-linux-gnueabi", "armv7-none-linux-gnueabi"),
         ("thumbv7-apple-ios", "thumbv7-apple-ios"),
+        ("linux-arm-gnueabihf", "arm-unknown-linux-gnueabihf"),
         ("thumbv7-windows", "thumbv7-unknown-windows-msvc"),
         ("thumbv7m-macho", "thumbv7m-unknown-unknown-macho"),
     ] {

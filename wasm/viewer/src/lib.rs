@@ -1,4 +1,4 @@
-//! The core without its engine: a quarter of the bytes, and enough to show a trace that the server
+//! The core without its engine: a third of the bytes, and enough to show a trace that the server
 //! has made.
 
 use passlens_session::{Session, dispatch};

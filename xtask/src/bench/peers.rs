@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use passlens_engine::describe;
+use passlens_engine::{describe, upgrade};
 use passlens_trace::{Language, Snapshot};
 use passlens_view::Diff;
 use wait_timeout::ChildExt;
@@ -29,7 +29,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             tests.sort_by_key(|test| test.text.len());
             for test in tests.iter().rev().take(2) {
                 let row = format!("llc, {} KB of {}", test.text.len() / 1000, test.name);
-                beside_llc(bench, &row, MVE, &test.text, 3.0)?;
+                beside_llc(bench, &row, MVE, &upgrade(&test.text).text, 3.0)?;
             }
         }
         Err(missing) => println!("SKIPPED llc, the largest tests: {missing}"),

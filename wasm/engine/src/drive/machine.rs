@@ -21,7 +21,8 @@ impl Driver<'_> {
         if self.has_given_up() {
             return;
         }
-        let [triple, march] = ["mtriple", "march"].map(|flag| call.value(flag).map(str::to_owned));
+        let triple = call.value("mtriple").map(crate::triple::normalize);
+        let march = call.value("march").map(str::to_owned);
         let (mut file, diagnostics) = mir::read(text, &ReadOptions { triple, march });
         self.run.diagnostics = diagnostics;
         self.run.is_old = file.dialect.release() < 21;

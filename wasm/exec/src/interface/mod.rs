@@ -116,7 +116,7 @@ pub fn of_machine(
     }
     let registers = code.inputs().iter().map(|&reg| {
         let width = machine::width_of(reg).min(128);
-        let is_float = width == 128 && code.takes_floats_in(reg);
+        let is_float = width == 128 && code.computes_with_floats();
         let shape =
             Shape::filling(width, if is_float { Lane::float(32) } else { Lane::signed(32) });
         Parameter::new(format!("${}", reg.name()), shape, vec![Place::Reg(reg)])

@@ -128,18 +128,12 @@ impl Program {
         &self.inputs
     }
 
-    /// Whether a vector holds `float`s, by the first typed instruction that reads it, or else any.
-    pub fn takes_floats_in(&self, reg: PhysReg) -> bool {
-        let insts = self.function.all_insts().map(|id| &self.function[id]);
-        let typed: Vec<_> =
-            insts.filter_map(|it| Some((it, it.opcode.mnemonic()?.rsplit_once('.')?.1))).collect();
-        match typed
-            .iter()
-            .find(|(inst, kind)| inst.reads(reg) && !kind.starts_with(char::is_numeric))
-        {
-            Some((_, kind)) => *kind == "f32",
-            None => typed.iter().any(|(_, kind)| *kind == "f32"),
-        }
+    /// Then its vectors probably hold `float`s.
+    pub fn computes_with_floats(&self) -> bool {
+        let mut opcodes = self.function.all_insts().map(|id| self.function[id].opcode);
+        opcodes.any(|it| {
+            it.name().contains("f32") || it.mnemonic().is_some_and(|it| it.ends_with("f32"))
+        })
     }
 
     /// The offsets of the words on the stack that bring arguments.

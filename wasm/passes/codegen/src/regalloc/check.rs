@@ -98,6 +98,21 @@ fn cells_at(function: &Function, inst: &Inst, position: usize) -> Vec<Cell> {
     inst.reg_operand(position).map(|operand| cells(function, operand)).unwrap_or_default()
 }
 
+/// The registers that some block reads before it has written them whole.
+fn inherited(function: &Function) -> BTreeSet<VReg> {
+    let mut inherited = BTreeSet::new();
+    for &block in function.blocks() {
+        let mut written = BTreeSet::new();
+        for inst in function.insts(block).map(|id| &function[id]) {
+            let reads = inst.uses().filter_map(|operand| operand.reg.virt());
+            inherited.extend(reads.filter(|reg| !written.contains(reg)));
+            let whole = inst.defs().filter(|operand| operand.sub_reg.is_none());
+            written.extend(whole.filter_map(|operand| operand.reg.virt()));
+        }
+    }
+    inherited
+}
+
 pub fn check(before: &Function, after: &Function) -> Result<(), String> {
     let Some(&entry) = before.blocks().first() else { return Ok(()) };
     let mut start = State::default();
@@ -108,9 +123,15 @@ pub fn check(before: &Function, after: &Function) -> Result<(), String> {
     }
     let mut states = BTreeMap::from([(entry, start)]);
     let mut pending = BTreeSet::from([(0, entry)]);
+    let inherited = inherited(before);
     while let Some((_, block)) = pending.pop_first() {
         let mut state = states[&block].clone();
         Checker { before, after, state: &mut state }.block(block)?;
+        // Or every state would grow with the function.
+        let is_spent =
+            |name: &Cell| matches!(name, Cell::Virtual(reg, _) if !inherited.contains(reg));
+        let spent: Vec<_> = state.places.keys().copied().filter(is_spent).collect();
+        spent.into_iter().for_each(|name| state.forget(name));
         for next in before[block].successors() {
             let met = states.get(&next).unwrap_or(&state).meet(&state);
             if states.get(&next) != Some(&met) {
