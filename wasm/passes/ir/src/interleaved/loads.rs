@@ -6,8 +6,6 @@ use passlens_trace::Reason;
 use super::users::{self, Users};
 use super::{Access, Decision, Editor, Manner, WIDEST_STRIDE, declined, legality, lowering};
 
-/// Strides up to this are recognised, if only to say that they are too wide.
-
 pub fn lower(editor: &mut Editor, access: Access) -> Decision {
     let load = access.id;
     let mut users = Users::of(editor, load);

@@ -16,6 +16,7 @@ use passlens_trace::Reason;
 use editor::Editor;
 use legality::Unit;
 
+/// Strides up to this are recognised, if only to say that they are too wide.
 const WIDEST_STRIDE: u32 = 8;
 const ENABLE: &str = "lower-interleaved-accesses";
 const MVE_FACTOR: &str = "mve-max-interleave-factor";
