@@ -18,7 +18,8 @@ need_base_image() {
   container=$("${BUILDAH[@]}" from scratch)
   "${BUILDAH[@]}" add --quiet "$container" "$root" / >/dev/null
   "${BUILDAH[@]}" config --env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
-    --env={SSL_CERT_FILE,CURL_CA_BUNDLE,NODE_EXTRA_CA_CERTS}=/etc/ssl/host.crt "$container"
+    --env={SSL_CERT_FILE,CURL_CA_BUNDLE,NODE_EXTRA_CA_CERTS}=/etc/ssl/host.crt \
+    --env={MAMBA_SSL_VERIFY,CARGO_HTTP_CAINFO}=/etc/ssl/host.crt "$container"
   "${BUILDAH[@]}" commit --quiet --rm "$container" localhost/base >/dev/null
 }
 
