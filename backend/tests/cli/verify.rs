@@ -24,5 +24,5 @@ fn a_wrong_pass_gives_a_small_counterexample() {
 fn what_cannot_be_executed_is_named() {
     let run = passlens(VERIFY, FOLD.replace("    $rv =", "    INLINEASM &nop, 1\n    $rv ="));
     assert_eq!(run.code, 3, "{run:?}");
-    assert!(run.out.contains("could not execute") && run.out.contains("inline assembly"));
+    assert!(run.out.contains("could not execute") && run.out.contains("`INLINEASM`"), "{run:?}");
 }
