@@ -1,5 +1,6 @@
 //! The interpreter, against emulators and against the passes that it checks.
 
+mod cases;
 mod compiled;
 mod edits;
 mod lli;
@@ -11,6 +12,7 @@ mod wrong;
 use super::Suite;
 
 pub const SUITES: &[Suite] = &[
+    Suite { name: "exec-cases", run: cases::run },
     Suite { name: "exec-passes", run: passes::run },
     Suite { name: "exec-edits", run: edits::run },
     Suite { name: "exec-qemu", run: qemu::run },
