@@ -114,15 +114,19 @@ async function largeLog(explorer, folder) {
   await explorer.visit("explore");
   await explorer.sees(".cm-placeholder", "Paste");
   const longest = await watchTasks(explorer.page);
-  const start = performance.now();
+  // The page keeps the time itself: a test that waits for an element looks only now and then.
+  await explorer.page.evaluate(() => {
+    let chosen;
+    addEventListener("change", ({ timeStamp }) => (chosen = timeStamp), true);
+    globalThis.time = new Promise((note) =>
+      new MutationObserver(() => {
+        if (document.querySelector(".line.added")) note(performance.now() - chosen);
+      }).observe(document.body, { subtree: true, childList: true }),
+    );
+  });
   await explorer.page.getByLabel("Open", { exact: true }).setInputFiles(path);
-  await explorer.page.locator(".line.added").first().waitFor();
-  report(
-    "a log of 110 MB, beside 3 times trace --list",
-    performance.now() - start,
-    3 * native,
-    "ms",
-  );
+  const time = await explorer.page.evaluate(() => globalThis.time);
+  report("a log of 110 MB, beside 3 times trace --list", time, 3 * native, "ms");
   report("longest task meanwhile", await longest(), 100, "ms");
 }
 

@@ -23,13 +23,16 @@ export async function readDraft(id: string): Promise<File | undefined> {
 }
 
 /** Given its `text` too, the draft outlives even a reload that comes before it is written. */
-export async function saveDraft(id: string, file: File, text?: string): Promise<void> {
+export async function saveDraft(
+  id: string,
+  file: File | Promise<File>,
+  { name, text }: Partial<Rescued> = {},
+): Promise<void> {
   const listening = new AbortController();
-  const rescue = () =>
-    sessionStorage.setItem(RESCUE_KEY, JSON.stringify({ id, name: file.name, text }));
+  const rescue = () => sessionStorage.setItem(RESCUE_KEY, JSON.stringify({ id, name, text }));
   sessionStorage.removeItem(RESCUE_KEY);
   if (text !== undefined) addEventListener("pagehide", rescue, listening);
-  await set(id, file, store);
+  await set(id, await file, store);
   listening.abort();
 }
 

@@ -2,6 +2,10 @@
 
 import start, { Facade } from "passlens-module";
 import type { FromWorker, ToWorker } from "./core/messages";
+import { encodingOf } from "./encoding";
+
+/** Of a log. The browser reads the next piece while the module works on this one. */
+const PIECE_BYTES = 4 << 20;
 
 let facade: Facade;
 let turn = Promise.resolve();
@@ -11,12 +15,18 @@ function send(message: FromWorker): void {
 }
 
 async function readLog(trace: number, file: Blob): Promise<string> {
-  const reader = file.stream().getReader();
-  let read = 0;
-  for (let next = await reader.read(); !next.done; next = await reader.read()) {
-    facade.feed_log(next.value);
-    read += next.value.length;
-    send({ kind: "progress", fraction: read / file.size });
+  const pieceAt = (start: number) => file.slice(start, start + PIECE_BYTES).arrayBuffer();
+  let next = pieceAt(0);
+  const decoder = new TextDecoder(encodingOf(new Uint8Array(await next)));
+  const inUtf8 = (bytes: Uint8Array) =>
+    decoder.encoding === "utf-8"
+      ? bytes
+      : new TextEncoder().encode(decoder.decode(bytes, { stream: true }));
+  for (let start = 0; start < file.size; start += PIECE_BYTES) {
+    const piece = new Uint8Array(await next);
+    next = pieceAt(start + PIECE_BYTES);
+    facade.feed_log(inUtf8(piece));
+    send({ kind: "progress", fraction: (start + piece.length) / file.size });
   }
   return facade.finish_log(trace);
 }

@@ -46,6 +46,14 @@ test("a dropped, gzipped log is read without leaving the browser", ["llc"], asyn
   assert.deepEqual(posts, []);
 });
 
+test("a long log in UTF-16 reads as it does in UTF-8", ["llc"], async (explorer) => {
+  const text = `\ufeff${llcLog()}${"remark: nothing to see\n".repeat(100_000)}`;
+  await explorer.openFile({ name: "utf-8.log", text });
+  const expected = await explorer.changes();
+  await explorer.openFile({ name: "utf-16.log", text: Buffer.from(text, "utf16le") });
+  assert.deepEqual(await explorer.changes(), expected);
+});
+
 test("a selection follows its instruction from pass to pass", ["llc"], async (explorer) => {
   await explorer.openFile({ name: "llc.log", text: llcLog() });
   await findCode(explorer, "t2LDR_PRE");

@@ -12,13 +12,8 @@ use crate::{Build, run, setting, watch};
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// These describe the outer build. Inherited, they would mix two compilers or two targets.
-const OUTER_SETTINGS: &[&str] = &[
-    "CARGO_BUILD_BUILD_DIR",
-    "CARGO_ENCODED_RUSTFLAGS",
-    "LD_LIBRARY_PATH",
-    "RUSTC_WORKSPACE_WRAPPER",
-    "RUSTFLAGS",
-];
+const OUTER_SETTINGS: &[&str] =
+    &["CARGO_BUILD_BUILD_DIR", "LD_LIBRARY_PATH", "RUSTC_WORKSPACE_WRAPPER", "RUSTFLAGS"];
 
 /// Returns the folder that holds `NAME.js` and `NAME_bg.wasm`, for each module.
 pub fn compile(build: &Build) -> Result<PathBuf> {
@@ -42,6 +37,8 @@ fn compile_module(build: &Build, package: &str, name: &str, folder: &Path) -> Re
     for name in OUTER_SETTINGS {
         cargo.env_remove(name);
     }
+    // Searching and hashing a log take several times as long without vectors.
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
     if let Some(rustc) = setting("PASSLENS_WASM_RUSTC") {
         cargo.env("RUSTC", rustc);
     }

@@ -23,7 +23,9 @@ export class Channel {
   /** The order that opened each live trace. */
   readonly openings = new Map<number, Order>();
   private queue: Job[] = [];
-  private worker?: Promise<Worker>;
+  private worker?: Worker;
+  /** Until the worker has been sent its module, orders wait in the queue. */
+  private takesOrders = false;
 
   constructor(private program: Program) {}
 
@@ -57,10 +59,10 @@ export class Channel {
       }
     }
     this.queue.push(job);
-    this.worker.then((ready) => ready.postMessage(job.order), job.reject);
+    if (this.takesOrders) this.worker.postMessage(job.order);
   }
 
-  private async spawn(): Promise<Worker> {
+  private spawn(): Worker {
     const { workerUrl, module } = this.program;
     const spawned = new Worker(workerUrl);
     spawned.onmessage = ({ data }: MessageEvent<FromWorker>) => this.receive(data);
@@ -68,8 +70,22 @@ export class Channel {
       event.preventDefault();
       this.receive({ kind: "crash", message: event.message || "the worker could not be loaded" });
     };
-    spawned.postMessage({ kind: "start", module: await module });
+    module.then(
+      (compiled) => this.worker === spawned && this.start(spawned, compiled),
+      (error: Error) => this.worker === spawned && this.fail(error),
+    );
     return spawned;
+  }
+
+  private start(worker: Worker, module: WebAssembly.Module): void {
+    worker.postMessage({ kind: "start", module });
+    this.queue.forEach((job) => worker.postMessage(job.order));
+    this.takesOrders = true;
+  }
+
+  private fail(error: Error): void {
+    this.queue.forEach((job) => job.reject(error));
+    this.restart([]);
   }
 
   private receive(message: FromWorker): void {
@@ -94,11 +110,11 @@ export class Channel {
   }
 
   private restart(jobs: Job[]): void {
-    void this.worker?.then((old) => {
-      old.onmessage = old.onerror = null;
-      old.terminate();
-    });
-    [this.worker, this.queue] = [undefined, []];
+    if (this.worker) {
+      this.worker.onmessage = this.worker.onerror = null;
+      this.worker.terminate();
+    }
+    [this.worker, this.takesOrders, this.queue] = [undefined, false, []];
     jobs.forEach((job) => this.enqueue(job));
   }
 }

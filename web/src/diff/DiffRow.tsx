@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import { Tokens } from "../code/Code";
 import { lineEvents } from "../code/events";
 import { isChange, signOf } from "../code/lines";
@@ -22,7 +23,9 @@ interface Props {
 }
 
 export function DiffRow({ listing, index, current, height, ...rest }: Props): VNode {
-  const row = listing.rows.at(index);
+  const fresh = listing.rows.at(index);
+  // An edit leaves most rows as they were, and those are not drawn again.
+  const row = useMemo(() => fresh, [JSON.stringify(fresh)]);
   if (!row) return <div class="row" style={{ height: `${height}px` }} />;
   const { unified } = listing.pair.options;
   const lines = unified ? [row.after ?? row.before] : [row.before, row.after];

@@ -15,11 +15,11 @@ export interface Listing {
 export type Item = number | RowRange;
 
 export async function loadListing(pair: Pair): Promise<Listing> {
-  const outline = await call("outline", { pair });
   const rows = new Paged(64, (start, end) => call("rows", { pair, start, end }));
+  const [outline] = await Promise.all([call("outline", { pair }), rows.fetch(0)]);
   // What is drawn first comes with the outline, so that no empty rows flash by.
   const items = itemsOf(outline, new Set());
-  const first = items.length <= DRAWN_WHOLE ? items : [0, outline.changes[0]?.start ?? 0];
+  const first = items.length <= DRAWN_WHOLE ? items : [outline.changes[0]?.start ?? 0];
   await Promise.all(first.filter((item) => typeof item === "number").map((row) => rows.fetch(row)));
   return { pair, outline, rows };
 }

@@ -74,6 +74,8 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
   const counts = useMemo(
     () =>
       new Paged(1, async (index) => {
+        // The diff on show asks first.
+        await Promise.resolve();
         const options = { compact, strict, unified: false, context: 0 };
         return [await call("counts", { pair: { ...sidesOf(open, index), options } })];
       }),

@@ -1,6 +1,7 @@
 // Turns whatever a user brings into an Input.
 
 import { call } from "../core/client";
+import { encodingOf } from "../encoding";
 import type { Input } from "./input";
 
 const MEGABYTE = 1 << 20;
@@ -17,8 +18,10 @@ export async function inputOfText(name: string, text: string): Promise<Input> {
 
 export async function inputOfFile(file: File): Promise<Input> {
   const name = file.name.replace(/\.gz$/, "");
-  const head = await readUpTo(file, MAX_EDITABLE_LOG_BYTES);
-  if (head.whole) return inputOfText(name, head.text);
+  const isLarge = file.size > MAX_EDITABLE_LOG_BYTES;
+  const start = isLarge ? file.slice(0, SNIFFED_CHARACTERS) : file;
+  const head = await readUpTo(start, MAX_EDITABLE_LOG_BYTES);
+  if (head.whole && !isLarge) return inputOfText(name, head.text);
   if (await isLog(head.text)) return { identity: Symbol(), name, log: file };
   const all = await readUpTo(file, MAX_TEXT_BYTES);
   if (all.whole) return inputOfText(name, all.text);
@@ -37,12 +40,6 @@ async function contentOf(file: Blob): Promise<ReadableStream<Uint8Array>> {
   return gzipped ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();
 }
 
-/** PowerShell writes UTF-16, with a byte-order mark. */
-function decoderFor([first, second]: Uint8Array): TextDecoder {
-  if (first === 0xff && second === 0xfe) return new TextDecoder("utf-16le");
-  return new TextDecoder(first === 0xfe && second === 0xff ? "utf-16be" : "utf-8");
-}
-
 /** The text is not whole if it is longer than `limit` bytes, or its gzip stream breaks off. */
 async function readUpTo(file: Blob, limit: number): Promise<{ text: string; whole: boolean }> {
   const reader = (await contentOf(file)).getReader();
@@ -52,7 +49,7 @@ async function readUpTo(file: Blob, limit: number): Promise<{ text: string; whol
     const next = await reader.read().catch(() => undefined);
     if (!next) return { text, whole: false };
     if (next.done) return { text: text + (decoder?.decode() ?? ""), whole: true };
-    decoder ??= decoderFor(next.value);
+    decoder ??= new TextDecoder(encodingOf(next.value));
     text += decoder.decode(next.value, { stream: true });
     bytes += next.value.length;
   }

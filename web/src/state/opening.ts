@@ -14,6 +14,8 @@ import { type View, decodeView, view } from "./view";
 /** A draft up to this size also goes into the address, which then works in any browser. */
 const MAX_EMBEDDED_CHARACTERS = 100_000;
 const EMBED_DELAY_MS = 400;
+/** An edit's diff is drawn before its draft is written. */
+const SAVE_DELAY_MS = 50;
 
 const explorerPage = (): string => new URL(siteUrl("explore"), location.href).pathname;
 
@@ -66,7 +68,11 @@ export function edit(text: string): void {
       );
     }
   });
-  keep(new File([text], old.name), edited);
+  const pause = new Promise((resolve) => setTimeout(resolve, SAVE_DELAY_MS));
+  keep(
+    pause.then(() => new File([text], old.name)),
+    edited,
+  );
 }
 
 /** `prepare` gives what to do once all is ready; a later opening overtakes it. */
@@ -106,10 +112,10 @@ async function load({ page, test, draft, embedded }: Locator): Promise<[Input, V
   return [await inputOfText("untitled", ""), { tab: "source" }];
 }
 
-function keep(file: File, { name, text }: Input): void {
+function keep(file: File | Promise<File>, { name, text }: Input): void {
   const { draft } = locator.peek();
   if (!draft) return;
-  saveDraft(draft, file, text).catch((error) => {
+  saveDraft(draft, file, { name, text }).catch((error) => {
     inputProblem.value = `This browser cannot keep the file, so a reload may lose it: ${messageOf(error)}`;
   });
   clearTimeout(embedding);

@@ -1,7 +1,7 @@
 // Values that come from the worker or the server, as signals.
 
 import { type ReadonlySignal, batch, effect, signal } from "@preact/signals";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 export interface Loaded<T> {
   value?: T;
@@ -53,6 +53,7 @@ export function resource<T>(load: Load<T>): Resource<T> {
 /** The same for one component, which names what `load` depends on. */
 export function useLoaded<T>(load: Load<T>, dependencies: unknown[]): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
-  useEffect(() => deliver(load, setLoaded), dependencies);
+  // `useEffect` would wait for the next frame.
+  useLayoutEffect(() => deliver(load, setLoaded), dependencies);
   return loaded;
 }

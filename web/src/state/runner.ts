@@ -3,6 +3,8 @@ import { closeTrace } from "../core/client";
 import { type Product, type Progress, type Recipe, produce } from "./produce";
 import { messageOf } from "./resource";
 
+const QUICK_RUN_MS = 100;
+
 function hasErrors({ overview }: Product): boolean {
   return overview.diagnostics.some(({ severity }) => severity === "error");
 }
@@ -27,6 +29,7 @@ export class Runner {
 
   private next?: Recipe;
   private running?: AbortController;
+  private announcing?: number;
   /** The trace that was shown before. Views read it until they have caught up. */
   private retired?: number;
 
@@ -46,13 +49,21 @@ export class Runner {
       this.next = undefined;
       const { signal } = (this.running = new AbortController());
       try {
-        this.accept(await produce(recipe, signal, (now) => (this.progress.value = now)));
+        this.accept(await produce(recipe, signal, (now) => this.announce(now)));
       } catch (error) {
         const message = signal.aborted ? "Cancelled." : messageOf(error);
         if (!this.next) this.failure.value = { message, recipe };
       }
+      clearTimeout(this.announcing);
     }
     this.running = this.progress.value = undefined;
+  }
+
+  /** Most runs end before anyone could read about them, and drawing the note would slow them. */
+  private announce(progress: Progress): void {
+    clearTimeout(this.announcing);
+    if (progress.slow) this.progress.value = progress;
+    else this.announcing = setTimeout(() => (this.progress.value = progress), QUICK_RUN_MS);
   }
 
   private accept(fresh: Product): void {

@@ -71,6 +71,7 @@ fn replay(target: Target, file: &Path) -> Result<ExitCode> {
 fn fuzz(target: Target, args: &Args) -> Result<ExitCode> {
     let mut inputs = (target.seeds)(&Setting::new(args.tests.clone(), true, None))?;
     inputs.retain(|text| !text.is_empty() && text.len() < LARGEST_KEPT * 4);
+    let seeds = inputs.len();
     fs::create_dir_all(&args.out)?;
     panic::set_hook(Box::new(|panic| {
         *LAST_PANIC.lock().unwrap() = panic.location().map(|it| it.to_string()).unwrap_or_default();
@@ -78,7 +79,9 @@ fn fuzz(target: Target, args: &Args) -> Result<ExitCode> {
     let (start, random) = (Instant::now(), &mut Rng::with_seed(args.seed));
     let (mut kinds, mut faults, mut count) = (BTreeSet::new(), BTreeSet::new(), 0);
     while start.elapsed().as_secs() < args.seconds {
-        let [first, other] = [(); 2].map(|()| &inputs[random.usize(..inputs.len())]);
+        // Kept inputs soon outnumber the seeds, and are mostly wrecks.
+        let pool = if random.bool() { &inputs[..seeds] } else { &inputs[..] };
+        let [first, other] = [(); 2].map(|()| &pool[random.usize(..pool.len())]);
         let input = (target.mutate)(first, other, random);
         fs::write(args.out.join(format!("{}-last", target.name)), &input)?;
         let started = *INPUT_STARTED.lock().unwrap().insert(Instant::now());
@@ -109,6 +112,9 @@ fn fuzz(target: Target, args: &Args) -> Result<ExitCode> {
 
 /// A message without what it quotes or counts.
 fn kind_of(message: &str) -> String {
-    let own_words = message.lines().next().unwrap_or("").split(['`', '\'', '"']).step_by(2);
-    own_words.flat_map(str::chars).filter(char::is_ascii_lowercase).take(40).collect()
+    let line = message.lines().next().unwrap_or("");
+    let is_quote = |it| matches!(it, '`' | '\'' | '"');
+    let before = line.split(is_quote).next().unwrap_or("");
+    let own_words = if before.is_empty() { line.rsplit(is_quote).next() } else { Some(before) };
+    own_words.unwrap_or("").chars().filter(char::is_ascii_lowercase).take(40).collect()
 }
