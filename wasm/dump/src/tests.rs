@@ -2,6 +2,8 @@ use std::io::Write;
 
 use passlens_trace::{Language, Step, StepStatus};
 
+use crate::interpreter::Interpreter;
+use crate::store::Store;
 use crate::{Log, LogReader, StepLister, looks_like_log, read_log};
 
 const SPIN: &str =
@@ -300,4 +302,11 @@ fn damage_never_leaves_a_step_without_its_snapshots() {
                 .is_some())
         );
     }
+}
+
+#[test]
+fn a_log_that_a_limit_stops_is_not_called_empty() {
+    let messages =
+        |was_stopped| Interpreter::new(Store::keeping_text()).finish(was_stopped).diagnostics.len();
+    assert_eq!([false, true].map(messages), [1, 0]);
 }

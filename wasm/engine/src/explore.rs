@@ -55,7 +55,13 @@ fn follow(request: &Request, text: &str, exploration: &mut Exploration) -> ToolR
         _ => command_in_comment(text),
     };
     exploration.command = call.as_ref().map(Invocation::without_files);
-    call.map_or_else(|| read_only(text), |call| drive(&call, text, true))
+    call.map_or_else(|| read_only(text), |call| drive(&as_text(call), text, true))
+}
+
+/// Nothing reads a picked command's output, so it need not ask for text.
+fn as_text(mut call: Invocation) -> Invocation {
+    call.flags.extend((call.tool == Tool::Opt).then(|| ("S".into(), None)));
+    call
 }
 
 /// The functions still show.
@@ -104,4 +110,19 @@ pub(crate) fn sentence(clause: &str) -> String {
     let first = characters.next().map(|first| first.to_ascii_uppercase());
     let stop = (!clause.ends_with(['.', '?'])).then_some('.');
     first.into_iter().chain(characters).chain(stop).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_picked_opt_command_needs_no_flag_for_text() {
+        let source = "define void @f() {\n  %unused = add i32 1, 2\n  ret void\n}\n".into();
+        let pick = Pick::Command { line: "opt -passes=dce".into() };
+        let exploration = explore(&Request { name: "test.ll".into(), source, pick });
+        assert!(exploration.trace.functions[0].steps[0].changed());
+        assert!(exploration.notices.is_empty(), "{:?}", exploration.notices);
+        assert_eq!(exploration.command.as_deref(), Some("opt -passes=dce"));
+    }
 }

@@ -242,7 +242,7 @@ impl Interpreter {
                 self.history(function).unchanged(pass, Some(Caveat::ResultUnseen));
             }
         }
-        if self.record.functions.is_empty() && self.record.diagnostics.is_empty() {
+        if !was_stopped && self.record.functions.is_empty() && self.record.diagnostics.is_empty() {
             self.record.diagnostics.push(Diagnostic::error(
                 "the log holds no dump of a function; LLVM writes them to standard error when given `-print-after-all` or `-print-changed`",
             ));
