@@ -68,7 +68,7 @@ interface StepperProps {
 
 export function Stepper({ at, total, unit, onSeek }: StepperProps): VNode {
   return (
-    <>
+    <span class="stepper-controls">
       <IconButton label="Back to the start" onClick={() => onSeek(0)} disabled={at === 0}>
         ↺
       </IconButton>
@@ -89,7 +89,7 @@ export function Stepper({ at, total, unit, onSeek }: StepperProps): VNode {
       >
         ›
       </IconButton>
-    </>
+    </span>
   );
 }
 
