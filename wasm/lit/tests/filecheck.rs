@@ -113,6 +113,13 @@ fn hostile_patterns_end_with_a_message() {
 }
 
 #[test]
+fn a_heap_of_dags_that_overlap_ends_with_a_message() {
+    let text = "CHECK-DAG: ar\n".repeat(2000);
+    let failure = run("", &text, &text).report.first_failure().unwrap();
+    assert!(failure.contains("matching takes too many steps"), "{failure}");
+}
+
+#[test]
 fn no_mix_of_fragments_panics() {
     let fragments: Vec<_> = "\nCHECK: |\nCHECK-DAG: |\nCHECK-NOT: |\nCHECK-EMPTY:|\nCHECK-SAME:|\
         \nCHECK-LABEL: |\nCHECK-COUNT-2: |[[|]]|{{|}}|[[A:|[[A]]|[[#|N:|N|%x,|@LINE|(|)|+|-|1|a|é|\

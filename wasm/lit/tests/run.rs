@@ -37,6 +37,15 @@ fn prints(line: &str, expected: &str) {
 }
 
 #[test]
+fn a_script_over_a_limit_fails_at_the_line_that_passes_it() {
+    let commands = format!("RUN: true\nRUN: true{}", " | FileCheck %s".repeat(4000));
+    assert_eq!(verdict(&commands), "fail: 2:1: error: a test may have 4000 commands at most");
+    let define = format!("DEFINE: %{{a}} = {}\n", "a".repeat(900_000));
+    let arguments = define + &"RUN: true %{a}\n".repeat(9);
+    assert_eq!(verdict(&arguments), "fail: 6:1: error: a test may have 4 MB of arguments at most");
+}
+
+#[test]
 fn streams_go_where_redirections_send_them() {
     prints("noisy 2>&1|cat", "err\nout\n");
     prints("noisy 2>&1 >/dev/null | cat", "err\n");

@@ -15,8 +15,9 @@ use super::variables::Values;
 use crate::regex::{Fuel, Match};
 
 const TOO_COSTLY: &str = "matching takes too many steps; simplify the regular expressions";
-/// The steps that it counts for to prepare a pattern and record its result.
-const STEPS_AN_ATTEMPT: usize = 16;
+/// The steps that it counts for to prepare a pattern and record its result. Records are kept, so
+/// this bounds memory too.
+const STEPS_AN_ATTEMPT: usize = 256;
 
 /// An ordered directive, or the end of the input, with the DAGs and NOTs written before it.
 struct Clause {

@@ -13,6 +13,9 @@ pub use shell::split_words;
 use substitute::{Definitions, Paths};
 
 const RUN_LINE_LIMIT: usize = 2000;
+/// Of all RUN lines together, after substitutions.
+const COMMAND_LIMIT: usize = 4000;
+const WORD_MEGABYTES_LIMIT: usize = 4;
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
@@ -47,6 +50,35 @@ struct Directive {
     text: String,
 }
 
+#[derive(Default)]
+struct Size {
+    directives: usize,
+    commands: usize,
+    word_bytes: usize,
+}
+
+impl Size {
+    /// Counts a directive, which may be a RUN line.
+    fn add(&mut self, run: Option<&RunLine>) {
+        self.directives += 1;
+        for command in run.into_iter().flat_map(RunLine::commands) {
+            self.commands += 1;
+            self.word_bytes += command.args.iter().map(|word| word.len() + 1).sum::<usize>();
+        }
+    }
+
+    fn exceeded_limit(&self) -> Option<String> {
+        if self.directives > RUN_LINE_LIMIT {
+            Some(format!("{RUN_LINE_LIMIT} RUN lines"))
+        } else if self.commands > COMMAND_LIMIT {
+            Some(format!("{COMMAND_LIMIT} commands"))
+        } else {
+            (self.word_bytes > WORD_MEGABYTES_LIMIT << 20)
+                .then(|| format!("{WORD_MEGABYTES_LIMIT} MB of arguments"))
+        }
+    }
+}
+
 impl Script {
     /// Reads the test that `%s` calls `path`, for tools with the default features.
     pub fn parse(path: &str, text: &str) -> Self {
@@ -56,15 +88,18 @@ impl Script {
     pub fn parse_for(path: &str, text: &str, features: &Features) -> Self {
         let mut script = Self::default();
         let (paths, mut definitions) = (Paths::of_test(path), Definitions::default());
-        for (index, directive) in directives(text).into_iter().enumerate() {
-            let location = directive.location;
-            if index == RUN_LINE_LIMIT {
-                let message = format!("a test may have {RUN_LINE_LIMIT} RUN lines at most");
-                script.diagnostics.push(Diagnostic::error(message).at(location));
-                break;
-            }
+        let mut size = Size::default();
+        for directive in directives(text) {
+            let (location, earlier) = (directive.location, script.runs.len());
             if let Err(message) = script.add(directive, &paths, &mut definitions, features) {
                 script.diagnostics.push(Diagnostic::error(message).at(location));
+            }
+            size.add(script.runs.get(earlier));
+            if let Some(limit) = size.exceeded_limit() {
+                let message = format!("a test may have {limit} at most");
+                script.diagnostics.push(Diagnostic::error(message).at(location));
+                script.runs.truncate(earlier);
+                break;
             }
         }
         script
