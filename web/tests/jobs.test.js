@@ -78,7 +78,7 @@ test("find why a CHECK line fails, and send a colleague the link", async (explor
 test("search the corpus, and open a hit", async (explorer) => {
   const { page } = explorer;
   await explorer.visit("");
-  await page.getByRole("searchbox").fill("A2_addi %0, 2");
+  await page.getByRole("searchbox").fill("A2_addi %0, 2 path:fixtures/");
   await explorer.press("Enter");
   await page.waitForURL(/search/);
   const hit = page.locator("a.line", { hasText: "from_a_sum" });
