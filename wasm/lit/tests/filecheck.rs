@@ -120,6 +120,19 @@ fn a_heap_of_dags_that_overlap_ends_with_a_message() {
 }
 
 #[test]
+fn a_long_text_that_almost_matches_everywhere_ends_with_a_message() {
+    let (needle, input) = ("a".repeat(20_000), "a".repeat(60_000));
+    let cases = [
+        ("", format!("CHECK: {{{{[bc]}}}}{needle}")),
+        ("-ignore-case", format!("CHECK: {needle}b")),
+    ];
+    for (options, checks) in cases {
+        let failure = run(options, &checks, &input).report.first_failure().unwrap();
+        assert!(failure.contains("matching takes too many steps"), "{options}: {failure:.99}");
+    }
+}
+
+#[test]
 fn no_mix_of_fragments_panics() {
     let fragments: Vec<_> = "\nCHECK: |\nCHECK-DAG: |\nCHECK-NOT: |\nCHECK-EMPTY:|\nCHECK-SAME:|\
         \nCHECK-LABEL: |\nCHECK-COUNT-2: |[[|]]|{{|}}|[[A:|[[A]]|[[#|N:|N|%x,|@LINE|(|)|+|-|1|a|é|\

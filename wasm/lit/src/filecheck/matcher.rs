@@ -33,6 +33,8 @@ struct Matcher<'a> {
     options: &'a Options,
     values: Values<'a>,
     fuel: Fuel,
+    /// For nearest misses, which must not starve the matching.
+    hint_fuel: Fuel,
     events: Vec<Event<'a>>,
 }
 
@@ -43,9 +45,9 @@ pub fn run<'a>(
     options: &'a Options,
 ) -> Vec<Event<'a>> {
     let implicit = 0..directives.partition_point(|directive| directive.line.is_none());
-    let fuel = Fuel::for_text(input.len());
+    let [fuel, hint_fuel] = [input.len(); 2].map(Fuel::for_text);
     let mut matcher =
-        Matcher { directives, implicit, input, options, values, fuel, events: vec![] };
+        Matcher { directives, implicit, input, options, values, fuel, hint_fuel, events: vec![] };
     let is_label = |&index: &usize| directives[index].suffix.kind == Kind::Label;
     let clauses = matcher.clauses();
     let mut start = 0;
@@ -183,7 +185,7 @@ impl<'a> Matcher<'a> {
         let found = event.has_matched().then(|| event.range.clone());
         if found.is_none() {
             let template = &self.directives[index].pattern.template;
-            let nearest = nearest_miss(template, &self.input[within.clone()]);
+            let nearest = nearest_miss(template, &self.input[within.clone()], &mut self.hint_fuel);
             event.nearest_miss = nearest.map(|offset| within.start + offset);
         }
         self.events.push(event);

@@ -1,5 +1,7 @@
 //! Guesses which text a failed pattern was meant to match.
 
+use crate::regex::Fuel;
+
 const WINDOW: usize = 4096;
 const LONGEST_PATTERN: usize = 2048;
 /// An edit weighs as much as this many lines further down.
@@ -7,7 +9,7 @@ const LINES_AN_EDIT: usize = 100;
 const WORST_SCORE: usize = 50 * LINES_AN_EDIT;
 
 /// The offset where the text is fewest edits from the pattern, unless that is its very start.
-pub fn nearest_miss(pattern: &[u8], text: &[u8]) -> Option<usize> {
+pub fn nearest_miss(pattern: &[u8], text: &[u8], fuel: &mut Fuel) -> Option<usize> {
     if pattern.len() > LONGEST_PATTERN {
         return None;
     }
@@ -21,6 +23,7 @@ pub fn nearest_miss(pattern: &[u8], text: &[u8]) -> Option<usize> {
         let candidate = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
         at_least = at_least.saturating_sub(2).max(pattern.len() - candidate.len());
         if byte != b' ' && byte != b'\t' && at_least * LINES_AN_EDIT + lines < best_score {
+            fuel.spend(candidate.len() * distance.column.len()).ok()?;
             at_least = distance.to(candidate);
             if at_least * LINES_AN_EDIT + lines < best_score {
                 (best, best_score) = (at, at_least * LINES_AN_EDIT + lines);

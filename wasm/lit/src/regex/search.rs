@@ -64,11 +64,15 @@ impl Search<'_> {
         let Some((needle, lead)) = landmark else { return Ok(Some(from..self.text.len() + 1)) };
         let rest = &self.text[from..];
         let found = if self.regex.ignore_case && !needle.is_empty() {
-            rest.windows(needle.len()).position(|window| window.eq_ignore_ascii_case(needle))
+            rest.windows(needle.len()).position(|window| {
+                let pairs = window.iter().zip(needle);
+                let same = pairs.take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
+                self.fuel.spend(same).is_err() || same == needle.len()
+            })
         } else {
             memmem::find(rest, needle)
         };
-        self.fuel.spend(1 + found.unwrap_or(rest.len()) / BYTES_A_STEP)?;
+        self.fuel.spend(1 + needle.len() + found.unwrap_or(rest.len()) / BYTES_A_STEP)?;
         Ok(found.map(|found| {
             let first = match lead {
                 Lead::Nothing => found,
