@@ -133,6 +133,19 @@ fn a_long_text_that_almost_matches_everywhere_ends_with_a_message() {
 }
 
 #[test]
+fn a_long_row_of_wildcards_ends_with_a_message() {
+    let checks = format!("CHECK: a{}", "{{.*}}a".repeat(1500));
+    let failure = run("", &checks, &"a".repeat(3000)).report.first_failure().unwrap();
+    assert!(failure.contains("matching takes too many steps"), "{failure:.99}");
+}
+
+#[test]
+fn messages_that_quote_a_long_line_are_cut_off() {
+    let errors = run("-dump-input=never", &format!("CHECK: {}", "[[#N]]".repeat(3000)), "x").stderr;
+    assert!(errors.len() < 17 << 20 && errors.ends_with(b"further messages are left out\n"));
+}
+
+#[test]
 fn no_mix_of_fragments_panics() {
     let fragments: Vec<_> = "\nCHECK: |\nCHECK-DAG: |\nCHECK-NOT: |\nCHECK-EMPTY:|\nCHECK-SAME:|\
         \nCHECK-LABEL: |\nCHECK-COUNT-2: |[[|]]|{{|}}|[[A:|[[A]]|[[#|N:|N|%x,|@LINE|(|)|+|-|1|a|é|\

@@ -15,6 +15,9 @@ use super::{Anchor, ByteSet, Fuel, Match, Node, OutOfFuel, Regex};
 
 /// A scan for plain text covers this many bytes in the time of one step.
 const BYTES_A_STEP: usize = 64;
+/// A larger record of tries misses the processor's cache, and takes real memory.
+const CHEAP_TRIES: usize = 1 << 16;
+const STEPS_A_COSTLY_TRY: usize = 32;
 
 /// The ends, not yet followed, of the item before `next`, which started at `from`.
 struct Fork {
@@ -157,6 +160,9 @@ impl Search<'_> {
         if independent {
             if row.offered[index].contains(&from) || !row.tried.insert((index, from)) {
                 return Ok(());
+            }
+            if row.tried.len() > CHEAP_TRIES {
+                self.fuel.spend(STEPS_A_COSTLY_TRY)?;
             }
             row.furthest_tried = row.furthest_tried.max(from);
         }

@@ -12,7 +12,8 @@ pub const DUMP_HELP: &str = include_str!("dump_help.txt");
 
 /// An ellipsis takes this many rows, so it stands only for more than that.
 const ELLIPSIS_ROWS: usize = 3;
-const SIZE_LIMIT: usize = 64 << 20;
+/// More would not fit in the output.
+const MOST_ROWS: usize = 1 << 20;
 
 struct Mark {
     directive: Option<usize>,
@@ -130,9 +131,14 @@ impl Findings<'_> {
     fn rows_by_line<'m>(&self, marks: &'m [Mark]) -> Vec<Vec<Row<'m>>> {
         let mut rows = Vec::new();
         rows.resize_with(self.line_count(), Vec::new);
+        let mut count = 0;
         for mark in marks {
             let (first, start) = self.input.locate(mark.range.start);
             let (last, end) = self.input.locate(mark.range.end);
+            count += last - first;
+            if count > MOST_ROWS {
+                break;
+            }
             for line in first..=if end == 0 { first.max(last - 1) } else { last } {
                 let columns = if line == first { start } else { 0 }..if line == last {
                     end
@@ -175,7 +181,7 @@ impl Findings<'_> {
         }
         out.write("\n");
         for Row { mark, is_first, columns } in rows {
-            if out.bytes.len() > SIZE_LIMIT {
+            if out.is_full() {
                 return;
             }
             let (lead, note) = if *is_first { (mark.lead, &*mark.note) } else { ('~', "") };

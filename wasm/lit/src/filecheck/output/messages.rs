@@ -9,9 +9,6 @@ use crate::filecheck::matcher::after_line_end;
 use crate::filecheck::options::Dump;
 use crate::filecheck::report::DirectiveKind;
 
-/// Each message quotes a line of the input, which may be long.
-const SIZE_LIMIT: usize = 64 << 20;
-
 impl Findings<'_> {
     /// With a dump to show them in, remarks are left to that.
     fn prints_remarks(&self) -> bool {
@@ -20,8 +17,8 @@ impl Findings<'_> {
 
     pub fn print_messages(&self, out: &mut Printer) {
         for event in self.events.iter().filter(|event| self.is_verbose_enough(event)) {
-            if out.bytes.len() > SIZE_LIMIT {
-                return out.write("further messages are left out\n");
+            if out.is_full() {
+                break;
             }
             if !event.is_failure() && !self.prints_remarks() {
                 continue;
@@ -36,6 +33,9 @@ impl Findings<'_> {
                 }
                 _ => self.print_finding(event, directive, event.is_failure(), out),
             }
+        }
+        if out.is_full() {
+            out.write("further messages are left out\n");
         }
     }
 

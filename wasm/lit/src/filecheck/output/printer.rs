@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::filecheck::source::Source;
 
+/// Each message quotes a line, which may be long.
+const SIZE_LIMIT: usize = 16 << 20;
 const TAB_STOP: usize = 8;
 const RESET: &str = "\x1b[0m";
 const BOLD: &str = "\x1b[1m";
@@ -37,6 +39,10 @@ impl Printer {
         self.bytes.extend_from_slice(text.as_ref());
     }
 
+    pub(super) fn is_full(&self) -> bool {
+        self.bytes.len() > SIZE_LIMIT
+    }
+
     pub(super) fn paint(&mut self, color: Color, text: impl AsRef<[u8]>) {
         self.styled(&format!("\x1b[0;1;{}m", color as u8), text);
     }
@@ -48,6 +54,9 @@ impl Printer {
 
     /// The caret is at the start of `range`, and the rest of it is underlined.
     pub fn message(&mut self, source: &Source, range: Range<usize>, level: Level, text: &str) {
+        if self.is_full() {
+            return;
+        }
         let (before, after) = source.text.split_at(range.start);
         let start = memchr::memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1);
         let end = range.start + memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len());
