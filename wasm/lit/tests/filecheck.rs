@@ -135,8 +135,11 @@ fn a_long_text_that_almost_matches_everywhere_ends_with_a_message() {
 #[test]
 fn a_long_row_of_wildcards_ends_with_a_message() {
     let checks = format!("CHECK: a{}", "{{.*}}a".repeat(1500));
-    let failure = run("", &checks, &"a".repeat(3000)).report.first_failure().unwrap();
-    assert!(failure.contains("matching takes too many steps"), "{failure:.99}");
+    let dots = format!("CHECK: {{{{{}[bc]}}}}", ".".repeat(4000));
+    for (checks, length) in [(checks, 3000), (dots, 6000)] {
+        let failure = run("", &checks, &"a".repeat(length)).report.first_failure().unwrap();
+        assert!(failure.contains("matching takes too many steps"), "{failure:.99}");
+    }
 }
 
 #[test]

@@ -18,6 +18,9 @@ const BYTES_A_STEP: usize = 64;
 /// A larger record of tries misses the processor's cache, and takes real memory.
 const CHEAP_TRIES: usize = 1 << 16;
 const STEPS_A_COSTLY_TRY: usize = 32;
+/// So does a longer row.
+const CHEAP_ITEMS: usize = 1024;
+const STEPS_A_COSTLY_ITEM: usize = 4;
 
 /// The ends, not yet followed, of the item before `next`, which started at `from`.
 struct Fork {
@@ -131,7 +134,7 @@ impl Search<'_> {
         forks: &mut Vec<Fork>,
     ) -> Step<Option<usize>> {
         for index in first..row.items.len() {
-            self.fuel.spend(1)?;
+            self.fuel.spend(if index < CHEAP_ITEMS { 1 } else { STEPS_A_COSTLY_ITEM })?;
             match row.items[index] {
                 Item::Open(group) => self.groups[group] = Some(at..at),
                 Item::Close(group) => self.groups[group].iter_mut().for_each(|span| span.end = at),
