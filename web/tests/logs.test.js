@@ -54,6 +54,16 @@ test("a long log in UTF-16 reads as it does in UTF-8", ["llc"], async (explorer)
   assert.deepEqual(await explorer.changes(), expected);
 });
 
+test("a large gzipped log may start with other output", ["llc"], async (explorer) => {
+  const remarks = (count) => "remark: nothing to see\n".repeat(count);
+  // Stored, so that the file itself is too large to keep as a text.
+  const text = gzipSync(remarks(10_000) + llcLog() + remarks(100_000), { level: 0 });
+  await explorer.openFile({ name: "llc.log.gz", text });
+  await explorer.sees(".functions .item", "sum");
+  await explorer.tab("Source");
+  await explorer.page.getByText("The text of this log is not kept").waitFor();
+});
+
 test("a selection follows its instruction from pass to pass", ["llc"], async (explorer) => {
   await explorer.openFile({ name: "llc.log", text: llcLog() });
   await findCode(explorer, "t2LDR_PRE");

@@ -10,6 +10,8 @@ const MAX_TEXT_BYTES = 64 * MEGABYTE;
 /** A log up to this size can be edited and shared like any text. */
 const MAX_EDITABLE_LOG_BYTES = 2 * MEGABYTE;
 const SNIFFED_CHARACTERS = 256 << 10;
+/** Enough for them in UTF-16. */
+const SNIFFED_BYTES = 2 * SNIFFED_CHARACTERS;
 
 export async function inputOfText(name: string, text: string): Promise<Input> {
   const log = (await isLog(text)) ? new Blob([text]) : undefined;
@@ -19,9 +21,8 @@ export async function inputOfText(name: string, text: string): Promise<Input> {
 export async function inputOfFile(file: File): Promise<Input> {
   const name = file.name.replace(/\.gz$/, "");
   const isLarge = file.size > MAX_EDITABLE_LOG_BYTES;
-  const start = isLarge ? file.slice(0, SNIFFED_CHARACTERS) : file;
-  const head = await readUpTo(start, MAX_EDITABLE_LOG_BYTES);
-  if (head.whole && !isLarge) return inputOfText(name, head.text);
+  const head = await readUpTo(file, isLarge ? SNIFFED_BYTES : MAX_EDITABLE_LOG_BYTES);
+  if (head.whole) return inputOfText(name, head.text);
   if (await isLog(head.text)) return { identity: Symbol(), name, log: file };
   const all = await readUpTo(file, MAX_TEXT_BYTES);
   if (all.whole) return inputOfText(name, all.text);
