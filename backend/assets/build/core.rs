@@ -37,7 +37,7 @@ fn compile_module(build: &Build, package: &str, name: &str, folder: &Path) -> Re
     for name in OUTER_SETTINGS {
         cargo.env_remove(name);
     }
-    // Searching and hashing a log take several times as long without vectors.
+    // `memchr` and `xxhash-rust`, which see every byte of a log, use vectors only with this.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
     if let Some(rustc) = setting("PASSLENS_WASM_RUSTC") {
         cargo.env("RUSTC", rustc);

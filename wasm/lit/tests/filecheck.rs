@@ -10,6 +10,12 @@ fn code(options: &str, checks: &str, input: &str) -> i32 {
     run(options, checks, input).exit_code
 }
 
+#[track_caller]
+fn runs_out_of_steps(options: &str, checks: &str, input: &str) {
+    let failure = run(options, checks, input).report.first_failure().unwrap();
+    assert!(failure.contains("matching takes too many steps"), "{failure:.99}");
+}
+
 fn span(range: InputRange) -> String {
     let InputRange { start, end } = range;
     format!("{}:{}-{}:{}", start.line, start.column, end.line, end.column)
@@ -115,31 +121,22 @@ fn hostile_patterns_end_with_a_message() {
 #[test]
 fn a_heap_of_dags_that_overlap_ends_with_a_message() {
     let text = "CHECK-DAG: ar\n".repeat(2000);
-    let failure = run("", &text, &text).report.first_failure().unwrap();
-    assert!(failure.contains("matching takes too many steps"), "{failure}");
+    runs_out_of_steps("", &text, &text);
 }
 
 #[test]
 fn a_long_text_that_almost_matches_everywhere_ends_with_a_message() {
     let (needle, input) = ("a".repeat(20_000), "a".repeat(60_000));
-    let cases = [
-        ("", format!("CHECK: {{{{[bc]}}}}{needle}")),
-        ("-ignore-case", format!("CHECK: {needle}b")),
-    ];
-    for (options, checks) in cases {
-        let failure = run(options, &checks, &input).report.first_failure().unwrap();
-        assert!(failure.contains("matching takes too many steps"), "{options}: {failure:.99}");
-    }
+    runs_out_of_steps("", &format!("CHECK: {{{{[bc]}}}}{needle}"), &input);
+    runs_out_of_steps("-ignore-case", &format!("CHECK: {needle}b"), &input);
 }
 
 #[test]
 fn a_long_row_of_wildcards_ends_with_a_message() {
     let checks = format!("CHECK: a{}", "{{.*}}a".repeat(1500));
     let dots = format!("CHECK: {{{{{}[bc]}}}}", ".".repeat(4000));
-    for (checks, length) in [(checks, 3000), (dots, 6000)] {
-        let failure = run("", &checks, &"a".repeat(length)).report.first_failure().unwrap();
-        assert!(failure.contains("matching takes too many steps"), "{failure:.99}");
-    }
+    runs_out_of_steps("", &checks, &"a".repeat(3000));
+    runs_out_of_steps("", &dots, &"a".repeat(6000));
 }
 
 #[test]
