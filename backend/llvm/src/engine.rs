@@ -12,7 +12,7 @@ use crate::confine::{self, Limits};
 use crate::install::{self, Installation, LlvmInfo};
 use crate::job::Job;
 use crate::queue::{Cancel, Queue, lock};
-use crate::{LlvmArgs, explore, run_lines};
+use crate::{LlvmArgs, clear_abandoned_folders, explore, run_lines};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -44,6 +44,7 @@ pub struct LlvmEngine {
 impl LlvmEngine {
     /// Fails only for a folder that was named and cannot be used. There may be no LLVM at all.
     pub fn new(args: &LlvmArgs) -> Result<Self, Error> {
+        clear_abandoned_folders();
         let limits = Limits::of(args);
         Ok(Self {
             installations: install::find_all(&args.llvm, &limits)?,

@@ -9,6 +9,7 @@ use passlens_lit::{Files, Output};
 
 use crate::Cancel;
 use crate::confine::{self, Launch, Limits, Stopped};
+use crate::folder::Folder;
 use crate::install::{Installation, Program};
 
 /// The commands of one part of a request may together take this many times the limit of one.
@@ -104,7 +105,7 @@ impl<'a> Job<'a> {
         files: &mut Files,
         limits: &Limits,
     ) -> io::Result<(Output, Option<Stopped>)> {
-        let folder = tempfile::Builder::new().prefix("passlens-").tempdir()?;
+        let folder = Folder::new()?;
         for path in task.paths {
             let place = folder.path().join(path);
             fs::create_dir_all(place.parent().unwrap_or(folder.path()))?;

@@ -8,6 +8,7 @@ mod cache;
 mod confine;
 mod engine;
 mod explore;
+mod folder;
 mod install;
 mod job;
 mod queue;
@@ -15,5 +16,6 @@ mod run_lines;
 
 pub use args::LlvmArgs;
 pub use engine::{Error, LlvmEngine};
+pub use folder::clear_abandoned_folders;
 pub use install::LlvmInfo;
 pub use queue::{Cancel, CancelOnDrop};

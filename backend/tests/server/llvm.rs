@@ -1,10 +1,12 @@
 //! The routes of the LLVM engine, with a real llc.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::net::TcpStream;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Server, Site, eventually, items, needs};
 
@@ -22,6 +24,30 @@ fn endless_c() -> String {
         "#define M0\n{}int f(void) {{ return M20 0; }}\n",
         (1..=20).map(level).collect::<String>()
     )
+}
+
+fn compile(source: &str) -> Value {
+    let pick = json!({ "kind": "command", "line": "clang --target=thumbv7m-none-eabi -O1" });
+    json!({ "name": "a.c", "source": source, "engine": "llvm", "pick": pick })
+}
+
+fn compile_for_ever(server: &Server) -> TcpStream {
+    let endless = compile(&endless_c()).to_string();
+    let mut request = server.begin("POST", "/api/v1/explore", &[], endless.len()).unwrap();
+    request.write_all(endless.as_bytes()).unwrap();
+    request
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).unwrap().flatten().map(|entry| entry.path()).collect()
+}
+
+/// The folder of the command that has a file to read.
+fn working_folder(temporary: &Path) -> PathBuf {
+    let has_file = |folder: &PathBuf| fs::read_dir(folder).is_ok_and(|mut it| it.next().is_some());
+    let find = || entries(temporary).into_iter().find(has_file);
+    eventually("clang has its input", || find().is_some());
+    find().unwrap()
 }
 
 fn oracle_with(program: &str) -> Option<PathBuf> {
@@ -67,14 +93,7 @@ fn leaving_ends_the_process_and_a_full_queue_refuses() {
     let site = Site::new(&[]);
     let limits = ["--llvm-jobs=1", "--llvm-queue=0", "--llvm-seconds=3600"];
     let server = site.serve(&[&limits[..], &["--llvm", llvm.to_str().unwrap()]].concat());
-    let compile = |source: &str| {
-        let pick = json!({ "kind": "command", "line": "clang --target=thumbv7m-none-eabi -O1" });
-        json!({ "name": "a.c", "source": source, "engine": "llvm", "pick": pick })
-    };
-
-    let endless = compile(&endless_c()).to_string();
-    let mut request = server.begin("POST", "/api/v1/explore", &[], endless.len()).unwrap();
-    request.write_all(endless.as_bytes()).unwrap();
+    let request = compile_for_ever(&server);
     eventually("clang starts", || has_children(&server));
     let quick = compile("int f(void) { return 0; }");
     assert_eq!(server.post("/api/v1/explore", &quick).refusal(), "429 busy");
@@ -83,6 +102,33 @@ fn leaving_ends_the_process_and_a_full_queue_refuses() {
     drop(request);
     eventually("clang is ended", || !has_children(&server));
     eventually("the next request runs", || server.post("/api/v1/explore", &quick).status == 200);
+}
+
+#[test]
+fn temporary_folders_are_private_and_do_not_outlive_their_server() {
+    let Some(llvm) = oracle_with("clang") else { return };
+    let (site, temporary) = (Site::new(&[("kept.ll", TEST)]), tempfile::tempdir().unwrap());
+    let flags = ["--skip-runs", "--llvm-seconds=3600", "--llvm", llvm.to_str().unwrap()];
+    let start = || Server::start(site.command(&flags).env("TMPDIR", temporary.path()));
+    let server = start();
+    let _request = compile_for_ever(&server);
+    let folder = working_folder(temporary.path());
+    assert_eq!(folder.metadata().unwrap().mode() & 0o777, 0o700);
+
+    // What a power cut leaves, and a link that only has such a name.
+    let [abandoned, link] =
+        ["passlens-llvm-old", "passlens-llvm-link"].map(|name| temporary.path().join(name));
+    fs::create_dir(&abandoned).unwrap();
+    fs::write(abandoned.join("a.c"), "private").unwrap();
+    symlink(site.corpus(), &link).unwrap();
+    drop(start());
+    assert!(folder.exists() && !abandoned.exists() && link.join("kept.ll").exists());
+
+    drop(server);
+    eventually("the folder is cleared", || {
+        drop(start());
+        !folder.exists()
+    });
 }
 
 #[test]

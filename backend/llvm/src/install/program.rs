@@ -9,6 +9,7 @@ use passlens_lit::{Exit, Output};
 use crate::Cancel;
 use crate::allow::Listed;
 use crate::confine::{self, Launch, Limits};
+use crate::folder::Folder;
 
 const LOADER_CACHE: &str = "/etc/ld.so.cache";
 const LIBRARY_FOLDERS: [&str; 4] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64"];
@@ -80,7 +81,7 @@ impl Program {
 
     /// What the program prints on both streams. It is an error if the program fails.
     pub fn ask(&self, args: &[&str], stdin: &str) -> Result<String, String> {
-        let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+        let folder = Folder::new().map_err(|error| error.to_string())?;
         let launch = Launch {
             program: &self.path,
             args: &args.iter().map(|&arg| arg.to_owned()).collect::<Vec<_>>(),
