@@ -1,9 +1,10 @@
 //! A PostgreSQL of the test's own, on a socket in a scratch folder.
 
 use std::fs;
+use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
@@ -52,6 +53,40 @@ impl Postgres {
         succeed(self.run("pg_ctl", &["start", "--wait", "--log=log", &options]));
     }
 
+    /// Starts again, on a port of loopback too. Gives a URL without a host or an `sslmode`.
+    pub fn listen(&self, with_tls: bool) -> String {
+        self.stop();
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let options = format!(
+            "--options=-h 127.0.0.1 -p {port} -k {} -c ssl={with_tls} \
+             -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key",
+            self.folder.path().display()
+        );
+        succeed(self.run("pg_ctl", &["start", "--wait", "--log=log", &options]));
+        format!("postgres://lens:{PASSWORD}@/postgres?port={port}")
+    }
+
+    /// From the next start, connections over TCP must be of this type in `pg_hba.conf`.
+    pub fn admit_only(&self, kind: &str) {
+        let rule = format!("{kind} all all 127.0.0.1/32 scram-sha-256\n");
+        fs::write(self.folder.path().join("data/pg_hba.conf"), rule).unwrap();
+    }
+
+    /// Makes `NAME.crt` for `localhost`, and its key. Without an issuer it signs itself.
+    pub fn make_certificate(&self, name: &str, issuer: Option<&str>) -> Option<PathBuf> {
+        let mut line = format!(
+            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} \
+             -addext subjectAltName=DNS:localhost -keyout {name}.key -out {name}.crt"
+        );
+        if let Some(issuer) = issuer {
+            line += &format!(" -CA {issuer}.crt -CAkey {issuer}.key");
+            line += " -addext basicConstraints=CA:FALSE";
+        }
+        let openssl = needs("OpenSSL", on_path("openssl"))?;
+        succeed(self.run(openssl, &line.split(' ').collect::<Vec<_>>()));
+        Some(self.folder.path().join(format!("{name}.crt")))
+    }
+
     pub fn stop(&self) {
         self.run("pg_ctl", &["stop", "--wait", "--mode=immediate"]);
     }
@@ -60,7 +95,7 @@ impl Postgres {
         succeed(self.run("psql", &[&self.url(), "--command", sql]));
     }
 
-    fn run(&self, program: &str, args: &[&str]) -> Output {
+    fn run(&self, program: impl AsRef<Path>, args: &[&str]) -> Output {
         let mut command = Command::new(self.programs.join(program));
         command.args(args).current_dir(self.folder.path()).env("PGDATA", "data").env("LC_ALL", "C");
         if self.is_root {

@@ -1,15 +1,18 @@
 //! Links in PostgreSQL, for replicas to share.
 
+mod certificates;
+mod connector;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
-use tokio_postgres::config::SslMode;
+use tokio_postgres::Client;
 use tokio_postgres::error::SqlState;
-use tokio_postgres::{Client, Config, NoTls};
 
+use self::connector::Connector;
 use super::{Record, full, schema, unavailable};
 use crate::http::Problem;
 
@@ -18,23 +21,17 @@ const ANSWER_TIME: Duration = Duration::from_secs(10);
 const MIGRATION_LOCK: i64 = i64::from_be_bytes(*b"passlens");
 
 pub struct Postgres {
-    config: Config,
+    connector: Connector,
     /// One connection serves all requests, which it pipelines. After a failure a new one is made.
     client: Mutex<Option<Arc<Client>>>,
 }
 
 impl Postgres {
     pub async fn open(url: &str) -> anyhow::Result<Self> {
-        let mut config: Config = url.parse()?;
-        ensure!(
-            config.get_ssl_mode() != SslMode::Require,
-            "passlens does not speak TLS to the database; reach it by a socket, a private network, \
-             or a tunnel such as PgBouncer"
-        );
-        config.application_name("passlens").connect_timeout(ANSWER_TIME);
-        let mut client = timeout(ANSWER_TIME, connect(&config)).await.context("no answer")??;
+        let connector = Connector::new(url)?;
+        let mut client = timeout(ANSWER_TIME, connector.connect()).await.context("no answer")??;
         migrate(&mut client).await?;
-        Ok(Self { config, client: Mutex::new(Some(client.into())) })
+        Ok(Self { connector, client: Mutex::new(Some(client.into())) })
     }
 
     pub async fn insert(&self, record: Record, quota_bytes: i64) -> Result<bool, Problem> {
@@ -78,7 +75,7 @@ impl Postgres {
         let mut slot = self.client.lock().await;
         match slot.as_ref().filter(|client| !client.is_closed()) {
             Some(client) => Ok(client.clone()),
-            None => Ok(slot.insert(connect(&self.config).await?.into()).clone()),
+            None => Ok(slot.insert(self.connector.connect().await?.into()).clone()),
         }
     }
 
@@ -89,12 +86,6 @@ impl Postgres {
         }
         unavailable(cause)
     }
-}
-
-async fn connect(config: &Config) -> Result<Client, tokio_postgres::Error> {
-    let (client, connection) = config.connect(NoTls).await?;
-    tokio::spawn(connection);
-    Ok(client)
 }
 
 async fn migrate(client: &mut Client) -> anyhow::Result<()> {
