@@ -49,6 +49,43 @@ fn filters_and_names_narrow_a_search() {
 }
 
 #[test]
+fn two_filters_of_one_kind_both_apply() {
+    let both = SUM.replace("dce", "dce,gvn");
+    let site = Site::new(&[("arm/low.ll", &both), ("arm/high.ll", SUM), ("x86/low.ll", SUM)]);
+    let server = site.serve(&[]);
+    for (kind, values, is_found) in [
+        ("path", ["suite/arm", "low.ll"], true),
+        ("path", ["suite/x86", "high.ll"], false),
+        ("pass", ["gvn", "dce"], true),
+        ("target", ["Lanai", "ARM"], false),
+    ] {
+        let expected = &["suite/arm/low.ll"][..is_found.into()];
+        for [a, b] in [values, [values[1], values[0]]] {
+            for query in [
+                format!("q={kind}:{a}+{kind}:{b}+ret+path:suite"),
+                format!("q={kind}:{a}+ret&{kind}={b}&path=suite"),
+                format!("q=ret&{kind}={a}&{kind}={b}&path=suite"),
+            ] {
+                let paths: Vec<_> = all_hits(&server, &query).into_iter().map(|it| it.0).collect();
+                assert_eq!(paths, expected, "{query}");
+                let page = server.get(&format!("/search?{query}")).text();
+                assert_eq!(page.matches("<mark>").count(), expected.len(), "{query}");
+                assert!(page.contains(&format!("{a}\"")) || page.contains(&format!(":{a} ")));
+            }
+            for args in [
+                vec![format!("{kind}:{a} ret {kind}:{b}")],
+                vec![format!("--{kind}={a}"), format!("--{kind}={b}"), "ret".to_owned()],
+            ] {
+                let mut command = passlens();
+                command.current_dir(site.root()).args(["search", "-l", "--corpus=suite"]);
+                let listed = String::from_utf8(command.args(&args).output().unwrap().stdout);
+                assert_eq!(listed.unwrap().lines().collect::<Vec<_>>(), expected, "{args:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn results_are_grouped_marked_and_paged() {
     let site = Site::new(&[("a/1.ll", SUM), ("a/2.ll", &"%sum\n".repeat(7)), ("b/3.ll", SUM)]);
     let server = site.serve(&[]);

@@ -34,8 +34,8 @@ pub fn empty_as_none<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 }
 
 /// A boolean as a form, a script or a person spells it.
-pub fn switch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
-    Ok(!matches!(&*String::deserialize(deserializer)?, "" | "0" | "false" | "off"))
+pub fn is_on(switch: &str) -> bool {
+    !matches!(switch, "" | "0" | "false" | "off")
 }
 
 /// The one variable part of a route's path.

@@ -59,8 +59,8 @@ pub async fn search(
 
 impl SearchPage<'_> {
     fn same_query(&self, more: &[(&str, &str)]) -> String {
-        let Query { q, regex, ignore_case, path, target, pass } = self.query;
-        let mut params = vec![("q", &**q), ("path", path), ("target", target), ("pass", pass)];
+        let Query { q, regex, ignore_case, .. } = self.query;
+        let mut params: Vec<_> = [("q", &**q)].into_iter().chain(self.query.filters()).collect();
         params.extend([("regex", switch(*regex)), ("ignoreCase", switch(*ignore_case))]);
         self.site.url("search", &[&params, more].concat())
     }
@@ -96,6 +96,11 @@ impl SearchPage<'_> {
     fn example(&self, q: &str, regex: &bool) -> String {
         self.site.url("search", &[("q", q), ("regex", switch(*regex))])
     }
+}
+
+/// The form has a field for each filter, and an empty one for a kind that has none.
+fn fields(values: &[String]) -> Vec<&str> {
+    if values.is_empty() { vec![""] } else { values.iter().map(String::as_str).collect() }
 }
 
 fn switch(is_on: bool) -> &'static str {

@@ -32,17 +32,17 @@ pub struct SearchArgs {
     #[arg(short, long)]
     ignore_case: bool,
 
-    /// Only files whose path has this in it; * stands for anything.
+    /// Only files whose path has this in it; * stands for anything. May be repeated.
     #[arg(long, value_name = "PART")]
-    path: Option<String>,
+    path: Vec<String>,
 
     /// Only tests for this architecture, such as ARM.
     #[arg(long)]
-    target: Option<String>,
+    target: Vec<String>,
 
-    /// Only tests whose RUN lines name this pass.
+    /// Only tests whose RUN lines name this pass. May be repeated.
     #[arg(long, value_name = "ID")]
-    pass: Option<String>,
+    pass: Vec<String>,
 }
 
 /// Prints `path:line:text` for each match. As with grep, finding nothing is exit code 1.
@@ -51,9 +51,9 @@ pub fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
         q: args.pattern,
         regex: args.regex,
         ignore_case: args.ignore_case,
-        path: args.path.unwrap_or_default(),
-        target: args.target.unwrap_or_default(),
-        pass: args.pass.unwrap_or_default(),
+        path: args.path,
+        target: args.target,
+        pass: args.pass,
     })?;
     let library = Library::new(&args.corpus, args.corpus.is_empty())?;
     library.list();

@@ -8,6 +8,7 @@ mod results;
 
 use std::ops::Range;
 
+use passlens_engine::Description;
 use passlens_names::{Line, Name, Role};
 use regex::{Regex, RegexBuilder};
 
@@ -40,35 +41,38 @@ pub struct Search {
     pattern: Option<Regex>,
     is_literal: bool,
     names: Vec<(Role, String)>,
-    path: Option<Regex>,
-    filter: Filter,
+    paths: Vec<Regex>,
+    /// One for each target and each pass.
+    filters: Vec<Filter>,
     needs: Needs,
 }
 
 impl Search {
     pub fn new(query: &Query) -> Result<Self, SearchError> {
-        if query.q.len().max(query.path.len()) > limits::QUERY_BYTES {
+        let filter_bytes: usize = query.filters().map(|(_, value)| value.len()).sum();
+        if query.q.len().max(filter_bytes) > limits::QUERY_BYTES {
             return Err(SearchError::TooLong);
         }
         let (query, names) = query.take_terms();
-        if [&query.q, &query.path, &query.target, &query.pass].iter().all(|part| part.is_empty())
-            && names.is_empty()
-        {
+        if query.q.is_empty() && names.is_empty() && query.filters().all(|it| it.1.is_empty()) {
             return Err(SearchError::Empty);
         }
         if query.q.contains('\n') {
             return Err(SearchError::LineBreak);
         }
         let pattern = if query.regex { query.q.clone() } else { regex::escape(&query.q) };
-        let path = regex::escape(&query.path).replace(r"\*", ".*");
+        let paths = query.path.iter().map(|path| regex::escape(path).replace(r"\*", ".*"));
+        let paths = paths.filter_map(|path| compile(&path, false).transpose());
+        let targets = query.target.into_iter().map(|target| Filter { target, ..Filter::default() });
+        let passes = query.pass.into_iter().map(|pass| Filter { pass, ..Filter::default() });
         let of_names = names.iter().map(|(_, name)| Needs::Text(Name::parse(name).bare.into()));
         Ok(Self {
             pattern: compile(&pattern, query.ignore_case)?,
             is_literal: !query.regex,
             needs: Needs::All(of_names.chain([needs::of(&pattern, query.ignore_case)]).collect()),
             names,
-            path: compile(&path, false)?,
-            filter: Filter { target: query.target, pass: query.pass, ..Filter::default() },
+            paths: paths.collect::<Result<_, _>>()?,
+            filters: targets.chain(passes).collect(),
         })
     }
 
@@ -79,19 +83,22 @@ impl Search {
 
     /// All that can be told without reading the file.
     fn may_match(&self, test: &Test) -> bool {
-        self.path.as_ref().is_none_or(|path| path.is_match(&test.path))
-            && test.description().is_none_or(|description| self.filter.admits(description))
+        self.paths.iter().all(|path| path.is_match(&test.path))
+            && test.description().is_none_or(|description| self.admits(description))
+    }
+
+    fn admits(&self, description: &Description) -> bool {
+        self.filters.iter().all(|filter| filter.admits(description))
     }
 
     /// The file's text, unless the whole of it can be ruled out.
     fn read(&self, corpus: &Corpus, test: &Test) -> Option<String> {
         let text = corpus.read_text(&test.path).ok()?;
         let literal = self.pattern.as_ref().filter(|_| self.is_literal);
-        let is_unfiltered = self.filter.target.is_empty() && self.filter.pass.is_empty();
         let is_admitted = literal.is_none_or(|literal| literal.is_match(&text))
-            && (is_unfiltered
+            && (self.filters.is_empty()
                 || test.description().is_some()
-                || self.filter.admits(&describe_file(&test.path, &text)));
+                || self.admits(&describe_file(&test.path, &text)));
         is_admitted.then_some(text)
     }
 

@@ -2,30 +2,64 @@
 
 use passlens_names::Role;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-use crate::http::switch;
+use crate::http::is_on;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+/// Each filter may be repeated, and all must hold.
+#[derive(Clone, Debug, Default, PartialEq, Eq, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Query {
     /// The text to find. Words such as `def:NAME`, `use:NAME`, `path:PART`, `target:ARM` and
     /// `pass:ID` may stand before or after it.
     pub q: String,
     /// The text is a regular expression, in ripgrep's syntax.
-    #[serde(deserialize_with = "switch")]
     pub regex: bool,
-    #[serde(deserialize_with = "switch")]
     pub ignore_case: bool,
     /// Part of the file's path, in which `*` stands for anything.
-    pub path: String,
+    pub path: Vec<String>,
     /// An architecture, such as `ARM`.
-    pub target: String,
+    pub target: Vec<String>,
     /// A pass that the file's RUN lines name.
-    pub pass: String,
+    pub pass: Vec<String>,
+}
+
+/// By hand, because a derived one refuses a repeated parameter.
+impl<'de> Deserialize<'de> for Query {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut query = Self::default();
+        for (key, value) in Vec::<(String, String)>::deserialize(deserializer)? {
+            match &*key {
+                "q" if query.q.is_empty() => query.q = value,
+                "q" => return Err(serde::de::Error::duplicate_field("q")),
+                "regex" => query.regex = is_on(&value),
+                "ignoreCase" => query.ignore_case = is_on(&value),
+                _ => _ = query.add_filter(&key, &value),
+            }
+        }
+        Ok(query)
+    }
 }
 
 impl Query {
+    /// Each filter, as a parameter.
+    pub fn filters(&self) -> impl Iterator<Item = (&str, &str)> {
+        let kinds = [("path", &self.path), ("target", &self.target), ("pass", &self.pass)];
+        kinds.into_iter().flat_map(|(key, values)| values.iter().map(move |value| (key, &**value)))
+    }
+
+    /// False if this is no filter.
+    fn add_filter(&mut self, key: &str, value: &str) -> bool {
+        match key {
+            _ if value.is_empty() => return false,
+            "path" => self.path.push(value.to_owned()),
+            "target" => self.target.push(value.to_owned()),
+            "pass" => self.pass.push(value.to_owned()),
+            _ => return false,
+        }
+        true
+    }
+
     /// Takes the `key:value` words off both ends of `q`. What lies between stays as it is.
     pub(super) fn take_terms(&self) -> (Self, Vec<(Role, String)>) {
         let (mut query, mut names) = (self.clone(), Vec::new());
@@ -33,10 +67,8 @@ impl Query {
             match word.split_once(':').filter(|(_, value)| !value.is_empty()) {
                 Some(("def", name)) => names.push((Role::Def, name.to_owned())),
                 Some(("use", name)) => names.push((Role::Use, name.to_owned())),
-                Some(("path", path)) => query.path = path.to_owned(),
-                Some(("target", target)) => query.target = target.to_owned(),
-                Some(("pass", pass)) => query.pass = pass.to_owned(),
-                _ => return false,
+                Some((key, value)) => return query.add_filter(key, value),
+                None => return false,
             }
             true
         };
@@ -66,8 +98,9 @@ mod tests {
     #[test]
     fn terms_come_off_both_ends() {
         let (query, names) = terms("target:ARM  def:%x = add  i32 pass:dce path:a/b ");
-        let parts = [&query.q, &query.target, &query.pass, &query.path];
-        assert_eq!(parts, ["= add  i32", "ARM", "dce", "a/b"]);
+        assert_eq!(query.q, "= add  i32");
+        let filters: Vec<_> = query.filters().collect();
+        assert_eq!(filters, [("path", "a/b"), ("target", "ARM"), ("pass", "dce")]);
         assert_eq!(names, [(Role::Def, "%x".to_owned())]);
     }
 
