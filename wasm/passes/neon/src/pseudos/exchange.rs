@@ -1,12 +1,13 @@
 //! Compare-and-swap. Its loop is hidden until now, since a spill inside it would break the
 //! exclusive access.
 
-use passlens_analysis::{Reserved, recompute_live_ins};
+use passlens_analysis::Reserved;
 use passlens_mir::{At, BlockId, Inst, Operand, RegFlags};
 use passlens_target::arm::{op, reg, sub};
 use passlens_target::{Opcode, PhysReg};
 use passlens_trace::Reason;
 
+use super::live_ins;
 use super::structure::with_list;
 use crate::expansion::{ArmOperands, Expansion, Outcome};
 
@@ -58,7 +59,10 @@ pub fn expand(x: &mut Expansion) -> Outcome {
     try_store(x, &exchange, store);
     leave_unless_equal(x, store, load, done);
     let reserved = Reserved::new(x.function, x.subtarget);
-    recompute_live_ins(x.function, &reserved, &[done, store, load]);
+    // The second round finds what the loop carries.
+    for block in [done, store, load, store, load] {
+        live_ins::compute(x.function, &reserved, block);
+    }
 
     let (load, store) = (x.function[load].label(), x.function[store].label());
     let message = format!(

@@ -5,6 +5,7 @@ mod call;
 mod conditional;
 mod constant;
 mod exchange;
+mod live_ins;
 mod scalar;
 mod select;
 mod shape;
