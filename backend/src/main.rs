@@ -4,6 +4,7 @@ mod engine;
 mod filecheck;
 mod input;
 mod message;
+mod output;
 mod test;
 mod tool;
 mod trace;

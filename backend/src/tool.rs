@@ -1,15 +1,14 @@
 //! `passlens llc` and `passlens opt`.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use passlens_engine::{Invocation, Tool, run_tool, tool_help};
 
 use crate::input::Input;
-use crate::message;
+use crate::{message, output};
 
 pub fn run(tool: Tool, args: &[String]) -> Result<ExitCode> {
     let call = Invocation::new(tool, args);
@@ -23,7 +22,8 @@ pub fn run(tool: Tool, args: &[String]) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let input = Input::read(Path::new(call.input().unwrap_or("-")))?;
+    let input_path = Path::new(call.input().unwrap_or("-"));
+    let input = Input::read(input_path)?;
     let run = run_tool(&call, &input.text, false);
     message::print(&input, &run.diagnostics);
     if run.has_errors() {
@@ -33,9 +33,7 @@ pub fn run(tool: Tool, args: &[String]) -> Result<ExitCode> {
         bail!(cause);
     }
     match call.output() {
-        Some(path) => {
-            fs::write(&path, run.output).with_context(|| format!("cannot write {path}"))?;
-        }
+        Some(path) => output::write(Path::new(&path), input_path, &run.output)?,
         None => io::stdout().write_all(run.output.as_bytes())?,
     }
     Ok(ExitCode::SUCCESS)

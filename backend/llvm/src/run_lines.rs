@@ -1,6 +1,6 @@
 //! Runs a test's RUN lines with the real programs.
 
-use passlens_engine::{Invocation, Siblings, Tool, admit, upgrade};
+use passlens_engine::{Invocation, Siblings, Tool, admit, upgrade_code};
 use passlens_lit::{
     Call, Features, Files, Output, RunOptions, Status, TestResult, Tools, Unsupported,
 };
@@ -34,7 +34,7 @@ impl<'a> Input<'a> {
         };
         let may_be_old =
             matches!(tidy.format, Format::Mir | Format::Ir) && job.llvm.major >= UPGRADE_TARGET;
-        let upgraded = may_be_old.then(|| upgrade(&tidy.text).text).filter(|new| *new != tidy.text);
+        let upgraded = may_be_old.then(|| upgrade_code(&tidy.text)).filter(|new| *new != tidy.text);
         Self { path: format!("./{name}{ending}"), text: &tidy.text, upgraded }
     }
 

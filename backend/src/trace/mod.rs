@@ -106,7 +106,7 @@ fn show(
     out: &mut impl Write,
 ) -> Result<()> {
     if let Some(path) = &args.html {
-        html::write(path, &input::file_name(&args.file), source, exploration)?;
+        html::write(path, &args.file, source, exploration)?;
     } else if args.json {
         serde_json::to_writer(&mut *out, exploration).map_err(io::Error::from)?;
         writeln!(out)?;

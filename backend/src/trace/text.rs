@@ -39,7 +39,9 @@ pub fn story(out: &mut impl Write, exploration: &Exploration) -> Result<()> {
         let is_quiet = |step: &Step| {
             !step.changed() && step.reasons.is_empty() && step.status == StepStatus::Ran
         };
-        if function.steps.iter().all(is_quiet) {
+        if function.steps.is_empty() {
+            writeln!(out, "\n== {}: there is no pass to show", function.name)?;
+        } else if function.steps.iter().all(is_quiet) {
             writeln!(out, "\n== {}: no pass changed it", function.name)?;
         }
         for step in function.steps.iter().filter(|step| !is_quiet(step)) {

@@ -1,8 +1,10 @@
 //! The command line, as a shell or a RUN line sees it.
 
 mod bad_input;
+mod claims;
 mod commands;
 mod logs;
+mod old_tests;
 mod verify;
 
 use std::io::Write;

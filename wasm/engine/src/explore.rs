@@ -1,13 +1,13 @@
 //! All that the page shows for one input.
 
-use passlens_lit::{Script, Status, TestResult, split_words};
+use passlens_lit::{Script, TestResult, split_words};
 use passlens_source::Diagnostic;
 
 use crate::admit::admit;
 use crate::describe::opening_comment;
 use crate::drive::{drive, read_only};
 use crate::run_lines::{self, Follow, Followed};
-use crate::{Exploration, Invocation, Notice, Pick, Request, Tool, ToolRun, describe};
+use crate::{Exploration, Invocation, Notice, Pick, Request, Tool, ToolRun, describe, older};
 
 pub fn explore(request: &Request) -> Exploration {
     let mut exploration = Exploration::blank(vec![]);
@@ -19,7 +19,7 @@ pub fn explore(request: &Request) -> Exploration {
     exploration.description = describe(&request.name, &tidy.text);
 
     let run = follow(request, &tidy.text, &mut exploration);
-    exploration.notices = notices(&run, exploration.test.as_ref());
+    exploration.notices = notices(&run, exploration.test.as_ref(), &tidy.text);
     let of_script = exploration.test.iter().flat_map(|test| test.diagnostics.iter().cloned());
     exploration.diagnostics = tidy.with_own(run.diagnostics.into_iter().chain(of_script));
     Exploration { trace: run.trace, ..exploration }
@@ -88,7 +88,7 @@ pub(crate) fn command_in_comment(text: &str) -> Option<Invocation> {
     })
 }
 
-fn notices(run: &ToolRun, test: Option<&TestResult>) -> Vec<Notice> {
+fn notices(run: &ToolRun, test: Option<&TestResult>, text: &str) -> Vec<Notice> {
     let mut notices = Vec::new();
     if let Some(cause) = &run.unsupported {
         notices.push(Notice::new("not-built-in", sentence(cause)));
@@ -96,11 +96,8 @@ fn notices(run: &ToolRun, test: Option<&TestResult>) -> Vec<Notice> {
     if let Some(cause) = &run.inexact {
         notices.push(Notice::new("not-llvms", sentence(cause)));
     }
-    let has_failed = test.is_some_and(|test| matches!(test.status, Status::Fail { .. }));
-    if has_failed && run.is_old && !run.has_errors() {
-        let message = "This test was written for an older LLVM. The passes here do what LLVM 22 \
-                       does, so CHECK lines that expect the older behaviour fail.";
-        notices.push(Notice::new("older-llvm", message));
+    if let Some((test, release)) = test.zip(run.release) {
+        notices.extend(older::notice(test, text, release));
     }
     notices
 }

@@ -5,6 +5,8 @@ use passlens_pass::Options;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::pipeline;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Tool {
@@ -49,6 +51,7 @@ const TAKE_A_VALUE: &[&str] = &[
     "stop-after",
     "debug-only",
     "tail-predication",
+    "regalloc",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -125,12 +128,17 @@ impl Invocation {
 
     /// The command for a user to read or edit: no input, no output.
     pub fn without_files(&self) -> String {
-        let flags = self.flags.iter().filter(|(name, _)| name != "o").map(|flag| match flag {
-            (name, Some(level)) if name == "O" => format!("-O{level}"),
-            (name, Some(value)) => quote(&format!("-{name}={value}")),
-            (name, None) => quote(&format!("-{name}")),
-        });
+        let flags = self.flags.iter().filter(|(name, _)| name != "o");
+        let flags = flags.map(|(name, value)| Self::spell_flag(name, value.as_deref()));
         std::iter::once(self.tool.name().to_owned()).chain(flags).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn spell_flag(name: &str, value: Option<&str>) -> String {
+        match value {
+            Some(level) if name == "O" => quote(&format!("-O{level}")),
+            Some(value) => quote(&format!("-{name}={value}")),
+            None => quote(&format!("-{name}")),
+        }
     }
 
     /// Whether the passes are given, for either pass manager, in place of the whole pipeline.
@@ -140,10 +148,18 @@ impl Invocation {
 
     /// The passes that `-run-pass` and `-passes` name. `function(…)` and the like only group them.
     pub fn named_passes(&self) -> Vec<&str> {
-        let items = ["run-pass", "passes", "p"].into_iter().flat_map(|flag| self.list(flag));
-        let names = items.filter_map(|item| item.rsplit('(').next());
-        let names = names.map(|name| name.trim_end_matches(')').trim());
-        names.filter(|name| !matches!(*name, "" | "none")).collect()
+        let listed = self.list("run-pass").map(str::trim).filter(|name| *name != "none");
+        let names = listed.chain(self.pipeline().into_iter().flat_map(pipeline::passes));
+        names.filter(|name| !name.is_empty()).collect()
+    }
+
+    /// Unlike `-run-pass`, a second `-passes` replaces the first.
+    fn pipeline(&self) -> Option<&str> {
+        self.flags.iter().rfind(|(name, _)| name == "passes" || name == "p")?.1.as_deref()
+    }
+
+    pub(crate) fn check_pipeline(&self) -> Result<(), String> {
+        self.pipeline().map_or(Ok(()), pipeline::check)
     }
 
     /// The triple that the flags make of the module's own.

@@ -11,7 +11,9 @@ mod exploration;
 mod explore;
 mod facts;
 mod invocation;
+mod older;
 mod passes;
+mod pipeline;
 mod run_lines;
 mod tools;
 mod triple;
@@ -27,7 +29,7 @@ pub use facts::{Explanation, LineFacts, explain, overlay};
 pub use invocation::{Invocation, Tool};
 pub use run_lines::{Siblings, run_test};
 pub use tools::{ToolRun, run_tool};
-pub use upgrade::{Upgrade, upgrade};
+pub use upgrade::{Upgrade, upgrade, upgrade_code};
 
 /// The known name that `typed` is a slip of the finger away from.
 fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -17,8 +17,8 @@ pub struct ToolRun {
     pub unsupported: Option<String>,
     /// Why the output need not be LLVM's, so that a CHECK line that fails on it is not at fault.
     pub inexact: Option<String>,
-    /// The input is spelled as an LLVM before 21 spelled it.
-    pub is_old: bool,
+    /// For MIR, the newest release of LLVM that spelled it so.
+    pub release: Option<u8>,
     /// Empty unless it was asked for.
     pub trace: Trace,
 }

@@ -11,7 +11,7 @@ mod script;
 
 pub use filecheck::{
     CheckReport, DirectiveKind, DirectiveReport, DirectiveStatus, FileCheckRun, InputRange,
-    Position, Variable, filecheck,
+    Position, Variable, check_prefixes, filecheck,
 };
 pub use files::Files;
 pub use run::{

@@ -23,7 +23,7 @@ pub use print::{PrintOptions, print, print_inst, print_reg, snapshot};
 pub use read::{ReadOptions, embedded_module, read, read_body, read_snapshot};
 pub use reserved::Reserved;
 pub use storage::{storage, storage_of_dump};
-pub use upgrade::upgrade;
+pub use upgrade::{HOLE, PatternUpgrade, upgrade};
 pub use verify::verify;
 
 #[cfg(test)]

@@ -12,11 +12,16 @@ pub fn builtin(tool: Tool, args: &[impl AsRef<str>], input: &str) -> ToolRun {
     run_tool(&Invocation::new(tool, args), input, false)
 }
 
-/// A test's RUN lines on the built-in engine, as one case.
-pub fn run_lines(test: &TestFile) -> Case {
+/// A test's verdict on the built-in engine.
+pub fn status_of(test: &TestFile) -> Status {
     let sibling = |name: &str| std::fs::read(test.path.with_file_name(name)).ok();
     let name = test.path.file_name().unwrap_or_default().to_string_lossy();
-    let result = match passlens_engine::run_test(&name, &test.text, &sibling).status {
+    passlens_engine::run_test(&name, &test.text, &sibling).status
+}
+
+/// That verdict as a case.
+pub fn run_lines(test: &TestFile) -> Case {
+    let result = match status_of(test) {
         Status::Pass => Ok(()),
         Status::Fail { cause } | Status::Unsupported { cause } => Err(cause),
     };

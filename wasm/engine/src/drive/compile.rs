@@ -35,6 +35,7 @@ impl Driver<'_> {
         self.for_each_function(&mut module, |driver, module, function, subtarget| match subtarget
             .filter(|subtarget| is_arm && subtarget.has("neon"))
         {
+            Some(_) if stages.is_empty() && driver.run.unsupported.is_some() => {}
             Some(subtarget) => {
                 driver.run.inexact = Some(OUR_OWN.into());
                 products.extend(driver.compile_function(&stages, module, function, subtarget));
@@ -42,19 +43,26 @@ impl Driver<'_> {
             None => driver.give_up(ONLY_NEON),
         });
         if let Some(subtarget) = Subtargets::new(self.call, module.triple()).get(|_| None) {
+            // Even without a function, the directives and the data are ours.
+            if subtarget.has("neon") && self.run.unsupported.is_none() {
+                self.run.inexact.get_or_insert(OUR_OWN.into());
+            } else if module.functions.is_empty() {
+                self.give_up(ONLY_NEON);
+            }
             self.run.output = self.output(&stages, &module, products, &subtarget);
         }
     }
 
     /// The pipeline, as far as `-stop-before` and `-stop-after` let it go.
     fn stages(&mut self) -> Vec<&'static Pass> {
-        let mut ids = PIPELINE;
+        let mut ids = if self.has_foreign_flag { &[] } else { PIPELINE };
         for (flag, included) in [("stop-before", 0), ("stop-after", 1)] {
             let Some(stop) = self.call.value(flag) else { continue };
             match ids.iter().position(|&id| id == stop) {
                 Some(position) => ids = &ids[..position + included],
                 None => {
-                    self.give_up(format!("`{stop}` is no stage of the built-in code generator"))
+                    self.give_up(format!("`{stop}` is no stage of the built-in code generator"));
+                    ids = &[];
                 }
             }
         }
@@ -79,9 +87,12 @@ impl Driver<'_> {
             let mut context =
                 Context { subtarget, options: self.call.options(), report: self.recorder.report() };
             let outcome = match (pass.run, &mut product) {
-                (Run::Select(select), _) => {
-                    select(module, source, &mut context).map(|made| Product::Machine(made.into()))
-                }
+                (Run::Select(select), _) => select(module, source, &mut context).map(|mut made| {
+                    let own = module.attributes_of(source).text("frame-pointer");
+                    made.attributes.0.extend(own.map(|it| ("frame-pointer".into(), it.into())));
+                    self.default_frame_pointer(&mut made);
+                    Product::Machine(made.into())
+                }),
                 (Run::Machine(_), Product::Machine(function)) => {
                     self.run_on_machine_function(&[pass], function, subtarget, verifies)
                         .then_some(())?;
@@ -92,7 +103,13 @@ impl Driver<'_> {
                 }
                 _ => continue,
             };
-            let status = self.status(pass, &source.name, outcome.map(|made| product = made));
+            let mut status = self.status(pass, &source.name, outcome.map(|made| product = made));
+            if let Product::Machine(function) = &product
+                && verifies
+                && status == StepStatus::Ran
+            {
+                status = self.blame(pass, &source.name, mir::verify(function, subtarget));
+            }
             let has_run = status == StepStatus::Ran;
             self.recorder.step(pass, status, context.report, || match &mut product {
                 Product::Ir => (ir::snapshot(module, source), vec![]),
@@ -132,6 +149,6 @@ impl Driver<'_> {
             Ok(end) => assembly += &end,
             Err(Refusal(cause)) => self.give_up(format!("`lens-asm` cannot print it: {cause}")),
         }
-        assembly
+        if self.call.value("filetype") == Some("null") { String::new() } else { assembly }
     }
 }

@@ -38,7 +38,6 @@ impl Driver<'_> {
         }
         let (mut module, diagnostics) = ir::read(text);
         self.run.diagnostics = diagnostics;
-        self.run.is_old = module.dialect.has_typed_pointers();
         if let Some(triple) = self.call.triple(module.triple()) {
             module.set_triple(&triple);
         }

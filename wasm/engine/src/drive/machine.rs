@@ -25,7 +25,8 @@ impl Driver<'_> {
         let march = call.value("march").map(str::to_owned);
         let (mut file, diagnostics) = mir::read(text, &ReadOptions { triple, march });
         self.run.diagnostics = diagnostics;
-        self.run.is_old = file.dialect.release() < 21;
+        self.run.release = Some(file.dialect.release());
+        let is_old = file.dialect.release() < 21;
         self.run.inexact = file.target.is_none().then(|| NO_TABLES.into());
         self.recorder.set_triple(file.triple.as_deref());
 
@@ -33,14 +34,15 @@ impl Driver<'_> {
         ids.retain(|&id| id != "machineverifier");
         let verifies = call.is_on("verify-machineinstrs") || ids != call.named_passes();
         let passes = self.find_passes(&ids, file.target);
+        if verifies && file.target.is_none() {
+            self.give_up("passlens has no tables for this target, so it cannot verify its MIR");
+        }
         let mut subtargets = Subtargets::new(call, file.triple.as_deref());
         self.run.diagnostics.extend(subtargets.warnings());
 
         for function in &mut file.functions {
             function.take_origins();
-            if let Some(kept) = call.value("frame-pointer") {
-                function.attributes.0.entry("frame-pointer".into()).or_insert(kept.into());
-            }
+            self.default_frame_pointer(function);
             self.recorder.begin(&function.name, function.line, || mir::snapshot(function));
             self.recorder.keep_storage(function);
             let Some(subtarget) = subtargets.get(|name| function.attributes.get(name)) else {
@@ -48,7 +50,7 @@ impl Driver<'_> {
             };
             // `llc` verifies whatever it reads, but older releases knew fewer rules.
             let mut faults = mir::verify(function, &subtarget);
-            if self.run.is_old && !verifies {
+            if is_old && !verifies {
                 faults.iter_mut().for_each(|fault| fault.severity = Severity::Warning);
             }
             if !faults.iter().any(|fault| fault.is_error()) {
@@ -57,6 +59,13 @@ impl Driver<'_> {
             self.run.diagnostics.extend(faults);
         }
         self.run.output = mir::print(&file, &PrintOptions { simplify: call.is_on("simplify-mir") });
+    }
+
+    /// `-frame-pointer` serves the functions that have no such attribute.
+    pub(super) fn default_frame_pointer(&self, function: &mut Function) {
+        if let Some(kept) = self.call.value("frame-pointer") {
+            function.attributes.0.entry("frame-pointer".into()).or_insert(kept.into());
+        }
     }
 
     /// Tells whether all the passes ran.

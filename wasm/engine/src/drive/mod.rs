@@ -21,13 +21,16 @@ struct Driver<'a> {
     call: &'a Invocation,
     recorder: Recorder,
     run: ToolRun,
+    /// A flag is not built in. What a pass did without it would not be this command's result.
+    has_foreign_flag: bool,
 }
 
-/// With a Trace, it reads what it can even of a command that it cannot carry out.
+/// With a Trace, it still reads the functions of a command that it cannot carry out.
 pub(crate) fn drive(call: &Invocation, text: &str, with_trace: bool) -> ToolRun {
-    let mut driver = Driver { call, recorder: Recorder::new(with_trace), run: ToolRun::default() };
+    let run = ToolRun { unsupported: flags::check(call).err(), ..ToolRun::default() };
+    let has_foreign_flag = run.unsupported.is_some();
+    let mut driver = Driver { call, recorder: Recorder::new(with_trace), run, has_foreign_flag };
     driver.recorder.set_module(text);
-    driver.run.unsupported = flags::check(call).err();
     match (call.tool, call.value("x"), Format::of(text)) {
         _ if driver.has_given_up() => {}
         (_, None, Format::C) => driver.give_up("C needs clang, and so the LLVM engine"),
@@ -38,7 +41,7 @@ pub(crate) fn drive(call: &Invocation, text: &str, with_trace: bool) -> ToolRun 
         _ if call.names_passes() => driver.fail("`-run-pass` takes MIR, and this is IR"),
         _ => driver.compile(text),
     }
-    if call.value("filetype") == Some("null") || call.is_on("disable-output") {
+    if call.is_on("disable-output") {
         driver.run.output.clear();
     }
     ToolRun { trace: driver.recorder.finish(), ..driver.run }
@@ -62,16 +65,17 @@ impl Driver<'_> {
         self.run.unsupported.get_or_insert(cause.into());
     }
 
-    /// Whether nobody is left to want the rest of the work.
+    /// True once the command has turned out unsupported, unless a Trace of its input is wanted.
     fn has_given_up(&self) -> bool {
         self.run.unsupported.is_some() && !self.recorder.is_on()
     }
 
-    /// The passes up to the first that is not built in.
+    /// All of the passes or, if one of them or a flag is not built in, none.
     fn find_passes(&mut self, ids: &[&str], target: Option<Target>) -> Vec<&'static Pass> {
         let tool = self.call.tool;
-        let find = |id: &&str| passes::find(id, tool, target).map_err(|c| self.give_up(c)).ok();
-        ids.iter().map_while(find).collect()
+        let found: Result<_, _> = ids.iter().map(|id| passes::find(id, tool, target)).collect();
+        let found = found.map_err(|cause| self.give_up(cause)).ok();
+        found.filter(|_| !self.has_foreign_flag).unwrap_or_default()
     }
 
     fn status(&mut self, pass: &Pass, function: &str, outcome: Result<(), Refusal>) -> StepStatus {

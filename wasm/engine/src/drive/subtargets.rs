@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use passlens_source::Diagnostic;
-use passlens_target::Subtarget;
+use passlens_target::{Subtarget, Target};
 
 use crate::Invocation;
 
@@ -30,6 +30,11 @@ impl<'a> Subtargets<'a> {
         let mut features = attribute("target-features").unwrap_or("").to_owned();
         self.call.list("mattr").for_each(|feature| features.extend([",", feature]));
         let triple = self.triple.as_deref()?;
+        // ARM's `rwpi` keeps the address of all data in `r9`.
+        let is_rwpi = self.call.value("relocation-model").is_some_and(|it| it.ends_with("rwpi"));
+        if is_rwpi && Target::from_triple(triple) == Some(Target::Arm) {
+            features += ",+reserve-r9";
+        }
         let abi = self.call.value("target-abi");
         let make = |(cpu, features): &(String, String)| {
             Some(Rc::new(Subtarget::new(triple, cpu, features)?.with_abi(abi)))

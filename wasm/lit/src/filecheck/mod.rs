@@ -184,3 +184,9 @@ impl Run<'_> {
 fn display_name(path: &str) -> &str {
     if path == "-" { "<stdin>" } else { path }
 }
+
+/// The prefixes that a FileCheck command looks for. None if its arguments are wrong.
+pub fn check_prefixes(args: &[String]) -> Vec<String> {
+    let options = Options::parse(args.iter().map(String::as_str));
+    options.iter().flat_map(Options::check_prefixes).map(Into::into).collect()
+}

@@ -5,7 +5,7 @@ use passlens_target::Target;
 use super::Printer;
 use crate::{AsmGroup, Change, Inst};
 
-const CONDITIONS: [&str; 15] =
+pub(crate) const CONDITIONS: [&str; 15] =
     ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al"];
 
 const ASM_PROPERTIES: [(i64, &str); 6] = [

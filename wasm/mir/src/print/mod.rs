@@ -15,6 +15,7 @@ mod inst;
 mod memory;
 mod operand;
 
+pub(crate) use comments::CONDITIONS;
 use cranelift_entity::EntitySet;
 use passlens_trace::{InstId, Language, Snapshot};
 use rustc_hash::FxHashMap;

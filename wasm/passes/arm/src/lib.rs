@@ -12,6 +12,7 @@ mod vpt_opts;
 mod words;
 
 pub use hover::explain_operand;
+pub use loops::changed_since;
 use passlens_pass::{Pass, Run};
 use passlens_target::Target;
 

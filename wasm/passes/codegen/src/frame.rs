@@ -35,7 +35,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal
     }
     let Some(&entry) = function.blocks().first() else { return Ok(()) };
     let subtarget = context.subtarget;
-    let saved = Saved::new(function);
+    let saved = Saved::new(function, subtarget);
     let locals = lay_out(&mut function.frame, saved.bytes());
 
     for &id in &insts {
@@ -68,44 +68,56 @@ fn explain(function: &Function, saved: &Saved, locals: i64) -> Reason {
 }
 
 struct Saved {
+    /// The frame pointer and `lr`, where the function is to keep a frame pointer. They are pushed
+    /// first, and the frame pointer then holds their address.
+    record: Vec<PhysReg>,
     core: Vec<PhysReg>,
     vector: Vec<PhysReg>,
 }
 
 impl Saved {
-    fn new(function: &Function) -> Self {
+    fn new(function: &Function, subtarget: &Subtarget) -> Self {
         let is_written = |&reg: &PhysReg| function.all_insts().any(|id| function[id].modifies(reg));
         let range = |class: passlens_target::RegClass, numbers: std::ops::Range<u16>| {
             let members = class.members().iter().copied();
             members.filter(|reg| numbers.contains(&reg.encoding())).collect::<Vec<_>>()
         };
         let mut core = range(class::GPR, 4..12);
+        let has_record = function.attributes.get("frame-pointer") == Some("all");
+        let record = if has_record { vec![subtarget.frame_pointer(), reg::LR] } else { vec![] };
+        core.retain(|reg| !record.contains(reg));
         let spare = core.iter().copied().rfind(|reg| !is_written(reg));
         core.retain(is_written);
-        if !core.is_empty() || is_written(&reg::LR) || is_large(&function.frame) {
-            // An even number keeps `sp` a multiple of 8.
-            core.extend((core.len() % 2 == 0).then(|| spare.unwrap_or(reg::R12)));
+        if !has_record && (!core.is_empty() || is_written(&reg::LR) || is_large(&function.frame)) {
             core.push(reg::LR);
-            core.sort_by_key(|reg| reg.encoding());
         }
+        // An even number keeps `sp` a multiple of 8.
+        core.extend((core.len() % 2 == 1).then(|| spare.unwrap_or(reg::R12)));
+        core.sort_by_key(|reg| reg.encoding());
         // `vpush` takes consecutive registers only.
         let all = range(class::DPR, 8..16);
         let ends = all.iter().position(is_written).zip(all.iter().rposition(is_written));
-        Self { core, vector: ends.map_or(vec![], |(first, last)| all[first..=last].to_vec()) }
+        let vector = ends.map_or(vec![], |(first, last)| all[first..=last].to_vec());
+        Self { record, core, vector }
     }
 
     fn all(&self) -> impl Iterator<Item = PhysReg> {
-        self.core.iter().chain(&self.vector).copied()
+        self.record.iter().chain(&self.core).chain(&self.vector).copied()
     }
 
     fn bytes(&self) -> i64 {
-        (4 * self.core.len() + 8 * self.vector.len()) as i64
+        (4 * (self.record.len() + self.core.len()) + 8 * self.vector.len()) as i64
     }
 
     fn pushes(&self, subtarget: &Subtarget) -> Vec<Inst> {
-        let core =
-            list(by_mode(subtarget, op::STMDB_UPD, op::t2STMDB_UPD), &self.core, RegFlags::empty());
-        core.into_iter().chain(list(op::VSTMDDB_UPD, &self.vector, RegFlags::empty())).collect()
+        let push = by_mode(subtarget, op::STMDB_UPD, op::t2STMDB_UPD);
+        let mut insts = Vec::from_iter(list(push, &self.record, RegFlags::empty()));
+        if let Some(&frame_pointer) = self.record.first() {
+            insts.extend(adjust(frame_pointer, reg::SP, 0, subtarget));
+        }
+        insts.extend(list(push, &self.core, RegFlags::empty()));
+        insts.extend(list(op::VSTMDDB_UPD, &self.vector, RegFlags::empty()));
+        insts
     }
 }
 
@@ -124,17 +136,23 @@ fn epilogue(
 ) -> Vec<InstId> {
     let mut insts = adjust(reg::SP, reg::SP, locals, subtarget);
     insts.extend(list(op::VLDMDIA_UPD, &saved.vector, RegFlags::DEF));
+    let pop = by_mode(subtarget, op::LDMIA_UPD, op::t2LDMIA_UPD);
+    let mut with_lr = &saved.core;
+    if !saved.record.is_empty() {
+        insts.extend(list(pop, &saved.core, RegFlags::DEF));
+        with_lr = &saved.record;
+    }
     // Before ARMv5, a pop into `pc` cannot return to a Thumb caller.
-    let returns = subtarget.has("v5t") && !saved.core.is_empty();
+    let returns = subtarget.has("v5t") && !with_lr.is_empty();
     if returns {
-        let registers = [&saved.core[..saved.core.len() - 1], &[reg::PC]].concat();
+        let registers = [&with_lr[..with_lr.len() - 1], &[reg::PC]].concat();
         let pop =
             list(by_mode(subtarget, op::LDMIA_RET, op::t2LDMIA_RET), &registers, RegFlags::DEF);
         insts.extend(
             pop.map(|pop| pop.operands(function[leave].implicit_operands()).made_from([leave])),
         );
     } else {
-        insts.extend(list(op::LDMIA_UPD, &saved.core, RegFlags::DEF));
+        insts.extend(list(pop, with_lr, RegFlags::DEF));
     }
     let insts = insts.into_iter().map(|inst| inst.with_flags(InstFlags::FRAME_DESTROY));
     let made = insts.map(|inst| function.insert(At::Before(leave), inst)).collect();

@@ -200,7 +200,7 @@ fn others(setting: &Setting) -> Result<Vec<Figure>> {
     let mut tests = setting.tests("CodeGen/ARM", "ll")?;
     tests.retain(|test| !is_main(test) && Program::of_test(test, None).is_some());
     let mut tests = setting.sample(tests, 2);
-    tests.iter_mut().for_each(|test| test.text = passlens_engine::upgrade(&test.text).text);
+    tests.iter_mut().for_each(|test| test.text = passlens_engine::upgrade_code(&test.text));
     let generated = (0..if setting.full { 12 } else { 1 }).map(generated::module);
     tests.extend(generated.filter(|test| setting.wants(&test.name)));
     let runner = execute::Runner::new()?;

@@ -52,7 +52,7 @@ fn after_peephole(mir: &str) -> Result<Verdict> {
 
 fn low_overhead_loops(old_mir: &str) -> Result<String> {
     let args = ["-x=mir", "-run-pass=arm-low-overhead-loops", "-o", "-"];
-    let answer = oracle::tool("llc")?.run(&args, &passlens_engine::upgrade(old_mir).text)?;
+    let answer = oracle::tool("llc")?.run(&args, &passlens_engine::upgrade_code(old_mir))?;
     answer.ok().context("llc refuses the upgraded file")
 }
 

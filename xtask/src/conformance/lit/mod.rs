@@ -1,5 +1,6 @@
 //! RUN lines and FileCheck, against LLVM's.
 
+mod built_in;
 mod codegen;
 mod own_tests;
 mod patterns;
@@ -16,6 +17,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "filecheck-tests", run: own_tests::run },
     Suite { name: "filecheck-codegen", run: codegen::run },
     Suite { name: "filecheck-patterns", run: patterns::run },
+    Suite { name: "built-in-verdicts", run: built_in::run },
 ];
 
 /// Runs both FileChecks. One case compares their exit codes, the other their messages. There are

@@ -1,7 +1,7 @@
 //! Tests get the verdict that their RUN lines give in a shell.
 
 use anyhow::{Context, Result};
-use passlens_engine::upgrade;
+use passlens_engine::upgrade_code;
 use passlens_llvm::Cancel;
 
 use super::{engine, explore, opens, siblings_of};
@@ -40,7 +40,7 @@ pub fn of_other_passes(setting: &Setting) -> Result<Vec<Figure>> {
 /// A wide range of flags and programs. A test that gets upgraded is another test than lit's.
 pub fn of_codegen(setting: &Setting) -> Result<Vec<Figure>> {
     let (engine, mut tests) = (engine()?, current_tests(setting, &["CodeGen"], 40)?);
-    tests.retain(|test| upgrade(&test.text).text == test.text);
+    tests.retain(|test| upgrade_code(&test.text) == test.text);
     let verdicts = Verdicts::of(&tests)?;
     let cases = judge_each(&tests, |test| {
         let result = engine.run_test(

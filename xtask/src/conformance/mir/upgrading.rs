@@ -6,6 +6,7 @@ use passlens_source::Format;
 
 use super::reading::none_args;
 use super::{first_llc, is_test_of_an_error};
+use crate::conformance::machine_pass::run_lines;
 use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 use crate::oracle;
 
@@ -23,6 +24,7 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
         Ok(setting.sample(tests, count))
     };
     let (ir, mir) = (of_kind("ll", 80)?, of_kind("mir", 80)?);
+    let all_mir = of_kind("mir", usize::MAX)?;
     let mut figures = vec![
         Figure::new("upgraded IR tests that llc reads", judge_each(&ir, is_read)?)
             .at_least_percent(97.0),
@@ -32,11 +34,17 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             "tests that keep their comments, and that a second upgrade leaves alone",
             judge_each(&[ir, mir].concat(), is_settled)?,
         ),
+        Figure::new(
+            "old tests that still pass once upgraded, or whose failing line is named",
+            judge_each(&all_mir, still_passes)?,
+        ),
     ];
     let acceptance = ACCEPTANCE.map(|name| setting.companion(&format!("acceptance/{name}")));
     if let Ok(acceptance) = acceptance.into_iter().collect::<Result<Vec<_>>>() {
         let cases = judge_each(&acceptance, is_read)?;
         figures.push(Figure::new("upgraded acceptance files that llc reads", cases));
+        let cases = judge_each(&acceptance[..2], |test| Ok(vec![run_lines(&upgraded(test))]))?;
+        figures.push(Figure::new("upgraded acceptance tests of MIR that pass", cases));
     }
     Ok(figures)
 }
@@ -58,11 +66,25 @@ fn is_read(test: &TestFile) -> Result<Vec<Case>> {
     Ok(vec![Case::new(&test.name, answer.ok().map(drop).ok_or(cause))])
 }
 
+fn upgraded(test: &TestFile) -> TestFile {
+    TestFile { text: upgrade(&test.text).text, ..test.clone() }
+}
+
+fn still_passes(test: &TestFile) -> Result<Vec<Case>> {
+    if test.is_current() || run_lines(test).miss.is_some() {
+        return Ok(vec![]);
+    }
+    let is_named = upgrade(&test.text).diagnostics.iter().any(|it| it.is_error());
+    Ok(vec![if is_named { Case::new(&test.name, Ok(())) } else { run_lines(&upgraded(test)) }])
+}
+
 fn is_settled(test: &TestFile) -> Result<Vec<Case>> {
     let once = upgrade(&test.text).text;
     let comments = |text: &str| -> Vec<String> {
         let lines = text.lines().map(str::trim);
-        lines.filter(|line| line.starts_with([';', '#'])).map(String::from).collect()
+        let comments = lines.filter(|line| line.starts_with([';', '#']));
+        // What follows a CHECK line's colon is respelled.
+        comments.map(|line| line.split(':').next().unwrap_or(line).to_owned()).collect()
     };
     let mut kept = comments(&once).into_iter();
     Ok(vec![match comments(&test.text).into_iter().find(|old| !kept.any(|new| new == *old)) {

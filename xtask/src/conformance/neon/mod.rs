@@ -29,7 +29,7 @@ fn on_tests(setting: &Setting, pass: &str) -> Result<Vec<Figure>> {
     neon.extend(
         acceptance
             .filter(|test| setting.wants(&test.name))
-            .map(|test| TestFile { text: passlens_engine::upgrade(&test.text).text, ..test }),
+            .map(|test| TestFile { text: passlens_engine::upgrade_code(&test.text), ..test }),
     );
 
     let judge = |test: &TestFile| {

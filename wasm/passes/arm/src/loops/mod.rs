@@ -11,6 +11,7 @@ mod copies;
 mod dead_code;
 mod expand;
 mod hardware;
+mod history;
 mod refresh;
 mod revert;
 mod rules;
@@ -18,6 +19,7 @@ mod tail;
 mod unpredicate;
 mod verdict;
 
+pub use history::changed_since;
 use std::collections::BTreeSet;
 
 use candidate::{Candidate, Parts};

@@ -57,7 +57,7 @@ pub fn print(inst: &Inst, names: &Names) -> Option<String> {
         op::MOVi16 | op::t2MOVi16 => ("movw", all(&operands)?),
         op::t2ADDri12 => ("addw", all(&operands)?),
         op::STMDB_UPD | op::t2STMDB_UPD => ("push", list()?),
-        op::LDMIA_UPD | op::LDMIA_RET | op::t2LDMIA_RET => ("pop", list()?),
+        op::LDMIA_UPD | op::t2LDMIA_UPD | op::LDMIA_RET | op::t2LDMIA_RET => ("pop", list()?),
         op::VSTMDDB_UPD => ("vpush", list()?),
         op::VLDMDIA_UPD => ("vpop", list()?),
         op::t2IT => {

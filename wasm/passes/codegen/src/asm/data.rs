@@ -33,11 +33,18 @@ pub fn file_start(subtarget: &Subtarget) -> String {
 }
 
 pub fn file_end(module: &Module, subtarget: &Subtarget) -> Result<String, Refusal> {
+    if !module.assembly.is_empty() {
+        return Err(Refusal::new("the module has assembly of its own"));
+    }
     let mut text = String::new();
     for global in module.defined_globals().map(|id| &module.globals[id]) {
         let name = global.name.plain();
+        let is_section = |it: &ir::Property| matches!(it, ir::Property::Text("section", _));
+        let is_placed = global.properties.iter().any(is_section)
+            || global.qualifiers.iter().any(|word| word.starts_with("thread_local"));
         let initializer = match &global.kind {
             _ if name.starts_with("llvm.") => continue,
+            _ if is_placed => return Err(Refusal(format!("`@{name}` needs a section of its own"))),
             GlobalKind::Variable(ir::Variable { initializer: Some(value), .. }) => *value,
             GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {
                 return Err(Refusal(format!("`@{name}` is an alias")));

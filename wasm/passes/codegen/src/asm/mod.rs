@@ -32,12 +32,11 @@ pub fn run(
                 .take_while(|&id| function[id].opcode.is_terminator());
             branches.any(|id| function[id].operands.contains(&Operand::Block(block)))
         });
-        let label = if is_target {
-            printer.names.block(block)
-        } else {
-            format!("@ %{}", function[block].label())
-        };
-        printer.line(format!("{label}:"));
+        if is_target {
+            printer.line(format!("{}:", printer.names.block(block)));
+        } else if context.options.switch("asm-verbose", true) {
+            printer.line(format!("@ %{}:", function[block].label()));
+        }
         function.insts(block).try_for_each(|id| printer.instruction(id, context))?;
     }
     printer.pool();

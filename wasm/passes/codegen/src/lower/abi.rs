@@ -28,6 +28,7 @@ impl Convention {
         let wants_hard = context
             .options
             .value("float-abi")
+            .filter(|abi| *abi != "default")
             .map_or(triple.contains("eabihf"), |abi| abi == "hard");
         let (is_apcs, is_hard) = match global.signature().and_then(|it| it.convention.as_deref()) {
             None | Some("ccc") => (is_apcs, wants_hard && !is_apcs),

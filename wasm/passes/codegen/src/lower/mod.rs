@@ -83,6 +83,7 @@ struct Lowering<'a> {
     function: &'a ir::Function,
     subtarget: &'a Subtarget,
     convention: abi::Convention,
+    relocation_model: &'a str,
     graph: Graph,
     lowered: Lowered,
     values: FxHashMap<ir::Value, Value>,
@@ -108,11 +109,13 @@ pub fn lower(module: &ir::Module, function: &ir::Function, context: &Context) ->
     if function.insts().count() > MOST_INSTRUCTIONS {
         return unsupported(format!("a function of over {MOST_INSTRUCTIONS} instructions"));
     }
+    let by_default = if subtarget.is_mach_o() { "pic" } else { "static" };
     let mut lowering = Lowering {
         module,
         function,
         subtarget,
         convention: abi::Convention::of(module, function, context)?,
+        relocation_model: context.options.value("relocation-model").unwrap_or(by_default),
         graph: Graph::default(),
         lowered: Lowered::default(),
         values: FxHashMap::default(),

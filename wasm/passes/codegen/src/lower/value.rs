@@ -195,6 +195,13 @@ impl Lowering<'_> {
                     return unsupported("a thread-local variable");
                 }
                 let name = module.globals[global].name.plain();
+                // All other code is position-independent as it is.
+                if self.relocation_model != "static" {
+                    let model = self.relocation_model;
+                    return unsupported(format!(
+                        "the address of `@{name}` under the relocation model `{model}`"
+                    ));
+                }
                 let symbols = &mut self.lowered.symbols;
                 let index =
                     symbols.iter().position(|known| *known == name).unwrap_or(symbols.len());

@@ -1,6 +1,9 @@
 //! Respells old MIR for LLVM 22, in place, so that comments, RUN lines and numbers stay.
 
+mod pattern;
+
 use passlens_source::Diagnostic;
+pub use pattern::{HOLE, PatternUpgrade};
 
 use crate::fault::Span;
 use crate::module::Dedented;
