@@ -7,7 +7,7 @@ use passlens_source::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::spelling::push_name;
-use crate::{Attributes, Constant, File};
+use crate::{Attributes, Constant, File, StackGuard};
 
 #[derive(Clone, Debug, Default)]
 pub struct Module {
@@ -18,6 +18,7 @@ pub struct Module {
     bodies: FxHashMap<String, usize>,
     /// The line of each `DILocation`, by its number.
     pub(crate) debug_lines: Arc<FxHashMap<u32, u32>>,
+    pub(crate) stack_guard: StackGuard,
 }
 
 /// The named blocks and values of one IR function.
@@ -69,7 +70,8 @@ impl Module {
         };
         let locations = ir.metadata.iter().filter(|(_, node)| node.is("DILocation"));
         let debug_lines = Arc::new(locations.map(|(&n, node)| (n, line_of(node))).collect());
-        (Self { ir, unread, bodies, debug_lines }, diagnostics)
+        let stack_guard = stack_guard(&ir);
+        (Self { ir, unread, bodies, debug_lines, stack_guard }, diagnostics)
     }
 
     pub(crate) fn lacks_global(&self, name: &str) -> bool {
@@ -108,6 +110,25 @@ impl Module {
         let id = ir::read_constant(&mut self.ir, text)?;
         let alignment = self.ir.preferred_align_of(self.ir.constants.type_of(id)).unwrap_or(1);
         Ok(Constant { value: ir::constant_text(&self.ir, id), alignment, target_specific: false })
+    }
+}
+
+fn stack_guard(module: &ir::Module) -> StackGuard {
+    let flag = ["stack-protector-guard", "tls"].map(|text| ir::Metadata::Text(text.into()));
+    let is_flag = |node: &ir::Node| node.fields.iter().skip(1).map(|it| &it.value).eq(&flag);
+    let global = module.global(StackGuard::NAME).map(|id| &module.globals[id]);
+    let is_local = |word: &String| {
+        ["dso_local", "hidden", "protected", "internal", "private"].contains(&word.as_str())
+    };
+    StackGuard {
+        is_in_thread_block: module.metadata.values().any(is_flag),
+        is_local: global.is_some_and(|global| global.qualifiers.iter().any(is_local)),
+        is_defined: global.is_some_and(|global| {
+            matches!(
+                global.kind,
+                ir::GlobalKind::Variable(ir::Variable { initializer: Some(_), .. })
+            )
+        }),
     }
 }
 

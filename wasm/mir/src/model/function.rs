@@ -60,6 +60,21 @@ impl Attributes {
     }
 }
 
+/// What the module says of the stack protector's secret.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StackGuard {
+    /// It lies at an offset from the thread pointer, and not in the global.
+    pub is_in_thread_block: bool,
+    /// The global is `dso_local`.
+    pub is_local: bool,
+    /// This module defines the global.
+    pub is_defined: bool,
+}
+
+impl StackGuard {
+    pub const NAME: &str = "__stack_chk_guard";
+}
+
 /// The registers in which a call passes its arguments, for debug information.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CallSite {
@@ -77,6 +92,7 @@ pub struct Function {
     /// The line of the input that it starts on.
     pub line: Option<u32>,
     pub attributes: Attributes,
+    pub stack_guard: StackGuard,
     pub properties: Properties,
     /// In bytes.
     pub alignment: u64,

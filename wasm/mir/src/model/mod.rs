@@ -2,6 +2,7 @@
 
 mod block;
 mod builder;
+mod bundle;
 mod def_use;
 mod edges;
 mod flow;
@@ -17,9 +18,10 @@ mod probability;
 mod register;
 
 pub use block::{Block, BlockAttributes, BlockId, LiveIn, Successor};
+pub use bundle::close_bundle;
 pub use def_use::OperandRef;
 pub use frame::{Constant, Frame, FrameIndex, JumpTables, SavePoint, StackKind, StackObject};
-pub use function::{Attributes, CallSite, Function, Properties};
+pub use function::{Attributes, CallSite, Function, Properties, StackGuard};
 pub use inline_asm::AsmGroup;
 pub use inst::{Inst, InstFlags};
 pub use layout::At;

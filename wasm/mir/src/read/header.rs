@@ -84,6 +84,7 @@ impl Reader<'_, '_> {
         }
         let Some(module) = self.context.written_module() else { return Ok(()) };
         self.function.attributes = module.attributes(&self.function.name);
+        self.function.stack_guard = module.stack_guard;
         self.function.debug_lines = module.debug_lines.clone();
         self.scope.locals = module.locals(&self.function.name);
         if module.lacks_global(&self.function.name) {

@@ -1,12 +1,16 @@
 //! What both passes do with each pseudo: read its operands, and put real instructions in its place.
 
-use passlens_mir::{At, Function, Inst, InstId, Operand, RegFlags, RegOperand, print_reg};
+use passlens_mir::{
+    At, BlockId, Function, Inst, InstId, Operand, RegFlags, RegOperand, close_bundle, print_reg,
+};
 use passlens_pass::{Context, Refusal};
 use passlens_target::{Opcode, PhysReg, SubRegIndex, Subtarget};
 use passlens_trace::Reason;
 
 pub type Outcome<T = Reason> = Result<T, Refusal>;
 
+pub const EQUAL: i64 = 0;
+pub const NOT_EQUAL: i64 = 1;
 pub const ALWAYS: i64 = 14;
 
 /// Runs `expand` on each instruction outside a bundle. It returns no reason for one that it skips.
@@ -99,6 +103,44 @@ impl Expansion<'_> {
         let id = self.function.insert(At::Before(self.id), inst);
         self.made.push(id);
         id
+    }
+
+    pub fn emit_all(&mut self, insts: impl IntoIterator<Item = Inst>) {
+        insts.into_iter().for_each(|inst| _ = self.emit(inst));
+    }
+
+    pub fn append(&mut self, block: BlockId, inst: Inst) {
+        self.made.push(self.function.insert(At::End(block), inst));
+    }
+
+    /// Bundles `first` and what was emitted after it.
+    pub fn bundle_from(&mut self, first: InstId) {
+        self.made.push(close_bundle(self.function, first, Some(self.id)));
+    }
+
+    /// Makes new blocks after the pseudo's, which then leads to the first. The last takes all that
+    /// follows the pseudo.
+    pub fn split_block<const N: usize>(&mut self) -> [BlockId; N] {
+        let function = &mut *self.function;
+        let original = function.block_of(self.id);
+        let mut last = original;
+        let blocks = [(); N].map(|()| {
+            let block = function.add_block();
+            function.move_block_after(block, std::mem::replace(&mut last, block));
+            function[block].name = function[original].name.clone();
+            function[block].attributes.unnamed_ir_block =
+                function[original].attributes.unnamed_ir_block;
+            block
+        });
+        let rest =
+            function.insts_after(self.id).map(|inst| (inst, function.is_inside_bundle(inst)));
+        for (inst, is_inside) in rest.collect::<Vec<_>>() {
+            function.move_inst(inst, At::End(last));
+            function.set_inside_bundle(inst, is_inside);
+        }
+        function.transfer_successors(original, last);
+        function.add_successor(original, blocks[0], None);
+        blocks
     }
 
     /// Changes the pseudo itself, in place of replacing it.

@@ -1,7 +1,5 @@
 //! `arm-mve-vpt`: gathers predicated instructions into VPT blocks of up to four, and bundles them.
 
-mod bundle;
-
 use passlens_mir::{At, Function, InstId, Operand, RegFlags};
 use passlens_pass::{Context, Refusal};
 use passlens_target::arm::{op, reg};
@@ -83,7 +81,7 @@ fn form_block(function: &mut Function, first: InstId, context: &mut Context) -> 
 
     let mask = BlockMask::of(arms);
     let (opener, note) = open(function, first, mask);
-    let head = bundle::close(function, opener, next);
+    let head = passlens_mir::close_bundle(function, opener, next);
     let message = format!(
         "{} opens a block of {} (`{}`), bundled so that nothing comes between them.",
         name(function, opener),

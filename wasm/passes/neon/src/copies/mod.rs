@@ -2,6 +2,7 @@
 
 mod memcpy;
 mod single;
+mod stack_guard;
 mod tuple;
 mod widen;
 
@@ -22,7 +23,7 @@ struct Transfer {
 }
 
 pub fn run(function: &mut Function, context: &mut Context) -> Outcome<()> {
-    let mut declined = vec![];
+    let (options, mut declined) = (context.options, vec![]);
     expand_all(function, context, |x| match x.pseudo.opcode {
         op::COPY => match widen::widen(x)? {
             Some(Ok(reason)) => Ok(Some(reason)),
@@ -33,7 +34,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Outcome<()> {
         },
         op::SUBREG_TO_REG => copy_into_part(x).map(Some),
         arm::op::MEMCPY => memcpy::expand(x).map(Some),
-        op::LOAD_STACK_GUARD => Err(x.refusal("is not expanded by the built-in pass")),
+        op::LOAD_STACK_GUARD => stack_guard::expand(x, options).map(Some),
         op::INSERT_SUBREG | op::EXTRACT_SUBREG => Err(x.refusal("should be gone by this stage")),
         _ => Ok(None),
     })?;

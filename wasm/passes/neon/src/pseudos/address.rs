@@ -62,6 +62,26 @@ impl Addresses {
         Ok(reason(x, "Two moves build"))
     }
 
+    /// Loads the pseudo's result from the constant pool.
+    fn load_literal(&mut self, x: &mut Expansion, load: Opcode, value: String) -> Outcome<()> {
+        let index = *self.literals.entry(value.clone()).or_insert_with(|| {
+            x.function.constants.push(Constant { value, alignment: 4, target_specific: true });
+            x.function.constants.len() as u32 - 1
+        });
+        let inst = x.start(load).def(x.reg(0)?.0).operand(Operand::symbol(Symbol::Constant(index)));
+        x.emit(if load == op::LDRi12 { inst.imm(0) } else { inst }.always());
+        Ok(())
+    }
+
+    /// A quirk of LLVM's `ARMExpandPseudo::ExpandMI`: the entry gets a label that nothing uses, and
+    /// so is never shared.
+    pub fn load_routine(&mut self, x: &mut Expansion, name: &str) -> Outcome<()> {
+        self.new_label();
+        self.literals.remove(name);
+        let load = if x.subtarget.is_thumb() { op::tLDRpci } else { op::LDRi12 };
+        self.load_literal(x, load, name.into())
+    }
+
     pub fn by_literal(&mut self, x: &mut Expansion) -> Outcome {
         let global = x.operand(1)?;
         let Some((Symbol::Global(name), flags)) = global.address().map(|a| (&a.symbol, &a.flags))
@@ -82,12 +102,7 @@ impl Addresses {
             }
             Some(label) => format!("{name}-(LPC{label}+{pc_ahead})"),
         };
-        let index = *self.literals.entry(value.clone()).or_insert_with(|| {
-            x.function.constants.push(Constant { value, alignment: 4, target_specific: true });
-            x.function.constants.len() as u32 - 1
-        });
-        let inst = x.start(load).def(x.reg(0)?.0).operand(Operand::symbol(Symbol::Constant(index)));
-        x.emit(if load == op::LDRi12 { inst.imm(0) } else { inst }.always());
+        self.load_literal(x, load, value)?;
         if let Some(label) = label {
             x.emit(add_pc(x, Operand::Imm(label))?);
         }

@@ -1,16 +1,19 @@
-//! Tail calls, and the call that reads the thread pointer.
+//! Tail calls, calls with something that has to stay beside them, and the landing of a long jump.
 
-use passlens_mir::{Inst, InstFlags, Operand, RegFlags, Symbol};
-use passlens_target::arm::op;
+use passlens_analysis::Reserved;
+use passlens_mir::{Inst, InstFlags, InstId, Operand, RegFlags, Symbol};
+use passlens_target::arm::{op, reg};
 use passlens_trace::Reason;
 
+use super::address::Addresses;
 use crate::expansion::{ArmOperands, Expansion, Outcome};
 
-fn emit_call(x: &mut Expansion, call: Inst) {
+pub fn emit_call(x: &mut Expansion, call: Inst) -> InstId {
     let call = x.emit(call);
     for site in x.function.call_sites.iter_mut().filter(|site| site.call == x.id) {
         site.call = call;
     }
+    call
 }
 
 fn needs_windows_unwinding(x: &Expansion) -> bool {
@@ -44,14 +47,51 @@ pub fn tail(x: &mut Expansion) -> Outcome {
     Ok(Reason::applied("neon.pseudo.tail-call", message))
 }
 
-pub fn thread_pointer(x: &mut Expansion) -> Outcome {
-    if x.subtarget.has("long-calls") {
-        return Err(x.refusal("is not expanded by the built-in pass under `+long-calls`"));
-    }
-    let call =
-        if x.pseudo.opcode == op::tTPsoft { x.start(op::tBL).always() } else { x.start(op::BL) };
-    let call = call.operand(Operand::symbol(Symbol::External("__aeabi_read_tp".into())));
+pub fn thread_pointer(x: &mut Expansion, addresses: &mut Addresses) -> Outcome {
+    const ROUTINE: &str = "__aeabi_read_tp";
+    let (opcodes, callee) = if x.subtarget.has("long-calls") {
+        addresses.load_routine(x, ROUTINE)?;
+        let is_hardened = x.subtarget.has("harden-sls-blr");
+        let opcodes =
+            if is_hardened { [op::BLX_noip, op::tBLXr_noip] } else { [op::BLX, op::tBLXr] };
+        (opcodes, Operand::register(x.reg(0)?.0, RegFlags::KILL))
+    } else {
+        ([op::BL, op::tBL], Operand::symbol(Symbol::External(ROUTINE.into())))
+    };
+    let [arm, thumb] = opcodes;
+    let call = if x.pseudo.opcode == op::tTPsoft { x.start(thumb).always() } else { x.start(arm) };
+    let call = call.operand(callee);
     emit_call(x, x.with_memory(x.with_implicit(call)));
     let message = "No register holds the thread pointer, so `__aeabi_read_tp` is called for it.";
     Ok(Reason::applied("neon.pseudo.thread-pointer", message))
+}
+
+pub fn profiler(x: &mut Expansion) -> Outcome {
+    let (push, call) = match x.pseudo.opcode {
+        op::tBL_PUSHLR => (x.start(op::tPUSH), op::tBL),
+        _ => (x.start(op::STMDB_UPD).def(reg::SP).reg(reg::SP), op::BL),
+    };
+    x.emit(push.always().reg(x.reg(0)?.0));
+    x.emit(x.with_memory(x.start(call).operands(x.pseudo.operands.iter().skip(1))));
+    let message = "The profiler's routine expects the return address on the stack, so `lr` is pushed \
+                   just before the call.";
+    Ok(Reason::applied("neon.pseudo.profiler", message))
+}
+
+pub fn returning_twice(x: &mut Expansion) -> Outcome {
+    let call = emit_call(x, x.with_memory(x.start(op::tBL).operands(&x.pseudo.operands)));
+    x.emit(x.start(op::t2BTI));
+    x.bundle_from(call);
+    let message =
+        "The callee may return again by an indirect jump, so a `BTI` is bundled after the call.";
+    Ok(Reason::applied("neon.pseudo.branch-target", message))
+}
+
+pub fn long_jump_landing(x: &mut Expansion) -> Outcome {
+    if Reserved::new(x.function, x.subtarget).contains(reg::R6) {
+        return Err(x.refusal("has to restore the base pointer, and MIR does not say from where"));
+    }
+    let message =
+        "The function has no base pointer to restore after a long jump, so nothing is needed.";
+    Ok(Reason::applied("neon.pseudo.long-jump", message))
 }

@@ -1,8 +1,7 @@
 //! 32-bit constants and addresses, built from the pieces that an instruction can hold.
 
-use passlens_mir::{At, Inst, Operand, RegFlags};
+use passlens_mir::{Inst, Operand, RegFlags};
 use passlens_target::arm::{op, reg};
-use passlens_target::{PhysReg, op as generic};
 use passlens_trace::Reason;
 
 use crate::expansion::{ALWAYS, ArmOperands, Expansion, Outcome, def_like, implicit};
@@ -63,7 +62,8 @@ pub fn word(x: &mut Expansion) -> Outcome {
         x.emit(finish(x, inst.operand(second.1), None));
     }
     if x.subtarget.is_windows() && value.address().is_some() {
-        bundle_pair(x, result, flags);
+        // Windows has one relocation for both halves, so nothing may come between them.
+        x.bundle_from(x.made[0]);
     }
 
     let message = match (is_single, has_halves) {
@@ -75,19 +75,6 @@ pub fn word(x: &mut Expansion) -> Outcome {
         ),
     };
     Ok(Reason::applied("neon.pseudo.constant", message))
-}
-
-/// Windows has one relocation for both halves, so nothing may come between them.
-fn bundle_pair(x: &mut Expansion, result: PhysReg, flags: RegFlags) {
-    let [low, high] = x.made[..] else { return };
-    let head = x.start(generic::BUNDLE).operand(implicit((result, def_like(flags))));
-    let head = x.function.insert(At::Before(low), head.with_flags(x.pseudo.flags));
-    x.made.push(head);
-    x.function.set_inside_bundle(low, true);
-    x.function.set_inside_bundle(high, true);
-    if let Some(operand) = x.function[high].reg_operand_mut(1) {
-        operand.flags |= RegFlags::INTERNAL;
-    }
 }
 
 /// Splits off the lowest byte that an even rotation reaches, preferring one that wraps around if

@@ -2,17 +2,14 @@
 //! exclusive access.
 
 use passlens_analysis::Reserved;
-use passlens_mir::{At, BlockId, Inst, Operand, RegFlags};
+use passlens_mir::{BlockId, Inst, Operand, RegFlags};
 use passlens_target::arm::{op, reg, sub};
 use passlens_target::{Opcode, PhysReg};
 use passlens_trace::Reason;
 
 use super::live_ins;
 use super::structure::with_list;
-use crate::expansion::{ArmOperands, Expansion, Outcome};
-
-const EQUAL: i64 = 0;
-const NOT_EQUAL: i64 = 1;
+use crate::expansion::{ArmOperands, EQUAL, Expansion, NOT_EQUAL, Outcome};
 
 /// The registers of the exchange; a 64-bit value is a pair.
 struct Exchange {
@@ -53,7 +50,7 @@ pub fn expand(x: &mut Expansion) -> Outcome {
         let inst = x.start(extend).def(expected).reg_with(expected, RegFlags::KILL);
         x.emit(if x.subtarget.is_thumb() { inst } else { inst.imm(0) }.always());
     }
-    let [load, store, done] = split_block(x);
+    let [load, store, done] = x.split_block();
     load_and_compare(x, &exchange, load)?;
     leave_unless_equal(x, load, done, store);
     try_store(x, &exchange, store);
@@ -72,33 +69,6 @@ pub fn expand(x: &mut Expansion) -> Outcome {
     Ok(Reason::applied("neon.pseudo.exchange", message))
 }
 
-/// Makes the two blocks of the loop, and one for all that follows the pseudo.
-fn split_block(x: &mut Expansion) -> [BlockId; 3] {
-    let function = &mut *x.function;
-    let original = function.block_of(x.id);
-    let mut previous = original;
-    let blocks = [(); 3].map(|()| {
-        let block = function.add_block();
-        function.move_block_after(block, std::mem::replace(&mut previous, block));
-        function[block].name = function[original].name.clone();
-        function[block].attributes.unnamed_ir_block =
-            function[original].attributes.unnamed_ir_block;
-        block
-    });
-    let rest = function.insts_after(x.id).map(|inst| (inst, function.is_inside_bundle(inst)));
-    for (inst, is_inside) in rest.collect::<Vec<_>>() {
-        function.move_inst(inst, At::End(blocks[2]));
-        function.set_inside_bundle(inst, is_inside);
-    }
-    function.transfer_successors(original, blocks[2]);
-    function.add_successor(original, blocks[0], None);
-    blocks
-}
-
-fn append(x: &mut Expansion, block: BlockId, inst: Inst) {
-    x.made.push(x.function.insert(At::End(block), inst));
-}
-
 /// Thumb names both registers of a pair, and its 32-bit access has an offset.
 fn access(x: &Expansion, inst: Inst, value: (PhysReg, RegFlags), address: PhysReg) -> Inst {
     let regs = if x.subtarget.is_thumb() { words(value.0) } else { vec![value.0] };
@@ -110,8 +80,7 @@ fn access(x: &Expansion, inst: Inst, value: (PhysReg, RegFlags), address: PhysRe
 }
 
 fn load_and_compare(x: &mut Expansion, exchange: &Exchange, block: BlockId) -> Outcome<()> {
-    append(
-        x,
+    x.append(
         block,
         access(x, x.start(opcodes(x).0), (exchange.old, RegFlags::DEF), exchange.address),
     );
@@ -124,25 +93,25 @@ fn load_and_compare(x: &mut Expansion, exchange: &Exchange, block: BlockId) -> O
             0 => inst.always(),
             _ => inst.imm(EQUAL).reg_with(reg::CPSR, RegFlags::KILL),
         };
-        append(x, block, inst);
+        x.append(block, inst);
     }
     Ok(())
 }
 
 fn try_store(x: &mut Expansion, exchange: &Exchange, block: BlockId) {
     let store = x.start(opcodes(x).1).def(exchange.status);
-    append(x, block, access(x, store, (exchange.new, RegFlags::empty()), exchange.address));
+    x.append(block, access(x, store, (exchange.new, RegFlags::empty()), exchange.address));
     let compare = match (x.subtarget.is_thumb(), x.subtarget.is_thumb2()) {
         (false, _) => op::CMPri,
         (true, false) => op::tCMPi8,
         (true, true) => op::t2CMPri,
     };
-    append(x, block, x.start(compare).reg_with(exchange.status, RegFlags::KILL).imm(0).always());
+    x.append(block, x.start(compare).reg_with(exchange.status, RegFlags::KILL).imm(0).always());
 }
 
 fn leave_unless_equal(x: &mut Expansion, block: BlockId, to: BlockId, next: BlockId) {
     let branch = x.start(if x.subtarget.is_thumb() { op::tBcc } else { op::Bcc });
-    append(x, block, branch.block(to).imm(NOT_EQUAL).reg_with(reg::CPSR, RegFlags::KILL));
+    x.append(block, branch.block(to).imm(NOT_EQUAL).reg_with(reg::CPSR, RegFlags::KILL));
     x.function.add_successor(block, to, None);
     x.function.add_successor(block, next, None);
 }

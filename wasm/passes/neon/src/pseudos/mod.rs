@@ -7,6 +7,7 @@ mod constant;
 mod exchange;
 mod live_ins;
 mod scalar;
+mod secure;
 mod select;
 mod shape;
 mod structure;
@@ -55,7 +56,7 @@ fn expand(x: &mut Expansion, addresses: &mut address::Addresses) -> Outcome<Opti
         op::tLDRpci_pic => address::pooled(x, op::tLDRpci),
         op::t2LDRpci_pic => address::pooled(x, op::t2LDRpci),
         op::TCRETURNdi | op::TCRETURNri | op::TCRETURNrinotr12 => call::tail(x),
-        op::TPsoft | op::tTPsoft => call::thread_pointer(x),
+        op::TPsoft | op::tTPsoft => call::thread_pointer(x, addresses),
         op::LSRs1 | op::ASRs1 | op::RRX => scalar::shift_by_one(x),
         op::SUBS_PC_LR => scalar::exception_return(x),
         op::LOADDUAL | op::STOREDUAL => scalar::pair(x),
@@ -66,12 +67,11 @@ fn expand(x: &mut Expansion, addresses: &mut address::Addresses) -> Outcome<Opti
         | op::tCMP_SWAP_8
         | op::tCMP_SWAP_16
         | op::tCMP_SWAP_32 => exchange::expand(x),
-        op::tBXNS_RET
-        | op::tBLXNS_CALL
-        | op::BL_PUSHLR
-        | op::tBL_PUSHLR
-        | op::t2CALL_BTI
-        | op::Int_eh_sjlj_dispatchsetup => Err(x.refusal("is not expanded by the built-in pass")),
+        op::tBXNS_RET => secure::leave(x),
+        op::tBLXNS_CALL => secure::call(x),
+        op::BL_PUSHLR | op::tBL_PUSHLR => call::profiler(x),
+        op::t2CALL_BTI => call::returning_twice(x),
+        op::Int_eh_sjlj_dispatchsetup => call::long_jump_landing(x),
         _ => return Ok(None),
     };
     reason.map(Some)

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use passlens_mir::{At, Function, Inst, InstFlags, InstId, MemOperand, Reg, RegFlags, RegOperand};
 use passlens_target::{RegUnit, op};
 
+use crate::{At, Function, Inst, InstFlags, InstId, MemOperand, Reg, RegFlags, RegOperand};
+
 /// Bundles from `first` up to `end`, or to the end of the block. Returns the head.
-pub fn close(function: &mut Function, first: InstId, end: Option<InstId>) -> InstId {
+pub fn close_bundle(function: &mut Function, first: InstId, end: Option<InstId>) -> InstId {
     let rest = function.insts_after(first).take_while(|&inst| Some(inst) != end);
     let members: Vec<_> = [first].into_iter().chain(rest).collect();
     let mut summary = Summary::default();
