@@ -1,5 +1,6 @@
 //! Short links on SQLite.
 
+use std::path::Path;
 use std::process::Command;
 use std::sync::mpsc;
 use std::{fs, thread};
@@ -13,8 +14,13 @@ pub fn create(server: &Client, source: &str) -> Response {
 }
 
 #[track_caller]
+fn stored(server: &Client, made: &Value) -> Value {
+    server.get(&format!("/api/v1/links/{}", made["id"].as_str().unwrap())).json()
+}
+
+#[track_caller]
 pub fn source_of(server: &Client, made: &Value) -> Value {
-    server.get(&format!("/api/v1/links/{}", made["id"].as_str().unwrap())).json()["source"].take()
+    stored(server, made)["source"].take()
 }
 
 /// Text that does not compress.
@@ -52,6 +58,41 @@ fn a_self_contained_link_decodes_to_what_was_encoded() {
     assert_eq!(server.post("/api/v1/decode", &encoded).json(), link);
     let cut = json!({ "path": encoded["path"].as_str().unwrap()[..24] });
     assert_eq!(server.post("/api/v1/decode", &cut).refusal(), "400 bad-request");
+}
+
+#[test]
+fn both_kinds_of_link_hold_a_second_file() {
+    let site = Site::new(&[]);
+    let server = site.serve(&[]);
+    let second = json!({ "name": "b.ll", "source": "two" });
+    let link = json!({ "name": "a.ll", "source": "one", "second": second, "view": "" });
+    let encoded = server.post("/api/v1/encode", &link).json();
+    assert_eq!(server.post("/api/v1/decode", &encoded).json(), link);
+
+    let made = server.post("/api/v1/links", &link).json();
+    assert_ne!(made, create(&server, "one").json());
+    assert_eq!(stored(&server, &made)["second"], second);
+}
+
+#[test]
+fn the_links_and_the_database_of_every_release_open_whole() {
+    let releases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released");
+    for release in fs::read_dir(releases).unwrap().map(|entry| entry.unwrap().path()) {
+        let site = Site::new(&[]);
+        fs::create_dir(site.data()).unwrap();
+        fs::copy(release.join("links.sqlite"), site.data().join("links.sqlite")).unwrap();
+        let server = site.serve(&[]);
+        let links = fs::read(release.join("links.json")).unwrap();
+        for link in serde_json::from_slice::<Vec<Value>>(&links).unwrap() {
+            let decoded = server.post("/api/v1/decode", &json!({ "path": link["link"] })).json();
+            for opened in [decoded, stored(&server, &link)] {
+                for field in ["name", "source", "view"] {
+                    assert_eq!(opened[field], link[field], "{field} of {}", link["id"]);
+                }
+            }
+            assert_eq!(server.post("/api/v1/links", &link).json()["id"], link["id"]);
+        }
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! A link's fragment is a list of URL parameters. In version 1, `v=1`, and `src` is the file's
 //! name, a newline and its text, compressed with zlib and written in unpadded URL-safe base64.
+//! `src2`, if there is one, holds in the same way a second file, which the first is compared with.
 //! All other parameters describe the view, and are the page's business.
 
 use base64::Engine;
@@ -16,6 +17,8 @@ pub const MAX_TEXT_BYTES: usize = 16 << 20;
 pub struct Link {
     pub name: String,
     pub text: String,
+    /// The name and the text of the file to compare with.
+    pub second: Option<(String, String)>,
     pub view: Vec<(String, String)>,
 }
 
@@ -33,11 +36,20 @@ pub enum LinkError {
 
 /// The fragment of a link to `text`, without `#` and without a view.
 pub fn encode(name: &str, text: &str) -> Result<String, LinkError> {
+    Ok(format!("v=1&src={}", pack(name, text)?))
+}
+
+/// What to append to a fragment, so that it also holds a file to compare with.
+pub fn encode_second(name: &str, text: &str) -> Result<String, LinkError> {
+    Ok(format!("&src2={}", pack(name, text)?))
+}
+
+fn pack(name: &str, text: &str) -> Result<String, LinkError> {
     let payload = format!("{}\n{text}", name.replace('\n', " "));
     if payload.len() > MAX_TEXT_BYTES {
         return Err(LinkError::TooLarge);
     }
-    Ok(format!("v=1&src={}", BASE64.encode(compress_to_vec_zlib(payload.as_bytes(), 7))))
+    Ok(BASE64.encode(compress_to_vec_zlib(payload.as_bytes(), 7)))
 }
 
 pub fn decode(fragment: &str) -> Result<Link, LinkError> {
@@ -50,9 +62,15 @@ pub fn decode(fragment: &str) -> Result<Link, LinkError> {
         1 => {}
         version => return Err(LinkError::UnknownVersion(version)),
     }
-    let payload = inflate(&take("src")?)?;
+    let (name, text) = unpack(&take("src")?)?;
+    let second = take("src2").ok().as_deref().map(unpack).transpose()?;
+    Ok(Link { name, text, second, view })
+}
+
+fn unpack(packed: &str) -> Result<(String, String), LinkError> {
+    let payload = inflate(packed)?;
     let (name, text) = payload.split_once('\n').ok_or(LinkError::Damaged)?;
-    Ok(Link { name: name.to_owned(), text: text.to_owned(), view })
+    Ok((name.to_owned(), text.to_owned()))
 }
 
 fn inflate(source: &str) -> Result<String, LinkError> {

@@ -23,6 +23,15 @@ fn any_text_comes_back() {
 }
 
 #[test]
+fn a_second_file_comes_back_and_is_no_part_of_the_view() {
+    let fragment = encode("a.ll", "one").unwrap() + &encode_second("b.ll", "two").unwrap();
+    let link = decode(&format!("fn=f&{fragment}")).unwrap();
+    assert_eq!(link.second, Some(("b.ll".into(), "two".into())));
+    assert_eq!(link.view, [("fn".into(), "f".into())]);
+    assert_eq!(decode(&fragment[..fragment.len() - 1]), Err(LinkError::Damaged));
+}
+
+#[test]
 fn a_link_cut_short_anywhere_is_damaged() {
     let fragment = encode("a.ll", "define void @f() {\n  ret void\n}\n").unwrap();
     for end in "v=1&src=".len()..fragment.len() {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Answer, json};
 use crate::app::Shared;
 use crate::http::{Body, Segment};
-use crate::links::NewLink;
+use crate::links::{NewLink, SecondFile};
 
 #[derive(Serialize, JsonSchema)]
 pub struct ShortLink {
@@ -26,6 +26,8 @@ pub struct LongLink {
 pub struct Decoded {
     name: String,
     source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    second: Option<SecondFile>,
     view: String,
 }
 
@@ -53,7 +55,8 @@ pub async fn decode(State(app): Shared, Body(LongLink { path }): Body<LongLink>)
     app.heavy(move |_| {
         let link = passlens_link::decode(path.split_once('#').map_or(&path, |(_, after)| after))?;
         let view = form_urlencoded::Serializer::new(String::new()).extend_pairs(link.view).finish();
-        json(&Decoded { name: link.name, source: link.text, view })
+        let second = link.second.map(SecondFile::from);
+        json(&Decoded { name: link.name, source: link.text, second, view })
     })
     .await
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use axum::http::StatusCode;
 
-pub use record::{Link, NewLink, Record};
+pub use record::{Link, NewLink, Record, SecondFile};
 
 use crate::digest::is_digest;
 use crate::http::Problem;

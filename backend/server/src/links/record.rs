@@ -17,7 +17,9 @@ pub struct NewLink {
     /// The file's name.
     pub name: String,
     pub source: String,
-    /// The explorer's URL parameters, such as `fn=main&tab=graph`.
+    /// A file to compare with.
+    pub second: Option<SecondFile>,
+    /// The explorer's URL parameters, such as `fn=main&tab=graph`. `test` is a test's path.
     #[serde(default)]
     pub view: String,
     /// Without one, it is made from the file and the view.
@@ -25,11 +27,25 @@ pub struct NewLink {
     pub title: String,
 }
 
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SecondFile {
+    pub name: String,
+    pub source: String,
+}
+
+impl From<(String, String)> for SecondFile {
+    fn from((name, source): (String, String)) -> Self {
+        Self { name, source }
+    }
+}
+
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Link {
     pub id: String,
     pub name: String,
     pub source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second: Option<SecondFile>,
     pub view: String,
     pub title: String,
     /// What a chat program shows under the title.
@@ -47,13 +63,16 @@ pub struct Record {
 }
 
 impl NewLink {
-    /// The fragment of the self-contained link to the text, without the view.
+    /// The fragment of the self-contained link to the files, without the view.
     pub fn fragment(&self) -> Result<String, Problem> {
-        for (field, value, limit) in [
+        let fields = [
             ("name", &self.name, limits::LINK_NAME_BYTES),
             ("view", &self.view, limits::LINK_VIEW_BYTES),
             ("title", &self.title, TITLE_BYTES),
-        ] {
+        ];
+        let second_name =
+            self.second.iter().map(|file| ("second name", &file.name, limits::LINK_NAME_BYTES));
+        for (field, value, limit) in fields.into_iter().chain(second_name) {
             if value.len() > limit {
                 return Err(Problem::too_large(format!(
                     "A link's {field} can have {limit} bytes."
@@ -64,7 +83,11 @@ impl NewLink {
                 return Err(Problem::bad_request(message));
             }
         }
-        Ok(passlens_link::encode(&self.name, &self.source)?)
+        let mut fragment = passlens_link::encode(&self.name, &self.source)?;
+        if let Some(SecondFile { name, source }) = &self.second {
+            fragment += &passlens_link::encode_second(name, source)?;
+        }
+        Ok(fragment)
     }
 
     pub fn into_record(self) -> Result<Record, Problem> {
@@ -75,8 +98,10 @@ impl NewLink {
             return Err(Problem::too_large(message));
         }
         let description = describe_file(&self.name, &self.source);
+        let mut content = vec![&self.name, &self.source, &self.view, &self.title];
+        content.extend(self.second.iter().flat_map(|file| [&file.name, &file.source]));
         Ok(Record {
-            id: digest(&[&self.name, &self.source, &self.view, &self.title].map(String::as_bytes)),
+            id: digest(&content.into_iter().map(String::as_bytes).collect::<Vec<_>>()),
             fragment,
             title: one_line(&self.title(&description), TITLE_BYTES),
             preview: one_line(&self.preview(&description), PREVIEW_BYTES),
@@ -126,6 +151,7 @@ impl Record {
     pub fn into_link(self) -> Result<Link, Problem> {
         let Self { id, fragment, view, title, preview } = self;
         let pinned = passlens_link::decode(&fragment).map_err(Problem::internal)?;
-        Ok(Link { id, name: pinned.name, source: pinned.text, view, title, preview })
+        let second = pinned.second.map(SecondFile::from);
+        Ok(Link { id, name: pinned.name, source: pinned.text, second, view, title, preview })
     }
 }
