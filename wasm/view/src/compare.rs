@@ -17,7 +17,8 @@ pub struct FunctionComparison {
     /// Indexes into each trace's functions.
     pub left: Option<u32>,
     pub right: Option<u32>,
-    /// The steps of both, in order. Empty unless both traces have the function.
+    /// The steps of both, in order. Empty unless both traces have the function. If neither ran a
+    /// pass on it, the one pair is the function as it was read.
     pub steps: Vec<StepPair>,
     /// An index into `steps`.
     pub first_difference: Option<u32>,
@@ -95,7 +96,11 @@ fn compare_steps(traces: Sides<&Trace>, functions: Sides<&FunctionTrace>) -> Vec
             differs,
         }
     };
-    align_steps(functions).into_iter().enumerate().map(pair).collect()
+    let mut aligned = align_steps(functions);
+    if aligned.is_empty() {
+        aligned.push(Sides::new(None, None));
+    }
+    aligned.into_iter().enumerate().map(pair).collect()
 }
 
 /// A loop pass prints only its loop, which says nothing of the rest of the function.
@@ -164,6 +169,14 @@ fn digest(snapshot: &Snapshot) -> u64 {
 mod tests {
     use super::*;
     use crate::testing::{mir, trace};
+
+    #[test]
+    fn functions_that_no_pass_ran_on_are_compared_as_read() {
+        let [left, right] =
+            ["A", "B"].map(|opcode| trace(mir(&format!("bb.0:\n  {opcode}\n")), []));
+        assert_eq!(compare(&left, &right)[0].first_difference, Some(0));
+        assert_eq!(compare(&left, &left)[0].first_difference, None);
+    }
 
     #[test]
     fn the_first_difference_is_past_renumbering_and_renamed_passes() {
