@@ -9,9 +9,14 @@ export interface EngineInfo {
   tools: string[];
 }
 
-export interface StoredLink {
+export interface LinkedFile {
   name: string;
   source: string;
+}
+
+export interface StoredLink extends LinkedFile {
+  /** The file to compare with. */
+  second?: LinkedFile;
   view: string;
 }
 

@@ -1,10 +1,13 @@
 // The explorer, as a passlens server serves it.
 
 import { startCore } from "./core/client";
+import { watchOverDrafts } from "./drafts/drafts";
+import { takeCarriedFile } from "./drafts/handoff";
 import { startApp } from "./frame/App";
 import { type Program, setHost } from "./host";
+import { keepEditsSafe } from "./state/editing";
 import { loadEngines } from "./state/engines";
-import { followAddress } from "./state/opening";
+import { followAddress, openFile } from "./state/opening";
 
 function program(name: string): () => Program {
   return () => ({
@@ -21,6 +24,9 @@ setHost({
 });
 startCore();
 startApp();
+watchOverDrafts();
+keepEditsSafe();
 addEventListener("popstate", () => void followAddress());
-void followAddress();
+const carried = takeCarriedFile();
+void (carried ? openFile(carried, "replace") : followAddress());
 void loadEngines();

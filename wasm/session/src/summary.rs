@@ -33,6 +33,8 @@ struct FunctionSummary {
     steps: usize,
     changed: bool,
     failed: bool,
+    /// Some pass would not run on it.
+    refused: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -62,6 +64,7 @@ impl Overview {
 impl FunctionSummary {
     fn of(function: &FunctionTrace) -> Self {
         let failed = |step: &Step| matches!(step.status, StepStatus::Failed { .. });
+        let refused = |step: &Step| matches!(step.status, StepStatus::Refused { .. });
         Self {
             name: function.name.clone(),
             source_line: function.source_line,
@@ -69,6 +72,7 @@ impl FunctionSummary {
             steps: function.steps.len(),
             changed: function.steps.iter().any(Step::changed),
             failed: function.steps.iter().any(failed),
+            refused: function.steps.iter().any(refused),
         }
     }
 }

@@ -8,7 +8,7 @@ import { Mark } from "../widgets/Mark";
 import { Empty } from "../widgets/controls";
 import { Prose, classes } from "../widgets/text";
 import { Report } from "./Report";
-import { markOfDirective, markOfStatus } from "./status";
+import { markOfDirective, markOfRun } from "./status";
 
 /** Indexes of a RUN line, of one of its FileChecks, and of a directive of that. */
 type Choice = [run: number, report: number, directive: number];
@@ -51,6 +51,9 @@ export function ChecksView(): VNode {
   const report = run.checks[choice[1]];
   return (
     <div class="checks">
+      {param("cmd") && (
+        <p class="message note">These are the file's RUN lines. Your command is not checked.</p>
+      )}
       <div class="runs">
         {test.runs.map((each) => (
           <button
@@ -58,7 +61,7 @@ export function ChecksView(): VNode {
             aria-current={each === run}
             onClick={() => choose(firstOfInterest(each))}
           >
-            <Mark kind={markOfStatus(each.status)} />
+            <Mark kind={markOfRun(each)} />
             <code>{each.text}</code>
           </button>
         ))}
@@ -76,7 +79,7 @@ export function ChecksView(): VNode {
           ))}
         </div>
       )}
-      {run.status.kind !== "pass" && report?.passed !== false && (
+      {run.status.kind !== "pass" && !(run.status.kind === "fail" && report?.passed === false) && (
         <p class={classes("message", run.status.kind === "fail" ? "error" : "note")}>
           <span>
             <Prose text={run.status.cause} />

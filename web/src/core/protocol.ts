@@ -85,7 +85,7 @@ export type FunctionComparison = { firstDifference: number | null; left: number 
 
 export type FunctionRef = { function: number; trace: number };
 
-export type FunctionSummary = { changed: boolean; failed: boolean; initial: SnapshotId; name: string; sourceLine: number | null; steps: number };
+export type FunctionSummary = { changed: boolean; failed: boolean; initial: SnapshotId; name: string; refused: boolean; sourceLine: number | null; steps: number };
 
 export type FunctionTrace = { initial: SnapshotId; name: string; sourceLine: number | null; steps: Array<Step>; storage: Array<[SnapshotId, Storage]> };
 

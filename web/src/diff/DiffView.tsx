@@ -88,7 +88,7 @@ function LoadedDiff({ listing, shown }: { listing: Listing; shown: Comparison })
             {listing.pair.options.unified && !single && `${before.title} → `}
             {after.title}
           </span>
-          <Tally counts={counts} />
+          {shown.idle ? <span class="tally">{shown.idle}</span> : <Tally counts={counts} />}
         </span>
       </div>
       <DiffList live onTarget={setTarget} {...{ listing, target, onKeyDown }} />

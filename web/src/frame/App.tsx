@@ -1,11 +1,12 @@
 import { type VNode, render } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { HoverCard } from "../code/Hover";
 import { host } from "../host";
 import { keepAddressCurrent } from "../state/address";
 import { input, inputProblem } from "../state/input";
 import { currentFunction } from "../state/position";
 import { keepTracesCurrent } from "../state/traces";
+import { closeDialogs } from "../widgets/Dialog";
 import { Empty } from "../widgets/controls";
 import { FileBar } from "./FileBar";
 import { Header } from "./Header";
@@ -22,6 +23,7 @@ function Title(): null {
 }
 
 function App(): VNode {
+  useLayoutEffect(closeDialogs, [input.value?.identity]);
   return (
     <>
       <Title />
@@ -47,6 +49,7 @@ export function startApp(): void {
   const root = document.getElementById("app")!;
   keepAddressCurrent();
   keepTracesCurrent();
+  addEventListener("popstate", closeDialogs);
   root.replaceChildren();
   render(<App />, root);
 }

@@ -60,7 +60,10 @@ function Choices({ catalog, overview, close }: Props & { catalog: Catalog }): VN
   const line = [tool, target?.flags, chosen.length > 0 && passes].filter(Boolean).join(" ");
 
   return (
-    <form onSubmit={(event) => (event.preventDefault(), followCommand(line), close())}>
+    <form
+      class="chooser"
+      onSubmit={(event) => (event.preventDefault(), followCommand(line), close())}
+    >
       <h3>Target</h3>
       <Select
         label="Target"
@@ -69,18 +72,22 @@ function Choices({ catalog, overview, close }: Props & { catalog: Catalog }): VN
         onChange={(index) => (setTargetIndex(Number(index)), setWanted(undefined))}
       />
       <h3>Built-in passes</h3>
-      {offered.map(({ id, title }) => (
-        <Toggle
-          checked={chosen.includes(id)}
-          onChange={() =>
-            setWanted(
-              chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id],
-            )
-          }
-        >
-          <code>{id}</code> <span class="soft">{title}</span>
-        </Toggle>
-      ))}
+      <div class="choices">
+        {offered.map(({ id, title }) => (
+          <Toggle
+            checked={chosen.includes(id)}
+            onChange={() =>
+              setWanted(
+                chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id],
+              )
+            }
+          >
+            <span>
+              <code>{id}</code> <span class="soft">{title}</span>
+            </span>
+          </Toggle>
+        ))}
+      </div>
       {offered.length === 0 && (
         <p class="soft">
           There is none for this target. An LLVM engine runs any command that you type.

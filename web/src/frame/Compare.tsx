@@ -2,11 +2,13 @@
 
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { call } from "../core/client";
+import type { FunctionComparison, Overview } from "../core/protocol";
 import { host } from "../host";
 import { alignment } from "../state/comparison";
 import { BUILTIN } from "../state/engines";
-import { inputOfFile } from "../state/files";
-import { input, inputProblem } from "../state/input";
+import { input, secondInput } from "../state/input";
+import { openSecondFile, setSecondInput } from "../state/opening";
 import {
   currentFunction,
   findStep,
@@ -15,18 +17,21 @@ import {
   stepIndex,
   stepName,
 } from "../state/position";
-import { call } from "../core/client";
-import { messageOf } from "../state/resource";
-import { comparesTraces, main, second, secondInput } from "../state/traces";
-import { type View, param, setView } from "../state/view";
+import { comparesTraces, main, second } from "../state/traces";
+import { type View, param } from "../state/view";
 import { DialogButton } from "../widgets/Dialog";
 import { FileButton, IconButton, Select } from "../widgets/controls";
-import { count } from "../widgets/text";
+import { Prose, count } from "../widgets/text";
 import { engineChoices } from "./Header";
 
+/** Naming the function keeps the address from being a bare short link, which has its own view. */
+function noComparison(): View {
+  const fn = currentFunction.value?.summary.name ?? param("fn");
+  return { fn, since: undefined, vs: undefined, vsCmd: undefined, replay: undefined };
+}
+
 function compareWith(fields: View): void {
-  secondInput.value = undefined;
-  setView({ since: undefined, vs: undefined, vsCmd: undefined, replay: undefined, ...fields });
+  setSecondInput(undefined, { ...noComparison(), ...fields });
 }
 
 export function CompareButton(): VNode {
@@ -37,23 +42,19 @@ export function CompareButton(): VNode {
           <WithStep close={close} />
           {host().hasServer && !input.value?.log && <WithCommand close={close} />}
           <h3>Another file or log</h3>
-          <FileButton onFile={(file) => void compareWithFile(file).finally(close)}>
+          {!input.value?.log && (
+            <p class="soft">
+              A file runs with this command
+              {host().hasServer ? " and engine" : ", on the built-in engine"}.
+            </p>
+          )}
+          <FileButton onFile={(file) => void openSecondFile(file, noComparison()).finally(close)}>
             Choose a file
           </FileButton>
         </>
       )}
     </DialogButton>
   );
-}
-
-async function compareWithFile(file: File): Promise<void> {
-  try {
-    const other = await inputOfFile(file);
-    compareWith({});
-    secondInput.value = other;
-  } catch (error) {
-    inputProblem.value = messageOf(error);
-  }
 }
 
 function WithStep({ close }: { close: () => void }): VNode | null {
@@ -130,13 +131,47 @@ export function CompareBar(): VNode | null {
   );
 }
 
+/** Why a trace says nothing of what its passes do, if it does not. */
+function gapIn(which: string, overview: Overview | undefined): string | undefined {
+  const { functions = [], notices = [] } = overview ?? {};
+  if (functions.every(({ steps }) => steps === 0)) {
+    const cause = notices.find(({ id }) => id === "not-built-in")?.message ?? "";
+    return `No pass ran in ${which} trace. ${cause}`.trim();
+  }
+  const stopped = functions.filter(({ refused, failed }) => refused || failed).length;
+  if (stopped === 0) return undefined;
+  return `In ${which} trace, a pass could not run on ${count(stopped, "function")}.`;
+}
+
+function verdictOn(functions: FunctionComparison[]): string {
+  const shared = functions.filter(({ left, right }) => left !== null && right !== null);
+  if (shared.length === 0) return "The traces have no function in common, so nothing is compared.";
+  const differing = shared.filter(({ firstDifference }) => firstDifference !== null).length;
+  const gaps = [
+    gapIn("this", main.shown.value?.overview),
+    gapIn("the other", second.shown.value?.overview),
+  ].filter(Boolean);
+  if (differing > 0) {
+    return [`The traces differ in ${count(differing, "function")}.`, ...gaps].join(" ");
+  }
+  if (gaps.length > 0) return [...gaps, "The code that there is to compare is the same."].join(" ");
+  if (shared.length === functions.length) return "The traces agree.";
+  return `The traces agree in the ${count(shared.length, "function")} that both have.`;
+}
+
 function TraceDifference(): VNode {
   const [functions, open] = [alignment.value?.functions, currentFunction.value];
   const fault = second.latest.value?.overview.diagnostics.find(
     ({ severity }) => severity === "error",
   );
   const problem = second.failure.value?.message ?? fault?.message;
-  if (problem) return <span class="bad">The other trace failed: {problem}</span>;
+  if (problem)
+    return (
+      <span class="bad">
+        The other trace failed: <Prose text={problem} />
+      </span>
+    );
+  if (second.latest.value?.withheld) return <span>The other trace has not been made.</span>;
   if (!functions || !open) return <span>Making the other trace…</span>;
 
   const here = functions.find(({ right }) => right === open.of.function);
@@ -155,10 +190,10 @@ function TraceDifference(): VNode {
   return (
     <>
       <span>
-        {first
-          ? `The traces differ in ${count(differing.length, "function")}.`
-          : "The traces agree."}
+        {secondInput.value && `Compared with ${secondInput.value.name}. `}
+        <Prose text={verdictOn(functions)} />
         {lone > 0 &&
+          lone < functions.length &&
           ` Only one of them has ${here?.left === null ? "this function" : count(lone, "function")}.`}
       </span>
       {first && (

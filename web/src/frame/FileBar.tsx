@@ -33,7 +33,6 @@ export function FileBar({ input }: { input: Input }): VNode {
         </h1>
         {input.edited && input.test && <span class="badge">edited</span>}
         {input.log ? <span class="badge">dump log, read in this browser</span> : <Command />}
-        <TestBadge />
       </div>
       {(title ?? about) && (
         <p class="about">
@@ -56,33 +55,36 @@ function Command(): VNode {
   const isOwn = param("cmd") !== undefined || overview?.run == null;
   const { hasServer } = host();
   return (
-    <div class="command-line">
-      {hasServer && runs.length > (param("cmd") ? 0 : 1) && (
-        <Select
-          label="RUN line"
-          value={isOwn ? "" : String(overview.run! + 1)}
-          options={isOwn ? [["", "Custom"], ...choices] : choices}
-          onChange={(run) => setView({ run, cmd: undefined, at: undefined })}
-        />
-      )}
-      <form onSubmit={(event) => (event.preventDefault(), followCommand(line))}>
-        <input
-          class="field command"
-          aria-label="Command"
-          title={line}
-          placeholder="Type an llc, opt or clang command, or choose passes"
-          spellcheck={false}
-          readOnly={!hasServer}
-          value={line}
-          onInput={({ currentTarget }) => setLine(currentTarget.value)}
-          onKeyDown={({ key }) => key === "Escape" && setLine(followed)}
-        />
-        {line !== followed && <button class="button primary">Run ↵</button>}
-      </form>
-      <ExactCommands />
-      {hasServer && (overview?.format === "mir" || overview?.format === "ir") && (
-        <ChooserButton overview={overview} />
-      )}
-    </div>
+    <>
+      <div class="command-line">
+        {hasServer && runs.length > (param("cmd") ? 0 : 1) && (
+          <Select
+            label="RUN line"
+            value={isOwn ? "" : String(overview.run! + 1)}
+            options={isOwn ? [["", "Custom"], ...choices] : choices}
+            onChange={(run) => setView({ run, cmd: undefined, at: undefined })}
+          />
+        )}
+        <form onSubmit={(event) => (event.preventDefault(), followCommand(line))}>
+          <input
+            class="field command"
+            aria-label="Command"
+            title={line}
+            placeholder="Type an llc, opt or clang command, or choose passes"
+            spellcheck={false}
+            readOnly={!hasServer}
+            value={line}
+            onInput={({ currentTarget }) => setLine(currentTarget.value)}
+            onKeyDown={({ key }) => key === "Escape" && setLine(followed)}
+          />
+          {line !== followed && <button class="button primary">Run ↵</button>}
+        </form>
+        <ExactCommands />
+        {hasServer && (overview?.format === "mir" || overview?.format === "ir") && (
+          <ChooserButton overview={overview} />
+        )}
+      </div>
+      <TestBadge isTyping={line !== followed} />
+    </>
   );
 }

@@ -1,14 +1,15 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
+import { OpenButton } from "../drafts/OpenButton";
 import { host } from "../host";
 import { siteUrl } from "../root";
 import { BUILTIN, engineTitle, llvmEngines } from "../state/engines";
 import { input } from "../state/input";
-import { openFile } from "../state/opening";
+import { openFile, visit } from "../state/opening";
 import { useShortcuts } from "../state/shortcuts";
 import { main } from "../state/traces";
 import { param, setView } from "../state/view";
-import { FileButton, Select } from "../widgets/controls";
+import { Select } from "../widgets/controls";
 import { HelpButton } from "./Help";
 import { ShareButton } from "./Share";
 
@@ -21,7 +22,7 @@ export function Header(): VNode {
         {hasServer && (
           <>
             <EngineMenu />
-            <FileButton onFile={(file) => void openFile(file)}>Open</FileButton>
+            <OpenButton onFile={(file) => void openFile(file)} visit={visit} />
             <ShareButton />
           </>
         )}
@@ -66,7 +67,8 @@ export function engineChoices(current: string): [string, string][] {
 
 function EngineMenu(): VNode | null {
   if (!input.value || input.value.log) return null;
-  const current = param("engine") ?? main.latest.value?.engine ?? BUILTIN;
+  const { engine = BUILTIN, withheld } = main.latest.value ?? {};
+  const current = withheld ? engine : (param("engine") ?? engine);
   return (
     <span class="engine">
       <span class="soft" aria-hidden="true">

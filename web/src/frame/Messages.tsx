@@ -1,14 +1,18 @@
 // Whatever the user should know before reading the result: faults, notices and work in progress.
 
 import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
 import { lastCrash } from "../core/channel";
 import type { Diagnostic, Notice, Severity } from "../core/protocol";
-import { BUILTIN, llvmEngines } from "../state/engines";
+import { answer, setAnswer } from "../state/consent";
+import { storageProblem } from "../state/editing";
+import { BUILTIN, engineTitle, llvmEngines } from "../state/engines";
+import { locator } from "../state/address";
 import { input, inputProblem } from "../state/input";
 import type { Runner } from "../state/runner";
 import { main, second } from "../state/traces";
 import { setView } from "../state/view";
-import { DialogButton } from "../widgets/Dialog";
+import { DialogButton, closeDialogs } from "../widgets/Dialog";
 import { IconButton, Some } from "../widgets/controls";
 import { Prose } from "../widgets/text";
 
@@ -36,7 +40,7 @@ export function DiagnosticMessage({ severity, message, location }: Diagnostic): 
         <button
           class="link"
           disabled={input.value?.text === undefined}
-          onClick={() => setView({ tab: "source", line: String(location.line) })}
+          onClick={() => (closeDialogs(), setView({ tab: "source", line: String(location.line) }))}
         >
           line {location.line}:{location.column}
         </button>
@@ -46,7 +50,8 @@ export function DiagnosticMessage({ severity, message, location }: Diagnostic): 
 }
 
 function NoticeMessage({ id, message }: Notice): VNode {
-  const llvm = id === "not-built-in" && llvmEngines.value[0];
+  const isAsking = main.latest.value?.withheld !== undefined;
+  const llvm = ["not-built-in", "not-llvms"].includes(id) && !isAsking && llvmEngines.value[0];
   return (
     <Message severity="note" text={message}>
       {llvm && (
@@ -58,9 +63,10 @@ function NoticeMessage({ id, message }: Notice): VNode {
   );
 }
 
-function Dismissible({ text, dismiss }: { text: string; dismiss: () => void }): VNode {
+function Dismissible(props: { severity?: Severity; text: string; dismiss: () => void }): VNode {
+  const { severity = "error", text, dismiss } = props;
   return (
-    <Message severity="error" text={text}>
+    <Message severity={severity} text={text}>
       <IconButton label="Dismiss" onClick={dismiss}>
         ✕
       </IconButton>
@@ -71,18 +77,57 @@ function Dismissible({ text, dismiss }: { text: string; dismiss: () => void }): 
 function Failure(): VNode | null {
   const failure = main.failure.value;
   if (!failure) return null;
-  const { message, recipe } = failure;
+  const { message, recipe, onServer } = failure;
   return (
     <Message severity="error" text={message}>
       <button class="link" onClick={() => main.request(recipe)}>
         Try again
       </button>
-      {recipe.engine && recipe.engine !== BUILTIN && (
+      {onServer && (
         <button class="link" onClick={() => setView({ engine: BUILTIN })}>
           Use the built-in engine
         </button>
       )}
     </Message>
+  );
+}
+
+/** The question before the user's text first goes to the server, and what remains of a no. */
+function Consent(): VNode | null {
+  const first = main.latest.value?.withheld;
+  const engine = first ?? second.latest.value?.withheld;
+  if (!engine) return null;
+  const [title, { host }] = [engineTitle(engine), location];
+  const isAsked = answer.value === undefined;
+  const text = isAsked
+    ? `To run ${title}, your text has to be sent to ${host}. Send it, now and from now on?`
+    : `${title} did not run, because you chose not to send your text to ${host}.`;
+  const meanwhile = first ? " What you see is from the built-in engine." : "";
+  return (
+    <Message severity={isAsked ? "warning" : "note"} text={text + meanwhile}>
+      <button class="button" onClick={() => setAnswer("send")}>
+        {isAsked ? "Send" : "Send from now on"}
+      </button>
+      {isAsked && (
+        <button class="button" onClick={() => setAnswer("keep")}>
+          Keep it in the browser
+        </button>
+      )}
+    </Message>
+  );
+}
+
+function StorageProblem(): VNode | null {
+  const [dismissed, setDismissed] = useState<string>();
+  const { draft, second } = locator.value;
+  const files = [draft, second?.draft].join();
+  if (!storageProblem.value || dismissed === files) return null;
+  return (
+    <Dismissible
+      severity="warning"
+      text={`This browser cannot keep a draft: ${storageProblem.value}. To keep your work, take a link from Share.`}
+      dismiss={() => setDismissed(files)}
+    />
   );
 }
 
@@ -94,6 +139,8 @@ export function Messages(): VNode {
   );
   const isStale =
     main.shown.value !== main.latest.value || (main.shown.value && main.failure.value);
+  const { engine, obstacle } = main.shown.value ?? {};
+  const maker = engine && main.failure.value ? ` (${engineTitle(engine)})` : "";
   const crash = lastCrash.value;
   return (
     <div class="messages" role="status">
@@ -106,6 +153,8 @@ export function Messages(): VNode {
           dismiss={() => (lastCrash.value = undefined)}
         />
       )}
+      <Consent />
+      <StorageProblem />
       <Failure />
       <Some
         items={sorted}
@@ -113,7 +162,13 @@ export function Messages(): VNode {
         noun="message"
         draw={(each) => <DiagnosticMessage {...each} />}
       />
-      {isStale && <Message severity="note" text="The last good result stays on show." />}
+      {isStale && <Message severity="note" text={`The last good result${maker} stays on show.`} />}
+      {engine && obstacle && !isStale && (
+        <Message
+          severity="note"
+          text={`This result is from ${engineTitle(engine)}, as the built-in engine falls short. ${obstacle}`}
+        />
+      )}
       {notices.map((notice) => notice.id !== EXACT_COMMAND && <NoticeMessage {...notice} />)}
     </div>
   );

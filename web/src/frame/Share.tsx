@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type StoredLink, storeLink } from "../api";
+import { type LinkedFile, storeLink } from "../api";
 import { call } from "../core/client";
 import { siteUrl } from "../root";
-import { input } from "../state/input";
+import { fragmentOf } from "../state/address";
+import { type Input, input, secondInput } from "../state/input";
 import { useLoaded } from "../state/resource";
 import { encodeView, view } from "../state/view";
 import { DialogButton } from "../widgets/Dialog";
@@ -12,42 +13,59 @@ const absolute = (path: string): string => new URL(siteUrl(path), location.href)
 
 export function ShareButton(): VNode | null {
   if (!input.value) return null;
-  const { name, text: source } = input.value;
+  const file = fileOf(input.value);
   return (
     <DialogButton label="Share" title="Share this view" shortcut="s" class="button primary">
       {() =>
-        source === undefined ? (
+        file ? (
+          <Links file={file} test={input.value?.test} other={secondInput.value} />
+        ) : (
           <p>
             This log is too large for a link. To pass it on, write the whole explorer into one file:{" "}
             <code>passlens trace LOG --html report.html</code>
           </p>
-        ) : (
-          <Links name={name} source={source.toWellFormed()} view={encodeView(view.peek().fields)} />
         )
       }
     </DialogButton>
   );
 }
 
-function Links(link: StoredLink): VNode {
+function fileOf({ name, text }: Input): LinkedFile | undefined {
+  return text === undefined ? undefined : { name, source: text.toWellFormed() };
+}
+
+function Links({ file, test, other }: { file: LinkedFile; test?: string; other?: Input }): VNode {
   const [attempts, setAttempts] = useState(0);
+  const second = other && fileOf(other);
+  const fields = { ...view.peek().fields, test };
+  const link = { ...file, second, view: encodeView(fields) };
   const long = useLoaded(async () => {
-    const embedded = await call("encode_link", { name: link.name, text: link.source });
-    return absolute(`explore#${[link.view, embedded].filter(Boolean).join("&")}`);
+    const encode = ({ name, source }: LinkedFile) => call("encode_link", { name, text: source });
+    const embedded = await Promise.all([encode(file), second && encode(second)]);
+    return absolute(`explore#${fragmentOf(fields, ...embedded)}`);
   }, []);
+  const holds = second ? "both files and the view" : "the text and the view";
   const short = useLoaded(
     () => (attempts > 0 ? storeLink(link).then(({ path }) => absolute(path)) : undefined),
     [attempts],
   );
   return (
     <>
-      <h3>Self-contained link</h3>
+      {other && !second && (
+        <p class="message warning">
+          A link leaves out the comparison with {other.name}, which is too large for one.
+        </p>
+      )}
       <p class="soft">
-        It holds the text and the view, and opens on any passlens server. Nothing is stored.
+        A link does not hold the sizes of the panes, the graph's zoom or the filter of functions.
       </p>
+      <h3>Self-contained link</h3>
+      <p class="soft">It holds {holds}, and opens on any passlens server. Nothing is stored.</p>
       <LinkField label="Self-contained link" {...long} />
       <h3>Short link</h3>
-      <p class="soft">This server keeps the text and the view for good.</p>
+      <p class="soft">
+        This sends {holds} to {location.host}, which keeps them for good.
+      </p>
       <LinkField label="Short link" {...short} />
       {!short.value && (
         <button class="button" onClick={() => setAttempts(attempts + 1)}>

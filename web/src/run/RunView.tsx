@@ -1,7 +1,7 @@
 // The Run tab: both sides of the comparison on one input, instruction by instruction.
 
 import type { VNode } from "preact";
-import { type Half, comparison } from "../state/comparison";
+import { type Comparison, comparison } from "../state/comparison";
 import { currentFunction } from "../state/position";
 import { useLoaded } from "../state/resource";
 import { useShortcuts } from "../state/shortcuts";
@@ -22,7 +22,7 @@ const SIDES = ["before", "after"] as const;
 /** One input on one pair. Its parts arrive together, so they always belong together. */
 interface Run {
   excerpt: string;
-  halves: Record<Side, Half>;
+  halves: Comparison;
   input: Input;
   watch: Watch;
 }
@@ -49,7 +49,7 @@ export function RunView(): VNode {
     // The verdict already says what keeps a pair from loading.
     const signature = await callRunner("signature", { excerpt }).catch(() => undefined);
     return { excerpt, halves, verdict, signature };
-  }, [open, JSON.stringify([halves?.before, halves?.after])]).value;
+  }, [open, JSON.stringify([halves?.before, halves?.after, halves?.idle])]).value;
 
   const { verdict, signature } = subject ?? {};
   const input =
@@ -63,7 +63,13 @@ export function RunView(): VNode {
   if (!verdict) return <Empty>{halves ? "Running…" : "There is no function to run."}</Empty>;
   return (
     <div class="run-view">
-      <VerdictStrip verdict={verdict} shown={input} />
+      {subject?.halves.idle && verdict.kind === "noDifference" ? (
+        <p class="strip run-verdict soft" role="status">
+          There is nothing to compare: {subject.halves.idle}.
+        </p>
+      ) : (
+        <VerdictStrip verdict={verdict} shown={input} />
+      )}
       {signature && input && <InputForm {...{ signature, input }} />}
       {error && (
         <p class="strip bad" role="alert">
@@ -88,7 +94,7 @@ function Sides(run: Run): VNode {
   useShortcuts({ ",": stepBoth(-1), ".": stepBoth(1), Home: () => seek(input, [0, 0]) });
   return (
     <>
-      <Outcome watch={watch} />
+      {!run.halves.idle && <Outcome watch={watch} />}
       <div class="run-sides">
         {SIDES.map((side, index) => (
           <OneSide

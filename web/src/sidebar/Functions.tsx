@@ -2,12 +2,18 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { FunctionSummary } from "../core/protocol";
 import { functionIndex, goToFunction } from "../state/position";
-import { Mark } from "../widgets/Mark";
+import { Mark, type MarkKind } from "../widgets/Mark";
 import { VirtualList } from "../widgets/VirtualList";
 
 export const ITEM_HEIGHT = 24;
 /** A list up to this long needs no filter. */
 export const SHORT_LIST = 16;
+
+export function markOfFunction({ failed, changed, refused, steps }: FunctionSummary): MarkKind {
+  if (failed) return "failed";
+  if (changed) return "changed";
+  return refused || steps === 0 ? "notRun" : "unchanged";
+}
 
 export function Functions({ functions }: { functions: FunctionSummary[] }): VNode {
   const [filter, setFilter] = useState("");
@@ -22,7 +28,7 @@ export function Functions({ functions }: { functions: FunctionSummary[] }): VNod
   const reveal = useMemo(() => ({ index: items.indexOf(current) }), [current, filter]);
 
   function draw(index: number): VNode {
-    const { name, changed, failed } = functions[index]!;
+    const { name } = functions[index]!;
     return (
       <button
         key={index}
@@ -31,7 +37,7 @@ export function Functions({ functions }: { functions: FunctionSummary[] }): VNod
         aria-current={index === current}
         onClick={() => goToFunction(index)}
       >
-        <Mark kind={failed ? "failed" : changed ? "changed" : "unchanged"} />
+        <Mark kind={markOfFunction(functions[index]!)} />
         <span class="item-name">{name}</span>
       </button>
     );

@@ -14,7 +14,7 @@ import { useShortcuts } from "../state/shortcuts";
 import { glyphOf } from "../widgets/Mark";
 import { Splitter } from "../widgets/Splitter";
 import { Select } from "../widgets/controls";
-import { Functions } from "./Functions";
+import { Functions, markOfFunction } from "./Functions";
 import { Passes, markOfStep } from "./Passes";
 
 export function Sidebar({ functions }: { functions: FunctionSummary[] }): VNode {
@@ -45,9 +45,9 @@ function Pickers({ functions }: { functions: FunctionSummary[] }): VNode {
       <Select
         label="Function"
         value={String(functionIndex.value)}
-        options={functions.map(({ name, changed }, index) => [
+        options={functions.map((each, index) => [
           String(index),
-          `${glyphOf(changed ? "changed" : "unchanged")} ${name}`,
+          `${glyphOf(markOfFunction(each))} ${each.name}`,
         ])}
         onChange={(index) => goToFunction(Number(index))}
       />

@@ -1,15 +1,16 @@
 // Hands a chosen, dropped or pasted file to the explorer.
 
-import { handOff } from "../handoff";
+import { handOff } from "../drafts/handoff";
+import { messageOf } from "../state/resource";
 
 const PASTED_NAME = "pasted";
 
-function open(file: File | undefined): void {
+export function open(file: File | undefined): void {
   if (!file) return;
   handOff(file).catch((error: unknown) => {
     const alert = document.getElementById("alert");
     if (!alert) return;
-    alert.textContent = `This browser would not store ${file.name} for the explorer: ${String(error)}`;
+    alert.textContent = messageOf(error);
     alert.hidden = false;
   });
 }

@@ -1,12 +1,13 @@
 // What JavaScript adds to the server's pages. They all work without it.
 
+import { isTyping } from "../state/shortcuts";
+import { showDrafts } from "./drafts";
 import { takeFiles } from "./open";
 import { followProgress } from "./progress";
 
 function focusSearchOnSlash(): void {
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.matches("input, textarea");
-    if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey) return;
+    if (event.key !== "/" || isTyping(event) || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     const box = document.querySelector<HTMLInputElement>("input[type=search]");
     box?.focus();
@@ -15,5 +16,6 @@ function focusSearchOnSlash(): void {
 }
 
 takeFiles();
+showDrafts();
 focusSearchOnSlash();
 void followProgress();

@@ -9,7 +9,7 @@ import { host } from "../host";
 import { Panels } from "../panels/Panels";
 import { isNarrow } from "../state/comparison";
 import { type Input, input } from "../state/input";
-import { edit } from "../state/opening";
+import { edit } from "../state/editing";
 import { currentFunction } from "../state/position";
 import { useLoaded } from "../state/resource";
 import { main, overview } from "../state/traces";

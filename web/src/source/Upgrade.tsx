@@ -10,7 +10,7 @@ import { DiagnosticMessage } from "../frame/Messages";
 import { host } from "../host";
 import { isNarrow } from "../state/comparison";
 import { input } from "../state/input";
-import { edit } from "../state/opening";
+import { edit } from "../state/editing";
 import { useLoaded } from "../state/resource";
 import { main } from "../state/traces";
 import { DialogButton } from "../widgets/Dialog";
@@ -59,10 +59,11 @@ function Preview({ source, close }: { source: string; close: () => void }): VNod
   };
   return (
     <>
+      {diagnostics.length > 0 && <h3>What the upgrade leaves to you</h3>}
       <div class="messages">
         <Some
           items={diagnostics}
-          limit={5}
+          limit={100}
           noun="message"
           draw={(each) => <DiagnosticMessage {...each} />}
         />
@@ -70,7 +71,9 @@ function Preview({ source, close }: { source: string; close: () => void }): VNod
       {listing ? (
         <DiffList live={false} {...{ listing, target, onTarget }} />
       ) : (
-        <Empty>There is nothing to respell.</Empty>
+        <Empty>
+          {diagnostics.length > 0 ? "Nothing was respelled." : "There is nothing to respell."}
+        </Empty>
       )}
       <div class="dialog-actions">
         <button class="button" onClick={close}>

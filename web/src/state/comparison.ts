@@ -19,6 +19,8 @@ export interface Half {
 export interface Comparison extends Record<Side, Half> {
   pair: Pair;
   of: FunctionRef;
+  /** Why the sides are the same, where that is not because a pass left the function alone. */
+  idle?: string;
   /** Stays the same through edits and changes of option, when a view should keep its place. */
   subject: string;
 }
@@ -39,7 +41,7 @@ export const diffOptions = computed((): DiffOptions => ({
 /** How the second trace's functions and steps line up with those of the main one, on the right. */
 export const alignment = resource(() => {
   const [left, right] = [second.shown.value?.trace, main.shown.value?.trace];
-  if (!left || !right) return undefined;
+  if (!left || !right || second.shown.value?.withheld || second.failure.value) return undefined;
   return call("compare", { left, right }).then((functions) => ({ left, functions }));
 }).data;
 
@@ -79,6 +81,16 @@ function acrossTraces(open: OpenFunction, index: number): [Half, Half] | undefin
   ];
 }
 
+function whyIdle({ steps }: OpenFunction, before: Half, after: Half): string | undefined {
+  if (!before.moment || !after.moment) return undefined;
+  const between = steps.slice(before.moment.step, after.moment.step + 1);
+  if (between.length === 0) return "no pass ran";
+  const stopped = between.find(({ status }) => status.kind !== "ran");
+  return (
+    stopped && `${stopped.pass.id} ${stopped.status.kind === "failed" ? "failed" : "did not run"}`
+  );
+}
+
 function halves(open: OpenFunction, index: number): [Half, Half] {
   const across = acrossTraces(open, index);
   if (across) return across;
@@ -111,6 +123,7 @@ export const comparison = computed((): Comparison | undefined => {
     after,
     pair: { ...snapshots, options: { ...diffOptions.value, unified } },
     of: open.of,
+    idle: isOneSnapshot(snapshots) ? whyIdle(open, before, after) : undefined,
     subject: [open.summary.name, stepIndex.value, before.title].join("\n"),
   };
 });

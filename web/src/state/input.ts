@@ -21,5 +21,8 @@ export interface Input {
 
 export const input = signal<Input>();
 
-/** Why the last thing that the user tried to open, or to keep, could not be. */
+/** Another file, which it is compared with. */
+export const secondInput = signal<Input>();
+
+/** Why the last thing that the user tried to open could not be. */
 export const inputProblem = signal<string>();

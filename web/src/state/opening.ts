@@ -1,130 +1,109 @@
-// Opens the input that the address names, or that the user brings, and keeps edits as drafts.
+// Opens the files that the address names, or that the user brings.
 
 import { batch } from "@preact/signals";
-import { fetchLink, fetchTest } from "../api";
-import { call } from "../core/client";
-import { forgetOldDrafts, newDraftId, readDraft, saveDraft } from "../drafts";
-import { siteUrl } from "../root";
-import { type Locator, locator, navigate, readAddress, sameInput } from "./address";
+import { host } from "../host";
+import { type Locator, locator, navigate, readAddress, sameText } from "./address";
+import { explorerPage, keep } from "./editing";
 import { inputOfFile, inputOfText } from "./files";
-import { type Input, input, inputProblem } from "./input";
+import { type Input, input, inputProblem, secondInput } from "./input";
+import { completed, loadInput, loadSecondInput, withoutOtherDraft } from "./loading";
 import { messageOf } from "./resource";
-import { type View, decodeView, view } from "./view";
-
-/** A draft up to this size also goes into the address, which then works in any browser. */
-const MAX_EMBEDDED_CHARACTERS = 100_000;
-const EMBED_DELAY_MS = 400;
-/** An edit's diff is drawn before its draft is written. */
-const SAVE_DELAY_MS = 50;
-
-const explorerPage = (): string => new URL(siteUrl("explore"), location.href).pathname;
+import { type History, type View, view } from "./view";
 
 let openings = 0;
-/** The draft that edits go to. Any other is left as it is, for the history's sake. */
-let ownDraft: string | undefined;
-let embedding: number | undefined;
 
-export async function followAddress(): Promise<void> {
-  const { place, fields } = readAddress();
-  if (input.peek() && sameInput(place, locator.peek())) {
-    return navigate({ ...place, embedded: locator.peek().embedded }, fields, "replace");
-  }
-  await open(async () => {
-    const [opened, storedView] = await load(place);
-    const chosen = Object.keys(fields).length > 0 ? fields : (storedView ?? {});
-    return () => {
-      ownDraft = undefined;
-      input.value = opened;
-      navigate(place, chosen, "replace");
-    };
-  });
+export function followAddress(): Promise<void> {
+  const address = readAddress();
+  const show = (place: Locator, fields: View, first?: Input, second?: Input) => {
+    input.value = first;
+    secondInput.value = second;
+    navigate(place, fields, "replace");
+  };
+  return open(
+    async () => {
+      const [place, fields] = await completed(address.place, address.fields);
+      const [first, [second, problem]] = await Promise.all([inputAt(place), secondAt(place)]);
+      const shown = first ?? (await inputOfText("untitled", ""));
+      const checked = await withoutOtherDraft(place, shown);
+      const isBare = !first && Object.keys(fields).length === 0;
+      return () => {
+        inputProblem.value = problem;
+        show(checked, isBare ? { tab: "source" } : fields, shown, second);
+      };
+    },
+    // What was open must not stay under an address that names something else.
+    () => show(address.place, address.fields),
+  );
 }
 
-export function openFile(file: File): Promise<void> {
+async function inputAt(place: Locator): Promise<Input | undefined> {
+  const [open, here] = [input.peek(), locator.peek()];
+  const isSameFile = open && place.page === here.page && place.test === here.test;
+  if (isSameFile && sameText(place, here)) return open;
+  const loaded = await loadInput(place);
+  const isRevision = isSameFile && place.draft !== undefined && place.draft === here.draft;
+  return loaded && isRevision ? { ...loaded, identity: open.identity } : loaded;
+}
+
+/** The first file opens without it, if need be. */
+async function secondAt(place: Locator): Promise<[second?: Input, problem?: string]> {
+  const [open, here] = [secondInput.peek(), locator.peek()];
+  const isSame =
+    place.page === here.page && place.second && sameText(place.second, here.second ?? {});
+  if (open && isSame) return [open];
+  return loadSecondInput(place).then(
+    (second) => [second],
+    (error) => [undefined, `The file to compare with cannot be opened. ${messageOf(error)}`],
+  );
+}
+
+/** Goes to another address of the explorer's. Drafts that the browser would not store stay. */
+export function visit(address: string): void {
+  history.pushState(null, "", address);
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+export function openFile(file: File, history: History = "push"): Promise<void> {
   return open(async () => {
     const opened = await inputOfFile(file);
     return () => {
       input.value = opened;
-      ownDraft = undefined;
-      navigate({ page: explorerPage(), draft: newDraftId() }, {}, "push");
-      keep(file, opened);
+      secondInput.value = undefined;
+      navigate({ page: explorerPage(), ...keep(opened) }, {}, history);
     };
   });
 }
 
-export function edit(text: string): void {
-  const old = input.peek();
-  if (!old) return;
-  const edited = { ...old, text, log: old.log && new Blob([text]), edited: true, served: false };
-  batch(() => {
-    input.value = edited;
-    if (ownDraft) locator.value = { ...locator.peek(), embedded: undefined };
-    else {
-      ownDraft = newDraftId();
-      navigate(
-        { page: explorerPage(), test: old.test, draft: ownDraft },
-        view.peek().fields,
-        "push",
-      );
-    }
+/** `changes` are those to the view. */
+export function openSecondFile(file: File, changes: View): Promise<void> {
+  return open(async () => {
+    const opened = await inputOfFile(file);
+    return () => setSecondInput(opened, changes);
   });
-  const pause = new Promise((resolve) => setTimeout(resolve, SAVE_DELAY_MS));
-  keep(
-    pause.then(() => new File([text], old.name)),
-    edited,
-  );
+}
+
+export function setSecondInput(second: Input | undefined, changes: View): void {
+  batch(() => {
+    secondInput.value = second;
+    // The explorer in a file of its own has no list of drafts, so it makes none.
+    const place = {
+      ...locator.peek(),
+      second: second && host().hasServer ? keep(second) : undefined,
+    };
+    navigate(place, { ...view.peek().fields, ...changes }, "push");
+  });
 }
 
 /** `prepare` gives what to do once all is ready; a later opening overtakes it. */
-async function open(prepare: () => Promise<() => void>): Promise<void> {
+async function open(prepare: () => Promise<() => void>, onFailure?: () => void): Promise<void> {
   const ticket = ++openings;
-  try {
-    const commit = await prepare();
-    if (ticket !== openings) return;
-    batch(() => {
-      inputProblem.value = undefined;
-      commit();
-    });
-  } catch (error) {
-    if (ticket === openings) inputProblem.value = messageOf(error);
-  }
-}
-
-async function load({ page, test, draft, embedded }: Locator): Promise<[Input, View?]> {
-  const file = draft && (await readDraft(draft).catch(() => undefined));
-  if (file) return [{ ...(await inputOfFile(file)), test, edited: test !== undefined }];
-  if (embedded) {
-    const { name, text } = await call("decode_link", { fragment: embedded });
-    return [await inputOfText(name, text)];
-  }
-  if (draft) {
-    throw new Error("This address names a draft in another browser. Ask for a link from Share.");
-  }
-  if (test) {
-    const name = test.slice(test.lastIndexOf("/") + 1);
-    return [{ identity: Symbol(), name, test, served: true, text: (await fetchTest(test)).source }];
-  }
-  const shortLink = /\/s\/([^/]+)$/.exec(page)?.[1];
-  if (shortLink) {
-    const { name, source, view } = await fetchLink(shortLink);
-    return [{ ...(await inputOfText(name, source)), served: true }, decodeView(view)];
-  }
-  return [await inputOfText("untitled", ""), { tab: "source" }];
-}
-
-function keep(file: File | Promise<File>, { name, text }: Input): void {
-  const { draft } = locator.peek();
-  if (!draft) return;
-  saveDraft(draft, file, { name, text }).catch((error) => {
-    inputProblem.value = `This browser cannot keep the file, so a reload may lose it: ${messageOf(error)}`;
+  const commit = await prepare().catch((error) => () => {
+    inputProblem.value = messageOf(error);
+    onFailure?.();
   });
-  clearTimeout(embedding);
-  if (text === undefined || text.length > MAX_EMBEDDED_CHARACTERS) return;
-  embedding = setTimeout(() => void embed(name, text).catch(() => undefined), EMBED_DELAY_MS);
-}
-
-async function embed(name: string, text: string): Promise<void> {
-  const embedded = await call("encode_link", { name, text });
-  if (input.peek()?.text === text) locator.value = { ...locator.peek(), embedded };
-  await forgetOldDrafts();
+  if (ticket !== openings) return;
+  batch(() => {
+    inputProblem.value = undefined;
+    commit();
+  });
 }

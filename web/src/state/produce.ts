@@ -7,6 +7,7 @@ import type { Order } from "../core/messages";
 import type { Overview, Pick } from "../core/protocol";
 import { BUILTIN, engineTitle, loadEngines } from "./engines";
 import type { Input } from "./input";
+import { messageOf } from "./resource";
 
 /** While the user types, the server is asked only in the pauses. */
 const TYPING_PAUSE_MS = 400;
@@ -15,6 +16,8 @@ export interface Recipe {
   input: Input;
   engine?: string;
   pick: Pick;
+  /** Whether the text may go to the server. */
+  maySend: boolean;
 }
 
 export interface Product {
@@ -23,7 +26,14 @@ export interface Product {
   overview: Overview;
   /** The engine that ran. A log has none. */
   engine?: string;
+  /** The engine that would have run instead, if the text could go to the server. */
+  withheld?: string;
+  /** Why the built-in engine was passed over for this one. */
+  obstacle?: string;
 }
+
+/** The server's LLVM gave no result, where the built-in engine still might. */
+export class ServerFailure extends Error {}
 
 export interface Progress {
   label: string;
@@ -48,7 +58,9 @@ export async function produce(
   async function runOnServer(engine: string): Promise<Product> {
     report({ label: `Running ${engineTitle(engine)} on the server`, slow: true });
     if (edited) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
-    const json = await exploreOnServer({ ...request, engine, test }, signal);
+    const json = await exploreOnServer({ ...request, engine, test }, signal).catch((error) => {
+      throw new ServerFailure(`${engineTitle(engine)} did not run. ${messageOf(error)}`);
+    });
     return open((trace) => callOrder("adopt", { trace, json }), engine);
   }
 
@@ -59,7 +71,8 @@ export async function produce(
     onProgress(0);
     return open((trace) => ({ kind: "log", trace, file: log }), undefined, { onProgress });
   }
-  if (recipe.engine && recipe.engine !== BUILTIN) return runOnServer(recipe.engine);
+  const chosen = recipe.engine === BUILTIN ? undefined : recipe.engine;
+  if (chosen && recipe.maySend) return runOnServer(chosen);
 
   report({ label: "Running the passes" });
   const json =
@@ -72,11 +85,13 @@ export async function produce(
     BUILTIN,
   );
   if (json) loadCoreOnFirstTouch();
-  const tool = recipe.engine ? undefined : missingTool(builtin);
-  const llvm = tool && (await loadEngines()).find(({ tools }) => tools.includes(tool));
+  if (chosen) return { ...builtin, withheld: chosen };
+  const need = recipe.engine ? undefined : needOfLlvm(builtin);
+  const llvm = need && (await loadEngines()).find(({ tools }) => tools.includes(need.tool));
   if (!llvm) return builtin;
+  if (!recipe.maySend) return { ...builtin, withheld: llvm.id };
   closeTrace(builtin.trace);
-  return runOnServer(llvm.id);
+  return { ...(await runOnServer(llvm.id)), obstacle: need.obstacle };
 }
 
 /** Hovers and edits need the core. Someone who only looks never loads it. */
@@ -85,9 +100,26 @@ function loadCoreOnFirstTouch(): void {
   for (const event of ["pointermove", "keydown"]) addEventListener(event, load, { once: true });
 }
 
-/** The program of LLVM's that could serve where the built-in engine ran no pass. */
-function missingTool({ overview }: Product): string | undefined {
-  if (overview.functions.some(({ steps }) => steps > 0)) return undefined;
-  if (overview.format === "c") return "clang";
-  return overview.notices.some(({ id }) => id === "not-built-in") ? "llc" : undefined;
+/** The program of LLVM's that could serve where the built-in engine could not do what was asked. */
+function needOfLlvm({
+  overview,
+  recipe,
+}: Product): { tool: string; obstacle?: string } | undefined {
+  const { format, notices, functions, test, run } = overview;
+  if (format === "c") return { tool: "clang" };
+  const notice = (id: string) => notices.find((each) => each.id === id);
+  const missing = notice("not-built-in");
+  if (missing) return { tool: "llc", obstacle: missing.message };
+
+  // Our own code generator is there to be looked at, though its output is not LLVM's.
+  const isOwnResult = notice("not-llvms") && functions.some(({ steps }) => steps > 0);
+  const { pick } = recipe;
+  if (isOwnResult || pick.kind === "command") return undefined;
+  const followed = pick.kind === "runLine" ? pick.index : run;
+  for (const { index, status } of test?.runs ?? []) {
+    if (status.kind === "unsupported" && index === (followed ?? index)) {
+      return { tool: "llc", obstacle: `RUN line ${index + 1} is unsupported: ${status.cause}.` };
+    }
+  }
+  return undefined;
 }

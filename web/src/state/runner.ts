@@ -1,6 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import { closeTrace } from "../core/client";
-import { type Product, type Progress, type Recipe, produce } from "./produce";
+import { type Product, type Progress, type Recipe, ServerFailure, produce } from "./produce";
 import { messageOf } from "./resource";
 
 const QUICK_RUN_MS = 100;
@@ -25,8 +25,10 @@ export class Runner {
   /** The result for the text as it is now. It differs from `shown` while that text is broken. */
   readonly latest = signal<Product>();
   readonly progress = signal<Progress>();
-  readonly failure = signal<{ message: string; recipe: Recipe }>();
+  readonly failure = signal<{ message: string; recipe: Recipe; onServer: boolean }>();
 
+  private wanted?: Recipe;
+  /** The wanted recipe, until its run starts. */
   private next?: Recipe;
   private running?: AbortController;
   private announcing?: number;
@@ -34,8 +36,9 @@ export class Runner {
   private retired?: number;
 
   request(recipe: Recipe | undefined): void {
-    this.next = recipe;
+    this.wanted = this.next = recipe;
     if (this.progress.peek()?.slow) this.running?.abort();
+    this.failure.value = undefined;
     if (this.shown.peek()?.recipe.input.identity !== recipe?.input.identity) this.show(undefined);
     if (!this.running) void this.drain();
   }
@@ -52,7 +55,9 @@ export class Runner {
         this.accept(await produce(recipe, signal, (now) => this.announce(now)));
       } catch (error) {
         const message = signal.aborted ? "Cancelled." : messageOf(error);
-        if (!this.next) this.failure.value = { message, recipe };
+        const onServer = error instanceof ServerFailure;
+        if (recipe === this.wanted && !this.next)
+          this.failure.value = { message, recipe, onServer };
       }
       clearTimeout(this.announcing);
     }
@@ -68,7 +73,7 @@ export class Runner {
 
   private accept(fresh: Product): void {
     const shown = this.shown.peek();
-    const overtaken = this.next && this.next.input.identity !== fresh.recipe.input.identity;
+    const overtaken = this.wanted?.input.identity !== fresh.recipe.input.identity;
     if (overtaken) return closeTrace(fresh.trace);
     if (!shown || !brokeByEditing(shown, fresh)) return this.show(fresh);
     closeTrace(fresh.trace);
@@ -78,9 +83,6 @@ export class Runner {
   private show(product: Product | undefined): void {
     if (this.retired) closeTrace(this.retired);
     this.retired = this.shown.peek()?.trace;
-    batch(() => {
-      this.shown.value = this.latest.value = product;
-      this.failure.value = undefined;
-    });
+    batch(() => (this.shown.value = this.latest.value = product));
   }
 }

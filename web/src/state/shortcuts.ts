@@ -2,16 +2,19 @@
 
 import { effect, signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { browserStore } from "../storage";
 
 const STORAGE_KEY = "passlens.shortcuts";
 
 /** Speech input and screen readers can trigger single keys by accident, so they can be turned off. */
-export const shortcutsEnabled = signal(localStorage.getItem(STORAGE_KEY) !== "off");
-effect(() => localStorage.setItem(STORAGE_KEY, shortcutsEnabled.value ? "on" : "off"));
+export const shortcutsEnabled = signal(browserStore.get(STORAGE_KEY) !== "off");
+effect(() => void browserStore.set(STORAGE_KEY, shortcutsEnabled.value ? "on" : "off"));
 
+/** Whether a field or a dialog has the keyboard. */
 export function isTyping({ target }: Event): boolean {
   const fields = "textarea, select, [contenteditable], input:not([type=checkbox], [type=range])";
-  return target instanceof Element && target.closest(`dialog, ${fields}`) !== null;
+  const isInField = target instanceof Element && target.closest(fields) !== null;
+  return isInField || document.querySelector("dialog[open]") !== null;
 }
 
 export function useShortcuts(actions: Record<string, () => void>): void {

@@ -8,6 +8,8 @@ const MARKS = {
   passed: ["✓", "good", "passed"],
   failed: ["✗", "bad", "failed"],
   skipped: ["–", "soft", "not checked"],
+  differs: ["≠", "warn", "differs"],
+  notRun: ["–", "soft", "not run"],
   changed: ["●", "accent", "changed"],
   unchanged: ["○", "soft", "unchanged"],
 } as const;

@@ -93,19 +93,21 @@ export function Stepper({ at, total, unit, onSeek }: StepperProps): VNode {
   );
 }
 
+/** Handles the change of a file input, so that the same file can be chosen again. */
+export function takeFile(onFile: (file: File) => void): (event: Event) => void {
+  return ({ currentTarget }) => {
+    const picker = currentTarget as HTMLInputElement;
+    const file = picker.files?.[0];
+    if (file) onFile(file);
+    picker.value = "";
+  };
+}
+
 export function FileButton(props: { onFile: (file: File) => void; children: string }): VNode {
   return (
     <label class="button file-button">
       {props.children}
-      <input
-        type="file"
-        class="visually-hidden"
-        onChange={({ currentTarget }) => {
-          const file = currentTarget.files?.[0];
-          if (file) props.onFile(file);
-          currentTarget.value = "";
-        }}
-      />
+      <input type="file" class="visually-hidden" onChange={takeFile(props.onFile)} />
     </label>
   );
 }

@@ -14,8 +14,11 @@ export async function launch(serverOptions) {
   const server = await startServer(serverOptions);
   const browser = await chromium.launch({ executablePath: available["a Chromium"] });
 
-  /** What goes wrong in the page, and any request that leaves the host, is added to `faults`. */
-  async function newProfile(faults = [], options = {}) {
+  /**
+   * What goes wrong in the page, and any request that leaves the host, is added to `faults`.
+   * With a `site`, the browser believes the server to be at that address.
+   */
+  async function newProfile(faults = [], { site = server.url, ...options } = {}) {
     const context = await browser.newContext({ ...PROFILE, ...options });
     context.setDefaultTimeout(PATIENCE_MS);
     context.on("weberror", (error) => faults.push(error.error().stack));
@@ -25,9 +28,22 @@ export async function launch(serverOptions) {
     });
     context.on("request", (request) => {
       const url = request.url();
-      if (/^https?:/.test(url) && !url.startsWith(server.url)) faults.push(`request to ${url}`);
+      if (/^https?:/.test(url) && !url.startsWith(site)) faults.push(`request to ${url}`);
     });
-    return new Explorer(await context.newPage(), server.url);
+    if (site !== server.url) await context.route(`${site}**`, (route) => relay(route, site));
+    return new Explorer(await context.newPage(), site);
+  }
+
+  async function relay(route, site) {
+    const url = route.request().url().replace(site, server.url);
+    const headers = { ...route.request().headers(), origin: new URL(server.url).origin };
+    await route
+      .fetch({ url, headers })
+      .then(
+        (response) => route.fulfill({ response }),
+        () => route.abort(),
+      )
+      .catch(() => undefined);
   }
 
   async function stop() {
@@ -57,7 +73,8 @@ export function browserTests(serverOptions) {
         assert.deepEqual(faults, []);
       } catch (error) {
         await mkdir("test-results", { recursive: true });
-        await explorer.page.screenshot({ path: `test-results/${name.replace(/\W+/g, "-")}.png` });
+        const path = `test-results/${name.replace(/\W+/g, "-")}.png`;
+        if (!explorer.page.isClosed()) await explorer.page.screenshot({ path });
         throw faults.length > 0 ? new Error(faults.join("\n"), { cause: error }) : error;
       } finally {
         await Promise.all(browser.contexts().map((context) => context.close()));

@@ -129,6 +129,32 @@ export class Explorer {
     await this.page.keyboard.insertText(replacement);
   }
 
+  /** Types at the start of the source. */
+  async prepend(text) {
+    await this.page.getByRole("textbox", { name: "Source" }).press("Control+Home");
+    await this.page.keyboard.type(text);
+  }
+
+  /** Waits until the source starts with this line. */
+  async seesFirstLine(text) {
+    await this.tab("Source");
+    await eventually(async () => {
+      await this.page.getByRole("textbox", { name: "Source" }).press("Control+Home");
+      assert.equal((await this.texts(".cm-line"))[0], text);
+    });
+  }
+
+  async runCommand(line) {
+    await this.page.getByLabel("Command", { exact: true }).fill(line);
+    await this.press("Enter");
+  }
+
+  async compareWithFile({ name, text }) {
+    await this.button("Compare").click();
+    const file = { name, mimeType: "text/plain", buffer: Buffer.from(text) };
+    await this.page.getByLabel("Choose a file").setInputFiles(file);
+  }
+
   /** Starts a worker beside the page's own, and makes each `[method, params]` call in turn. */
   callCore(calls) {
     return this.page.evaluate(async (calls) => {

@@ -72,3 +72,14 @@ export function llcLog(flags = []) {
   const options = { input: SUM_IR, encoding: "utf8", maxBuffer: 1 << 28 };
   return spawnSync(available.llc, args, options).stderr;
 }
+
+/** The built-in engine lacks its pass. */
+export const NOT_BUILT_IN = {
+  name: "combine.ll",
+  text: `; RUN: opt -S -passes=instcombine %s
+define i32 @f(i32 %a) {
+  %x = add i32 %a, 0
+  ret i32 %x
+}
+`,
+};

@@ -27,7 +27,7 @@ use crate::{ServeArgs, api, limits, pages};
 
 pub fn router(app: Arc<App>, args: &ServeArgs, is_loopback: bool) -> Router {
     let front = Arc::new(front::Front::new(args, is_loopback));
-    let routes = pages::routes()
+    let routes = pages::routes(args)
         .nest(api::ROOT, api::routes())
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
         .layer(DefaultBodyLimit::max(limits::BODY_BYTES))

@@ -13,20 +13,21 @@ mod widgets;
 use std::sync::Arc;
 
 use askama::Template;
-use axum::Router;
 use axum::http::{HeaderMap, header};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
+use axum::{Extension, Router};
 
 pub use site::Site;
 
+use crate::ServeArgs;
 use crate::app::{App, Shared};
 use crate::http::Problem;
 use axum::extract::State;
 
 type Page = Result<Html<String>, Problem>;
 
-pub fn routes() -> Router<Arc<App>> {
+pub fn routes(args: &ServeArgs) -> Router<Arc<App>> {
     Router::new()
         .route("/", get(home::home))
         .route("/explore", get(explorer::explorer))
@@ -39,6 +40,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/tests/{*folder}", get(test_list::in_folder))
         .route("/passes", get(passes::passes))
         .route("/passes/{*pass}", get(test_list::of_pass))
+        .layer(Extension(explorer::Proxy::new(args)))
 }
 
 fn draw(page: &impl Template) -> Page {
