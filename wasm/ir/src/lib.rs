@@ -1,5 +1,6 @@
 //! LLVM IR from 3.9 to 22: a typed model, with its reader, printer, verifier and upgrader.
 
+mod as_opt;
 mod builder;
 mod explain;
 mod fold;
@@ -13,6 +14,7 @@ mod read;
 mod upgrade;
 mod verify;
 
+pub use as_opt::{difference_from_opt, print_as_opt};
 pub use builder::Builder;
 pub use explain::explain;
 pub use fold::fold;
@@ -23,4 +25,4 @@ pub use passlens_trace::InstId;
 pub use print::{Printer, constant_text, print, print_embedded, snapshot, type_text};
 pub use read::{read, read_constant};
 pub use upgrade::upgrade;
-pub use verify::verify;
+pub use verify::{unchecked, verify, verify_module};

@@ -96,6 +96,7 @@ impl Module {
         let all = set.iter().flat_map(|&set| &self.ir.attributes[set].0);
         let pairs = all.map(|attribute| match attribute {
             ir::Attribute::Text { key, value } => (key.clone(), value.clone()),
+            ir::Attribute::Unknown(text) => (text.clone(), String::new()),
             ir::Attribute::Int(word, number) => ((*word).to_owned(), number.to_string()),
             ir::Attribute::Detailed(word, detail) => ((*word).to_owned(), detail.clone()),
             ir::Attribute::Flag(word) | ir::Attribute::Type(word, _) => {

@@ -1,7 +1,8 @@
 //! `opt`.
 
 use passlens_ir::{self as ir, Attribute, Function, Module};
-use passlens_pass::{Context, Pass, Run};
+use passlens_pass::{Context, Pass, Refusal, Run};
+use passlens_source::Severity;
 use passlens_target::{Subtarget, Target};
 use passlens_trace::StepStatus;
 
@@ -26,10 +27,32 @@ impl Driver<'_> {
         }
         record_processor(call, &mut module);
         let passes = self.find_passes(&ids, module.triple().and_then(Target::from_triple));
+        self.run.inexact = ir::difference_from_opt(&module);
         self.for_each_function(&mut module, |driver, module, function, subtarget| {
             driver.run_on_ir_function(&passes, module, function, subtarget);
         });
-        self.run.output = ir::print(&module);
+        self.run.output = ir::print_as_opt(module, call.input().unwrap_or("<stdin>"));
+    }
+
+    /// Whether the command is there to verify, and does not merely do so on the way.
+    fn asks_to_verify(&self) -> bool {
+        let call = self.call;
+        call.named_passes().contains(&"verify") || call.is_on("verify") || call.is_on("verify-each")
+    }
+
+    fn verify_input(&mut self, module: &Module) {
+        let (call, is_asked) = (self.call, self.asks_to_verify());
+        let comes_first = call.named_passes().first() == Some(&"verify") || call.is_on("verify");
+        if !call.is_on("disable-verify") || comes_first {
+            let of_old_text = if is_asked { Severity::Error } else { Severity::Warning };
+            self.run.diagnostics.extend(ir::verify_module(module, of_old_text));
+        }
+        if is_asked
+            && !self.run.has_errors()
+            && let Some(what) = ir::unchecked(module)
+        {
+            self.give_up(format!("the built-in verifier does not know the rules for {what}"));
+        }
     }
 
     pub(super) fn read_module(&mut self, text: &str) -> Option<Module> {
@@ -41,9 +64,8 @@ impl Driver<'_> {
         if let Some(triple) = self.call.triple(module.triple()) {
             module.set_triple(&triple);
         }
-        if !self.run.has_errors() && !self.call.is_on("disable-verify") {
-            let faults = module.functions.iter().flat_map(|function| ir::verify(&module, function));
-            self.run.diagnostics.extend(faults);
+        if !self.run.has_errors() {
+            self.verify_input(&module);
         }
         self.recorder.set_triple(module.triple());
         Some(module)
@@ -78,14 +100,25 @@ impl Driver<'_> {
         function: &mut Function,
         subtarget: Option<&Subtarget>,
     ) -> bool {
+        let verifies = self.asks_to_verify();
         passes.iter().all(|pass| {
-            let Run::Ir(run) = pass.run else { return true };
             let mut context =
                 Context { subtarget, options: self.call.options(), report: self.recorder.report() };
-            let is_skipped =
-                skips(pass, module.attributes_of(function).has("optnone"), &mut context);
-            let outcome = if is_skipped { Ok(()) } else { run(module, function, &mut context) };
-            let status = self.status(pass, &function.name, outcome);
+            let is_optnone = module.attributes_of(function).has("optnone");
+            let outcome = match pass.run {
+                Run::Ir(_) if skips(pass, is_optnone, &mut context) => Ok(()),
+                Run::Ir(run) => run(module, function, &mut context),
+                // Selection has to understand all of a function.
+                Run::Select(_) => match module.unknown_in(function) {
+                    Some(unknown) => Err(Refusal(format!("the meaning of {unknown} is not known"))),
+                    None => return true,
+                },
+                _ => return true,
+            };
+            let mut status = self.status(pass, &function.name, outcome);
+            if verifies && status == StepStatus::Ran {
+                status = self.blame(pass, &function.name, ir::verify(module, function));
+            }
             let has_run = status == StepStatus::Ran;
             let result = || (ir::snapshot(module, function), function.take_origins());
             self.recorder.step(pass, status, context.report, result);

@@ -82,6 +82,7 @@ impl<'a> Decoder<'a> {
 
     /// An error names what has no semantics.
     pub fn instruction(&mut self, inst: &Inst) -> Result<Instruction, String> {
+        self.module.unknown_in_inst(self.function, inst).map_or(Ok(()), Err)?;
         let (mut name, mut values) = (inst.op.keyword().to_owned(), inst.op.operands().to_vec());
         let mut promise = Promise::of_metadata(inst);
         let semantics = match &inst.op {

@@ -68,6 +68,10 @@ impl Program {
         let (labels, mut names) = labels_and_parameters(&module, &module.functions[0]);
         passlens_ir::modernize(&mut module);
         let function = module.functions.swap_remove(0);
+        // A snapshot lacks the attribute groups, which the module's own text has.
+        let original = source::original(surroundings, &function.name);
+        let in_groups = || source::unknown_in_groups(&surroundings.module, original?);
+        module.unknown_in_header(function.global).or_else(in_groups).map_or(Ok(()), Err)?;
         let text: Vec<&str> = stage.snapshot.text.lines().collect();
 
         let mut decoder = Decoder::new(surroundings, &module, &function);

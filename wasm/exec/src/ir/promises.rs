@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use passlens_ir::{Attribute, Attributes, Inst, TypeId};
+use passlens_ir::{Attribute, Attributes, FLOAT_CLASSES, Inst, TypeId};
 
 use super::decode::Decoder;
 use super::floats::class;
@@ -12,25 +12,6 @@ use super::step::Frame;
 use crate::Bits;
 use crate::lanes::Lane;
 
-/// The words of `nofpclass`, as masks of `llvm.is.fpclass`.
-const CLASSES: [(&str, u32); 16] = [
-    ("all", 0x3ff),
-    ("nan", 0x3),
-    ("snan", 0x1),
-    ("qnan", 0x2),
-    ("inf", 0x204),
-    ("ninf", 0x4),
-    ("pinf", 0x200),
-    ("norm", 0x108),
-    ("nnorm", 0x8),
-    ("pnorm", 0x100),
-    ("sub", 0x90),
-    ("nsub", 0x10),
-    ("psub", 0x80),
-    ("zero", 0x60),
-    ("nzero", 0x20),
-    ("pzero", 0x40),
-];
 /// Of a `dereferenceable` argument, no more bytes count as read.
 const MOST_READABLE: u64 = 1 << 12;
 
@@ -59,7 +40,7 @@ impl Promise {
                 }
                 Attribute::Detailed("nofpclass", text) => {
                     let named =
-                        CLASSES.iter().filter(|it| text.split(' ').any(|word| word == it.0));
+                        FLOAT_CLASSES.iter().filter(|it| text.split(' ').any(|word| word == it.0));
                     promise.excluded_classes = named.fold(0, |mask, it| mask | it.1);
                 }
                 _ => {}

@@ -36,6 +36,14 @@ pub fn original<'a>(surroundings: &'a Surroundings, name: &str) -> Option<&'a Fu
     Some(&surroundings.module.functions[*surroundings.index.functions.get(name)?])
 }
 
+/// Names an attribute of a function, of one of its calls or of a callee that LLVM 22 does not have.
+pub fn unknown_in_groups(module: &Module, function: &Function) -> Option<String> {
+    let mut calls = function.insts().filter_map(|id| function[id].op.as_call());
+    module
+        .unknown_in_header(function.global)
+        .or_else(|| calls.find_map(|it| module.unknown_in_call(it)))
+}
+
 /// A module that has at least one function.
 pub fn read(surroundings: &Surroundings, snapshot: &str) -> Result<Module, String> {
     // All that is added comes last, so that lines keep their numbers.

@@ -162,3 +162,13 @@ fn values_have_the_names_of_the_snapshot_and_show_their_mask() {
     let active: Vec<_> = moment.values[2].lanes.iter().map(|lane| lane.active).collect();
     assert_eq!(active, [true, true, true, false]);
 }
+
+#[test]
+fn a_run_declines_what_it_does_not_understand() {
+    let plain = function("", "ret i8 0");
+    let grouped = plain.replace("() {", "() #0 {");
+    let module = format!("{grouped}attributes #0 = {{ denormal_fpenv(dynamic) }}");
+    let refusal = pair(&Surroundings::new(Some(ARM), &module), [&grouped; 2]).err().unwrap();
+    assert!(refusal.contains("`denormal_fpenv(dynamic)`"), "{refusal}");
+    assert!(outcome_in(ARM, "", "%a = add shiny i8 1, 2; ret i8 %a").contains("the flag `shiny`"));
+}

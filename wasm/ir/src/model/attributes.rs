@@ -24,6 +24,8 @@ pub enum Attribute {
     Int(&'static str, u64),
     /// `memory(argmem: read)`, with the text between its parentheses.
     Detailed(&'static str, String),
+    /// One that LLVM 22 does not have, or not with these details, as written.
+    Unknown(String),
     /// `"key"="value"`.
     Text { key: String, value: String },
 }
@@ -45,16 +47,17 @@ impl Attribute {
     fn rank(&self) -> (usize, &str) {
         match self {
             Self::Text { key, .. } => (usize::MAX, key),
+            Self::Unknown(text) => (usize::MAX - 1, text.split('(').next().unwrap_or(text)),
             _ => (self.keyword().and_then(attribute_form).map_or(0, |(rank, ..)| rank), ""),
         }
     }
 
-    /// The keyword; a string attribute has none.
+    /// The keyword; a string attribute and an unknown one have none.
     pub fn keyword(&self) -> Option<&'static str> {
         match *self {
             Self::Flag(word) | Self::Type(word, _) | Self::Int(word, _) => Some(word),
             Self::Detailed(word, _) => Some(word),
-            Self::Text { .. } => None,
+            Self::Unknown(_) | Self::Text { .. } => None,
         }
     }
 }
@@ -71,6 +74,11 @@ impl Attributes {
     /// The number of `align` and the like.
     pub fn int(&self, keyword: &str) -> Option<u64> {
         if let Attribute::Int(_, value) = self.get(keyword)? { Some(*value) } else { None }
+    }
+
+    /// What stands between the parentheses of `memory` and the like.
+    pub fn details(&self, keyword: &str) -> Option<&str> {
+        if let Attribute::Detailed(_, text) = self.get(keyword)? { Some(text) } else { None }
     }
 
     /// The value of a string attribute, such as `"target-features"`.
@@ -95,6 +103,11 @@ impl Default for AttributeSets {
 }
 
 impl AttributeSets {
+    /// Every attribute that the module has had.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Attribute> {
+        self.interner.all().iter().flat_map(|set| &set.0)
+    }
+
     /// Of two attributes of one kind, the later holds.
     pub fn intern(&mut self, mut set: Attributes) -> AttrsId {
         set.0.reverse();

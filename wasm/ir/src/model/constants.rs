@@ -12,8 +12,9 @@ pub struct ConstId(Interned);
 pub enum Constant {
     /// An integer, zero-extended from its width.
     Int(u128),
-    /// An integer wider than 128 bits that is negative or too large for `Int`, as written.
-    WideInt(String),
+    /// A number whose bits are not worked out, as written: an integer wider than 128 bits that is
+    /// negative or too large for `Int`, or a decimal of a float type wider than `double`.
+    Written(String),
     /// The bits of a float, in the format of its own type.
     Float(u128),
     /// `null`, `none` or `zeroinitializer`. Never a scalar number.
@@ -72,6 +73,11 @@ impl Constants {
         self.0.get(id.0).0
     }
 
+    /// Every constant that the module has had.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Constant> {
+        self.0.all().iter().map(|(_, constant)| constant)
+    }
+
     /// Whether all bits are zero.
     pub fn is_zero(&self, id: ConstId) -> bool {
         matches!(self[id], Constant::Zero | Constant::Int(0) | Constant::Float(0))
@@ -123,7 +129,9 @@ impl Module {
         match (constant, &self.types[ty]) {
             (Constant::Zero, Type::Int(_)) => Constant::Int(0),
             (Constant::Zero, Type::Float(_)) => Constant::Float(0),
-            (Constant::Int(value), Type::Int(bits)) => Constant::Int(truncate(value, *bits)),
+            (Constant::Int(value), Type::Int(bits) | Type::Byte(bits)) => {
+                Constant::Int(truncate(value, *bits))
+            }
             (Constant::Bytes(bytes), _) if bytes.iter().all(|&byte| byte == 0) => Constant::Zero,
             (Constant::Splat(lane), _) => self.uniform(&[lane]).unwrap_or(Constant::Splat(lane)),
             (Constant::Aggregate(parts), shape) => {

@@ -79,6 +79,11 @@ pub struct Function {
 }
 
 impl Block {
+    /// As the input has it.
+    pub(crate) fn label(&self) -> Option<Name> {
+        self.name.clone().map(Name::Text).or(self.written_number.map(Name::Number))
+    }
+
     pub(crate) fn labelled(label: Name) -> Self {
         match label {
             Name::Text(text) => Self { name: Some(text), ..Self::default() },

@@ -1,6 +1,7 @@
 //! Global variables, aliases, and the headers of functions.
 
 use cranelift_entity::entity_impl;
+use passlens_source::Location;
 
 use super::{Attachment, AttrsId, ConstId, Name, TypeId};
 
@@ -21,6 +22,8 @@ pub struct Global {
     pub properties: Vec<Property>,
     pub attributes: AttrsId,
     pub metadata: Vec<Attachment>,
+    /// Where the input names it in its definition.
+    pub location: Option<Location>,
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +62,8 @@ pub enum Property {
     /// `personality ptr @f`, `prefix i32 1`.
     Constant(&'static str, ConstId),
     Comdat(Name),
+    /// One that LLVM 22 does not have, as written: `prefalign(16)`.
+    Unknown(String),
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +84,7 @@ impl Global {
             properties: vec![],
             attributes: AttrsId::NONE,
             metadata: vec![],
+            location: None,
         }
     }
 

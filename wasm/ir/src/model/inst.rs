@@ -32,7 +32,7 @@ pub struct Inst {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u32 {
+    pub struct Flags: u64 {
         const INBOUNDS = 1;
         const NUSW = 1 << 1;
         const NUW = 1 << 2;
@@ -53,10 +53,24 @@ bitflags! {
         const VOLATILE = 1 << 16;
         const INALLOCA = 1 << 17;
         const SWIFTERROR = 1 << 18;
+        /// A bit for each word in the module's list of unknown flags.
+        const UNKNOWN = !0 << Flags::FIRST_UNKNOWN;
     }
 }
 
 impl Flags {
+    const FIRST_UNKNOWN: usize = 24;
+    pub(crate) const MOST_UNKNOWN: usize = 64 - Self::FIRST_UNKNOWN;
+
+    pub(crate) fn unknown(index: usize) -> Option<Self> {
+        let bit = || Self::from_bits_retain(1 << (Self::FIRST_UNKNOWN + index));
+        (index < Self::MOST_UNKNOWN).then(bit)
+    }
+
+    pub(crate) fn named(word: &str) -> Option<Self> {
+        Self::KEYWORDS.iter().find(|(keyword, _)| *keyword == word).map(|(_, flag)| *flag)
+    }
+
     /// In the order that they are printed.
     pub(crate) const KEYWORDS: [(&str, Self); 20] = [
         ("fast", Self::FAST),

@@ -58,6 +58,10 @@ impl<T: Clone + Eq + Hash> Interner<T> {
         Interned { meaning, spelling }
     }
 
+    pub fn all(&self) -> &[T] {
+        &self.values
+    }
+
     pub fn get(&self, id: Interned) -> &T {
         &self.values[id.spelling as usize]
     }

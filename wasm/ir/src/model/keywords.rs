@@ -69,6 +69,7 @@ keywords!(AtomicOp {
     Max = "max", Min = "min", UMax = "umax", UMin = "umin", FAdd = "fadd", FSub = "fsub",
     FMax = "fmax", FMin = "fmin", FMaximum = "fmaximum", FMinimum = "fminimum",
     UIncWrap = "uinc_wrap", UDecWrap = "udec_wrap", USubCond = "usub_cond", USubSat = "usub_sat",
+    FMaximumNum = "fmaximumnum", FMinimumNum = "fminimumnum",
 });
 
 keywords!(Tail { May = "tail", Must = "musttail", Never = "notail" });

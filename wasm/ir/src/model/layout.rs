@@ -22,6 +22,8 @@ pub struct DataLayout {
     pub global_space: u32,
     /// The input names a target whose layout we do not know, and states none.
     pub is_guess: bool,
+    /// `ve`, of LLVM 23: a vector that is not listed aligns like its element.
+    pub(crate) aligns_vectors_by_element: bool,
     /// By the letter of the kind of type (`i`, `f`, `v`, `a`), then width.
     alignments: BTreeMap<(u8, u64), Alignment>,
     /// Width and alignment, by address space.
@@ -50,6 +52,7 @@ impl Default for DataLayout {
             alloca_space: 0,
             global_space: 0,
             is_guess: false,
+            aligns_vectors_by_element: false,
             alignments: natural.into_iter().chain(others).collect(),
             pointers: [(0, (64, pair(8, 8)))].into(),
             structs: Arc::default(),
@@ -74,7 +77,7 @@ impl DataLayout {
         let (letter, rest) = (part.as_bytes()[0], part.get(1..)?);
         let numbers = || -> Option<Vec<u32>> {
             // An address space may be marked, as in `pu1`, or named, as in `p1(global)`.
-            let first = rest.trim_start_matches(['u', 'e']).split(['(', ':']).next()?;
+            let first = rest.trim_start_matches(['u', 'e', 'z']).split(['(', ':']).next()?;
             let first = if first.is_empty() { "0" } else { first };
             [first].into_iter().chain(rest.split(':').skip(1)).map(|n| n.parse().ok()).collect()
         };
@@ -84,6 +87,9 @@ impl DataLayout {
             let abi = bytes(*bits.first()?)?;
             Some(Alignment { abi, preferred: bits.get(1).map_or(Some(abi), |&bits| bytes(bits))? })
         };
+        if b"PAGp".contains(&letter) && numbers()?[0] >= 1 << 24 {
+            return None;
+        }
         match letter {
             b'e' | b'E' => self.big_endian = letter == b'E',
             b'S' => self.stack_align = Some(u64::from(numbers()?[0] / 8)).filter(|&n| n != 0),
@@ -95,6 +101,7 @@ impl DataLayout {
                 let bits = *numbers.get(1).filter(|&&bits| bits != 0)?;
                 self.pointers.insert(numbers[0], (bits, alignment(&numbers[2..])?));
             }
+            b'v' if rest == "e" => self.aligns_vectors_by_element = true,
             b'i' | b'f' | b'v' | b'a' => {
                 let numbers = numbers()?;
                 self.alignments.insert((letter, numbers[0].into()), alignment(&numbers[1..])?);
@@ -133,7 +140,7 @@ impl Module {
     /// The bits that a value has: 1 for `i1`, 4 for `<4 x i1>`.
     pub fn bits_of(&self, ty: TypeId) -> Option<u64> {
         match self.types[ty] {
-            Type::Int(bits) => Some(bits.into()),
+            Type::Int(bits) | Type::Byte(bits) => Some(bits.into()),
             Type::Float(kind) => Some(kind.bits().into()),
             Type::Ptr { space } => Some(self.layout.pointer_bits(space).into()),
             Type::Vector { len, element, scalable: false } => {
@@ -165,15 +172,26 @@ impl Module {
 
     fn alignments(&self, ty: TypeId) -> Option<Alignment> {
         Some(match self.types[ty] {
-            Type::Int(bits) => self.layout.integer(bits.into()),
+            Type::Int(bits) | Type::Byte(bits) => self.layout.integer(bits.into()),
             Type::Float(kind) => self.layout.listed_or_natural(b'f', kind.bits().into()),
             Type::Ptr { space } => self.layout.pointer(space).1,
             Type::Vector { len, element, .. } => {
-                self.layout.listed_or_natural(b'v', self.bits_of(element)? * u64::from(len))
+                let bits = self.bits_of(element)? * u64::from(len);
+                let is_listed = self.layout.alignments.contains_key(&(b'v', bits));
+                if self.layout.aligns_vectors_by_element && !is_listed {
+                    self.alignments(element)?
+                } else {
+                    self.layout.listed_or_natural(b'v', bits)
+                }
             }
             Type::Array { element, .. } => self.alignments(element)?,
             _ => {
-                let own = self.struct_layout(ty)?.align;
+                // A struct of scalable vectors has no layout, but all its fields are alike.
+                let of_scalable = || {
+                    let first = *self.types.as_struct(ty)?.fields.first()?;
+                    self.types.shape(first).and_then(|_| self.align_of(first))
+                };
+                let own = self.struct_layout(ty).map(|it| it.align).or_else(of_scalable)?;
                 let least = self.layout.listed_or_natural(b'a', 0);
                 let abi = if self.types.as_struct(ty)?.packed { 1 } else { own.max(least.abi) };
                 Alignment { abi, preferred: own.max(least.preferred) }

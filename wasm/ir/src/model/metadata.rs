@@ -60,6 +60,15 @@ impl Node {
         Some(&field.value)
     }
 
+    /// Whether it names a value of a function, at any depth of the nodes written inside it.
+    pub(crate) fn has_local_value(&self) -> bool {
+        self.values().any(|metadata| match metadata {
+            Metadata::Value(value) => value.as_const().is_none(),
+            Metadata::Node(node) => node.has_local_value(),
+            _ => false,
+        })
+    }
+
     pub fn values(&self) -> impl DoubleEndedIterator<Item = &Metadata> {
         self.fields.iter().map(|field| &field.value)
     }

@@ -1,8 +1,10 @@
 //! The typed model. Old spellings end at the reader: everything here has one form.
 
+mod attribute_details;
 mod attribute_names;
 mod attributes;
 mod constants;
+mod conventions;
 pub mod float;
 mod function;
 mod global;
@@ -12,15 +14,20 @@ mod keywords;
 mod layout;
 mod metadata;
 mod module;
+mod node_fields;
 mod text;
 mod triples;
 mod types;
 mod typing;
+mod unknown;
 mod uses;
 
+pub use attribute_details::FLOAT_CLASSES;
+pub(crate) use attribute_details::canonical_details;
 pub(crate) use attribute_names::{AttributeForm, OLD_MEMORY_ATTRIBUTES, attribute_form};
 pub use attributes::{Attribute, AttributeSets, Attributes, AttrsId};
 pub use constants::{ConstId, Constant, Constants, Expr, InlineAsm, sign_extend, truncate};
+pub(crate) use conventions::convention_name;
 pub use function::{Block, BlockId, Function, Param, Position};
 pub use global::{Comdat, Global, GlobalId, GlobalKind, Property, Signature, Variable};
 pub use inst::{Argument, Atomic, Bundle, Call, Clause, Flags, Inst, Op, Value};
@@ -30,6 +37,8 @@ pub use keywords::{
 pub use layout::DataLayout;
 pub use metadata::{Attachment, Field, Metadata, MetadataId, Node};
 pub use module::{Dialect, Module};
+pub(crate) use node_fields::fields_of;
 pub use text::{Name, escape, unescape};
 pub use types::{NamedStruct, StructBody, StructId, Type, TypeId, Types};
+pub use unknown::Unknown;
 pub use uses::Uses;

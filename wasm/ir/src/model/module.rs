@@ -6,8 +6,9 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{
-    AttributeSets, Attributes, Call, CastOp, Comdat, Constant, Constants, DataLayout, Function,
-    Global, GlobalId, Metadata, Name, Node, Op, Type, TypeId, Types, Value, triples,
+    Attachment, AttributeSets, Attributes, Call, CastOp, Comdat, Constant, Constants, DataLayout,
+    Function, Global, GlobalId, Metadata, Name, Node, Op, StructId, Type, TypeId, Types, Unknown,
+    Value, triples,
 };
 
 /// How the input spells things, and so how the output does.
@@ -48,6 +49,15 @@ pub struct Module {
     pub metadata: BTreeMap<u32, Node>,
     /// The `^0 = …` entries of a ThinLTO summary, as written.
     pub summary: Vec<String>,
+    /// The input has `uselistorder` directives, which are not kept.
+    pub(crate) orders_use_lists: bool,
+    /// Without it, all are printed, in the order of the text.
+    pub(crate) printed_structs: Option<Vec<StructId>>,
+    /// What the input spells and LLVM 22 does not have, in the order of the text.
+    pub unknown: Vec<Unknown>,
+    pub(crate) unknown_flags: Vec<String>,
+    /// The floats that the input spells as LLVM 22 cannot, by their type and bits.
+    pub(crate) written_floats: FxHashMap<(TypeId, u128), String>,
 }
 
 impl Dialect {
@@ -67,6 +77,14 @@ impl Module {
         if self.written_layout.is_none() {
             let known = triples::layout_of(triple).and_then(|text| DataLayout::parse(&text).ok());
             self.layout = known.unwrap_or_else(DataLayout::guessed);
+        }
+    }
+
+    /// States the layout that the triple gives, as `opt` does, where it is known.
+    pub(crate) fn write_layout_of_triple(&mut self) {
+        if self.written_layout.is_none() {
+            let known = self.triple().and_then(triples::layout_of);
+            self.written_layout = known.filter(|layout| !layout.is_empty());
         }
     }
 
@@ -161,6 +179,41 @@ impl Module {
                 _ => return None,
             }
         }
+    }
+
+    /// The operands of every `!name = !{…}` of this name.
+    pub(crate) fn named_nodes(&self, name: &str) -> impl Iterator<Item = &Metadata> {
+        self.named_metadata.iter().filter(move |(own, _)| own == name).flat_map(|(_, all)| all)
+    }
+
+    /// The name and the node of each module flag.
+    pub(crate) fn module_flags(&self) -> impl Iterator<Item = (&str, &Node)> {
+        self.named_nodes("llvm.module.flags").filter_map(|flag| {
+            let node = self.node(flag)?;
+            if let Metadata::Text(name) = node.values().nth(1)? {
+                Some((&**name, node))
+            } else {
+                None
+            }
+        })
+    }
+
+    /// The attachments of all globals and instructions.
+    pub(crate) fn attachments(&self) -> impl Iterator<Item = &Attachment> {
+        let insts = self.functions.iter().flat_map(|it| it.insts().map(move |id| &it[id]));
+        let of_globals = self.defined_globals().flat_map(|id| &self.globals[id].metadata);
+        of_globals.chain(insts.flat_map(|inst| &inst.metadata))
+    }
+
+    pub(crate) fn has_debug_info(&self) -> bool {
+        let is_debug = |it: &Metadata| matches!(it, Metadata::Node(node) if node.kind.is_some());
+        self.metadata.values().any(|node| node.kind.is_some() || node.values().any(is_debug))
+            || self.attachments().any(|it| it.kind == "dbg" || is_debug(&it.node))
+            || self
+                .named_metadata
+                .iter()
+                .any(|(name, all)| name == "llvm.dbg.cu" || all.iter().any(is_debug))
+            || self.functions.iter().flat_map(|it| it.metadata.values()).any(is_debug)
     }
 
     /// The node that a piece of metadata is, or refers to.

@@ -3,6 +3,7 @@
 use std::ops::Index;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashSet;
 
 use super::intern::{Interned, Interner, Spelling};
 use super::{FloatKind, Name};
@@ -23,14 +24,33 @@ pub enum Type {
     Token,
     X86Amx,
     Int(u32),
+    /// `b8`, of LLVM 23. Only its size is understood.
+    Byte(u32),
     Float(FloatKind),
-    Ptr { space: u32 },
-    Vector { len: u32, element: TypeId, scalable: bool },
-    Array { len: u64, element: TypeId },
+    Ptr {
+        space: u32,
+    },
+    Vector {
+        len: u32,
+        element: TypeId,
+        scalable: bool,
+    },
+    Array {
+        len: u64,
+        element: TypeId,
+    },
     Struct(StructBody),
     Named(StructId),
-    Function { result: TypeId, params: Vec<TypeId>, variadic: bool },
-    Target { name: String, types: Vec<TypeId>, ints: Vec<u32> },
+    Function {
+        result: TypeId,
+        params: Vec<TypeId>,
+        variadic: bool,
+    },
+    Target {
+        name: String,
+        types: Vec<TypeId>,
+        ints: Vec<u32>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -183,6 +203,14 @@ impl Types {
         }
     }
 
+    /// The lanes of a vector, and whether they scale.
+    pub fn shape(&self, id: TypeId) -> Option<(u32, bool)> {
+        match self[id] {
+            Type::Vector { len, scalable, .. } => Some((len, scalable)),
+            _ => None,
+        }
+    }
+
     /// The element of a vector; any other type itself.
     pub fn scalar(&self, id: TypeId) -> TypeId {
         match self[id] {
@@ -215,6 +243,25 @@ impl Types {
             Type::Named(named) => self.structs[*named].body.as_ref(),
             _ => None,
         }
+    }
+
+    /// Every type that the module has had.
+    pub(crate) fn all(&self) -> &[Type] {
+        self.interner.all()
+    }
+
+    /// Whether a type, or one that it is made of, is `wanted`.
+    pub(crate) fn contains(&self, ty: TypeId, wanted: impl Fn(TypeId) -> bool) -> bool {
+        let (mut stack, mut seen) = (vec![ty], FxHashSet::default());
+        while let Some(ty) = stack.pop() {
+            if wanted(ty) {
+                return true;
+            }
+            let fields =
+                self.as_struct(ty).into_iter().flat_map(|body| body.fields.iter().copied());
+            stack.extend(self[ty].parts().chain(fields).filter(|&part| seen.insert(part)));
+        }
+        false
     }
 
     /// How many members a struct, an array or a vector of fixed length has.

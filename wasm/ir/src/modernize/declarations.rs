@@ -7,7 +7,7 @@ use super::{Manner, Successors, debug_info, for_each_function, retired};
 use crate::intrinsics::without_types;
 use crate::{
     Argument, Attribute, AttrsId, Builder, Call, CastOp, Constant, Flags, Function, Global,
-    GlobalId, GlobalKind, InstId, Module, Name, Op, Signature, Type, TypeId, Value,
+    GlobalId, GlobalKind, InstId, Intrinsic, Module, Name, Op, Signature, Type, TypeId, Value,
 };
 
 /// It has done nothing since LLVM 3.9.
@@ -105,7 +105,10 @@ fn replacement(
     manner: Manner,
 ) -> Option<(GlobalId, Change)> {
     let (result, params, variadic) = module.types.as_function(called)?;
-    let (intrinsic, change) = signatures::current(module.reserved_name(old)?, params.len())?;
+    let Some((intrinsic, change)) = signatures::current(module.reserved_name(old)?, params.len())
+    else {
+        return (manner == Manner::Llvm).then(|| with_literal_result(module, old, called))?;
+    };
     let mut signature = module.globals[old].signature()?.clone();
     signature.param_attributes.resize(params.len(), AttrsId::NONE);
     change.apply(&mut signature.param_attributes, |_| AttrsId::NONE);
@@ -118,6 +121,13 @@ fn replacement(
         _ => result,
     };
     let ty = module.types.intern(Type::Function { result, params, variadic });
+    // LLVM gives no new name to a declaration that is wrong, or for a call that does not match it.
+    let declared = &module.globals[old];
+    let is_mismatch = declared.location.is_some() && declared.ty != called;
+    let is_wrong = is_mismatch || !intrinsic.fits(&module.types, ty);
+    if manner == Manner::Llvm && matches!(change, Change::None) && is_wrong {
+        return None;
+    }
     let name = Name::Text(intrinsic.full_name(module, ty)?);
     let same_name = module.by_name.get(&name).copied();
     let new = match same_name.filter(|&id| module.globals[id].ty == ty) {
@@ -134,6 +144,22 @@ fn replacement(
         }
     };
     (new != old).then_some((new, change))
+}
+
+/// An intrinsic of another target has no table here, but none of them returns a named struct.
+fn with_literal_result(
+    module: &mut Module,
+    old: GlobalId,
+    called: TypeId,
+) -> Option<(GlobalId, Change)> {
+    let (result, params, variadic) = module.types.as_function(called)?;
+    let is_foreign = Intrinsic::is_of_another_target(module.reserved_name(old)?);
+    let is_named = matches!(module.types[result], Type::Named(_));
+    let fields = module.types.as_struct(result).filter(|_| is_foreign && is_named)?.fields.clone();
+    let params = params.to_vec();
+    let result = module.types.tuple(fields);
+    let ty = module.types.intern(Type::Function { result, params, variadic });
+    Some((module.add_global(Global { ty, ..module.globals[old].clone() }), Change::None))
 }
 
 fn update_call(

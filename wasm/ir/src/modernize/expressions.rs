@@ -62,8 +62,10 @@ impl Rewriter {
             parts.iter_mut().for_each(|part| *part = self.simplified(module, *part));
         } else if let Constant::Expr(expr) = &mut constant {
             self.operands(module, expr.op.operands_mut());
-            folded = unchanged_operand(module, expr)
-                .filter(|&same| module.constants.type_of(same) == ty);
+            folded = unchanged_operand(module, expr, ty);
+            if self.manner == Manner::Llvm {
+                folded = folded.or_else(|| without_symbols(module, &expr.op, ty));
+            }
             if self.manner == Manner::Sparing && is_gone(&expr.op)
                 || is_scalar_arithmetic(module, &expr.op)
             {
@@ -76,15 +78,48 @@ impl Rewriter {
     }
 }
 
-fn unchanged_operand(module: &Module, expr: &Expr) -> Option<ConstId> {
+fn unchanged_operand(module: &Module, expr: &Expr, ty: TypeId) -> Option<ConstId> {
+    use BinaryOp::{Add, Sub, Xor};
     let is_zero = |&index: &Value| module.as_number(index) == Some(0);
-    match &expr.op {
-        Op::Cast { op: CastOp::Bitcast, value } => value.as_const(),
+    let same = match &expr.op {
+        Op::Cast { op: CastOp::Bitcast, value } => *value,
         Op::Gep { base, indices, .. } if expr.in_range.is_none() && indices.iter().all(is_zero) => {
-            base.as_const()
+            *base
         }
-        _ => None,
-    }
+        Op::Binary { op: Add | Sub | Xor, lhs, rhs } if is_zero(rhs) => *lhs,
+        Op::Binary { op: Add | Xor, lhs, rhs } if is_zero(lhs) => *rhs,
+        _ => return None,
+    };
+    same.as_const().filter(|&same| module.constants.type_of(same) == ty)
+}
+
+/// What LLVM's reader makes of an expression whose value does not depend on any address.
+fn without_symbols(module: &mut Module, op: &Op, ty: TypeId) -> Option<ConstId> {
+    let is_zero = |&value: &Value| value.as_const().is_some_and(|id| module.constants.is_zero(id));
+    let uniform = match op {
+        Op::Cast { op: CastOp::AddrSpaceCast, value } if is_zero(value) => return None,
+        Op::Cast { value, .. } if is_zero(value) => Constant::Zero,
+        Op::Gep { .. } if op.operands().iter().all(is_zero) => Constant::Zero,
+        Op::Cast { value, .. } | Op::Gep { base: value, .. } if module.is_undefined(*value) => {
+            module.as_constant(*value)?.clone()
+        }
+        _ if is_gone(op) => return None,
+        // Lanes are regrouped only with the layout, which the reader does not consult.
+        Op::Cast { value, .. } if regroups(module, *value, ty) => return None,
+        _ => {
+            let is_number =
+                |&value: &Value| module.as_lanes(value).is_some_and(|it| !it.contains(&None));
+            return op.operands().iter().all(is_number).then(|| fold(module, op, ty))?;
+        }
+    };
+    Some(module.constant(ty, uniform))
+}
+
+/// Whether a cast moves bits between lanes, and they are not all ones.
+fn regroups(module: &Module, value: Value, ty: TypeId) -> bool {
+    let lanes = |ty| module.types.shape(ty).unwrap_or((1, false));
+    let from = value.as_const().map(|id| module.constants.type_of(id));
+    from.map(lanes) != Some(lanes(ty)) && module.as_signed(value) != Some(-1)
 }
 
 fn is_scalar_arithmetic(module: &Module, op: &Op) -> bool {

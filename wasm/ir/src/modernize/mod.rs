@@ -17,7 +17,8 @@ pub use retired::expand_retired;
 pub(crate) use retired::is_retired;
 pub(crate) use signatures::current as current_intrinsic;
 
-use crate::{Dialect, Function, GlobalId, Intrinsic, Module, Type};
+use crate::verify::are_placed;
+use crate::{Dialect, Function, GlobalId, GlobalKind, Intrinsic, Module};
 
 /// For each declaration that has gone, the one that stands for it.
 pub(crate) type Successors = FxHashMap<GlobalId, Option<GlobalId>>;
@@ -56,21 +57,35 @@ pub(crate) fn respell(module: &mut Module) -> Successors {
 pub(crate) fn upgrade_as_llvm_does(module: &mut Module) {
     expressions::rewrite(module, Manner::Llvm);
     declarations::update(module, Manner::Llvm);
+    drop_implied_qualifiers(module);
     give_intrinsics_their_attributes(module);
 }
 
-/// LLVM gives no attributes to the declaration that it leaves behind, which takes no pointer.
-fn is_stray_marker(module: &Module, id: GlobalId, known: &Intrinsic) -> bool {
-    let mut parts = module.types[module.globals[id].ty].parts();
-    known.name.starts_with("lifetime.")
-        && !parts.any(|part| matches!(module.types[part], Type::Ptr { .. }))
+/// What only this module or its DSO can see is `dso_local` without saying so.
+fn drop_implied_qualifiers(module: &mut Module) {
+    for global in module.globals.values_mut() {
+        let is_hidden = global.has_qualifier("hidden") || global.has_qualifier("protected");
+        if global.is_local() || is_hidden && !global.has_qualifier("extern_weak") {
+            global.qualifiers.retain(|word| word != "dso_local");
+        }
+    }
 }
 
+/// A declaration that is wrong keeps its own, for the verifier to see.
 fn give_intrinsics_their_attributes(module: &mut Module) {
     for id in module.order.clone() {
-        let known = module.reserved_name(id).and_then(Intrinsic::find);
-        if let Some(known) = known.filter(|known| !is_stray_marker(module, id, known)) {
-            module.globals[id].attributes = known.attributes(module);
+        let (known, ty) =
+            (module.reserved_name(id).and_then(Intrinsic::find), module.globals[id].ty);
+        let Some(known) = known.filter(|known| {
+            known.fits(&module.types, ty) && are_placed(module, &module.globals[id])
+        }) else {
+            continue;
+        };
+        module.globals[id].attributes = known.attributes(module);
+        let mut sets = known.value_attributes(module, ty);
+        if let GlobalKind::Function(signature) = &mut module.globals[id].kind {
+            signature.result_attributes = sets.remove(0);
+            signature.param_attributes = sets;
         }
     }
 }

@@ -46,6 +46,7 @@ impl Printer<'_> {
                     Some(words) if self.is_old() => self.put(&words.join(" ")),
                     _ => put!(self, "{word}({details})"),
                 },
+                Attribute::Unknown(text) => self.put(text),
                 Attribute::Text { key, value } if value.is_empty() => put!(self, "\"{key}\""),
                 Attribute::Text { key, value } => put!(self, "\"{key}\"=\"{value}\""),
             }

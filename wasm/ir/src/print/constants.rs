@@ -62,12 +62,17 @@ impl Printer<'_> {
         let ty = module.constants.type_of(id);
         match (&module.constants[id], &module.types[ty]) {
             (Constant::Int(value), Type::Int(1)) => put!(self, "{}", *value == 1),
-            (Constant::Int(value), Type::Int(bits @ ..=128)) => {
+            (Constant::Int(value), Type::Int(bits @ ..=128) | Type::Byte(bits @ ..=128)) => {
                 put!(self, "{}", sign_extend(*value, *bits));
             }
-            (Constant::Float(bits), Type::Float(kind)) => self.put(&float_text(*kind, *bits)),
+            (Constant::Float(bits), Type::Float(kind)) => {
+                match module.written_floats.get(&(ty, *bits)) {
+                    Some(written) => self.put(written),
+                    None => self.put(&float_text(*kind, *bits)),
+                }
+            }
             (Constant::Int(value) | Constant::Float(value), _) => put!(self, "{value}"),
-            (Constant::WideInt(text), _) => self.put(text),
+            (Constant::Written(text), _) => self.put(text),
             (Constant::Zero, Type::Ptr { .. }) => self.put("null"),
             (Constant::Zero, Type::Token) => self.put("none"),
             (Constant::Zero, _) => self.put("zeroinitializer"),
@@ -100,8 +105,8 @@ impl Printer<'_> {
     }
 
     fn splat(&mut self, ty: TypeId, lane: ConstId) {
-        use Constant::{Float, Int, WideInt};
-        let is_number = matches!(self.module.constants[lane], Int(_) | WideInt(_) | Float(_));
+        use Constant::{Float, Int, Written};
+        let is_number = matches!(self.module.constants[lane], Int(_) | Written(_) | Float(_));
         match self.module.types.as_vector(ty) {
             Some((len, _)) if self.is_old() || !is_number => {
                 self.list(("<", ">"), repeat_n(lane, len as usize), Self::typed);

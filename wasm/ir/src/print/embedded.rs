@@ -8,10 +8,7 @@ use crate::{Metadata, Module};
 
 /// `llc` drops debug information that does not state its version.
 fn has_debug_version(module: &Module) -> bool {
-    let flags = module.named_metadata.iter().filter(|(name, _)| name == "llvm.module.flags");
-    let mut flags = flags.flat_map(|(_, flags)| flags).filter_map(|flag| module.node(flag));
-    let name = Metadata::Text("Debug Info Version".into());
-    flags.any(|flag| flag.values().nth(1) == Some(&name))
+    module.module_flags().any(|(name, _)| name == "Debug Info Version")
 }
 
 /// The module, and how `llc` spells each `!N` of the input in a machine function.

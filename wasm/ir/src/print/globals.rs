@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::slots::printed_globals;
 use super::{Printer, Slots};
-use crate::{Attribute, AttrsId, Comdat, Constant, Global, GlobalId, GlobalKind, Property};
+use crate::{
+    Attribute, AttrsId, Comdat, Constant, Global, GlobalId, GlobalKind, Intrinsic, Property,
+};
 
 impl Printer<'_> {
     pub(super) fn module(&mut self) {
@@ -20,12 +22,15 @@ impl Printer<'_> {
         let (functions, others): (Vec<_>, Vec<_>) = printed_globals(module)
             .into_iter()
             .partition(|&id| module.globals[id].signature().is_some());
-        self.section(|printer| {
-            for id in others {
-                printer.variable(id);
-                printer.put("\n");
-            }
-        });
+        let kind = |&id: &GlobalId| std::mem::discriminant(&module.globals[id].kind);
+        for of_one_kind in others.chunk_by(|a, b| kind(a) == kind(b)) {
+            self.section(|printer| {
+                for &id in of_one_kind {
+                    printer.variable(id);
+                    printer.put("\n");
+                }
+            });
+        }
         self.functions(&functions);
         self.section(Self::groups);
         self.section(Self::named_metadata);
@@ -52,12 +57,18 @@ impl Printer<'_> {
             ("target triple", module.triple()),
         ];
         for (name, value) in settings {
-            value.into_iter().for_each(|value| put!(self, "{name} = \"{value}\"\n"));
+            value
+                .into_iter()
+                .filter(|it| !it.is_empty())
+                .for_each(|value| put!(self, "{name} = \"{value}\"\n"));
         }
     }
 
     fn struct_definitions(&mut self) {
-        for named in self.module.types.structs.values() {
+        let structs = &self.module.types.structs;
+        let printed =
+            self.module.printed_structs.clone().unwrap_or_else(|| structs.keys().collect());
+        for named in printed.into_iter().map(|id| &structs[id]) {
             put!(self, "%{} = type ", named.name);
             match &named.body {
                 Some(body) => self.struct_body(body),
@@ -74,6 +85,8 @@ impl Printer<'_> {
             self.slots = self.function.map(Slots::new).unwrap_or_default();
             self.section(|printer| {
                 printer.attribute_comment(printer.module.globals[*id].attributes);
+                let name = printer.module.reserved_name(*id).filter(|_| !printer.is_old());
+                printer.put_if(name.is_some_and(Intrinsic::is_unknown), "; Unknown intrinsic\n");
                 match printer.function {
                     Some(function) => printer.definition(function),
                     None => printer.list(("", "\n"), [*id], Self::header),
@@ -127,8 +140,18 @@ impl Printer<'_> {
     }
 
     pub(super) fn properties(&mut self, global: &Global, separator: &str) {
-        let is_late = |p: &&Property| matches!(p, Property::Text("gc", _) | Property::Constant(..));
-        let (late, early): (Vec<_>, Vec<_>) = global.properties.iter().partition(is_late);
+        let is_late = |p: &&Property| {
+            matches!(p, Property::Text("gc", _) | Property::Constant(..) | Property::Unknown(_))
+        };
+        let (late, mut early): (Vec<_>, Vec<_>) = global.properties.iter().partition(is_late);
+        early.retain(|it| !matches!(it, Property::Text(_, text) if text.is_empty()));
+        early.sort_by_key(|property| match property {
+            Property::Text("section", _) => 0,
+            Property::Text("partition", _) => 1,
+            Property::Text(..) => 2,
+            Property::Flag(_) => 3,
+            _ => 4,
+        });
         early.into_iter().for_each(|property| self.property(global, property, separator));
         global.align.into_iter().for_each(|align| put!(self, "{separator}align {align}"));
         late.into_iter().for_each(|property| self.property(global, property, separator));
@@ -138,6 +161,7 @@ impl Printer<'_> {
         self.put(separator);
         match property {
             Property::Flag(word) => self.put(word),
+            Property::Unknown(text) => self.put(text),
             Property::Text(word, text) => put!(self, "{word} \"{text}\""),
             Property::Constant(word, value) => {
                 self.list((&format!("{word} "), ""), [*value], Self::typed)

@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 
 pub use embedded::print_embedded;
 use slots::Renumbering;
-pub(crate) use slots::Slots;
+pub(crate) use slots::{Slots, is_always_inline, printed_globals};
 
 use crate::{BlockId, ConstId, Dialect, Function, GlobalId, InstId, Module, Name, TypeId, Value};
 

@@ -11,6 +11,7 @@ impl Printer<'_> {
                 put!(self, " {word}");
             }
         }
+        self.module.unknown_flags_in(flags).for_each(|word| put!(self, " {word}"));
     }
 
     pub(super) fn expression(&mut self, expr: &Expr, ty: TypeId) {

@@ -13,6 +13,7 @@ impl Printer<'_> {
             Type::Token => self.put("token"),
             Type::X86Amx => self.put("x86_amx"),
             Type::Int(bits) => put!(self, "i{bits}"),
+            Type::Byte(bits) => put!(self, "b{bits}"),
             Type::Float(kind) => self.put(kind.keyword()),
             Type::Ptr { space } if self.is_old() => {
                 self.ty(types.written_pointee(id).unwrap_or(TypeId::I8));

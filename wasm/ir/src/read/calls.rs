@@ -1,9 +1,13 @@
 //! `call`, `invoke` and `callbr`.
 
+use super::attributes::is_convention;
 use super::entities::is_reserved;
 use super::lexer::Token;
+use super::unknown::Before;
 use super::{Reader, Result};
-use crate::{Argument, Bundle, Call, Flags, GlobalKind, Inst, Op, Signature, Tail, Type, TypeId};
+use crate::{
+    Argument, AttrsId, Bundle, Call, Flags, GlobalKind, Inst, Op, Signature, Tail, Type, TypeId,
+};
 
 impl Reader<'_> {
     pub fn call(&mut self) -> Result<Inst> {
@@ -11,7 +15,14 @@ impl Reader<'_> {
         let keywords: &[&str] =
             if tail.is_some() { &["call"] } else { &["call", "invoke", "callbr"] };
         let keyword = self.eat_any(keywords).ok_or_else(|| self.expected("`call`"))?;
-        let flags = self.flags(Flags::FAST);
+        // Any other unknown word here is taken for an attribute of the result.
+        let flags = self.flags_while(Flags::FAST, |reader| {
+            let is_flag = !is_convention(reader.word()) && !reader.is_at_known_attribute();
+            is_flag && reader.is_at_unknown(Before::Type) && {
+                let next = reader.word_after();
+                is_convention(next) || Flags::named(next).is_some()
+            }
+        })?;
         let (call, ty) = self.callee_and_arguments()?;
         let call = Box::new(Call { tail, ..call });
         if keyword == "call" {
@@ -30,7 +41,8 @@ impl Reader<'_> {
 
     /// The call, and the type of its result.
     fn callee_and_arguments(&mut self) -> Result<(Call, TypeId)> {
-        let (convention, result_attributes) = (self.convention()?, self.value_attributes()?);
+        let (convention, result_attributes) =
+            (self.convention()?, self.value_attributes(Before::Type)?);
         let space = self.address_space()?.unwrap_or(self.module.layout().program_space);
         let written = self.ty()?;
         let pointer = self.module.types.intern(Type::Ptr { space });
@@ -79,7 +91,11 @@ impl Reader<'_> {
     }
 
     fn argument(&mut self) -> Result<Argument> {
-        let (ty, attributes) = (self.value_type()?, self.value_attributes()?);
+        let ty = self.value_type()?;
+        let attributes = match ty == TypeId::METADATA && !self.is_at_known_attribute() {
+            true => AttrsId::NONE,
+            false => self.value_attributes(Before::Value)?,
+        };
         Ok(Argument { value: self.value(ty)?, attributes })
     }
 

@@ -1,10 +1,21 @@
 //! Values: locals, globals and constants.
 
 use super::lexer::{Kind, Token};
-use super::operations::Form;
+use super::operations::{Form, is_operation};
 use super::{Error, Reader, Result, numbers};
 use crate::print::type_text;
-use crate::{ConstId, Constant, Expr, InlineAsm, Type, TypeId, Value, unescape};
+use crate::{ConstId, Constant, Expr, FloatKind, InlineAsm, Type, TypeId, Value, unescape};
+
+const VALUE_WORDS: &str = "true false null none zeroinitializer undef poison c splat asm \
+    blockaddress dso_local_equivalent no_cfi ptrauth";
+
+fn is_hexadecimal(word: &str) -> bool {
+    word.starts_with("u0x") || word.starts_with("s0x")
+}
+
+pub fn starts_value(word: &str) -> bool {
+    is_hexadecimal(word) || is_operation(word) || VALUE_WORDS.split(' ').any(|it| it == word)
+}
 
 impl Reader<'_> {
     pub fn type_of(&self, value: Value) -> TypeId {
@@ -70,13 +81,12 @@ impl Reader<'_> {
     /// `None` if the type has no such constant.
     fn literal(&mut self, ty: TypeId) -> Result<Option<Constant>> {
         let (token, word) = (self.peek(), self.word());
-        let is_hex = word.starts_with("u0x") || word.starts_with("s0x");
-        if matches!(token.kind, Kind::Int | Kind::Float) || is_hex {
+        if matches!(token.kind, Kind::Int | Kind::Float) || is_hexadecimal(word) {
             let text = self.spelling(token);
             self.next();
             return Ok(match (&self.module.types[ty], token.kind == Kind::Float) {
-                (Type::Int(bits), false) => numbers::integer(text, *bits),
-                (Type::Float(kind), true) => numbers::float_bits(text, *kind).map(Constant::Float),
+                (Type::Int(bits) | Type::Byte(bits), false) => numbers::integer(text, *bits),
+                (&Type::Float(kind), true) => self.float(token, ty, kind),
                 _ => None,
             });
         }
@@ -88,6 +98,19 @@ impl Reader<'_> {
             }
             _ => self.keyword_constant(ty),
         }
+    }
+
+    fn float(&mut self, token: Token, ty: TypeId, kind: FloatKind) -> Option<Constant> {
+        let text = self.spelling(token);
+        if let Some(bits) = numbers::float_bits(text, kind) {
+            return Some(Constant::Float(bits));
+        }
+        let constant = numbers::newer_float(text, kind)?;
+        self.note_unknown(&format!("`{kind}` literal"), token.span());
+        if let Constant::Float(bits) = constant {
+            self.module.written_floats.insert((ty, bits), text.to_owned());
+        }
+        Some(constant)
     }
 
     fn is_pointer(&self, ty: TypeId) -> bool {

@@ -72,6 +72,9 @@ impl<'a> Reader<'a> {
         let token = self.peek();
         let message = match token.kind {
             Kind::End => format!("expected {what} after this"),
+            Kind::Bad if self.spelling(token).starts_with("/*") => {
+                "this comment is never closed".into()
+            }
             Kind::Bad if self.spelling(token).contains('"') => "this quote is never closed".into(),
             _ => format!("expected {what}, found {}", self.quote(token)),
         };
@@ -164,6 +167,8 @@ impl<'a> Reader<'a> {
         let text = if token.kind == Kind::Label { &text[..text.len() - 1] } else { &text[1..] };
         if text.bytes().all(|byte| byte.is_ascii_digit()) {
             self.parse_number(token, text).map(Name::Number)
+        } else if text.contains(['\\', '\0']) && unescape(text).contains(&0) {
+            Err(Error::at(token, "a name cannot have a NUL character"))
         } else {
             Ok(Name::Text(canonical(text.trim_matches('"'))))
         }

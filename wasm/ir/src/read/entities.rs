@@ -67,7 +67,10 @@ impl Reader<'_> {
     fn each(&mut self, all: impl Iterator<Item = Range<usize>>, read: fn(&mut Self) -> Result<()>) {
         for tokens in all {
             (self.at, self.end) = (tokens.start, tokens.end);
+            let noted = self.unknown.len();
             if let Err(error) = read(self) {
+                // A word before a syntax error may well be its cause.
+                self.unknown.truncate(noted);
                 self.errors.push(error);
             }
         }
@@ -114,7 +117,12 @@ impl Reader<'_> {
         let (token, value) = (self.peek(), self.string()?);
         match name {
             "triple" => self.module.set_triple(&value),
-            "datalayout" => self.module.set_layout(&value).map_err(|why| Error::at(token, why))?,
+            "datalayout" => {
+                self.module.set_layout(&value).map_err(|why| Error::at(token, why))?;
+                if value.split('-').any(|part| part == "ve" || part.starts_with("pz")) {
+                    self.note_unknown("data layout", token.span());
+                }
+            }
             _ => self.module.source_filename = Some(value),
         }
         Ok(())
@@ -136,6 +144,7 @@ impl Reader<'_> {
     /// The order of use lists is no part of a program's meaning, and is not kept.
     pub fn skip_use_list_orders(&mut self) -> Result<()> {
         while self.eat_any(&["uselistorder", "uselistorder_bb"]).is_some() {
+            self.module.orders_use_lists = true;
             while self.kind() != Kind::End && !(self.is(b'{') && self.ahead(1).kind == Kind::Int) {
                 self.next();
             }

@@ -1,6 +1,8 @@
 //! Global variables, aliases, and the headers of functions.
 
+use super::attributes::is_convention;
 use super::lexer::{Kind, Token};
+use super::unknown::Before;
 use super::{Error, Reader, Result};
 use crate::{
     Attribute, AttrsId, Global, GlobalId, GlobalKind, Name, Property, Signature, Type, TypeId,
@@ -30,6 +32,8 @@ const QUALIFIERS: &[&str] = &[
     "unnamed_addr",
     "local_unnamed_addr",
 ];
+
+const KINDS: &[&str] = &["global", "constant", "alias", "ifunc"];
 
 const SANITIZERS: &[&str] = &[
     "no_sanitize_address",
@@ -67,7 +71,8 @@ impl Reader<'_> {
         if self.module.globals.len() == count && self.awaited_globals.remove(&id).is_none() {
             return Err(Error::at(name, format!("{} is defined twice", self.quote(name))));
         }
-        self.module.globals[id] = global;
+        self.module.globals[id] =
+            Global { location: Some(self.lines.locate(name.span())), ..global };
         self.module.order.push(id);
         self.source.globals.push((id, self.span_from(first)));
         Ok(id)
@@ -86,7 +91,14 @@ impl Reader<'_> {
     }
 
     fn qualifiers(&mut self, all: &mut Vec<String>) -> Result<()> {
-        while let Some(word) = self.eat_any(QUALIFIERS) {
+        loop {
+            let Some(word) = self.eat_any(QUALIFIERS) else {
+                if !self.is_at_unknown_qualifier() {
+                    return Ok(());
+                }
+                all.push(self.unknown_with_details("qualifier", false)?);
+                continue;
+            };
             if word == "thread_local" && self.is(b'(') {
                 let model =
                     self.parenthesised(|reader| reader.expect_kind(Kind::Word, "a model"))?;
@@ -95,7 +107,15 @@ impl Reader<'_> {
                 all.push(word.to_owned());
             }
         }
-        Ok(())
+    }
+
+    /// Any other unknown word before a function's type is taken for an attribute of its result.
+    fn is_at_unknown_qualifier(&self) -> bool {
+        let is_word = !is_convention(self.word()) && !self.is_at_known_attribute();
+        is_word && self.is_at_unknown(Before::Type) && {
+            let next = self.word_after();
+            QUALIFIERS.contains(&next) || KINDS.contains(&next) || is_convention(next)
+        }
     }
 
     pub fn global_definition(&mut self) -> Result<()> {
@@ -105,7 +125,7 @@ impl Reader<'_> {
         self.qualifiers(&mut global.qualifiers)?;
         global.space = self.address_space()?.unwrap_or(0);
         let externally_initialized = self.eat_word("externally_initialized");
-        let kind = self.eat_any(&["global", "constant", "alias", "ifunc"]);
+        let kind = self.eat_any(KINDS);
         let kind = kind.ok_or_else(|| self.expected("`global`, `constant`, `alias` or `ifunc`"))?;
         global.ty = self.ty()?;
         global.kind = if matches!(kind, "global" | "constant") {
@@ -116,6 +136,7 @@ impl Reader<'_> {
             GlobalKind::Variable(Variable { is_constant, externally_initialized, initializer })
         } else {
             self.expect(b',')?;
+            global.qualifiers.retain(|word| word != "external");
             let untyped = ["bitcast", "getelementptr", "addrspacecast", "inttoptr"];
             let ty = if untyped.contains(&self.word()) { TypeId::PTR } else { self.value_type()? };
             let target = self.inferred_constant(ty)?;
@@ -152,6 +173,8 @@ impl Reader<'_> {
                 name = self.name(token)?;
             }
             global.properties.push(Property::Comdat(name));
+        } else if self.is_at_unknown(Before::EndOfLine) && !self.is_at_known_attribute() {
+            global.properties.push(Property::Unknown(self.unknown_with_details("property", true)?));
         } else {
             return Ok(false);
         }
@@ -166,7 +189,8 @@ impl Reader<'_> {
         }
         self.qualifiers(&mut qualifiers)?;
         qualifiers.retain(|word| word != "external");
-        let (convention, result_attributes) = (self.convention()?, self.value_attributes()?);
+        let (convention, result_attributes) =
+            (self.convention()?, self.value_attributes(Before::Type)?);
         let result = self.ty()?;
         let name = self.expect_kind(Kind::Global, "the function's name")?;
         let (params, variadic) = self.variadic_list(Self::param)?;
@@ -183,7 +207,7 @@ impl Reader<'_> {
     }
 
     fn param(&mut self) -> Result<WrittenParam> {
-        let (ty, attributes) = (self.value_type()?, self.value_attributes()?);
+        let (ty, attributes) = (self.value_type()?, self.value_attributes(Before::Anything)?);
         Ok(WrittenParam { ty, attributes, name: self.eat_kind(Kind::Local) })
     }
 

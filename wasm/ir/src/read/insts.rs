@@ -1,13 +1,23 @@
 //! Instructions, but for calls and the operations that constants share.
 
+use rustc_hash::FxHashSet;
+
 use super::lexer::Kind;
-use super::operations::Form;
+use super::operations::{Form, is_operation};
 use super::{Error, Reader, Result};
 use crate::{
     Atomic, AtomicOp, BlockId, Clause, DebugKind, Flags, Inst, Op, Ordering, TypeId, Value,
 };
 
 const MAX_ALIGNMENT: u64 = 1 << 32;
+
+const OTHER_OPCODES: &str = "call tail musttail notail invoke callbr phi alloca load store cmpxchg \
+    atomicrmw va_arg landingpad catchswitch catchpad cleanuppad ret br switch indirectbr \
+    unreachable resume fence catchret cleanupret";
+
+pub fn is_opcode(word: &str) -> bool {
+    is_operation(word) || OTHER_OPCODES.split(' ').any(|opcode| opcode == word)
+}
 
 impl Reader<'_> {
     pub fn instruction(&mut self) -> Result<Inst> {
@@ -22,6 +32,13 @@ impl Reader<'_> {
             let attachment = self.attachment()?;
             inst.metadata
                 .push(attachment.ok_or_else(|| self.expected("metadata, such as `!dbg !1`"))?);
+        }
+        if inst.metadata.len() > 1 {
+            // Of two attachments of one kind, the later holds.
+            let mut seen = FxHashSet::default();
+            inst.metadata.reverse();
+            inst.metadata.retain(|attachment| seen.insert(attachment.kind.clone()));
+            inst.metadata.reverse();
         }
         Ok(inst)
     }
@@ -113,7 +130,7 @@ impl Reader<'_> {
     }
 
     fn phi(&mut self) -> Result<Inst> {
-        let (flags, ty, mut incoming) = (self.flags(Flags::FAST), self.value_type()?, vec![]);
+        let (flags, ty, mut incoming) = (self.flags(Flags::FAST)?, self.value_type()?, vec![]);
         while if incoming.is_empty() { self.is(b'[') } else { self.eat_operand_comma() } {
             self.expect(b'[')?;
             let value = self.value(ty)?;
@@ -145,7 +162,7 @@ impl Reader<'_> {
 
     fn alloca(&mut self) -> Result<Inst> {
         let (flags, allocated) =
-            (self.flags(Flags::INALLOCA | Flags::SWIFTERROR), self.value_type()?);
+            (self.flags(Flags::INALLOCA | Flags::SWIFTERROR)?, self.value_type()?);
         let has_count = !matches!(self.spelling(self.ahead(1)), "align" | "addrspace");
         let count =
             if has_count && self.eat_operand_comma() { Some(self.typed_value()?) } else { None };
@@ -161,7 +178,9 @@ impl Reader<'_> {
     fn atomic(&mut self) -> Result<Atomic> {
         let first = self.peek();
         let scope = match self.eat_any(&["syncscope", "singlethread"]) {
-            Some("syncscope") => Some(self.parenthesised(Self::string)?),
+            Some("syncscope") => {
+                Some(self.parenthesised(Self::string)?).filter(|it| !it.is_empty())
+            }
             Some(scope) => {
                 self.source.respell(first.span(), format!("syncscope(\"{scope}\")"));
                 Some(scope.to_owned())
@@ -176,7 +195,7 @@ impl Reader<'_> {
     }
 
     fn load(&mut self) -> Result<Inst> {
-        let (is_atomic, flags) = (self.eat_word("atomic"), self.flags(Flags::VOLATILE));
+        let (is_atomic, flags) = (self.eat_word("atomic"), self.flags(Flags::VOLATILE)?);
         let (ty, ptr) = (self.value_type()?, self.next_value()?);
         let atomic = is_atomic.then(|| self.atomic()).transpose()?;
         Ok(Inst {
@@ -186,7 +205,7 @@ impl Reader<'_> {
     }
 
     fn store(&mut self) -> Result<Inst> {
-        let (is_atomic, flags) = (self.eat_word("atomic"), self.flags(Flags::VOLATILE));
+        let (is_atomic, flags) = (self.eat_word("atomic"), self.flags(Flags::VOLATILE)?);
         let (value, ptr) = (self.typed_value()?, self.next_value()?);
         let atomic = is_atomic.then(|| self.atomic()).transpose()?;
         let op = Op::Store { value, ptr, align: self.trailing_alignment()?, atomic };
@@ -194,7 +213,7 @@ impl Reader<'_> {
     }
 
     fn cmpxchg(&mut self) -> Result<Inst> {
-        let flags = self.flags(Flags::WEAK | Flags::VOLATILE);
+        let flags = self.flags(Flags::WEAK | Flags::VOLATILE)?;
         let (ptr, expected, new) = (self.typed_value()?, self.next_value()?, self.next_value()?);
         let (atomic, failure, align) =
             (self.atomic()?, self.ordering()?, self.trailing_alignment()?);
@@ -206,8 +225,13 @@ impl Reader<'_> {
     }
 
     fn atomicrmw(&mut self) -> Result<Inst> {
-        let flags = self.flags(Flags::VOLATILE);
-        let op = self.keyword("an operation, such as `add`", AtomicOp::parse)?;
+        let flags =
+            self.flags_before_keyword(Flags::VOLATILE, |it| AtomicOp::parse(it).is_some())?;
+        let (token, op) =
+            (self.peek(), self.keyword("an operation, such as `add`", AtomicOp::parse)?);
+        if matches!(op, AtomicOp::FMaximumNum | AtomicOp::FMinimumNum) {
+            self.note_unknown("operation", token.span());
+        }
         let (ptr, value) = (self.typed_value()?, self.next_value()?);
         let (atomic, align) = (self.atomic()?, self.trailing_alignment()?);
         let op = Op::AtomicRmw { op, ptr, value, align, atomic };

@@ -90,8 +90,12 @@ impl Lexer<'_> {
                 b' ' | b'\t' | b'\r' | b'\n' | 0 => self.at += 1,
                 b';' => _ = self.skip_while(|byte| byte != b'\n' && byte != b'\r'),
                 b'/' if self.peek(1) == b'*' => {
+                    let start = self.at;
                     self.at += 2;
-                    self.skip_past("*/");
+                    if !self.skip_past("*/") {
+                        self.at = start;
+                        return Some(b'/');
+                    }
                 }
                 byte => return Some(byte),
             }
@@ -111,8 +115,17 @@ impl Lexer<'_> {
             b'#' => self.name(Kind::Record),
             b'!' => self.metadata(),
             b'"' => self.string(),
+            b'/' if self.peek(1) == b'*' => {
+                self.at = self.text.len();
+                Kind::Bad
+            }
             b'0'..=b'9' => self.number(),
             b'-' | b'+' if self.peek(1).is_ascii_digit() => self.number(),
+            b'-' | b'+' if self.special_float() => Kind::Float,
+            b'f' if self.text[self.at..].starts_with("f0x") => {
+                self.skip_while(|byte| byte.is_ascii_alphanumeric());
+                Kind::Float
+            }
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
                 self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
                 Kind::Word
@@ -176,13 +189,31 @@ impl Lexer<'_> {
         }
     }
 
+    /// Takes `+inf`, `-qnan`, `+nan(0x1)` or `+snan(0x1)`.
+    fn special_float(&mut self) -> bool {
+        let rest = &self.text[self.at + 1..];
+        let starts = ["inf", "qnan", "nan(", "snan("];
+        let Some(start) = starts.iter().find(|start| rest.starts_with(**start)) else {
+            return false;
+        };
+        self.at += 1 + start.len();
+        self.skip_while(|byte| byte.is_ascii_alphanumeric());
+        self.at += usize::from(start.ends_with('(') && self.peek(0) == b')');
+        true
+    }
+
     fn number(&mut self) -> Kind {
         let digits = |lexer: &mut Self| lexer.skip_while(|byte| byte.is_ascii_digit());
+        self.at += usize::from(!self.peek(0).is_ascii_digit());
         if (self.peek(0), self.peek(1)) == (b'0', b'x') && self.peek(2).is_ascii_alphanumeric() {
-            self.skip_while(|byte| byte.is_ascii_alphanumeric());
+            self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'.');
+            // The signed exponent of `0x1.8p-3`.
+            if self.text[..self.at].ends_with(['p', 'P']) && matches!(self.peek(0), b'-' | b'+') {
+                self.at += 1;
+                digits(self);
+            }
             return Kind::Float;
         }
-        self.at += 1;
         digits(self);
         if self.peek(0) != b'.' {
             return Kind::Int;

@@ -2,6 +2,7 @@
 
 use super::lexer::{Kind, Token};
 use super::{Error, Reader, Result};
+use crate::model::fields_of;
 use crate::{Attachment, Field, Metadata, MetadataId, Node};
 
 impl Reader<'_> {
@@ -46,7 +47,12 @@ impl Reader<'_> {
             let distinct = reader.eat_word("distinct");
             let first = reader.peek();
             let (kind, fields) = if reader.eat_kind(Kind::Metadata).is_some() {
-                (Some(reader.spelling(first)[1..].to_owned()), reader.list(b"()", Self::field)?)
+                let kind = &reader.spelling(first)[1..];
+                let known = fields_of(kind);
+                if known.is_none() {
+                    reader.note_unknown("kind of node", first.span());
+                }
+                (Some(kind.to_owned()), reader.list(b"()", |reader| reader.field(kind, known))?)
             } else if !reader.eat(b'!') {
                 return reader.wrapped_value();
             } else if reader.is(b'{') {
@@ -80,9 +86,15 @@ impl Reader<'_> {
         Ok(Metadata::Ref(number))
     }
 
-    fn field(&mut self) -> Result<Field> {
-        let label = self.eat_kind(Kind::Label);
-        let label = label.map(|token| self.spelling(token).trim_end_matches(':').to_owned());
+    fn field(&mut self, kind: &str, known: Option<&str>) -> Result<Field> {
+        let label = self.eat_kind(Kind::Label).map(|token| {
+            let label = self.spelling(token).trim_end_matches(':');
+            if known.is_some_and(|known| !known.split(' ').any(|field| field == label)) {
+                let span = token.span().start..token.span().end - 1;
+                self.note_unknown(&format!("`{kind}` field"), span);
+            }
+            label.to_owned()
+        });
         let value = match self.kind() {
             Kind::Punct(b'{') if label.is_some() => {
                 Metadata::List(self.list(b"{}", Self::metadata)?)
@@ -98,7 +110,8 @@ impl Reader<'_> {
     fn is_at_literal(&self) -> bool {
         let stands_alone = matches!(self.ahead(1).kind, Kind::Punct(b',' | b')' | b'|'));
         let word = self.word();
-        self.kind() == Kind::Int || stands_alone && !matches!(word, "" | "null")
+        matches!(self.kind(), Kind::Int | Kind::Float)
+            || stands_alone && !matches!(word, "" | "null")
     }
 
     fn field_literal(&mut self) -> Result<Metadata> {
@@ -106,6 +119,7 @@ impl Reader<'_> {
         while parts.is_empty() || self.eat(b'|') {
             let token = self
                 .eat_kind(Kind::Int)
+                .or_else(|| self.eat_kind(Kind::Float))
                 .map_or_else(|| self.expect_kind(Kind::Word, "a flag"), Ok)?;
             parts.push(self.spelling(token));
         }

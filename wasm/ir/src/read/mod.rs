@@ -18,6 +18,7 @@ mod numbers;
 mod operations;
 mod source_map;
 mod types;
+mod unknown;
 
 use std::ops::Range;
 
@@ -29,10 +30,13 @@ use body::Scope;
 use lexer::{Kind, Token};
 pub(crate) use lines::Lines;
 pub(crate) use source_map::{Edit, FunctionSource, SourceMap};
+use unknown::Before;
 
 use crate::limits::{MAX_ERRORS, MAX_TEXT};
 use crate::modernize::upgrade_as_llvm_does;
-use crate::{Attribute, Attributes, ConstId, Dialect, Function, GlobalId, Module, StructId};
+use crate::{
+    Attribute, Attributes, AttrsId, ConstId, Dialect, Function, GlobalId, Module, StructId,
+};
 
 struct Error {
     span: Range<usize>,
@@ -51,6 +55,8 @@ struct Reader<'a> {
     depth: u32,
     lines: Lines<'a>,
     errors: Vec<Error>,
+    /// What LLVM 22 does not have: where, and its name in a message.
+    unknown: Vec<(Range<usize>, String)>,
 
     module: Module,
     source: SourceMap,
@@ -68,6 +74,7 @@ struct Reader<'a> {
 }
 
 /// Reads what can be read. A function with an error in its body is left as a declaration.
+/// What LLVM 22 does not have is kept, with a warning.
 ///
 /// With opaque pointers, intrinsics are converted as `opt` converts them. Older text keeps its own
 /// until [`modernize`](crate::modernize) is called, so that it prints as it was written.
@@ -94,11 +101,15 @@ pub fn read_constant(module: &mut Module, text: &str) -> std::result::Result<Con
     constant.map_err(|error| error.message)
 }
 
-/// Reads function attributes that name no types.
-pub(crate) fn read_attributes(text: &str) -> Attributes {
+/// Reads the attributes of a function, or else of a value, that name no types.
+pub(crate) fn read_attributes(text: &str, of_function: bool) -> Attributes {
     let tokens = lexer::tokens(text);
     let mut reader = Reader { text, end: tokens.len(), tokens, ..Reader::default() };
-    Attributes(reader.function_attributes().unwrap_or_default())
+    if of_function {
+        return Attributes(reader.function_attributes().unwrap_or_default());
+    }
+    let set = reader.value_attributes(Before::Anything).unwrap_or(AttrsId::NONE);
+    reader.module.attributes[set].clone()
 }
 
 /// Reads a text without bringing anything up to date.
@@ -145,6 +156,12 @@ impl Reader<'_> {
         if left_out > 0 {
             diagnostics.push(Diagnostic::note(format!("{left_out} more errors are not shown")));
         }
+        self.locate_unknown();
+        diagnostics.extend(self.module.unknown.iter().take(MAX_ERRORS).map(|unknown| {
+            let message =
+                format!("LLVM 22 does not have {}, which is kept as written", unknown.name);
+            Diagnostic::warning(message).at(unknown.location)
+        }));
         diagnostics
     }
 }

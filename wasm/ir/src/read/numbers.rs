@@ -1,6 +1,6 @@
 //! Integer and floating-point literals.
 
-use crate::{Constant, FloatKind, float, sign_extend};
+use crate::{Constant, FloatKind, float, sign_extend, truncate};
 
 /// A decimal, `u0x` or `s0x` literal. As in LLVM, one that is too large for its type wraps.
 pub fn integer(text: &str, bits: u32) -> Option<Constant> {
@@ -13,7 +13,7 @@ pub fn integer(text: &str, bits: u32) -> Option<Constant> {
     if bits > 128 {
         let fits = u128::from_str_radix(digits, radix).is_ok();
         if !fits || value != 0 && (text.starts_with('-') || is_signed_hex) {
-            return Some(Constant::WideInt(text.to_owned()));
+            return Some(Constant::Written(text.to_owned()));
         }
     }
     if is_signed_hex {
@@ -26,7 +26,7 @@ pub fn integer(text: &str, bits: u32) -> Option<Constant> {
 /// The bits of a literal, if the type can hold it exactly.
 pub fn float_bits(text: &str, kind: FloatKind) -> Option<u128> {
     let Some(hex) = text.strip_prefix("0x") else {
-        return float::exactly(kind, text.parse().ok()?);
+        return float::exactly(kind, text.parse().ok().filter(|_| text.contains('.'))?);
     };
     let bits = |digits: &str| match digits {
         "" => Some(0),
@@ -47,4 +47,53 @@ pub fn float_bits(text: &str, kind: FloatKind) -> Option<u128> {
         }
         _ => float::exactly(kind, f64::from_bits(bits(hex)? as u64)),
     }
+}
+
+/// What only LLVM 23 reads: `f0x3F80`, `+inf`, `-qnan`, `+nan(0x1)`, `+snan(0x1)`, `0x1.8p3`, and a
+/// decimal that has to be rounded.
+pub fn newer_float(text: &str, kind: FloatKind) -> Option<Constant> {
+    if let Some(digits) = text.strip_prefix("f0x") {
+        let bits = u128::from_str_radix(digits, 16).ok()?;
+        return (truncate(bits, kind.bits()) == bits).then_some(Constant::Float(bits));
+    }
+    let unsigned = text.trim_start_matches(['-', '+']);
+    let is_number = unsigned.contains('.');
+    if !is_number && !unsigned.starts_with(char::is_alphabetic) {
+        return None;
+    }
+    let Some(infinity) = float::round(kind, f64::INFINITY) else {
+        return Some(Constant::Written(text.to_owned()));
+    };
+    let quiet = 1 << (infinity.trailing_zeros() - 1);
+    let payload = |name: &str| {
+        let digits = unsigned.strip_prefix(name)?.strip_prefix("(0x")?.strip_suffix(')')?;
+        u128::from_str_radix(digits, 16).ok().filter(|&payload| payload < quiet)
+    };
+    let magnitude = match unsigned {
+        "inf" => infinity,
+        "qnan" => infinity | quiet,
+        _ if is_number => finite(unsigned, kind).filter(|&bits| bits != infinity)?,
+        _ => {
+            infinity
+                | payload("nan").map(|it| it | quiet).or(payload("snan").filter(|&it| it != 0))?
+        }
+    };
+    Some(Constant::Float(magnitude | u128::from(text.starts_with('-')) << (kind.bits() - 1)))
+}
+
+fn finite(unsigned: &str, kind: FloatKind) -> Option<u128> {
+    let Some(hex) = unsigned.strip_prefix("0x") else {
+        return match kind {
+            // By way of a double it would be rounded twice.
+            FloatKind::Float => Some(unsigned.parse::<f32>().ok()?.to_bits().into()),
+            _ => float::round(kind, unsigned.parse().ok()?),
+        };
+    };
+    let (digits, exponent) = hex.split_once(['p', 'P'])?;
+    let (whole, fraction) = digits.split_once('.')?;
+    let significand = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
+    let exponent = i32::from(exponent.parse::<i16>().ok()?) - 4 * fraction.len() as i32;
+    // In two steps, as the whole power of two may be too small for a double.
+    let scaled = significand as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2);
+    float::round(kind, scaled)
 }

@@ -1,6 +1,8 @@
 //! The operations that are, or once were, both instructions and constant expressions.
 
 use super::lexer::Kind;
+use super::types::is_type;
+use super::unknown::Before;
 use super::{Reader, Result};
 use crate::limits::MAX_MASK_LANES;
 use crate::{BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Type, TypeId, Value};
@@ -31,12 +33,47 @@ fn allowed_flags(word: &str) -> Option<Flags> {
     })
 }
 
+pub fn is_operation(word: &str) -> bool {
+    allowed_flags(word).is_some()
+}
+
 impl Reader<'_> {
-    pub fn flags(&mut self, allowed: Flags) -> Flags {
-        let named = |word: &str| {
-            let (_, flag) = Flags::KEYWORDS.iter().find(|(keyword, _)| *keyword == word)?;
-            allowed.contains(*flag).then_some(*flag)
-        };
+    /// The flags before a type. One that is not `allowed` is kept as unknown.
+    pub fn flags(&mut self, allowed: Flags) -> Result<Flags> {
+        self.flags_while(allowed, |reader| {
+            let opens_operands = reader.ahead(1).kind == Kind::Punct(b'(') && reader.depth > 0;
+            let before = if opens_operands { Before::Anything } else { Before::Type };
+            reader.word() != "inrange" && reader.is_at_unknown(before)
+        })
+    }
+
+    /// The flags before a predicate or an atomic operation, whose own typo stays an error.
+    pub fn flags_before_keyword(
+        &mut self,
+        allowed: Flags,
+        is_it: fn(&str) -> bool,
+    ) -> Result<Flags> {
+        self.flags_while(allowed, |reader| {
+            let next = reader.word_after();
+            let is_flag = !is_it(reader.word()) && reader.is_at_unknown(Before::Anything);
+            is_flag && reader.ahead(1).kind == Kind::Word && !is_type(next)
+        })
+    }
+
+    pub fn flags_while(
+        &mut self,
+        allowed: Flags,
+        is_flag: impl Fn(&Self) -> bool,
+    ) -> Result<Flags> {
+        let mut flags = self.known_flags(allowed);
+        while is_flag(self) {
+            flags |= self.unknown_flag()? | self.known_flags(allowed);
+        }
+        Ok(flags)
+    }
+
+    fn known_flags(&mut self, allowed: Flags) -> Flags {
+        let named = |word: &str| Flags::named(word).filter(|&flag| allowed.contains(flag));
         let mut flags: Flags = std::iter::from_fn(|| self.eat_keyword(named)).collect();
         if flags.contains(Flags::INBOUNDS) {
             flags.remove(Flags::NUSW);
@@ -49,7 +86,12 @@ impl Reader<'_> {
         let (first, word) = (self.peek(), self.word());
         let Some(allowed) = allowed_flags(word) else { return Ok(None) };
         self.next();
-        let flags = self.flags(allowed);
+        let flags = match word {
+            "icmp" | "fcmp" => self.flags_before_keyword(allowed, |word| {
+                IntPredicate::parse(word).is_some() || FloatPredicate::parse(word).is_some()
+            })?,
+            _ => self.flags(allowed)?,
+        };
         let in_range = if form == Form::Expression { self.in_range()? } else { None };
         let (op, ty) = if let Some(op) = CastOp::parse(word) {
             let value = self.first_operand(form)?;

@@ -8,6 +8,28 @@ use super::{Error, Reader, Result};
 use crate::limits::{MAX_INT_BITS, MAX_LANES, MAX_NESTING, MAX_TYPE_PARTS};
 use crate::{FloatKind, NamedStruct, StructBody, StructId, Type, TypeId, Types};
 
+/// The digits of a type such as `i32`, after its letter.
+fn width(word: &str, letter: char) -> Option<&str> {
+    word.strip_prefix(letter).filter(|rest| rest.starts_with(char::is_numeric))
+}
+
+fn simple_type(word: &str) -> Option<Type> {
+    match word {
+        "void" => Some(Type::Void),
+        "label" => Some(Type::Label),
+        "metadata" => Some(Type::Metadata),
+        "token" => Some(Type::Token),
+        "x86_amx" => Some(Type::X86Amx),
+        _ => FloatKind::parse(word).map(Type::Float),
+    }
+}
+
+pub fn is_type(word: &str) -> bool {
+    matches!(word, "ptr" | "target" | "x86_mmx")
+        || width(word, 'i').or(width(word, 'b')).is_some()
+        || simple_type(word).is_some()
+}
+
 impl Reader<'_> {
     pub fn ty(&mut self) -> Result<TypeId> {
         let first = self.peek();
@@ -35,6 +57,16 @@ impl Reader<'_> {
         }
     }
 
+    fn member_type(&mut self) -> Result<TypeId> {
+        let (first, ty) = (self.peek(), self.value_type()?);
+        match self.module.types[ty] {
+            Type::Label | Type::Metadata | Type::Token => {
+                Err(self.error_from(first, "no member or element can have this type"))
+            }
+            _ => Ok(ty),
+        }
+    }
+
     fn check_extent(&self, first: Token, ty: TypeId) -> Result<()> {
         match self.module.types.written_extent(ty) {
             (depth, _) if depth > MAX_NESTING => Err(too_deep(first)),
@@ -49,6 +81,9 @@ impl Reader<'_> {
     fn typed_pointer(&mut self, first: Token, pointee: TypeId) -> Result<TypeId> {
         let space = self.address_space()?.unwrap_or(0);
         self.expect(b'*')?;
+        if self.spelling(first) == "ptr" && matches!(self.module.types[pointee], Type::Ptr { .. }) {
+            return Err(self.error_from(first, "`ptr` needs no `*`"));
+        }
         let opaque = if space == 0 { "ptr".into() } else { format!("ptr addrspace({space})") };
         let span = self.span_from(first);
         let touches = self.peek().span().start == span.end && self.kind() == Kind::Word;
@@ -66,7 +101,11 @@ impl Reader<'_> {
                 "\"A\"" => layout.alloca_space,
                 "\"G\"" => layout.global_space,
                 "\"P\"" => layout.program_space,
-                _ => return reader.number().map(Some),
+                _ => {
+                    let (token, space) = (reader.peek(), reader.number()?);
+                    let too_large = || Error::at(token, "an address space has at most 24 bits");
+                    return (space < 1 << 24).then_some(Some(space)).ok_or_else(too_large);
+                }
             };
             reader.next();
             Ok(Some(space))
@@ -100,13 +139,16 @@ impl Reader<'_> {
 
     fn keyword_type(&mut self) -> Result<Type> {
         let (token, word) = (self.peek(), self.word());
-        if let Some(digits) =
-            word.strip_prefix('i').filter(|rest| rest.starts_with(char::is_numeric))
-        {
+        if let Some(digits) = width(word, 'i').or(width(word, 'b')) {
             self.next();
             let bits = digits.parse().ok().filter(|bits| (1..=MAX_INT_BITS).contains(bits));
             let message = || format!("an integer type has from 1 to {MAX_INT_BITS} bits");
-            return bits.map(Type::Int).ok_or_else(|| Error::at(token, message()));
+            let bits = bits.ok_or_else(|| Error::at(token, message()))?;
+            if word.starts_with('i') {
+                return Ok(Type::Int(bits));
+            }
+            self.note_unknown("type", token.span());
+            return Ok(Type::Byte(bits));
         }
         if self.eat_word("ptr") {
             return Ok(Type::Ptr { space: self.address_space()?.unwrap_or(0) });
@@ -118,14 +160,7 @@ impl Reader<'_> {
             self.source.respell(token.span(), "<1 x i64>");
             return Ok(Type::Vector { len: 1, element: TypeId::I64, scalable: false });
         }
-        self.keyword("a type", |word| match word {
-            "void" => Some(Type::Void),
-            "label" => Some(Type::Label),
-            "metadata" => Some(Type::Metadata),
-            "token" => Some(Type::Token),
-            "x86_amx" => Some(Type::X86Amx),
-            _ => FloatKind::parse(word).map(Type::Float),
-        })
+        self.keyword("a type", simple_type)
     }
 
     fn target_type(&mut self) -> Result<Type> {
@@ -142,7 +177,7 @@ impl Reader<'_> {
 
     fn element_type(&mut self, close: u8) -> Result<TypeId> {
         self.expect_word("x")?;
-        let element = self.value_type()?;
+        let element = self.member_type()?;
         self.expect(close)?;
         Ok(element)
     }
@@ -160,9 +195,11 @@ impl Reader<'_> {
             return Err(self.error_from(first, message));
         }
         match self.module.types[element] {
-            Type::Int(_) | Type::Float(_) | Type::Ptr { .. } | Type::Target { .. } => {
-                Ok(Type::Vector { len: len as u32, element, scalable })
-            }
+            Type::Int(_)
+            | Type::Byte(_)
+            | Type::Float(_)
+            | Type::Ptr { .. }
+            | Type::Target { .. } => Ok(Type::Vector { len: len as u32, element, scalable }),
             _ => Err(self.error_from(first, "a vector holds integers, floats or pointers")),
         }
     }
@@ -182,7 +219,7 @@ impl Reader<'_> {
     }
 
     fn struct_body(&mut self) -> Result<StructBody> {
-        self.struct_list(Self::value_type).map(|(fields, packed)| StructBody { fields, packed })
+        self.struct_list(Self::member_type).map(|(fields, packed)| StructBody { fields, packed })
     }
 
     fn function_type(&mut self, result: TypeId) -> Result<TypeId> {

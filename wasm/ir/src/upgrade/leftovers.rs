@@ -22,8 +22,9 @@ pub fn find(text: &str, module: &Module, source: &SourceMap) -> Vec<Diagnostic> 
     for function in &module.functions {
         for id in function.insts() {
             let callee = function[id].op.as_call().and_then(|call| module.callee(call));
-            if let Some(name) =
-                callee.and_then(|id| module.reserved_name(id)).filter(|name| is_unknown(name))
+            if let Some(name) = callee
+                .and_then(|id| module.reserved_name(id))
+                .filter(|name| Intrinsic::is_unknown(name))
             {
                 let message = format!(
                     "`llvm.{name}` is no intrinsic of LLVM 22 and has no known meaning, so the call stays"
@@ -47,10 +48,6 @@ fn alias_of_nothing(module: &Module, id: GlobalId, bodies: &FxHashSet<GlobalId>)
     let name = &module.globals[target].name;
     (!is_defined)
         .then(|| format!("an alias must point to a definition, and `@{name}` is only declared"))
-}
-
-fn is_unknown(name: &str) -> bool {
-    Intrinsic::find(name).is_none() && !Intrinsic::is_of_another_target(name)
 }
 
 fn unspellable(module: &Module, id: GlobalId) -> Option<String> {

@@ -11,16 +11,16 @@ use passlens_source::Diagnostic;
 
 use crate::modernize::respell;
 use crate::read::read_as_written;
-use crate::verify;
+use crate::verify::verify_operations;
 
 /// The new text, and what could not be upgraded. Values, blocks and metadata keep their names and
 /// numbers. A text that cannot be read comes back as it is.
 pub fn upgrade(text: &str) -> (String, Vec<Diagnostic>) {
     let (old, source, mut diagnostics) = read_as_written(text);
-    if !diagnostics.is_empty() {
+    if diagnostics.iter().any(Diagnostic::is_error) {
         return (text.to_owned(), diagnostics);
     }
-    diagnostics.extend(old.functions.iter().flat_map(|function| verify(&old, function)));
+    diagnostics.extend(old.functions.iter().flat_map(|function| verify_operations(&old, function)));
     let mut new = old.clone();
     let successors = respell(&mut new);
     diagnostics.extend(leftovers::find(text, &new, &source));

@@ -2,14 +2,6 @@
 
 use crate::{CastOp, Type, TypeId, Types};
 
-/// The lanes of a vector, and whether they scale.
-pub fn shape(types: &Types, ty: TypeId) -> Option<(u32, bool)> {
-    match types[ty] {
-        Type::Vector { len, scalable, .. } => Some((len, scalable)),
-        _ => None,
-    }
-}
-
 pub fn is_valid(types: &Types, op: CastOp, from: TypeId, to: TypeId) -> bool {
     use Type::{Float, Int, Ptr};
     if op == CastOp::Bitcast {
@@ -27,11 +19,11 @@ pub fn is_valid(types: &Types, op: CastOp, from: TypeId, to: TypeId) -> bool {
         (CastOp::AddrSpaceCast, Ptr { space: from }, Ptr { space: to }) => from != to,
         _ => false,
     };
-    lanes_fit && shape(types, from) == shape(types, to)
+    lanes_fit && types.shape(from) == types.shape(to)
 }
 
 fn is_valid_bitcast(types: &Types, from: TypeId, to: TypeId) -> bool {
-    let lanes = |ty| shape(types, ty).unwrap_or((1, false));
+    let lanes = |ty| types.shape(ty).unwrap_or((1, false));
     let bits = |ty| match types[ty] {
         Type::X86Amx => Some((8192, false)),
         _ => Some((u64::from(types.scalar_bits(ty)?) * u64::from(lanes(ty).0), lanes(ty).1)),

@@ -3,10 +3,8 @@
 use cranelift_entity::SecondaryMap;
 use passlens_graph::{Cfg, Dominators};
 
-use super::{Fault, require};
+use super::{Checked, Fault, require};
 use crate::{BlockId, Function, InstId, Op, Value};
-
-type Checked = Result<(), &'static str>;
 
 #[derive(Clone, Copy)]
 enum Use {
@@ -20,12 +18,21 @@ struct Flow<'a> {
     cfg: Cfg,
     dominators: Dominators,
     positions: SecondaryMap<InstId, usize>,
+    /// For each block, the edges into it from blocks that it does not dominate.
+    entrances: SecondaryMap<BlockId, usize>,
 }
 
 pub fn faults(function: &Function) -> Vec<Fault> {
     let (cfg, mut positions) = (function.cfg(), SecondaryMap::new());
     function.insts().enumerate().for_each(|(position, id)| positions[id] = position);
-    let flow = Flow { function, dominators: Dominators::new(&cfg), cfg, positions };
+    let (dominators, mut entrances) = (Dominators::new(&cfg), SecondaryMap::new());
+    for block in function.blocks.keys() {
+        let enters = |&&from: &&_| {
+            dominators.is_reachable(from) && !dominators.dominates(block.node(), from)
+        };
+        entrances[block] = cfg.predecessors(block.node()).iter().filter(enters).count();
+    }
+    let flow = Flow { function, dominators, cfg, positions, entrances };
     let mut faults = vec![];
     for block in function.blocks.keys() {
         let mut is_at_top = true;
@@ -84,7 +91,11 @@ impl Flow<'_> {
             (Op::Invoke { normal, .. }, Use::EdgeTo(successor)) if home == block => {
                 successor == *normal
             }
-            (Op::Invoke { normal, .. }, _) => dominates(home, *normal) && dominates(*normal, block),
+            (Op::Invoke { normal, .. }, _) => {
+                self.entrances[*normal] == 1
+                    && dominates(home, *normal)
+                    && dominates(*normal, block)
+            }
             (_, Use::By(user)) if home == block => {
                 self.positions[definition] < self.positions[user]
             }

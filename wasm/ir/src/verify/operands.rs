@@ -2,11 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::casts::{self, shape};
-use super::require;
-use crate::{Call, ConstId, Function, Inst, Module, Op, Type, TypeId, Types, Value};
-
-type Checked = Result<(), &'static str>;
+use super::casts;
+use super::{Checked, Site, holds_floats, is_sized, require, scales};
+use crate::{Call, ConstId, Flags, Function, Module, Op, Type, TypeId, Types, Value};
 
 struct Operands<'a> {
     module: &'a Module,
@@ -15,12 +13,23 @@ struct Operands<'a> {
     result: TypeId,
 }
 
-pub fn check(module: &Module, function: &Function, inst: &Inst) -> Checked {
-    let operands = Operands { module, types: &module.types, function, result: inst.ty };
-    operands.arithmetic(&inst.op)?;
-    operands.members(&inst.op)?;
-    operands.memory(&inst.op)?;
-    operands.control(&inst.op)
+pub fn check(Site { module, types, function, inst, .. }: Site) -> Checked {
+    require(
+        !inst.flags.intersects(Flags::FAST)
+            || matches!(inst.op, Op::FCmp { .. })
+            || holds_floats(types, inst.ty),
+        "fast-math flags need a result that holds floats",
+    )?;
+    operation(module, function, &inst.op, inst.ty)
+}
+
+/// Of an instruction or of a constant expression.
+pub fn operation(module: &Module, function: &Function, op: &Op, result: TypeId) -> Checked {
+    let operands = Operands { module, types: &module.types, function, result };
+    operands.arithmetic(op)?;
+    operands.members(op)?;
+    operands.memory(op)?;
+    operands.control(op)
 }
 
 impl Operands<'_> {
@@ -63,6 +72,9 @@ impl Operands<'_> {
     fn arithmetic(&self, op: &Op) -> Checked {
         const FLOATS: &str = "the operands must be floats";
         match *op {
+            Op::Select { .. } | Op::Phi(_) if self.result == TypeId::TOKEN => {
+                Err("a `token` cannot be chosen between".into())
+            }
             Op::Binary { op, lhs, rhs } if op.is_float() => {
                 require(self.has_floats(lhs), FLOATS).and(self.like_result([lhs, rhs]))
             }
@@ -87,8 +99,8 @@ impl Operands<'_> {
                 "this cast cannot convert between these types",
             ),
             Op::Select { condition, if_true, if_false } => {
-                let lanes = shape(self.types, self.ty(condition));
-                let fits = lanes.is_none() || lanes == shape(self.types, self.result);
+                let lanes = self.types.shape(self.ty(condition));
+                let fits = lanes.is_none() || lanes == self.types.shape(self.result);
                 let is_boolean = *self.lane(condition) == Type::Int(1);
                 require(
                     fits && is_boolean,
@@ -120,10 +132,17 @@ impl Operands<'_> {
                 lane_of(*vector, self.ty(*element), *index).and(self.like_result([*vector]))
             }
             Op::Shuffle { lhs, rhs, mask } => {
-                let lanes = shape(self.types, self.ty(*lhs)).map_or(0, |(len, _)| len);
+                let lanes = self.types.shape(self.ty(*lhs)).map_or(0, |(len, _)| len);
+                let is_uniform = mask.iter().all(|&lane| lane == mask[0] && lane.unwrap_or(0) == 0);
+                require(
+                    is_uniform || self.types.as_vector(self.result).is_some(),
+                    "the mask of a scalable vector must be zero or poison",
+                )?;
                 let in_range = mask.iter().flatten().all(|&index| index < 2 * lanes);
                 require(in_range, "the mask names a lane that the operands do not have")?;
-                let fits = shape(self.types, self.result)
+                let fits = self
+                    .types
+                    .shape(self.result)
                     .is_some_and(|(len, _)| len as usize == mask.len())
                     && self.types.scalar(self.result) == self.types.scalar(self.ty(*lhs));
                 require(fits, "the result must have a lane for each of the mask")
@@ -139,12 +158,7 @@ impl Operands<'_> {
     }
 
     fn memory(&self, op: &Op) -> Checked {
-        let has_size = |ty| {
-            let is_opaque =
-                matches!(self.types[ty], Type::Named(_)) && self.types.as_struct(ty).is_none();
-            let is_abstract = matches!(self.types[ty], Type::Label | Type::Metadata | Type::Token);
-            require(!is_opaque && !is_abstract, "the type must have a size")
-        };
+        let has_size = |ty| require(is_sized(self.module, ty), "the type must have a size");
         match *op {
             Op::Alloca { allocated, count, .. } => {
                 require(
@@ -160,10 +174,17 @@ impl Operands<'_> {
             Op::CmpXchg { ptr, expected, new, .. } => {
                 self.is_pointer(ptr).and(self.alike(expected, new))
             }
-            Op::Gep { ref indices, .. } => {
-                let lanes = shape(self.types, self.result);
+            Op::Gep { source, ref indices, .. } => {
+                if !indices.is_empty() {
+                    has_size(source)?;
+                }
+                let is_scalable =
+                    self.types.as_struct(source).is_some() && scales(self.module, source);
+                require(!is_scalable, "a struct of scalable vectors has no offsets")?;
+                self.field_indices(source, indices)?;
+                let lanes = self.types.shape(self.result);
                 let fits =
-                    |&value: &Value| [None, lanes].contains(&shape(self.types, self.ty(value)));
+                    |&value: &Value| [None, lanes].contains(&self.types.shape(self.ty(value)));
                 require(op.operands().iter().all(fits), "all vectors must have the same length")?;
                 require(
                     indices.iter().all(|&index| self.has_ints(index)),
@@ -172,6 +193,20 @@ impl Operands<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn field_indices(&self, source: TypeId, indices: &[Value]) -> Checked {
+        let mut ty = source;
+        for &index in indices.iter().skip(1) {
+            let is_field = self.types.as_struct(ty).is_some();
+            require(
+                !is_field || *self.lane(index) == Type::Int(32),
+                "the index of a field must be an `i32`",
+            )?;
+            let field = self.module.as_number(index).unwrap_or(0);
+            ty = self.types.member(ty, field as u64).unwrap_or(ty);
+        }
+        Ok(())
     }
 
     fn control(&self, op: &Op) -> Checked {

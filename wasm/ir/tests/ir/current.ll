@@ -11,6 +11,7 @@ $group = comdat any
 @0 = private unnamed_addr constant [3 x i8] c"a\00\FF", section "s", comdat($group), align 2
 @wide = thread_local(localexec) global { i256, fp128, half, float, double } { i256 -3, fp128 0xL00000000000000003FFF000000000000, half 0xH3C00, float 0x3FB99999A0000000, double -2.500000e-01 }
 @place = global ptr blockaddress(@flow, %5)
+
 @next = alias i8, getelementptr inbounds (i8, ptr @0, i32 1)
 
 define internal fastcc zeroext i1 @flow(i32 %0, ptr byval(%pair) align 4 %p) personality ptr @throws {

@@ -46,7 +46,7 @@ fn errors_say_where_and_what() {
         ("%é = add i32 1, 2", "2:1: error: expected an instruction, found `%`"),
         ("%p = add i32 1, 2", "2:1: error: `%p` is defined twice"),
         ("ret i32 %p", "2:9: error: `%p` has type `ptr`, but `i32` is needed"),
-        ("ret float 0.1", "2:11: error: this constant does not fit the type `float`"),
+        ("ret float 0xH1", "2:11: error: this constant does not fit the type `float`"),
         ("%0 = add i32 1, 2", "2:1: error: numbers must rise: this one has to be 1 or more"),
         (
             "store i8 0, ptr %p",
@@ -76,7 +76,7 @@ fn intrinsics_are_converted_as_opt_converts_them() {
         text.contains("call void @llvm.memset.p0.i32(ptr align 4 %p, i8 0, i32 8, i1 false)"),
         "{text}"
     );
-    assert!(text.contains("declare i8 @llvm.ctlz.i8(i8, i1)"), "{text}");
+    assert!(text.contains("declare i8 @llvm.ctlz.i8(i8, i1 immarg)"), "{text}");
 }
 
 #[test]

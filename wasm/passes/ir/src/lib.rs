@@ -6,7 +6,7 @@ mod interleaved;
 mod names;
 mod simplify;
 
-use passlens_pass::{Pass, Run};
+use passlens_pass::{Pass, Refusal, Run};
 use passlens_target::Target;
 
 pub const PASSES: &[Pass] = &[
@@ -35,3 +35,8 @@ pub const PASSES: &[Pass] = &[
         run: Run::Ir(interleaved::run),
     },
 ];
+
+/// `unknown` names something that LLVM 22 does not have.
+fn not_understood(unknown: &str) -> Refusal {
+    Refusal(format!("the meaning of {unknown} is not known"))
+}

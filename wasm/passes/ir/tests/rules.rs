@@ -10,7 +10,8 @@ use passlens_target::Subtarget;
 fn check(pass: &str, features: &str, body: &str, rules: &str, line: &str) {
     let (mut module, errors) = read(&format!(
         "define void @f(i32 %x, i1 %c, ptr %p, <4 x i32> %v, <4 x i32> %w) {{\n{body}\nret void\n}}\n\
-         declare void @use(...)\ndeclare double @sqrt(double) nounwind willreturn\n!0 = !{{}}"
+         declare void @use(...)\ndeclare double @sqrt(double) nounwind willreturn\n\
+         declare double @pow(double, double) nounwind willreturn\n!0 = !{{}}"
     ));
     assert_eq!(errors, []);
     let subtarget = Subtarget::new("thumbv8.1m.main-none-eabi", "", features);
@@ -40,6 +41,11 @@ fn dce_removes_only_what_has_no_effect() {
     dce("%a = add i32 %x, 1\n%b = mul i32 %a, %a", "unused orphaned", "{\n  ret void");
     dce(
         "%a = call double @sqrt(double 4.0)\n%b = call double @sqrt(double -4.0)",
+        "unused writes-memory",
+        "%b = ",
+    );
+    dce(
+        "%a = call double @pow(double 0x7FF0000000000000, double 1.0)\n%b = call double @pow(double 0.0, double -1.0)",
         "unused writes-memory",
         "%b = ",
     );

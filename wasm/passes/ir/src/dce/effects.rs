@@ -1,12 +1,13 @@
 //! Whether an instruction does anything besides giving its result.
 
 use passlens_ir::{
-    Attribute, Attributes, AttrsId, Call, Constant, Flags, Function, GlobalKind, InstId, Intrinsic,
-    Metadata, Module, Op, Ordering, TypeId, Value,
+    Attributes, AttrsId, Call, Constant, Flags, Function, GlobalKind, InstId, Intrinsic, Metadata,
+    Module, Op, Ordering, TypeId, Value,
 };
 use passlens_pass::Refusal;
 
 use super::library;
+use crate::not_understood;
 
 pub enum Verdict {
     /// With a clause that says why.
@@ -55,6 +56,19 @@ pub fn verdict(
     id: InstId,
     is_used: impl Fn(Value) -> bool,
 ) -> Result<Verdict, Refusal> {
+    let verdict = by_what_is_known(module, function, id, is_used)?;
+    match (&verdict, module.unknown_in_inst(function, &function[id])) {
+        (Verdict::Removable(_), Some(unknown)) => Err(not_understood(&unknown)),
+        _ => Ok(verdict),
+    }
+}
+
+fn by_what_is_known(
+    module: &mut Module,
+    function: &Function,
+    id: InstId,
+    is_used: impl Fn(Value) -> bool,
+) -> Result<Verdict, Refusal> {
     let inst = &function[id];
     Ok(match &inst.op {
         op if op.is_terminator() || op.is_pad() => CONTROLS,
@@ -80,7 +94,9 @@ pub fn verdict(
                 )));
             }
             let callee = callee_attributes(module, call);
-            call_verdict(&Callee::new(module, call, callee), function, is_used)
+            let callee = Callee::new(module, call, callee);
+            library::check_precision(&callee, function)?;
+            call_verdict(&callee, function, is_used)
         }
         _ => Verdict::Removable("it has no effect"),
     })
@@ -104,7 +120,8 @@ fn callee_attributes(module: &mut Module, call: &Call) -> AttrsId {
 pub fn is_pure(module: &mut Module, call: &Call) -> bool {
     let attributes = callee_attributes(module, call);
     let callee = Callee::new(module, call, attributes);
-    let is_special = ["convergent", "nomerge", "strictfp"].iter().any(|word| callee.has(word));
+    let is_special = ["convergent", "nomerge", "strictfp"].iter().any(|word| callee.has(word))
+        || module.unknown_in_call(call).is_some();
     callee.memory().any(|effects| effects == "none")
         && call.bundles.is_empty()
         && !is_special
@@ -129,10 +146,7 @@ impl<'a> Callee<'a> {
     }
 
     pub fn details(&self, word: &'a str) -> impl Iterator<Item = &'a str> {
-        self.sets.into_iter().filter_map(move |set| match set.get(word)? {
-            Attribute::Detailed(_, details) => Some(details.as_str()),
-            _ => None,
-        })
+        self.sets.into_iter().filter_map(move |set| set.details(word))
     }
 
     /// What each `memory(…)` allows. A bundle may do more than the callee does.
@@ -148,13 +162,13 @@ fn call_verdict(callee: &Callee, function: &Function, is_used: impl Fn(Value) ->
     let intrinsic = callee.module.intrinsic(callee.call).unwrap_or("");
     if intrinsic.starts_with("dbg.") {
         WRITES
-    } else if library::allocates(callee) {
+    } else if library::allocates(callee, function) {
         Verdict::Removable("an allocation that is never used need not happen")
     } else if let Some(why) = idle_intrinsic(callee, function, intrinsic, is_used) {
         Verdict::Removable(why)
     } else if !callee.has("willreturn") {
         MAY_NOT_RETURN
-    } else if let Some(why) = library::does_nothing(callee) {
+    } else if let Some(why) = library::does_nothing(callee, function) {
         Verdict::Removable(why)
     } else if callee.memory().all(|effects| effects.contains("write")) {
         WRITES

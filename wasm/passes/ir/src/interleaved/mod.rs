@@ -25,6 +25,17 @@ pub const OPTIONS: &[&str] = &[ENABLE, MVE_FACTOR];
 /// `Ok(())` is an access that is lowered, or that has nothing to do with interleaving.
 type Decision = Result<(), Box<Reason>>;
 
+/// The pass rebuilds accesses, shuffles and arithmetic on vectors, flags and all.
+fn unknown_on_vectors(module: &Module, function: &Function) -> Option<String> {
+    let is_vector = |ty| module.types.as_vector(ty).is_some();
+    function.insts().map(|id| &function[id]).find_map(|inst| {
+        let unknown = module.unknown_in_operation(function, inst)?;
+        let takes_vector =
+            inst.op.operands().iter().any(|&it| is_vector(module.type_of(function, it)));
+        (takes_vector || is_vector(inst.ty)).then_some(unknown)
+    })
+}
+
 pub fn run(
     module: &mut Module,
     function: &mut Function,
@@ -45,6 +56,9 @@ pub fn run(
         function.insts().filter_map(|id| Access::of(module, function, id)).collect();
     if accesses.is_empty() {
         return Ok(());
+    }
+    if let Some(unknown) = unknown_on_vectors(module, function) {
+        return Err(crate::not_understood(&unknown));
     }
     let mut editor = Editor::new(module, function, unit);
     for access in accesses {

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dce::Sweep;
 use crate::names::Names;
+use crate::not_understood;
 use common::Known;
 
 /// Each rewrite shortens a chain, so this is seldom reached.
@@ -113,6 +114,12 @@ pub fn run(
     function: &mut Function,
     context: &mut IrContext,
 ) -> Result<(), Refusal> {
+    // What is promised of a parameter or of the result changes no rule here.
+    let unknown =
+        module.unknown_attribute(module.globals[function.global].attributes).or_else(|| {
+            function.insts().find_map(|id| module.unknown_in_operation(function, &function[id]))
+        });
+    unknown.map_or(Ok(()), |unknown| Err(not_understood(&unknown)))?;
     let (names, uses) = (Names::new(module, function), Uses::new(function));
     let dominators = Dominators::new(&function.cfg());
     let (known, replacements) = (Known::new(&dominators), FxHashMap::default());

@@ -1,4 +1,6 @@
-//! What LLVM 22 knows about intrinsics: their names, overloaded types and attributes.
+//! What LLVM 22 knows about intrinsics: their names, signatures and attributes.
+
+mod signature;
 
 use std::sync::LazyLock;
 
@@ -12,7 +14,7 @@ use crate::{
 };
 
 /// Written by `cargo xtask tables`.
-const TABLE: &str = include_str!("generated/intrinsics.txt");
+const TABLE: &str = include_str!("../generated/intrinsics.txt");
 
 /// An intrinsic of no target, of ARM or of Hexagon.
 #[derive(Clone, Copy, Debug)]
@@ -21,15 +23,25 @@ pub struct Intrinsic {
     pub name: &'static str,
     /// Where the types of its name are: `r` is the result, `r0` its first field, `1` a parameter.
     overloads: &'static str,
+    /// See [`signature`].
+    signature: &'static str,
     attributes: &'static str,
+    /// Those of the result and of each parameter, with `;` between them.
+    value_attributes: &'static str,
 }
 
 static BY_NAME: LazyLock<FxHashMap<&str, Intrinsic>> = LazyLock::new(|| {
     let (mut all, mut attributes) = (FxHashMap::default(), "");
     for line in TABLE.lines().skip(1) {
-        match line.split_once(' ').unwrap_or((line, "")) {
-            ("=", list) => attributes = list,
-            (name, overloads) => _ = all.insert(name, Intrinsic { name, overloads, attributes }),
+        if let [name, overloads, signature, value_attributes] =
+            line.split('|').collect::<Vec<_>>()[..]
+        {
+            all.insert(
+                name,
+                Intrinsic { name, overloads, signature, attributes, value_attributes },
+            );
+        } else {
+            attributes = line.trim_start_matches(['=', ' ']);
         }
     }
     all
@@ -57,6 +69,11 @@ impl Intrinsic {
         targets.any(|target| name.split('.').next() == Some(target))
     }
 
+    /// Whether LLVM 22 is known to have no intrinsic of this name, given without `llvm.`.
+    pub(crate) fn is_unknown(name: &str) -> bool {
+        Self::find(name).is_none() && !Self::is_of_another_target(name)
+    }
+
     pub(crate) fn returns_any_type(self) -> bool {
         self.overloads.split(',').any(|place| place == "r")
     }
@@ -81,9 +98,31 @@ impl Intrinsic {
         if let Some(&known) = module.attributes.of_intrinsics.get(self.attributes) {
             return known;
         }
-        let set = module.attributes.intern(read_attributes(self.attributes));
+        let set = module.attributes.intern(read_attributes(self.attributes, true));
         module.attributes.of_intrinsics.insert(self.attributes, set);
         set
+    }
+
+    /// Whether it can be declared with this function type.
+    pub(crate) fn fits(self, types: &Types, ty: TypeId) -> bool {
+        signature::fits(types, self.signature, ty)
+    }
+
+    /// The text of each parameter's attributes, without end.
+    pub(crate) fn parameter_attributes(self) -> impl Iterator<Item = &'static str> {
+        self.value_attributes.split(';').skip(1).chain(std::iter::repeat(""))
+    }
+
+    /// The attributes that LLVM gives the result and the parameters of a declaration that fits.
+    pub(crate) fn value_attributes(self, module: &mut Module, ty: TypeId) -> Vec<AttrsId> {
+        let texts = self.value_attributes.split(';').take(1).chain(self.parameter_attributes());
+        let values: Vec<_> = module.types[ty].parts().collect();
+        let set = |(value, text): (TypeId, &str)| {
+            let bits = module.types.scalar_bits(value).unwrap_or(32);
+            let text = text.replace("range(i32 ", &format!("range(i{bits} "));
+            module.attributes.intern(read_attributes(&text, false))
+        };
+        values.into_iter().zip(texts).map(set).collect()
     }
 }
 
@@ -95,6 +134,7 @@ fn mangled(module: &Module, ty: TypeId) -> Option<String> {
         Type::Void => "isVoid".into(),
         Type::Metadata => "Metadata".into(),
         Type::Int(bits) => format!("i{bits}"),
+        Type::Byte(bits) => format!("b{bits}"),
         Type::Float(FloatKind::BFloat) => "bf16".into(),
         Type::Float(FloatKind::PpcFp128) => "ppcf128".into(),
         Type::Float(kind) => format!("f{}", kind.bits()),
