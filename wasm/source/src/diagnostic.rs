@@ -73,7 +73,9 @@ impl Diagnostic {
     pub fn render(&self, file_name: &str, text: &str) -> String {
         const CONTEXT: usize = 200;
         let Some(place) = self.location else { return format!("{file_name}: {self}\n") };
-        let line = text.lines().nth(place.line.saturating_sub(1) as usize).unwrap_or("");
+        // A bare CR ends a line too.
+        let mut lines = text.lines().flat_map(|line| line.split('\r'));
+        let line = lines.nth(place.line.saturating_sub(1) as usize).unwrap_or("");
         let column = place.column.saturating_sub(1) as usize;
         let skipped = column.saturating_sub(CONTEXT);
         let visible = |c: char| if c.is_control() { ' ' } else { c };

@@ -31,13 +31,36 @@ impl Format {
             "target" | "source_filename" | "attributes" if rest.contains('=') => Some(Self::Ir),
             "module" if rest.starts_with("asm") => Some(Self::Ir),
             _ if is_block_label(word) => Some(Self::Mir),
-            _ if word.starts_with(['@', '%', '!', '$', '^']) && line.contains('=') => {
-                Some(Self::Ir)
-            }
+            _ if is_name(word) && line.contains('=') => Some(Self::Ir),
             _ if word.starts_with("#include") || is_c_function(line) => Some(Self::C),
             _ => None,
         }
     }
+
+    /// Whether a line is code even where prose and other programs' output may stand beside it.
+    pub(crate) fn is_surely_code(line: &str) -> bool {
+        let line = line.trim();
+        match Self::shown_by(line) {
+            Some(Self::Ir) => true,
+            Some(Self::Mir) => is_block_label(line),
+            Some(Self::C) => {
+                line.starts_with("#include")
+                    || line.ends_with(['{', '}']) && !line.contains(['@', '%', '$'])
+            }
+            _ => line.strip_prefix("body:").is_some_and(|rest| rest.trim_start() == "|"),
+        }
+    }
+}
+
+/// Whether a line is a test's own RUN line. lit's reports say `RUN: at line 1` of one.
+pub fn is_run_line(line: &str) -> bool {
+    let command = line.trim_start_matches([';', '#', '/', ' ', '\t']).strip_prefix("RUN:");
+    command.is_some_and(|command| !command.starts_with(" at line "))
+}
+
+/// A `$` or `%` alone is a shell's prompt.
+fn is_name(word: &str) -> bool {
+    word.strip_prefix(['@', '%', '!', '$', '^']).is_some_and(|name| !name.is_empty())
 }
 
 fn is_block_label(word: &str) -> bool {

@@ -3,9 +3,11 @@
 mod colour;
 mod diagnostic;
 mod format;
+mod prefix;
 mod tidy;
 
 pub use colour::{ESCAPE, without_colour};
 pub use diagnostic::{Diagnostic, Location, Severity};
-pub use format::Format;
+pub use format::{Format, is_run_line};
+pub use prefix::Prefix;
 pub use tidy::{Tidy, tidy};

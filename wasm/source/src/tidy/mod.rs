@@ -1,8 +1,11 @@
-//! Undoes what editors, web pages and chat programs do to a test.
+//! Undoes what editors, web pages, build tools and chat programs do to a test.
 //!
 //! Lines are emptied or lose a prefix, but are never removed, so line numbers hold in the original.
 
+mod fences;
 mod line_numbers;
+mod prefixed;
+mod separators;
 #[cfg(test)]
 mod tests;
 
@@ -44,27 +47,40 @@ pub fn tidy(original: &str) -> Tidy {
     let plain = plain_characters(original);
     let whole: Vec<&str> = plain.split('\n').collect();
     let mut lines = whole.clone();
-    keep_fenced(&mut lines);
+    let mut other_block = fences::keep_code(&mut lines);
 
     let mut code = lines.clone();
-    line_numbers::remove(&mut code);
-    remove_quoting(&mut code);
+    let interruptions = uncover(&mut code);
+    // A quoted report has its fences behind the prefix.
+    other_block = other_block.or(fences::keep_code(&mut code));
     let format = Format::of_lines(code.iter().copied());
+    let place = |index: usize| Location::whole_line(index as u32 + 1, whole[index]);
     let mut diagnostics = Vec::new();
     if format != Format::Other {
         lines = code;
+        diagnostics.extend(other_block.map(|index| {
+            Diagnostic::note("only one block of code is read, so this one was left out")
+                .at(place(index))
+        }));
+        diagnostics.extend(interruptions.first().map(|&index| {
+            let message = "this line lacks the prefix of those around it, so it was left out, \
+                           and so were any others like it";
+            Diagnostic::note(message).at(place(index))
+        }));
     }
     if matches!(format, Format::Mir | Format::Ir) {
         remove_title(&mut lines, format);
         remove_indentation(&mut lines);
+    }
+    if let Some((index, message)) = separators::missing(&lines, format) {
+        diagnostics.push(Diagnostic::warning(message).at(place(index)));
     }
     if format == Format::Mir
         && let Some(start) = stray_tail(&lines)
     {
         let message = "the text from here on follows the end of the last function and is not MIR, \
                        so it was left out; a web page may have added a second copy of the test";
-        let place = Location::whole_line(start as u32 + 1, whole[start]);
-        diagnostics.push(Diagnostic::warning(message).at(place));
+        diagnostics.push(Diagnostic::warning(message).at(place(start)));
         lines[start..].fill("");
     }
 
@@ -98,28 +114,10 @@ fn plain_spaces(line: &str) -> String {
     line.split_inclusive('"').enumerate().map(outside).collect()
 }
 
-/// Keeps the first Markdown code block, provided that no code stands outside it.
-fn keep_fenced(lines: &mut [&str]) {
-    let is_fence = |line: &&str| ["```", "~~~"].iter().any(|f| line.trim_start().starts_with(f));
-    let Some(open) = lines.iter().position(is_fence) else { return };
-    if Format::of_lines(lines[..open].iter().copied()) != Format::Other {
-        return;
-    }
-    lines[..=open].fill("");
-    if let Some(close) = lines.iter().position(is_fence) {
-        let code_follows = Format::of_lines(lines[close..].iter().copied()) != Format::Other;
-        let end = if code_follows { close + 1 } else { lines.len() };
-        lines[close..end].fill("");
-    }
-}
-
-/// Removes the `>` of a quoted mail, or the `+` of a patch that adds the file.
-fn remove_quoting(lines: &mut [&str]) {
-    for mark in ['>', '+'] {
-        if lines.iter().all(|line| line.trim().is_empty() || line.starts_with(mark)) {
-            lines.iter_mut().for_each(|line| *line = line.strip_prefix(mark).unwrap_or(line));
-        }
-    }
+/// Removes what stands to the left of the code. Returns the lines that interrupt it.
+fn uncover(lines: &mut [&str]) -> Vec<usize> {
+    line_numbers::remove(lines);
+    prefixed::remove(lines)
 }
 
 fn remove_title(lines: &mut [&str], format: Format) {
@@ -136,11 +134,13 @@ fn remove_title(lines: &mut [&str], format: Format) {
     }
 }
 
-/// The first line of code stands at the margin, so its indentation is everyone's.
+/// The first line of code stands at the margin, so its indentation is everyone's. Old IR indents
+/// only its types, and keeps that.
 fn remove_indentation(lines: &mut [&str]) {
     let Some(&first) = lines.iter().find(|line| Format::shown_by(line).is_some()) else { return };
     let indentation = &first[..first.len() - first.trim_start().len()];
-    if !indentation.is_empty() {
+    let lacks_it = |line: &&str| !line.starts_with(indentation) && Format::is_surely_code(line);
+    if !indentation.is_empty() && !lines.iter().any(lacks_it) {
         lines.iter_mut().for_each(|line| *line = line.strip_prefix(indentation).unwrap_or(line));
     }
 }
