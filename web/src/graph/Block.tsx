@@ -85,12 +85,15 @@ function Line({ line, block, options, showsBefore }: LineProps): VNode {
   const { glyph, tone } = signOf(line);
   const middle = lineHeight / 2;
   let column = 0;
-  const highlights = line.spans.map((span) => {
-    const [start, length] = [column, [...span.text].length];
+  // Each token has its own place, so that it meets its highlight in any viewer's font.
+  const boxes = line.spans.map(({ text }) => {
+    const [start, length] = [column, [...text].length];
     column += length;
+    return { x: columnX(start, options), width: length * cellWidth, height: lineHeight };
+  });
+  const highlights = line.spans.map((span, index) => {
     const kind = isNamed(line, span) ? "named" : span.changed && "word";
-    const box = { x: columnX(start, options), width: length * cellWidth, height: lineHeight };
-    return kind && <rect class={kind} rx={2} {...box} />;
+    return kind && <rect class={kind} rx={2} {...boxes[index]} />;
   });
   const notes = notesOn(line, showsBefore && (line.side === "before" || !isChange(line.change)));
   const noteText = notes.map(({ text }) => text).join(" · ");
@@ -108,7 +111,7 @@ function Line({ line, block, options, showsBefore }: LineProps): VNode {
       </text>
       <text x={columnX(0, options)} y={middle}>
         {line.spans.map((span, index) => (
-          <tspan class={tokenClass(line, span)} data-span={index}>
+          <tspan class={tokenClass(line, span)} data-span={index} x={boxes[index]!.x}>
             {span.text}
           </tspan>
         ))}

@@ -3,35 +3,9 @@
 import { render } from "preact";
 import { Drawing } from "./Drawing";
 import { type Graph, fetchAllLines } from "./model";
+import { makePortable } from "./portable";
 
 const MARGIN = 32;
-
-/** The file has no style sheet, so each element carries what the page's gave it. */
-const PAINT = [
-  "fill",
-  "stroke",
-  "stroke-width",
-  "stroke-dasharray",
-  "font-family",
-  "font-size",
-  "font-style",
-  "font-weight",
-  "text-anchor",
-  "dominant-baseline",
-];
-
-function fixPaint(element: Element, inherited?: CSSStyleDeclaration): () => void {
-  const style = getComputedStyle(element);
-  const own = PAINT.map((name) => [name, style.getPropertyValue(name)] as const).filter(
-    ([name, value]) => value !== inherited?.getPropertyValue(name),
-  );
-  const children = [...element.children].map((child) => fixPaint(child, style));
-  // Writing only after all is read spares the browser a new layout for each element.
-  return () => {
-    for (const [name, value] of own) element.setAttribute(name, value);
-    for (const write of children) write();
-  };
-}
 
 export async function saveAsSvg(graph: Graph, name: string): Promise<void> {
   await fetchAllLines(graph);
@@ -48,8 +22,7 @@ export async function saveAsSvg(graph: Graph, name: string): Promise<void> {
     stage,
   );
   const picture = stage.firstElementChild!;
-  fixPaint(picture)();
-  picture.setAttributeNS("http://www.w3.org/XML/1998/namespace", "xml:space", "preserve");
+  makePortable(picture);
   const file = new Blob([new XMLSerializer().serializeToString(picture)], {
     type: "image/svg+xml",
   });
