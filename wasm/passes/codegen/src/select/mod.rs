@@ -1,5 +1,6 @@
 //! `lens-isel`: covers the graph with patterns, and writes the machine function.
 
+mod absorbed;
 mod constant;
 mod cover;
 mod emit;
@@ -51,6 +52,9 @@ pub fn run(
         emitter.exit(index, &blocks);
     }
     emitter.phis(&blocks);
+    if emitter.context.wants_reasons() {
+        emitter.credit_absorbed(source);
+    }
     Ok(emitter.function)
 }
 
