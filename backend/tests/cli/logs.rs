@@ -1,4 +1,4 @@
-use crate::passlens;
+use crate::{FOLD, passlens};
 
 const LOG: &str = "\
 ; *** IR Dump Before DCEPass on f ***
@@ -34,4 +34,21 @@ fn a_cut_log_keeps_its_steps_and_names_the_pass() {
     );
     assert_eq!((run.code, &*run.out), (1, "f\tDCEPass\tchanged\nf\tGVNPass\tunchanged\n"));
     assert_eq!(run.err, "<stdin>:10:1: error: the log ends inside the dump for `GVNPass` on `f`\n");
+}
+
+#[test]
+fn a_log_or_a_test_may_be_copied_from_a_build() {
+    for text in [LOG, FOLD] {
+        let stamp = |(second, line)| format!("2026-12-29T20:33:{second:02}.1Z # | {line}\n");
+        let copied: String = text.lines().enumerate().map(stamp).collect();
+        let report = format!("FAIL: LLVM :: x (1 of 1)\nRUN: at line 1: llc x\n{copied}");
+        assert_eq!(passlens("trace -", report), passlens("trace -", text));
+    }
+}
+
+#[test]
+fn a_mistake_in_a_copied_test_is_located_in_the_copy() {
+    let copied: String =
+        FOLD.replace("SUB_R", "SUBR").lines().map(|it| format!("12>{it}\n")).collect();
+    assert!(passlens("trace -", copied).err.starts_with("<stdin>:11:17: error: "));
 }

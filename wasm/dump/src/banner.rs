@@ -1,8 +1,12 @@
 //! The line that heads a dump, in the styles of both pass managers and of `-print-changed`.
 
-use passlens_source::without_colour;
+use memchr::memmem;
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+use crate::body::MACHINE_START;
+
+pub const STARS: &str = "*** IR ";
+/// How `-print-after-isel` heads its dumps: `# After Instruction Selection:`.
+const TITLE: &str = "# After ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -10,6 +14,8 @@ pub enum Event {
     Start,
     Before,
     After,
+    /// The machine code that instruction selection made.
+    Made,
     /// The pass changed nothing, so there is no dump.
     Unchanged,
     /// The pass removed the loop or function that it ran on, and there is no dump.
@@ -47,19 +53,14 @@ pub struct Banner<'a> {
 }
 
 impl<'a> Banner<'a> {
-    /// Whether a banner's stars may follow this on a line.
-    pub fn may_follow(prefix: &[u8]) -> bool {
-        let prefix = &*without_colour(prefix);
-        matches!(
-            prefix.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(prefix),
-            b"" | b"; " | b"# "
-        )
-    }
-
     pub fn parse(line: &'a str) -> Option<Self> {
-        let (prefix, rest) = line.split_once("*** IR ")?;
+        if let Some(pass) = line.strip_prefix(TITLE).and_then(|it| it.strip_suffix(':')) {
+            let (event, unit, length) = (Event::Made, Unit::Unknown, line.len());
+            return Some(Self { event, pass, unit, may_report_change: false, length });
+        }
+        let (prefix, rest) = line.split_once(STARS)?;
         let (text, tail) =
-            rest.rsplit_once(" ***").filter(|_| Self::may_follow(prefix.as_bytes()))?;
+            rest.rsplit_once(" ***").filter(|_| matches!(prefix, "" | "; " | "# "))?;
         let (event, subject) = split_event(text)?;
         let (pass, unit) = match event {
             Event::Start => ("", Unit::Module),
@@ -75,6 +76,18 @@ impl<'a> Banner<'a> {
             length: line.len() - if tail.starts_with(['d', ';']) { tail.len() } else { 0 },
         })
     }
+}
+
+/// Where the banner, title or machine function starts that opens a section on this line.
+pub fn start_of_opening(line: &[u8]) -> Option<usize> {
+    let Some(stars) = memmem::find(line, STARS.as_bytes()) else {
+        return start_of_title(line).or_else(|| memmem::find(line, MACHINE_START));
+    };
+    Some(if matches!(line[..stars], [.., b';' | b'#', b' ']) { stars - 2 } else { stars })
+}
+
+pub fn start_of_title(line: &[u8]) -> Option<usize> {
+    memmem::find(line, TITLE.as_bytes())
 }
 
 fn split_event(text: &str) -> Option<(Event, &str)> {

@@ -7,7 +7,7 @@ use memchr::memmem::{self, Finder};
 use memchr::{memchr, memrchr};
 use passlens_trace::Language;
 
-const MACHINE_START: &[u8] = b"# Machine code for function ";
+pub const MACHINE_START: &[u8] = b"# Machine code for function ";
 static DEFINE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\ndefine "));
 static CLOSING_BRACE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n}\n"));
 static MACHINE_END: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n# End machine code for "));
@@ -93,6 +93,12 @@ impl Dump<'_> {
     pub fn is_hollow(&self) -> bool {
         self.language == Language::MachineDump && memmem::find(self.text, b"bb.").is_none()
     }
+}
+
+/// Whether a section is a dump under no banner, as a debugger prints one. The verifier's report
+/// quotes a function too, but is about its errors.
+pub fn is_bare_machine_function(text: &[u8]) -> bool {
+    text.starts_with(MACHINE_START) && memmem::find(text, b"*** Bad machine code").is_none()
 }
 
 /// With their endings.

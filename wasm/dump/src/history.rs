@@ -2,12 +2,16 @@
 //!
 //! With a dump on both sides of a pass, those are its step. Otherwise the other side is the nearest
 //! dump, which may be of another extent: a module, the function, or one of its loops.
+//!
+//! Once a loop pass has changed the function, its last whole dump is no pass's input any more. The
+//! loop's dump cannot be put into it: the pass may have changed and renumbered other blocks too.
 
 use passlens_trace::{Language, SnapshotId};
 use rustc_hash::FxHashSet;
 
 use crate::body::{Dump, is_label, lines};
 use crate::record::{Caveat, Entry, PassId};
+use crate::round::Round;
 use crate::sameness::{Values, block_digests, blocks_text, equal_but_for_numbering};
 
 /// A dump, and the snapshot that it is stored as.
@@ -38,6 +42,7 @@ pub struct History {
     pub steps: Vec<Entry>,
     /// The pass whose Before dump is the latest.
     pub running: Option<PassId>,
+    pub round: Round,
     /// The snapshot that stands for no text.
     nothing: SnapshotId,
     whole: Option<Kept>,
@@ -58,6 +63,7 @@ impl History {
             initial: nothing,
             steps: vec![],
             running: None,
+            round: Round::default(),
             nothing,
             whole: None,
             last_loop: None,
@@ -109,7 +115,9 @@ impl History {
         };
         self.unseen = None;
         self.steps.push(Entry { pass, before, after: seen.id, caveat });
-        if seen.dump.is_loop && before != seen.id && self.outdated_by.replace(pass).is_none() {
+        let may_have_changed =
+            before != seen.id || matches!(caveat, Some(Caveat::OnlyLoopsSince(_)));
+        if seen.dump.is_loop && may_have_changed && self.outdated_by.replace(pass).is_none() {
             self.known_blocks = None;
         }
         self.learn(seen);
@@ -124,6 +132,9 @@ impl History {
         }
         if self.initial == self.nothing && self.steps.len() <= 1 {
             self.initial = seen.id;
+        }
+        if seen.dump.is_loop {
+            self.round.note_dump();
         }
         let values = self.values();
         let slot = if seen.dump.is_loop { &mut self.last_loop } else { &mut self.whole };
@@ -184,15 +195,35 @@ impl History {
         if claim != Claim::Changed && self.shows_nothing_new(seen) {
             return (seen.id, None);
         }
-        let is_same_loop =
-            |kept: &&Kept| seen.dump.is_loop && header(&kept.text) == header(seen.dump.text);
-        match (self.last_loop.as_ref().filter(is_same_loop), &self.whole) {
-            (None, Some(whole)) => {
+        // Under `-print-changed=quiet` most passes are missing, so their order says nothing.
+        let is_on_last_loop = claim != Claim::ChangedIfNew && self.round.is_on_last_loop();
+        let is_same_loop = |kept: &&Kept| {
+            seen.dump.is_loop && (is_on_last_loop || header(&kept.text) == header(seen.dump.text))
+        };
+        let (None, Some(whole)) = (self.last_loop.as_ref().filter(is_same_loop), &self.whole)
+        else {
+            return (self.latest(), None);
+        };
+        match self.outdated_by {
+            None => {
                 let unseen = self.unseen.map(|(index, _)| self.steps[index].pass);
-                (whole.id, self.outdated_by.or(unseen).map(Caveat::Includes))
+                (whole.id, unseen.map(Caveat::Includes))
             }
-            _ => (self.latest(), None),
+            Some(_) if !seen.dump.is_loop && self.changes_last_loop(seen.dump) => {
+                (self.latest(), Some(Caveat::LoopOnly))
+            }
+            Some(pass) if claim == Claim::Nothing => (seen.id, Some(Caveat::OnlyLoopsSince(pass))),
+            Some(pass) => (whole.id, Some(Caveat::Includes(pass))),
         }
+    }
+
+    /// The latest loop has the current numbers, so it must be there to the letter.
+    fn changes_last_loop(&self, dump: Dump) -> bool {
+        self.last_loop.as_ref().is_some_and(|last| {
+            let blocks: FxHashSet<_> =
+                block_digests(dump.text, Values::Numbered).into_iter().collect();
+            !block_digests(&last.text, Values::Numbered).iter().all(|it| blocks.contains(it))
+        })
     }
 
     pub fn shows_nothing_new(&mut self, seen: Seen) -> bool {
@@ -205,15 +236,10 @@ impl History {
                 |kept: &Kept| kept.id == id || equal_but_for_numbering(&kept.text, dump.text);
             return self.whole.as_ref().is_some_and(is_equal);
         }
-        // The latest loop has the current numbers, so it must be there to the letter.
-        if let Some(last) = &self.last_loop
-            && (!dump.is_loop || header(&last.text) == header(dump.text))
-        {
-            let blocks: FxHashSet<_> =
-                block_digests(dump.text, Values::Numbered).into_iter().collect();
-            if !block_digests(&last.text, Values::Numbered).iter().all(|it| blocks.contains(it)) {
-                return false;
-            }
+        let has_same_header = |last: &Kept| header(&last.text) == header(dump.text);
+        let holds_last_loop = !dump.is_loop || self.last_loop.as_ref().is_some_and(has_same_header);
+        if holds_last_loop && self.changes_last_loop(dump) {
+            return false;
         }
         let values = self.values();
         let known = self.known_blocks.get_or_insert_with(|| {

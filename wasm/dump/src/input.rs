@@ -1,34 +1,16 @@
 //! Takes a log's bytes, and inflates them if they are gzipped.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
-use flate2::{read, write};
+use flate2::write;
 use passlens_source::Diagnostic;
 
-use crate::banner::Banner;
 use crate::interpreter::Interpreter;
 use crate::record::Record;
 use crate::sections::Splitter;
 use crate::store::Store;
 
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-/// How much of a gzipped file is inflated to see what it is.
-const PEEK: u64 = 1 << 16;
-
-/// Whether a file that starts so is a dump log. A test that quotes a banner is not.
-pub fn looks_like_log(start: &[u8]) -> bool {
-    let mut inflated = vec![];
-    if start.starts_with(&GZIP_MAGIC) {
-        // The start of a stream ends in an error, after giving what it holds.
-        let _ = read::MultiGzDecoder::new(start).take(PEEK).read_to_end(&mut inflated);
-    }
-    let text = String::from_utf8_lossy(if inflated.is_empty() { start } else { &inflated });
-    text.lines().any(|line| Banner::parse(line).is_some()) && !text.lines().any(is_run_line)
-}
-
-fn is_run_line(line: &str) -> bool {
-    line.trim_start_matches([';', '#', '/', ' ']).starts_with("RUN:")
-}
+pub const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 pub struct Input {
     /// The first bytes, until there are enough to tell the format by.

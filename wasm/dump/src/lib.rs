@@ -11,8 +11,10 @@ mod input;
 mod interpreter;
 mod patch;
 mod record;
+mod round;
 mod sameness;
 mod sections;
+mod sniff;
 mod store;
 mod tidy;
 
@@ -20,8 +22,8 @@ use passlens_source::Diagnostic;
 use passlens_trace::Trace;
 
 use input::Input;
-pub use input::looks_like_log;
 pub use record::{ListedStep, StepList};
+pub use sniff::looks_like_log;
 use store::Store;
 
 #[derive(Clone, Debug, Default)]

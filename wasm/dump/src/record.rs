@@ -2,7 +2,7 @@
 
 use passlens_source::Diagnostic;
 use passlens_trace::{
-    Engine, FunctionTrace, PassName, Reason, SnapshotId, Snapshots, Step, StepStatus, Trace,
+    Engine, FunctionTrace, Gap, PassName, Reason, SnapshotId, Snapshots, Step, StepStatus, Trace,
 };
 
 use crate::Log;
@@ -29,6 +29,10 @@ pub enum Caveat {
     ResultFromLaterDump,
     /// Its input is from before this earlier pass.
     Includes(PassId),
+    /// Its input is unknown, because the log shows only loops since this pass changed one.
+    OnlyLoopsSince(PassId),
+    /// Of its input, only one loop is known.
+    LoopOnly,
     /// An index into `Record::failures`.
     Failed(u32),
 }
@@ -75,33 +79,44 @@ impl Record {
     fn step(&self, entry: &Entry) -> Step {
         let mut step =
             Step::new(self.pass(entry.pass).clone(), Engine::Log, entry.before, entry.after);
-        let (rule, message) = match entry.caveat {
+        let (gap, message) = match entry.caveat {
             None => return step,
             Some(Caveat::Failed(index)) => {
                 step.status = StepStatus::Failed { cause: self.failures[index as usize].clone() };
                 return step;
             }
             Some(Caveat::InputUnseen) => (
-                "log.input-unseen",
+                Gap::Input,
                 "The log does not show this function before this pass.".to_owned(),
             ),
             Some(Caveat::ResultUnseen) => (
-                "log.result-unseen",
+                Gap::Result,
                 "The log does not show what this pass left, so it may have changed the function.".to_owned(),
             ),
             Some(Caveat::ResultFromLaterDump) => (
-                "log.later-dump",
+                Gap::LaterDump,
                 "This pass printed nothing, so its result is the next dump, which a later pass may have changed too.".to_owned(),
             ),
+            Some(Caveat::OnlyLoopsSince(pass)) => (
+                Gap::Input,
+                format!(
+                    "This pass's input is unknown, and so is whether it changed anything: since `{}`, the log shows only loops. `-print-loop-func-scope` shows whole functions.",
+                    self.pass(pass).id
+                ),
+            ),
+            Some(Caveat::LoopOnly) => (
+                Gap::LoopOnly,
+                "The log shows only one loop of this pass's input, so what it did to the rest is unknown. `-print-loop-func-scope` shows whole functions.".to_owned(),
+            ),
             Some(Caveat::Includes(pass)) => (
-                "log.earlier-changes",
+                Gap::EarlierChanges,
                 format!(
                     "The log does not show the whole function after `{}`, so this diff may hold changes made since then.",
                     self.pass(pass).id
                 ),
             ),
         };
-        step.reasons.push(Reason::warning(rule, message));
+        step.reasons.push(Reason::warning(gap.rule(), message));
         step
     }
 }

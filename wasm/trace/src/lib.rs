@@ -3,6 +3,7 @@
 //! The built-in passes, a real LLVM and a dump log all produce one, and views know nothing else.
 
 mod allocation;
+mod gap;
 mod reason;
 mod snapshot;
 mod solver;
@@ -10,6 +11,7 @@ mod step;
 mod storage;
 
 pub use allocation::{Allocation, Bank, Home, LiveRange, Pressure};
+pub use gap::Gap;
 pub use reason::{Outcome, Reason, RuleCheck, RuleStatus, Verdict};
 pub use snapshot::{InstId, Language, Snapshot, SnapshotId, Snapshots};
 pub use solver::{Cell, CellKind, SolverMove};

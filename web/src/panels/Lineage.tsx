@@ -55,15 +55,30 @@ function Origin({ source }: { source: SourceLine }): VNode {
   );
 }
 
+function unexplained({ before, after }: LineageEvent): string {
+  if (before.length === 0) return "the log does not show where this came from";
+  if (after.length === 0) return "the log does not show what became of this";
+  return "changed by a pass that the log does not show";
+}
+
 function Event({ event, open }: { event: LineageEvent; open: OpenFunction }): VNode {
   const { step, kind, inferred, before, after } = event;
   const side = after.length > 0 ? "after" : "before";
-  const line = event[side][0]?.line;
+  // An unexplained change lies between steps, so its lines are not this step's.
+  const isExplained = kind !== "unexplained";
+  const line = isExplained ? event[side][0]?.line : undefined;
   const go = () => goToStep(step, line === undefined ? {} : placeField({ step, side, line }));
   return (
     <button class="event" aria-current={step === stepIndex.value} onClick={go}>
       <span>
-        {kind} by <strong>{open.steps[step]?.pass.id}</strong> {inferred && <Inferred />}
+        {isExplained ? (
+          <>
+            {kind} by <strong>{open.steps[step]?.pass.id}</strong>
+          </>
+        ) : (
+          unexplained(event)
+        )}{" "}
+        {inferred && <Inferred />}
       </span>
       {kind !== "moved" && before.map(({ text }) => <code class="bad">− {text.trim()}</code>)}
       {after.map(({ text }) => (

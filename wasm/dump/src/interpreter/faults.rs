@@ -1,6 +1,5 @@
 //! Crashes, logs that are cut short, and logs that threads have mixed up.
 
-use memchr::memchr_iter;
 use passlens_source::{Diagnostic, Location};
 
 use super::Interpreter;
@@ -8,7 +7,6 @@ use crate::body::Body;
 use crate::crash::Crash;
 use crate::history::Seen;
 use crate::record::{Caveat, PassId};
-use crate::sections::Section;
 
 /// A damaged log could otherwise have one for each line.
 const MOST_DIAGNOSTICS: usize = 20;
@@ -42,6 +40,10 @@ impl Interpreter {
         self.fail(pass, function, cause);
     }
 
+    pub(super) fn report_unfinished(&mut self, function: &str) {
+        self.report(Diagnostic::error(format!("the dump of `{function}` has no end")));
+    }
+
     pub(super) fn report_missing_after(&mut self, pass: PassId, function: usize) {
         let cause =
             format!("the log ends while {} is running", self.describe(pass, Some(function)));
@@ -49,10 +51,7 @@ impl Interpreter {
     }
 
     /// The stack names the pass only as its manager does, so a banner's name for it is preferred.
-    pub(super) fn report_crash(&mut self, crash: &Crash, section: &Section) {
-        self.line = section
-            .line
-            .saturating_add(memchr_iter(b'\n', &section.text[..crash.start]).count() as u32);
+    pub(super) fn report_crash(&mut self, crash: &Crash) {
         let function =
             crash.function.as_ref().map(|name| self.function(name)).or(self.directory.current);
         let is_running =

@@ -8,7 +8,7 @@ use passlens_source::Diagnostic;
 use passlens_trace::{Language, SnapshotId};
 use rustc_hash::FxHashMap;
 
-use crate::banner::{Banner, Event, Unit};
+use crate::banner::{Banner, Event, STARS, Unit};
 use crate::body::{self, Body, Dump, first_line};
 use crate::crash::Crash;
 use crate::history::{Claim, History, Seen};
@@ -16,12 +16,14 @@ use crate::patch::Patch;
 use crate::record::{Caveat, PassId, Record, pass_name};
 use crate::sections::Section;
 use crate::store::Store;
-use crate::tidy::tidy;
+use crate::tidy::{Opening, Tidier};
 use functions::Directory;
 
 const MOST_STEPS: usize = 5_000_000;
+const UNNAMED_PASS: &str = "unknown passes";
 
 pub struct Interpreter {
+    tidier: Tidier,
     store: Store,
     record: Record,
     directory: Directory,
@@ -38,12 +40,15 @@ pub struct Interpreter {
     /// Whether a banner has shown that only changes are dumped.
     only_changes: bool,
     is_interleaved: bool,
+    /// The pass of a title without a dump. PowerShell's error record parts the two.
+    lone_title: Option<PassId>,
 }
 
 impl Interpreter {
     pub fn new(mut store: Store) -> Self {
         let nothing = store.intern(Dump { language: Language::Ir, is_loop: false, text: b"" });
         Self {
+            tidier: Tidier::default(),
             store,
             record: Record::default(),
             directory: Directory::default(),
@@ -55,6 +60,7 @@ impl Interpreter {
             has_pairs: false,
             only_changes: false,
             is_interleaved: false,
+            lone_title: None,
         }
     }
 
@@ -65,14 +71,15 @@ impl Interpreter {
     }
 
     pub fn read(&mut self, section: &Section) {
-        let section = &Section { text: &tidy(section.text, section.is_last), ..*section };
+        let tidied = self.tidier.tidy(section);
         self.line = section.line;
-        let crash = Crash::find(section.text, section.is_last);
-        let text = &section.text[..crash.as_ref().map_or(section.text.len(), |it| it.start)];
+        let crash = Crash::find(&tidied.text, section.is_last);
+        let text = &tidied.text[..crash.as_ref().map_or(tidied.text.len(), |it| it.start)];
         let line = String::from_utf8_lossy(first_line(text));
         let may_be_cut = section.is_last || crash.is_some();
         match Banner::parse(&line) {
-            _ if section.is_torn => self.report_interleaving(),
+            _ if tidied.opening == Opening::Torn => self.report_interleaving(),
+            _ if tidied.opening == Opening::Quoted => {}
             Some(banner) => {
                 let start = if banner.length < line.len() {
                     banner.length
@@ -81,16 +88,38 @@ impl Interpreter {
                 };
                 self.read_banner(&banner, text.get(start..).unwrap_or_default(), may_be_cut);
             }
-            None if line.contains("*** IR ") => self.report_unknown_banner(&line, may_be_cut),
+            None if line.contains(STARS) => self.report_unknown_banner(&line, may_be_cut),
+            None if body::is_bare_machine_function(text) => self.read_bare_function(text),
             None => {}
         }
         if let Some(crash) = crash {
-            self.report_crash(&crash, section);
+            self.line = tidied.line_at(crash.start);
+            self.report_crash(&crash);
+        }
+    }
+
+    /// No pass is named, so the first dump of a function is only shown, and each further one is a step.
+    fn read_bare_function(&mut self, text: &[u8]) {
+        let body = Body::parse(text);
+        if let Some(name) = &body.unfinished {
+            self.report_unfinished(name);
+        }
+        for &(ref name, dump) in &body.dumps {
+            let (function, seen) =
+                (self.function(name), Seen { id: self.store.intern(dump), dump });
+            if let Some(pass) = self.lone_title.take() {
+                self.history(function).after(pass, seen, Claim::ChangedIfNew);
+            } else if self.record.functions[function].exists() {
+                let pass = self.pass_id(UNNAMED_PASS);
+                self.history(function).after(pass, seen, Claim::Nothing);
+            } else {
+                self.record.functions[function].learn(seen);
+            }
         }
     }
 
     fn read_banner(&mut self, banner: &Banner, text: &[u8], may_be_cut: bool) {
-        self.only_changes |= !matches!(banner.event, Event::Before | Event::After);
+        self.only_changes |= !matches!(banner.event, Event::Before | Event::After | Event::Made);
         if banner.event == Event::Skipped || banner.pass.starts_with("PassManager<") {
             return;
         }
@@ -101,9 +130,12 @@ impl Interpreter {
         match banner.event {
             Event::Unchanged => {
                 for function in self.functions_of(banner.unit) {
-                    self.history(function).unchanged(pass, None);
+                    let history = self.history(function);
+                    history.round.enter(pass, matches!(banner.unit, Unit::Loop(_)));
+                    history.unchanged(pass, None);
                 }
             }
+            Event::Made if text.trim_ascii().is_empty() => self.lone_title = Some(pass),
             Event::Deleted => {
                 for function in self.functions_of(banner.unit) {
                     self.history(function).deleted(pass);
@@ -192,7 +224,11 @@ impl Interpreter {
             banner.event == Event::After && self.record.functions[function].running == Some(pass);
         let may_touch_others = matches!(banner.unit, Unit::Cycle(_));
         let history = &mut self.record.functions[function];
+        if claim.is_some() {
+            history.round.enter(pass, dump.is_loop || matches!(banner.unit, Unit::Loop(_)));
+        }
         match (banner.event, claim) {
+            (Event::Made, _) => self.history(function).after(pass, seen, Claim::ChangedIfNew),
             (Event::Before, Some(_)) => self.history(function).before(pass, seen),
             (Event::After, Some(claim)) => self.history(function).after(pass, seen, claim),
             (Event::After, None)

@@ -6,7 +6,7 @@ use passlens_listing::{Listing, Syntax};
 use passlens_trace::Origin;
 use rustc_hash::FxHashMap;
 
-use super::{EventKind, LineageEvent, Quote, emission, rewrite, selection};
+use super::{EventKind, LineageEvent, Quote, emission, extent, rewrite, selection};
 use crate::diff::plain_text;
 use crate::pairing::Ids;
 use crate::sides::Sides;
@@ -18,6 +18,8 @@ pub struct Link {
     derivations: Vec<Sides<u32>>,
     /// Whether both sides have ids, and so the derivations are the pass's own word.
     is_recorded: bool,
+    /// Whether a loop's dump is set against text in which a likeness may be another loop's.
+    needs_proof: bool,
 }
 
 /// A line of the other side, and what the step did between the two, if anything.
@@ -36,27 +38,42 @@ impl Link {
         let is_recorded = has_ids(listings.before)
             && has_ids(listings.after)
             && (has_one_language || !origins.is_empty());
+        let needs_proof = listings.before.is_fragment && !listings.after.is_fragment;
         let derivations = match (listings.before.syntax, listings.after.syntax) {
             _ if is_recorded => recorded(listings, origins),
+            _ if needs_proof => vec![],
             _ if has_one_language => rewrite::infer(&diff),
             (Syntax::Ir, Syntax::Machine) => selection::infer(listings),
             (Syntax::Machine, Syntax::Assembly) => emission::infer(listings, &diff.pairing.blocks),
             _ => vec![],
         };
-        Self { diff, derivations, is_recorded }
+        Self { diff, derivations, is_recorded, needs_proof }
     }
 
+    /// Between dumps with unseen passes between them, which follows lines only to their partners.
+    pub fn over_gap(listings: Sides<Rc<Listing>>) -> Self {
+        let diff = Diff::of_listings(listings, Ids::Shared, DiffOptions::default());
+        Self { diff, derivations: vec![], is_recorded: false, needs_proof: true }
+    }
+
+    /// Whether the other side would show what became of a line, or what it came from.
     pub fn has_in_sight(&self, side: Side, line: u32) -> bool {
         let (own, other) = (&self.diff.listings[side], &self.diff.listings[side.other()]);
-        // Of two loops' dumps, neither says anything of the other's blocks.
-        let is_of_another_loop = own.is_fragment
-            && other.is_fragment
-            && own
-                .line(line)
-                .block
-                .is_some_and(|block| self.diff.pairing.blocks.is_free(side, block))
-            && self.relatives(side, line).is_empty();
-        self.diff.is_in_scope(side, line) && !is_of_another_loop
+        if !other.is_fragment {
+            return true;
+        }
+        let relatives = self.relatives(side, line);
+        if self.needs_proof {
+            return !relatives.is_empty();
+        }
+        // A pass may split an exit, and its dump then shows only the first part. Of two loops'
+        // dumps, neither says anything of the other's blocks.
+        let may_be_elsewhere = |block| match self.diff.pairing.blocks.partner(side, block) {
+            Some(partner) => other.edges_from(partner).is_empty(),
+            None => own.is_fragment,
+        };
+        let is_hidden = relatives.is_empty() && own.line(line).block.is_some_and(may_be_elsewhere);
+        self.diff.is_in_scope(side, line) && !is_hidden
     }
 
     pub fn relatives(&self, side: Side, line: u32) -> Vec<Relative> {
@@ -76,6 +93,9 @@ impl Link {
         let partner = self.diff.pairing.lines.partner(side, line)?;
         let lines = Sides::from_fn(|it| if it == side { line } else { partner });
         let listings = self.diff.both();
+        if self.needs_proof && !extent::is_same_place(listings, lines) {
+            return None;
+        }
         let has_same_id = self.is_recorded
             && listings.before.line(lines.before).id == listings.after.line(lines.after).id;
         let is_derived = || self.derivations.iter().any(|it| it.after == lines.after);
@@ -104,7 +124,11 @@ impl Link {
         for &line in lines {
             let relatives = self.relatives(side, line);
             if relatives.is_empty() {
-                let kind = if side == Side::After { EventKind::Made } else { EventKind::Removed };
+                let kind = match side {
+                    _ if self.needs_proof => EventKind::Unexplained,
+                    Side::After => EventKind::Made,
+                    Side::Before => EventKind::Removed,
+                };
                 self.note(&mut events, step, kind, !self.is_recorded, Sides::only(side, line));
             }
             for relative in relatives {

@@ -1,6 +1,7 @@
 //! Follows an instruction through a function's steps.
 
 mod emission;
+mod extent;
 mod link;
 mod model;
 mod rewrite;

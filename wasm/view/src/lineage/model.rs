@@ -41,6 +41,9 @@ pub enum EventKind {
     /// The step turned IR into machine code, or machine code into assembly.
     Lowered,
     Removed,
+    /// It differs between two dumps of a log, which does not show the pass that did it; or, with
+    /// one side empty, its trail is lost there. The step is one near that gap.
+    Unexplained,
 }
 
 /// A line, as Compact shows it.

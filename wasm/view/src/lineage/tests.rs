@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use passlens_trace::{InstId, Language, Origin, Snapshot, Trace};
+use passlens_trace::{Gap, InstId, Language, Origin, Reason, Snapshot, Trace};
 
 use crate::testing::{ir, mir, snapshot, trace};
 use crate::{Place, Quote, Side, follow, lineage};
@@ -146,6 +146,48 @@ fn a_loop_pass_does_not_remove_what_its_dump_leaves_out() {
         Place { step: 0, side: Side::Before, line: 2 },
         &expect![[r#"
             fold Changed?: [%a = mul i32 1, 7] to [%a = mul i32 2, 7]
+        "#]],
+    );
+}
+
+#[test]
+fn no_pass_is_blamed_for_what_a_log_does_not_show() {
+    let whole = |number: u32| {
+        ir(&format!(
+            "define i32 @f(i32 %x) {{\nfirst:\n  %a = mul i32 %x, {number}\n  ret i32 %a\n}}\n"
+        ))
+    };
+    for gap in [Gap::Input, Gap::EarlierChanges] {
+        let mut trace = trace(whole(1), [("gap", whole(1)), ("gap", whole(2)), ("fold", whole(3))]);
+        let late = &mut trace.functions[0].steps[1];
+        late.reasons.push(Reason::warning(gap.rule(), ""));
+        if gap == Gap::Input {
+            late.before = late.after;
+        }
+        for (step, side) in [(0, Side::Before), (2, Side::After)] {
+            check(
+                &trace,
+                Place { step, side, line: 2 },
+                &expect![[r#"
+                    gap Unexplained?: [%a = mul i32 %x, 1] to [%a = mul i32 %x, 2]
+                    fold Changed?: [%a = mul i32 %x, 2] to [%a = mul i32 %x, 3]
+                "#]],
+            );
+        }
+    }
+}
+
+#[test]
+fn a_deleted_loop_does_not_become_one_that_looks_like_it() {
+    let spin = |name: &str, number: u32| {
+        format!("{name}:\n  %{number} = load volatile i32, ptr @x\n  br label %{name}\n")
+    };
+    let whole = format!("define void @f() {{\ntop:\n  br label %kept\n\n{}}}\n", spin("kept", 0));
+    check(
+        &trace(ir(&format!("; Loop:\n{}", spin("gone", 7))), [("delete", ir(&whole))]),
+        Place { step: 0, side: Side::Before, line: 2 },
+        &expect![[r#"
+            delete Unexplained?: [%7 = load volatile i32, ptr @x] to []
         "#]],
     );
 }

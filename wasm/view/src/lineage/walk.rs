@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use passlens_listing::{LineKind, Listing};
-use passlens_trace::{FunctionTrace, Origin, SnapshotId, Snapshots};
+use passlens_trace::{FunctionTrace, Gap, SnapshotId, Snapshots};
 
 use super::link::Link;
-use super::{LineageEvent, Place, SourceLine};
+use super::{EventKind, LineageEvent, Place, SourceLine};
 use crate::Side;
 use crate::sides::Sides;
 
@@ -51,26 +51,42 @@ impl<'a> Walk<'a> {
 
     /// Goes to the far side of a step, and says what the step did to the instructions.
     pub fn cross(&mut self, step: u32) -> Vec<LineageEvent> {
-        let Some(ends) = self.ends(step).filter(|ends| ends.before != ends.after) else {
+        let steps = &self.function.steps;
+        let Some((ends, crossed)) = self.ends(step).zip(steps.get(step as usize)) else {
             return vec![];
         };
-        let origins = &self.function.steps[step as usize].origins;
-        let crossing = self.gather(ends[self.towards.other()]).and_then(|track| {
-            let (link, lines) = self.carry(track, ends[self.towards], origins)?;
-            Some(link.events(step, self.towards.other(), &lines))
-        });
-        let events = crossing.unwrap_or_default();
+        let (near, gap) = (self.towards.other(), crossed.gap());
+        let is_at_an_end = step == 0 || step as usize == steps.len() - 1;
+        if !crossed.changed() && gap.is_none() && !is_at_an_end {
+            return vec![];
+        }
+        // An unknown input is a blank, or the result once more.
+        let is_crossed = crossed.changed() && gap != Some(Gap::Input);
+        let mut events = self.gather(if is_crossed { ends[near] } else { ends.after }, step);
+        if is_crossed
+            && let Some(track) = self.take(ends[near])
+            && let Some((link, lines)) =
+                self.carry(track, ends[self.towards], |it| Link::new(it, &crossed.origins))
+        {
+            let own = link.events(step, near, &lines);
+            let is_shared = matches!(gap, Some(Gap::EarlierChanges | Gap::LaterDump));
+            events.extend(if is_shared { unexplained(own) } else { own });
+        }
         self.has_inferred |= events.iter().any(|event| event.inferred);
         events
     }
 
     pub fn places(&mut self, step: u32, side: Side) -> Vec<Place> {
-        let Some(track) = self.ends(step).and_then(|ends| self.gather(ends[side])) else {
-            return vec![];
-        };
-        let places = track.lines.iter().map(|&line| Place { step, side, line }).collect();
-        self.tracks.push(track);
-        places
+        let Some(ends) = self.ends(step) else { return vec![] };
+        // A blank stands for an unknown input, and the instructions are not gone for that.
+        if side == Side::After
+            || self.function.steps[step as usize].gap() != Some(Gap::Input)
+            || ends.before == ends.after
+        {
+            self.gather(ends[side], step);
+        }
+        let tracks = self.tracks.iter().filter(|track| track.snapshot == ends[side]);
+        tracks.flat_map(|track| &track.lines).map(|&line| Place { step, side, line }).collect()
     }
 
     /// The first location that any of the instructions has.
@@ -95,31 +111,36 @@ impl<'a> Walk<'a> {
         Some(Rc::new(Listing::new(self.snapshots.get(snapshot)?)))
     }
 
-    /// Takes out the instructions that a snapshot shows. In a log, one step need not start from the
-    /// very text that the last one ended with.
-    fn gather(&mut self, snapshot: SnapshotId) -> Option<Track> {
+    /// Brings the instructions that a snapshot shows to it. In a log, one step need not start from
+    /// the very text that the last one ended with, and then no pass is to blame for the difference.
+    fn gather(&mut self, snapshot: SnapshotId, step: u32) -> Vec<LineageEvent> {
+        let mut events = vec![];
         for track in std::mem::take(&mut self.tracks) {
             if track.snapshot == snapshot {
                 self.add(track);
-            } else {
-                self.carry(track, snapshot, &[]);
+            } else if let Some((link, lines)) = self.carry(track, snapshot, Link::over_gap) {
+                events.extend(unexplained(link.events(step, self.towards.other(), &lines)));
             }
         }
+        events
+    }
+
+    fn take(&mut self, snapshot: SnapshotId) -> Option<Track> {
         let position = self.tracks.iter().position(|track| track.snapshot == snapshot)?;
         Some(self.tracks.remove(position))
     }
 
-    /// Moves a track to another snapshot. Returns the link, and the lines that were within its sight.
+    /// Moves a track to another snapshot. Returns the link, and the lines that went over it.
     fn carry(
         &mut self,
         track: Track,
         snapshot: SnapshotId,
-        origins: &[Origin],
+        link: impl FnOnce(Sides<Rc<Listing>>) -> Link,
     ) -> Option<(Link, Vec<u32>)> {
         let (near, listing) = (self.towards.other(), self.listing(snapshot)?);
         let listings =
             Sides::from_fn(|side| Rc::clone(if side == near { &track.listing } else { &listing }));
-        let link = Link::new(listings, origins);
+        let link = link(listings);
         let (seen, unseen): (Vec<_>, Vec<_>) =
             track.lines.iter().partition(|&&line| link.has_in_sight(near, line));
         let lines =
@@ -130,10 +151,8 @@ impl<'a> Walk<'a> {
     }
 
     fn add(&mut self, mut track: Track) {
-        if let Some(position) =
-            self.tracks.iter().position(|known| known.snapshot == track.snapshot)
-        {
-            track.lines.append(&mut self.tracks.remove(position).lines);
+        if let Some(mut known) = self.take(track.snapshot) {
+            track.lines.append(&mut known.lines);
         }
         track.lines.sort_unstable();
         track.lines.dedup();
@@ -142,4 +161,10 @@ impl<'a> Walk<'a> {
             self.tracks.push(track);
         }
     }
+}
+
+/// A loop's dump has its blocks in an order of its own, so a move says nothing here.
+fn unexplained(events: Vec<LineageEvent>) -> Vec<LineageEvent> {
+    let changes = events.into_iter().filter(|event| event.kind != EventKind::Moved);
+    changes.map(|event| LineageEvent { kind: EventKind::Unexplained, ..event }).collect()
 }

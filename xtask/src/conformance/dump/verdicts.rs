@@ -1,8 +1,10 @@
 //! What is inferred from dumps after passes alone, against a log that has both sides in full.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use passlens_dump::read_log;
-use passlens_trace::{Step, Trace};
+use passlens_trace::{Gap, Step, Trace};
 use passlens_view::{Counts, Diff, DiffOptions};
 
 use super::styles::style;
@@ -25,11 +27,10 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             &read_log(partial.as_bytes()).trace,
         ))
     })?;
-    // A loop pass may also change what its dump leaves out.
-    Ok(vec![
-        Figure::new("steps that `-print-after-all` alone shows as changed or not", cases)
-            .at_least_percent(99.0),
-    ])
+    Ok(vec![Figure::new(
+        "steps that `-print-after-all` alone shows as they were, or as unknown",
+        cases,
+    )])
 }
 
 fn compare(test: &str, complete: &Trace, partial: &Trace) -> Vec<Case> {
@@ -37,15 +38,31 @@ fn compare(test: &str, complete: &Trace, partial: &Trace) -> Vec<Case> {
     for (known, inferred) in complete.functions.iter().zip(&partial.functions) {
         // Nothing shows what the first pass was given.
         for (truth, step) in known.steps.iter().zip(&inferred.steps).skip(1) {
-            let agrees = truth.pass == step.pass
-                && (truth.changed() == step.changed()
-                    || !step.changed() && only_renumbers(complete, truth));
-            let verdict =
-                if agrees { Ok(()) } else { Err(format!("changed is {}", truth.changed())) };
+            let verdict = judge(complete, truth, partial, step);
             cases.push(Case::new(format!("{test} {} {}", known.name, truth.pass.id), verdict));
         }
     }
     cases
+}
+
+fn judge(complete: &Trace, truth: &Step, partial: &Trace, step: &Step) -> Result<(), String> {
+    let is_unknown = step.gap() == Some(Gap::Input);
+    let agrees = truth.changed() == step.changed()
+        || !step.changed() && (is_unknown || only_renumbers(complete, truth));
+    if truth.pass != step.pass || !agrees {
+        return Err(format!("changed is {}", truth.changed()));
+    }
+    let input: HashSet<_> = instructions(&complete.snapshots[truth.before].text).collect();
+    let mut shown = instructions(&partial.snapshots[step.before].text);
+    match shown.find(|line| step.changed() && !input.contains(line)) {
+        Some(stale) => Err(format!("its diff starts from `{stale}`, which the pass was not given")),
+        None => Ok(()),
+    }
+}
+
+/// Without metadata and attribute groups, which each dump numbers afresh.
+fn instructions(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| line.strip_prefix("  ")?.split(['!', '#']).next())
 }
 
 fn only_renumbers(trace: &Trace, step: &Step) -> bool {
