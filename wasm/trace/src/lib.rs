@@ -10,7 +10,7 @@ mod solver;
 mod step;
 mod storage;
 
-pub use allocation::{Allocation, Bank, Home, LiveRange, Pressure};
+pub use allocation::{Allocation, Bank, Home, LiveRange, Part, Pressure, Subset};
 pub use gap::Gap;
 pub use reason::{Outcome, Reason, RuleCheck, RuleStatus, Verdict};
 pub use snapshot::{InstId, Language, Snapshot, SnapshotId, Snapshots};

@@ -33,7 +33,7 @@ export interface Methods {
   block_lines: { params: { pair: Pair; block: number; shown: Shown; options: GraphOptions }; result: Array<BlockLine> };
 }
 
-export type Allocation = { coreRegisters: number; pressure: Array<Pressure>; ranges: Array<LiveRange>; vectorRegisters: number };
+export type Allocation = { coreRegisters: number; pressure: Array<Pressure>; ranges: Array<LiveRange>; subsets: Array<Subset>; vectorRegisters: number };
 
 export type Bank = "core" | "vector";
 
@@ -75,7 +75,7 @@ export type EdgeFacts = { condition: string | null; label: string; probability: 
 
 export type Engine = { kind: "builtin" } | { kind: "llvm"; version: string } | { kind: "log" };
 
-export type EventKind = "changed" | "moved" | "removed" | "made" | "lowered";
+export type EventKind = "changed" | "moved" | "removed" | "made" | "lowered" | "unexplained";
 
 export type Explanation = { details: Array<string>; title: string };
 
@@ -119,7 +119,7 @@ export type LineageEvent = { after: Array<Quote>; before: Array<Quote>; inferred
 
 export type LinkedFile = { name: string; text: string };
 
-export type LiveRange = { bank: Bank; class: string; home: Home; register: string; spans: Array<[InstId, InstId]> };
+export type LiveRange = { bank: Bank; class: string; home: Home; parts: Array<RegisterPart>; register: string; spans: Array<[InstId, InstId]> };
 
 export type Location = { column: number; length: number; line: number };
 
@@ -152,6 +152,8 @@ export type Pressure = { after: InstId; core: number; vector: number };
 export type Quote = { line: number; text: string };
 
 export type Reason = { about: Array<InstId>; checklist: Array<RuleCheck>; message: string; outcome: Outcome; remedy: string | null; rule: string; verdict: Verdict | null };
+
+export type RegisterPart = { lane: number; name: string; spans: Array<[InstId, InstId]> };
 
 export type Replay = { kind: "confirmed" } | { builtin: SnapshotId; kind: "differs"; llvm: SnapshotId };
 
@@ -202,6 +204,8 @@ export type StepStatus = { kind: "ran" } | { cause: string; kind: "refused" } | 
 export type StepSummary = { after: SnapshotId; allocates: boolean; before: SnapshotId; engine: Engine; occurrence: number; pass: PassName; reasons: number; replay: Replay | null; status: StepStatus; warns: boolean };
 
 export type Storage = { constants: Array<string>; jumpTables: Array<Array<number>>; stack: Array<StackSlot> };
+
+export type Subset = { live: Array<number>; name: string; registers: number };
 
 export type TargetInfo = { architecture: string; flags: string; title: string };
 

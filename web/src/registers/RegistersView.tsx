@@ -5,12 +5,13 @@ import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Tokens } from "../code/Code";
 import { lineEvents } from "../code/events";
 import { LINE_HEIGHT } from "../code/font";
-import type { Allocation, LineView } from "../core/protocol";
+import { call } from "../core/client";
+import type { LineView } from "../core/protocol";
 import { type Listing, loadListing } from "../diff/listing";
 import { diffOptions } from "../state/comparison";
 import { currentFunction, goToStep, stepDetail } from "../state/position";
 import { useLoaded } from "../state/resource";
-import { isSelected } from "../state/selection";
+import { isSelected, selectedLines } from "../state/selection";
 import { param } from "../state/view";
 import { VirtualList } from "../widgets/VirtualList";
 import { Empty } from "../widgets/controls";
@@ -48,25 +49,32 @@ export function RegistersView(): VNode | null {
   );
 }
 
-function summaryOf({ ranges, pressure, coreRegisters, vectorRegisters }: Allocation): string {
-  const most = (bank: "core" | "vector") =>
-    pressure.reduce((top, each) => Math.max(top, each[bank]), 0);
+function summaryOf({ allocation: { ranges }, gauges }: Chart): string {
   const spilled = ranges.filter(({ home }) => home.kind === "spilled").length;
-  return (
-    `${count(ranges.length, "value")}, ${spilled} spilled. Live at once: up to ${most("core")} of ` +
-    `${coreRegisters} core registers, and ${most("vector")} of ${vectorRegisters} D registers.`
-  );
+  const peaks = gauges.map(({ name, registers, live }) => {
+    const most = live.reduce((top, each) => Math.max(top, each), 0);
+    return `${most} of ${registers} ${name} registers`;
+  });
+  return `${count(ranges.length, "value")}, ${spilled} spilled. Live at once: up to ${peaks.join(", ")}.`;
 }
 
 function Ranges({ listing, chart }: { listing: Listing; chart: Chart }): VNode {
   const items = useMemo(() => [...listing.outline.widths.keys()], [listing]);
+  const selected = selectedLines.value;
+  const { value: reveal } = useLoaded(() => {
+    const line = selected?.before[0];
+    if (line === undefined) return undefined;
+    const selection = { kind: "line", side: "before", line } as const;
+    return call("find", { pair: listing.pair, selection }).then(([index = -1]) => ({ index }));
+  }, [selected, listing]);
   return (
     <div class="registers">
-      <p class="strip">{summaryOf(chart.allocation)}</p>
+      <p class="strip">{summaryOf(chart)}</p>
       <div class="ranges">
         <div class="lane-titles" aria-hidden="true">
-          <span class="pressure">core</span>
-          <span class="pressure">D</span>
+          {chart.gauges.map(({ name }) => (
+            <span class="pressure">{name}</span>
+          ))}
           {chart.lanes.map(({ title }) => (
             <span class="lane">{title}</span>
           ))}
@@ -74,7 +82,7 @@ function Ranges({ listing, chart }: { listing: Listing; chart: Chart }): VNode {
         <VirtualList
           class="listing"
           label="Live ranges"
-          items={items}
+          {...{ items, reveal }}
           estimate={() => LINE_HEIGHT}
           draw={(index) => <Row key={index} {...{ listing, chart, index }} />}
         />
@@ -89,12 +97,12 @@ function Row({ listing, chart, index }: { listing: Listing; chart: Chart; index:
   if (!found) return <div class="line" />;
   // Both sides of this listing are the step's input.
   const line: LineView = { ...found, side: "before", partner: null };
-  const { pressure, coreRegisters, vectorRegisters } = chart.allocation;
   const place = chart.placeOf.get(line.instruction ?? -1) ?? -1;
   return (
     <div class={classes("line", isSelected(line) && "selected")} {...lineEvents(line)}>
-      <Pressure live={pressure[place]?.core} limit={coreRegisters} />
-      <Pressure live={pressure[place]?.vector} limit={vectorRegisters} />
+      {chart.gauges.map(({ live, registers }) => (
+        <Pressure live={live[place]} limit={registers} />
+      ))}
       {chart.lanes.map((lane) => (
         <span class="lane">
           {stretchesAt(lane, place).map(({ range: { register, home, bank }, first, last }) => (

@@ -1,14 +1,12 @@
-//! What the allocator tells: why each copy went or stayed, and the live ranges.
+//! What the allocator tells: why each copy went or stayed.
 
-use passlens_mir::{Function, InstId, Reg, print_reg};
+use passlens_mir::{Function, Reg, print_reg};
 use passlens_pass::Context;
-use passlens_trace::{Allocation, Bank, Home, LiveRange, Pressure, Reason};
+use passlens_trace::Reason;
 
 use super::assign::Placement;
 use super::group::{self, Link, Track};
 use super::liveness::Liveness;
-use super::spill::Spiller;
-use crate::lanes;
 
 pub fn copies(
     function: &Function,
@@ -82,61 +80,4 @@ fn why_kept(function: &Function, liveness: &Liveness, copy: &Link) -> Reason {
             "Keep fewer values alive here.",
         )
     }
-}
-
-/// The ranges of the function as it came in, before any spill.
-pub fn live_ranges(
-    function: &Function,
-    liveness: &Liveness,
-    placement: &Placement,
-    spiller: &Spiller,
-    context: &mut Context,
-) {
-    let Some(report) = &mut context.report else { return };
-    let insts: Vec<InstId> = function.all_insts().collect();
-    let first_from =
-        |position: u32| insts.partition_point(|&id| liveness.positions[id] + 1 < position);
-    let mut changes = vec![[0i32; 2]; insts.len() + 1];
-    let mut ranges = Vec::new();
-    for reg in function.vregs() {
-        let bank = if function.class_of(reg).is_some_and(lanes::is_core) {
-            Bank::Core
-        } else {
-            Bank::Vector
-        };
-        let mut whole = Track::default();
-        for segment in
-            liveness.variables_of(function, reg).flat_map(|lane| &liveness.segments[lane])
-        {
-            whole.insert(segment.start, segment.end + 1, ());
-            changes[first_from(segment.start)][bank as usize] += 1;
-            changes[first_from(segment.end)][bank as usize] -= 1;
-        }
-        let span = |(start, end, ()): (u32, u32, ())| {
-            let (first, last) =
-                (first_from(start), insts.partition_point(|&id| liveness.positions[id] + 1 < end));
-            (first < last).then(|| [insts[first], insts[last - 1]])
-        };
-        let spans: Vec<_> = whole.iter().filter_map(span).collect();
-        let home = match (spiller.slots.get(&reg), placement.register(function, reg)) {
-            (Some(Some(_)), _) => Home::Spilled,
-            (_, Some(register)) => Home::Register { name: print_reg(function, register) },
-            _ => Home::Recomputed,
-        };
-        let class = function.class_of(reg).map_or("", |class| class.name()).to_owned();
-        if !spans.is_empty() {
-            ranges.push(LiveRange { register: print_reg(function, reg), class, bank, home, spans });
-        }
-    }
-    let pressure = insts.iter().zip(changes).scan([0; 2], |live, (&after, change)| {
-        *live = [live[0] + change[0], live[1] + change[1]];
-        Some(Pressure { after, core: live[0] as u32, vector: (live[1] as u32).div_ceil(2) })
-    });
-    let usable = super::assign::usable_lanes(function, context.subtarget);
-    report.allocation = Some(Allocation {
-        ranges,
-        pressure: pressure.collect(),
-        core_registers: (usable >> lanes::FIRST_CORE).count_ones(),
-        vector_registers: (usable as u64).count_ones() / 2,
-    });
 }

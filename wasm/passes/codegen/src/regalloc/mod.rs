@@ -10,6 +10,8 @@ mod check;
 mod explain;
 mod group;
 mod liveness;
+mod pressure;
+mod ranges;
 mod rewrite;
 mod spill;
 
@@ -17,6 +19,7 @@ use assign::Placement;
 use liveness::Liveness;
 use passlens_mir::Function;
 use passlens_pass::{Context, Refusal};
+use pressure::Pressures;
 use spill::Spiller;
 pub use spill::recomputable;
 
@@ -27,13 +30,16 @@ pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal
     admit(function)?;
     let original = function.clone();
     let mut spiller = Spiller::default();
-    let mut first_liveness = None;
+    let first_liveness = context.wants_reasons().then(|| Liveness::new(&original));
+    let pressures =
+        first_liveness.as_ref().map(|it| Pressures::new(&original, it, context.subtarget));
     for _ in 0..MOST_ROUNDS {
         let liveness = Liveness::new(function);
         let placement = Placement::new(function, &liveness, &spiller, context.subtarget)?;
         if placement.spilled.is_empty() {
-            let before = first_liveness.as_ref().unwrap_or(&liveness);
-            explain::live_ranges(&original, before, &placement, &spiller, context);
+            if let Some((report, pressures)) = context.report.as_mut().zip(pressures.as_ref()) {
+                report.allocation = Some(ranges::allocation(pressures, &placement, &spiller));
+            }
             explain::copies(function, &liveness, &placement, context);
             rewrite::rewrite(function, &liveness, &placement);
             return check::check(&original, function).map_err(|fault| {
@@ -41,9 +47,9 @@ pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal
             });
         }
         for &reg in &placement.spilled {
-            spiller.spill(function, &liveness, reg, context);
+            let shortage = pressures.as_ref().map(|it| it.shortage(reg)).unwrap_or_default();
+            spiller.spill(function, &liveness, reg, &shortage, context);
         }
-        first_liveness.get_or_insert(liveness);
     }
     Err(Refusal::new("the registers do not suffice, even with spills"))
 }

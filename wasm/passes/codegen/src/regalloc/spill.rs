@@ -44,6 +44,7 @@ impl Spiller {
         function: &mut Function,
         liveness: &Liveness,
         reg: VReg,
+        shortage: &str,
         context: &mut Context,
     ) {
         let class = function.class_of(reg).unwrap_or(class::rGPR);
@@ -58,9 +59,10 @@ impl Spiller {
                 users.into_iter().map(|user| self.recompute(function, reg, def, user)).collect();
             function.remove(def);
             self.slots.insert(reg, None);
-            let message = format!("{crowded}, so this constant is made anew before each use.");
+            let message =
+                format!("{crowded}, so this constant is made anew before each use. {shortage}");
             context
-                .reason(Reason::applied("regalloc.recomputed", message).about(copies).about([def]));
+                .reason(Reason::applied("regalloc.recomputed", message).about([def]).about(copies));
             return;
         }
         let bytes = 4 * u64::from(width(function, reg));
@@ -69,12 +71,16 @@ impl Spiller {
         let defined =
             liveness.variables_of(function, reg).map(|lane| liveness.definition_counts[lane] > 0);
         let slot = Slot { index: slot, defined: defined.collect(), subtarget: context.subtarget };
+        let definitions: Vec<_> = function.defs_of(reg).iter().map(|def| def.inst).collect();
         let moves: Vec<_> = users
             .into_iter()
             .flat_map(|user| self.through_slot(function, reg, &slot, user))
             .collect();
-        let message = format!("{crowded}, and its rivals are used more densely, so it is spilled.");
-        let mut reason = Reason::applied("regalloc.spilled", message).about(moves);
+        let message = format!(
+            "{crowded}, and its rivals are used more densely, so it is spilled. {shortage}"
+        );
+        let mut reason =
+            Reason::applied("regalloc.spilled", message).about(definitions).about(moves);
         reason.remedy =
             Some("Keep fewer values alive at once: load each nearer to its use.".into());
         context.reason(reason);
