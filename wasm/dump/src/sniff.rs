@@ -23,11 +23,10 @@ pub fn looks_like_log(start: &[u8]) -> bool {
     }
     let start = if inflated.is_empty() { start } else { &inflated };
     let text = String::from_utf8_lossy(start);
-    let any_line = |is_wanted: fn(&str) -> bool| text.split(['\n', '\r']).any(is_wanted);
-    if any_line(has_run_line) {
+    if text.contains("RUN:") && text.split(['\n', '\r']).any(has_run_line) {
         return false;
     }
-    let is_mir = any_line(|line| line.starts_with("body:"));
+    let is_mir = text.contains("\nbody:");
 
     let (mut splitter, mut tidier, mut has_dump) = (Splitter::new(), Tidier::default(), false);
     let mut look = |section: Section| {
