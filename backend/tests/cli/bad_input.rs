@@ -62,3 +62,12 @@ fn bitcode_names_the_program_that_reads_it() {
 fn an_empty_file_is_said_to_have_no_function() {
     assert!(passlens("trace -", "").err.contains("no function to show"));
 }
+
+#[test]
+fn a_function_needs_no_separator_after_the_module() {
+    let module = "--- |\n  define void @f() {\n    ret void\n  }\n";
+    let function = "name: f\nbody: |\n  bb.0:\n    RET implicit $rca\n";
+    let run = passlens(PEEPHOLE, format!("{module}{function}"));
+    assert_eq!(run.code, 0);
+    assert_eq!(run, passlens(PEEPHOLE, format!("{module}---\n{function}")));
+}
