@@ -250,3 +250,14 @@ fn rows_show_every_line_once_and_in_order() {
         }
     }
 }
+
+#[test]
+fn a_block_beyond_a_loops_dump_may_be_renumbered() {
+    let with_exit_to = |block: u32| {
+        ir(&format!(
+            "; Loop:\nl:\n  br i1 %c, label %l, label %out\n\n; Exit blocks\nout:\n  br label %{block}\n"
+        ))
+    };
+    let counts = Diff::new(&with_exit_to(5), &with_exit_to(6), DiffOptions::default()).counts();
+    assert_eq!((counts.changed, counts.renumbered), (0, 1));
+}

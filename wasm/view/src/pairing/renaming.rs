@@ -32,6 +32,9 @@ impl Renaming {
             }
         }
         symbols.join_all(renumbered_values(listings, pairing));
+        if listings.before.is_fragment && listings.after.is_fragment {
+            symbols.join_all(renumbered_outer_blocks(listings, &pairing.lines));
+        }
         Self(symbols)
     }
 
@@ -70,6 +73,20 @@ fn renumbered_values(listings: Sides<&Listing>, pairing: &Pairing) -> Vec<(u32, 
         gather_evidence(listings, &pairing.lines).into_iter().filter_map(rank).collect();
     candidates.sort_unstable();
     candidates.into_iter().map(|(_, pair)| pair).collect()
+}
+
+/// A loop's dump names blocks that it does not show. Those in the same place are the same.
+fn renumbered_outer_blocks(listings: Sides<&Listing>, lines: &Matching) -> Vec<(u32, u32)> {
+    let definitions = listings.map(count_definitions);
+    let outer = |side: Side, line| {
+        let (listing, definitions) = (listings[side], &definitions[side]);
+        let blocks = listing.tokens(line).iter().filter(|token| token.kind == TokenKind::Block);
+        let numbered =
+            blocks.filter_map(|it| it.symbol).filter(|&it| listing.symbols[it].is_numbered);
+        numbered.map(SymbolId::as_u32).filter(|&it| definitions[it as usize] == 0)
+    };
+    let of_line = |(before, after)| outer(Side::Before, before).zip(outer(Side::After, after));
+    lines.pairs().flat_map(of_line).collect()
 }
 
 fn gather_evidence(
