@@ -39,10 +39,10 @@ function unusableControls(scope) {
 }
 
 /** Opens each dialog that the screen has a button for, and adds its title to `seen`. */
-async function inspectDialogs(explorer, screen, seen) {
+async function inspectDialogs(explorer, screen, seen, hasText) {
   const { page } = explorer;
   const dialog = page.getByRole("dialog");
-  for (const button of await page.locator("[aria-haspopup=dialog]").all()) {
+  for (const button of await page.locator("[aria-haspopup=dialog]", { hasText }).all()) {
     await button.click();
     const title = await dialog.getAttribute("aria-label");
     await dialog.locator(".dialog-body :is(button, input, code)").first().waitFor();
@@ -93,6 +93,10 @@ for (const [screen, viewport] of Object.entries(SCREENS)) {
     await explorer.tab("Source");
     await inspectDialogs(explorer, screen, seen);
     assert.equal(seen.size, 7, [...seen].join());
+
+    // This target has the most passes.
+    await explorer.openFixture("mve/dot-product.mir");
+    await inspectDialogs(explorer, `${screen} for Arm`, seen, "Choose passes");
 
     await explorer.visit("");
     await explorer.sees(".draft", name);
