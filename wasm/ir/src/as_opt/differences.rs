@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use crate::modernize::removed_operation;
 use crate::verify::{is_plain_tag, unknown_intrinsic};
 use crate::{
-    BinaryOp, CastOp, ConstId, Constant, Expr, GlobalKind, Metadata, Module, Node, Op, Property,
-    Type, TypeId, Value,
+    Attribute, BinaryOp, CastOp, ConstId, Constant, Expr, GlobalKind, Metadata, Module, Node, Op,
+    Property, Type, TypeId, Value,
 };
 
 /// How the names start of the module flags that LLVM's reader rewrites, or copies to functions.
@@ -43,11 +43,19 @@ pub fn difference_from_opt(module: &Module) -> Option<String> {
         .or_else(|| expression(module))
         .or_else(|| layout(module))
         .or_else(|| metadata(module))
+        .or_else(|| module.attributes.all().find_map(attribute))
         .or_else(|| has_target_types.then(|| "knows the sizes of `target` types".into()))
         .or_else(|| {
             module.orders_use_lists.then(|| "orders predecessors by `uselistorder`".into())
         })?;
     Some(format!("LLVM {what}, and passlens does not, so the output need not be LLVM's"))
+}
+
+/// The switches of branch protection once had a value for "off".
+fn attribute(attribute: &Attribute) -> Option<String> {
+    let Attribute::Text { key, value } = attribute else { return None };
+    let is_old = CONVERTED_FLAGS.contains(&&**key) && matches!(&**value, "none" | "true" | "false");
+    is_old.then(|| format!("converts the attribute `\"{key}\"`"))
 }
 
 fn layout(module: &Module) -> Option<String> {

@@ -91,12 +91,13 @@ impl Reader<'_> {
 
     pub fn is_at_unknown(&self, before: Before) -> bool {
         let word = self.word();
-        let is_taken = GRAMMAR.contains(&word)
+        let is_taken = word.is_empty()
+            || GRAMMAR.contains(&word)
             || word == "uselistorder_bb"
             || types::is_type(word)
             || insts::is_opcode(word)
             || constants::starts_value(word);
-        if word.is_empty() || is_taken {
+        if is_taken {
             return false;
         }
         let length = self.length_with_details();

@@ -125,7 +125,11 @@ fn placed(set: &Attributes, place: Place) -> Checked {
 pub fn are_placed(module: &Module, global: &Global) -> bool {
     let fits = |set: AttrsId, place| placed(&module.attributes[set], place).is_ok();
     global.signature().is_some_and(|signature| {
+        let returns_value = module.types[global.ty].parts().next() != Some(TypeId::VOID);
+        let has_sret =
+            signature.param_attributes.iter().any(|&set| module.attributes[set].has("sret"));
         fits(global.attributes, Place::Function)
+            && !(module.attributes[global.attributes].has("builtin") || returns_value && has_sret)
             && fits(signature.result_attributes, Place::Result)
             && signature.param_attributes.iter().all(|&set| fits(set, Place::Parameter))
     })

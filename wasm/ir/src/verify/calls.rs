@@ -32,6 +32,7 @@ pub fn check(site: Site) -> Checked {
         !module.attributes[call.attributes].has("speculatable") || callee_has("speculatable"),
         "a call can be `speculatable` only if its callee is",
     )?;
+    require(!module.attributes[call.attributes].has("jumptable"), "a call cannot be `jumptable`")?;
     let fixed = site.types.as_function(call.signature).map_or(0, |(_, params, _)| params.len());
     let has = |from: usize, word| params[from..].iter().any(|it| module.attributes[it.0].has(word));
     require(is_intrinsic || !has(fixed, "sret"), "a variadic argument cannot be `sret`")?;

@@ -200,6 +200,7 @@ impl Globals<'_> {
     fn alias(&self, id: GlobalId, global: &Global, target: ConstId) -> Checked {
         let module = self.module;
         constants::constant(module, target)?;
+        require(global.ty != TypeId::VOID, "a global cannot have this type")?;
         let is_address =
             matches!(module.constants[target], Constant::Global(_) | Constant::Expr(_));
         require(

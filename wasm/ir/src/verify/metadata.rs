@@ -4,12 +4,26 @@ use passlens_source::Diagnostic;
 use rustc_hash::FxHashSet;
 
 use super::{Checked, Site, holds_floats, is_pointer, require};
-use crate::limits::MAX_NESTING;
 use crate::{
     Attachment, Constant, Metadata, Module, Node, Op, Type, TypeId, Value, float, sign_extend,
 };
 
 const MALFORMED: &str = "the node does not have the form that its kind of metadata needs";
+
+/// Every instruction may name the same node, so a larger one is left unchecked.
+const MOST_OPERANDS: usize = 512;
+
+/// Whether a node is too large to check; for `!tbaa`, with the types on its path.
+pub fn is_too_large(module: &Module, kind: &str, node: &Node) -> bool {
+    node.fields.len() > MOST_OPERANDS
+        || kind == "tbaa" && access_tag(module, node) == Some(Path::TooLong)
+}
+
+#[derive(PartialEq, Eq)]
+enum Path {
+    Valid,
+    TooLong,
+}
 
 /// The type and the bits of an integer.
 fn integer(module: &Module, metadata: &Metadata) -> Option<(TypeId, u128)> {
@@ -32,6 +46,9 @@ pub fn check(site: Site) -> Checked {
     )?;
     site.inst.metadata.iter().try_for_each(|Attachment { kind, node }| {
         let node = site.module.node(node).ok_or("an attachment must be a node")?;
+        if node.fields.len() > MOST_OPERANDS {
+            return Ok(());
+        }
         attachment(site, kind, node).map_err(|rule| format!("in `!{kind}`, {rule}"))
     })
 }
@@ -152,7 +169,7 @@ pub fn is_plain_tag(module: &Module, tag: &Node) -> bool {
 }
 
 /// The path from the base type, at the offset, has to lead to the accessed type.
-fn access_tag(module: &Module, tag: &Node) -> Option<()> {
+fn access_tag(module: &Module, tag: &Node) -> Option<Path> {
     let (base, access, offset, flags) = match operands(tag)[..] {
         [base, access, offset] => (base, access, offset, 0),
         [base, access, offset, flags] => (base, access, offset, integer(module, flags)?.1),
@@ -161,7 +178,15 @@ fn access_tag(module: &Module, tag: &Node) -> Option<()> {
     let (access, (width, mut offset)) =
         (module.node(access).filter(|_| flags < 2)?, integer(module, offset)?);
     let mut ty = module.node(base)?;
-    for _ in 0..MAX_NESTING {
+    let (mut room, mut has_met) = (MOST_OPERANDS, false);
+    let mut seen = FxHashSet::default();
+    loop {
+        let Some(left) = room.checked_sub(ty.fields.len()) else { return Some(Path::TooLong) };
+        room = left;
+        seen.insert(std::ptr::from_ref(ty)).then_some(())?;
+        if ty.fields.len() < 2 {
+            return has_met.then_some(Path::Valid);
+        }
         let all = operands(ty);
         let [Metadata::Text(_), fields @ ..] = &all[..] else { return None };
         let start = |field: &[&Metadata]| match field.get(1) {
@@ -169,14 +194,15 @@ fn access_tag(module: &Module, tag: &Node) -> Option<()> {
             None => Some(0),
         };
         let starts: Vec<_> = fields.chunks(2).map(start).collect::<Option<_>>()?;
-        if ty == access {
-            return (offset == 0 && matches!(fields.len(), 1 | 2)).then_some(());
+        // From the accessed type up to the root, all are scalars.
+        has_met |= ty == access;
+        if has_met && (offset != 0 || fields.len() > 2 || starts != [0]) {
+            return None;
         }
         let at =
             starts.iter().rposition(|&start| start <= offset).filter(|_| starts.is_sorted())?;
         (ty, offset) = (module.node(fields[2 * at])?, offset - starts[at]);
     }
-    None
 }
 
 pub fn module_faults(module: &Module) -> Vec<Diagnostic> {

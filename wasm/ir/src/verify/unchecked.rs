@@ -1,7 +1,7 @@
 //! What LLVM's verifier has rules for, and ours has not.
 
 use super::is_listed;
-use super::metadata::is_plain_tag;
+use super::metadata::{is_plain_tag, is_too_large};
 use crate::intrinsics::without_types;
 use crate::modernize::{is_retired, removed_operation};
 use crate::{
@@ -157,6 +157,7 @@ fn call(module: &Module, call: &Call) -> Option<String> {
 
 fn metadata(module: &Module) -> Option<String> {
     let attachment = module.attachments().find(|it| match (&*it.kind, module.node(&it.node)) {
+        (kind, Some(node)) if is_too_large(module, kind, node) => true,
         ("tbaa", Some(tag)) => !is_plain_tag(module, tag),
         ("prof", Some(node)) => {
             node.values().next() != Some(&Metadata::Text("branch_weights".into()))

@@ -10,6 +10,8 @@ use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 use crate::oracle;
 
 const SAMPLE: usize = 200;
+/// In converting its `llvm.coro.end`, LLVM leaves a declaration behind, and only the first time.
+const KNOWN_MISS: &str = "Assembler/auto_upgrade_intrinsics.ll";
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let tests = setting.sample(setting.tests("", "ll")?, SAMPLE);
@@ -28,13 +30,15 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             aged.push(test);
         }
     }
+    let (exact, mut others): (Vec<_>, Vec<_>) = accepted.into_iter().partition(claims_opts_text);
+    others.retain(|test| !test.name.ends_with(KNOWN_MISS));
     let opens = |test: &TestFile| Ok(vec![Case::new(&test.name, open(&test.text).map(drop))]);
     Ok(vec![
+        Figure::new("current files that we print as `opt` does", judge_each(&exact, same_text)?),
         Figure::new(
-            "files of which `opt -S` makes the same after our reprint",
-            judge_each(&accepted, same_module)?,
+            "other files, of which `opt -S` makes the same after our reprint",
+            judge_each(&others, same_module)?,
         ),
-        Figure::new("current files that we print as `opt` does", judge_each(&accepted, same_text)?),
         Figure::new("old files that `opt` refuses and we open", judge_each(&aged, opens)?),
     ])
 }
@@ -73,12 +77,13 @@ fn same_module(test: &TestFile) -> Result<Vec<Case>> {
     Ok(vec![normalises_to(&test.name, &expected, ours)?])
 }
 
-/// No case where the engine says that its output need not be LLVM's.
+fn claims_opts_text(test: &TestFile) -> bool {
+    let module = ir::read(&test.text).0;
+    !module.dialect.has_typed_pointers() && ir::difference_from_opt(&module).is_none()
+}
+
 fn same_text(test: &TestFile) -> Result<Vec<Case>> {
-    let ours = builtin(Tool::Opt, &["-S"], &test.text);
-    if ours.inexact.is_some() || ir::read(&test.text).0.dialect.has_typed_pointers() {
-        return Ok(vec![]);
-    }
     let expected = opt(&[], &test.text)?.unwrap_or_default();
-    Ok(vec![Case::same_text(&test.name, &expected, &ours.result().unwrap_or_else(|why| why))])
+    let ours = builtin(Tool::Opt, &["-S"], &test.text).result();
+    Ok(vec![Case::same_text(&test.name, &expected, &ours.unwrap_or_else(|why| why))])
 }
