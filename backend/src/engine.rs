@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::Result;
 use passlens_engine::{Exploration, Request};
@@ -55,8 +54,7 @@ impl Engine {
 
     pub fn explore(&self, path: &Path, request: &Request) -> Result<Exploration> {
         let Self::Llvm(llvm) = self else { return Ok(passlens_engine::explore(request)) };
-        let exploration = llvm.explore(request, None, &siblings_of(path), &Cancel::default())?;
-        Ok(Arc::unwrap_or_clone(exploration))
+        Ok(llvm.explore(request, None, &siblings_of(path), &Cancel::default())?.exploration)
     }
 }
 

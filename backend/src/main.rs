@@ -27,6 +27,10 @@ enum Command {
     /// Serve the explorer and a corpus of tests.
     #[cfg(feature = "server")]
     Serve(Box<passlens_server::ServeArgs>),
+    /// Do jobs for the server that started this process.
+    #[cfg(feature = "server")]
+    #[command(hide = true)]
+    Worker(passlens_server::WorkerArgs),
     /// Search tests for a text, a regular expression or a name.
     #[cfg(feature = "server")]
     Search(passlens_server::SearchArgs),
@@ -59,6 +63,8 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         #[cfg(feature = "server")]
         Command::Serve(args) => passlens_server::serve(*args),
+        #[cfg(feature = "server")]
+        Command::Worker(args) => passlens_server::work(&args),
         #[cfg(feature = "server")]
         Command::Search(args) => passlens_server::search(args),
         Command::Llc(llc) => tool::run(Tool::Llc, &llc.args),

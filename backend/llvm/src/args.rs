@@ -1,9 +1,12 @@
 //! The engine's settings, as flags.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use clap::value_parser;
+
+use crate::job::BUDGET_IN_COMMANDS;
 
 const DEFAULT: LlvmArgs = LlvmArgs {
     llvm: vec![],
@@ -15,7 +18,7 @@ const DEFAULT: LlvmArgs = LlvmArgs {
     llvm_unconfined: false,
 };
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args, serde::Serialize, serde::Deserialize)]
 #[command(next_help_heading = "LLVM engine")]
 pub struct LlvmArgs {
     /// An LLVM to use: the folder of its llc, or the one above. May be repeated [default: all on PATH]
@@ -50,6 +53,13 @@ pub struct LlvmArgs {
     /// Serve other machines even without Landlock. Their input can then read this one's files.
     #[arg(long, env = "PASSLENS_LLVM_UNCONFINED", value_parser = BoolishValueParser::new())]
     pub llvm_unconfined: bool,
+}
+
+impl LlvmArgs {
+    /// The time that all commands of a request may take: those of its test, and of its Trace.
+    pub fn request_time(&self) -> Duration {
+        Duration::from_secs(self.llvm_seconds.into()) * 2 * BUDGET_IN_COMMANDS
+    }
 }
 
 impl Default for LlvmArgs {

@@ -1,17 +1,16 @@
-//! The installations, the queue and the cache that all requests share.
+//! The installations and the queue that all requests share.
 
 use std::net::IpAddr;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use passlens_engine::{Exploration, Request, Siblings};
 use passlens_lit::TestResult;
 
-use crate::cache::{Cache, Key};
 use crate::confine::{self, Limits};
 use crate::install::{self, Installation, LlvmInfo};
 use crate::job::Job;
-use crate::queue::{Cancel, Queue, lock};
+use crate::queue::{Cancel, Queue};
 use crate::{LlvmArgs, clear_abandoned_folders, explore, run_lines};
 
 #[derive(Debug, thiserror::Error)]
@@ -38,7 +37,13 @@ pub struct LlvmEngine {
     limits: Limits,
     serves_everyone: bool,
     queue: Queue,
-    cache: Mutex<Cache>,
+}
+
+#[derive(Debug)]
+pub struct Explored {
+    pub exploration: Exploration,
+    /// False if it read another file or met a limit, so that it may not be cached.
+    pub is_repeatable: bool,
 }
 
 impl LlvmEngine {
@@ -51,7 +56,6 @@ impl LlvmEngine {
             limits,
             serves_everyone: confine::has_landlock() || args.llvm_unconfined,
             queue: Queue::new(args.llvm_jobs as usize, args.llvm_queue as usize),
-            cache: Mutex::default(),
         })
     }
 
@@ -79,19 +83,16 @@ impl LlvmEngine {
         llvm: Option<&str>,
         siblings: Siblings,
         cancel: &Cancel,
-    ) -> Result<Arc<Exploration>, Error> {
-        let llvm = self.installation(llvm)?;
-        let key = Key { llvm: llvm.info.id.clone(), built: llvm.built(), request: request.clone() };
-        if let Some(known) = lock(&self.cache).get(&key) {
-            return Ok(known);
-        }
-        let (exploration, is_repeatable) = self.with_job(llvm, cancel, |job| {
-            (Arc::new(explore::explore(job, request, siblings)), job.is_repeatable())
-        })?;
-        if is_repeatable {
-            lock(&self.cache).insert(key, Arc::clone(&exploration));
-        }
-        Ok(exploration)
+    ) -> Result<Explored, Error> {
+        self.with_job(self.installation(llvm)?, cancel, |job| Explored {
+            exploration: explore::explore(job, request, siblings),
+            is_repeatable: job.is_repeatable(),
+        })
+    }
+
+    /// The id of the LLVM that `llvm` names, and when its files last changed.
+    pub fn identify(&self, llvm: Option<&str>) -> Result<(String, Option<SystemTime>), Error> {
+        self.installation(llvm).map(|llvm| (llvm.info.id.clone(), llvm.built()))
     }
 
     /// Runs a test as lit does.

@@ -13,7 +13,7 @@ use crate::folder::Folder;
 use crate::install::{Installation, Program};
 
 /// The commands of one part of a request may together take this many times the limit of one.
-const BUDGET_IN_COMMANDS: u32 = 2;
+pub const BUDGET_IN_COMMANDS: u32 = 2;
 
 pub struct Job<'a> {
     pub llvm: &'a Installation,

@@ -4,7 +4,6 @@
 
 mod allow;
 mod args;
-mod cache;
 mod confine;
 mod engine;
 mod explore;
@@ -15,7 +14,7 @@ mod queue;
 mod run_lines;
 
 pub use args::LlvmArgs;
-pub use engine::{Error, LlvmEngine};
+pub use engine::{Error, Explored, LlvmEngine};
 pub use folder::clear_abandoned_folders;
 pub use install::LlvmInfo;
 pub use queue::{Cancel, CancelOnDrop};

@@ -6,13 +6,18 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use crate::ServeArgs;
-use crate::corpus::{Browse, Filter, IndexerOptions, Library};
+use axum::body::Bytes;
+use passlens_llvm::Cancel;
+
+use crate::corpus::{Browse, CorpusFile, Filter, IndexerOptions, Library, ReadError, Status};
 use crate::engines::Engines;
 use crate::http::{Pool, Problem};
+use crate::jobs::{Job, Output};
 use crate::links::Links;
 use crate::pages::Site;
 use crate::search::{Paging, Query, Results, Search, SearchError};
+use crate::workers::{Allowance, Workers};
+use crate::{ServeArgs, limits};
 
 pub type Shared = axum::extract::State<Arc<App>>;
 
@@ -21,15 +26,18 @@ pub struct App {
     pub library: Library,
     pub links: Links,
     pub engines: Arc<Engines>,
+    workers: Arc<Workers>,
     search_time: Duration,
+    // Each kind of work has its pool, so that none waits behind another.
     light: Pool,
-    heavy: Pool,
+    searches: Pool,
+    built_in: Pool,
     llvm: Pool,
 }
 
 /// Work that blocks.
-pub trait Job<T>: FnOnce(&App) -> Result<T, Problem> + Send + 'static {}
-impl<T, F: FnOnce(&App) -> Result<T, Problem> + Send + 'static> Job<T> for F {}
+pub trait Task<T>: FnOnce(&App) -> Result<T, Problem> + Send + 'static {}
+impl<T, F: FnOnce(&App) -> Result<T, Problem> + Send + 'static> Task<T> for F {}
 
 impl App {
     pub async fn start(args: &ServeArgs, listens_on: IpAddr) -> anyhow::Result<Self> {
@@ -37,48 +45,56 @@ impl App {
         let data = args.data_folder()?;
         let links = Links::open(args.database.as_deref(), &data, args.link_storage_mb).await?;
         let engines = Engines::new(args, listens_on)?;
+        let workers = Arc::new(Workers::new(args));
         let rescan = Duration::from_millis(args.rescan_ms.into());
-        library.watch(&IndexerOptions { data, rescan, runs_tests: !args.skip_runs })?;
+        library.watch(&IndexerOptions { data, rescan, runs_tests: !args.skip_runs }, &workers)?;
 
         let cores = thread::available_parallelism().map_or(2, NonZero::get).max(2);
+        let threads = (2 * cores).min(limits::POOL_THREADS);
+        let (llvm_jobs, llvm_queue) = (args.llvm.llvm_jobs as usize, args.llvm.llvm_queue as usize);
         Ok(Self {
             site: Site { root: args.base_path.clone() },
             library,
             links,
             engines,
             search_time: Duration::from_millis(args.search_time_ms.into()),
-            light: Pool::new(2 * cores),
-            heavy: Pool::new(cores),
-            // One more than the engine admits, so that its own queue is the one that refuses.
-            llvm: Pool::new(args.llvm.llvm_jobs as usize + args.llvm.llvm_queue as usize + 1),
+            light: Pool::new(threads),
+            searches: Pool::new(cores),
+            // More than there are cores, so that a few slow jobs leave room for quick ones.
+            built_in: Pool::with_queue(threads, limits::QUEUED_JOBS, workers.time),
+            llvm: Pool::with_queue(llvm_jobs, llvm_queue, Duration::MAX),
+            workers,
         })
     }
 
-    /// For short work: reading a file, listing a folder, parsing a body.
+    /// For short work, such as listing a folder.
     pub async fn light<T: Send + 'static>(
         self: &Arc<Self>,
-        job: impl Job<T>,
+        task: impl Task<T>,
     ) -> Result<T, Problem> {
         let app = self.clone();
-        self.light.run(move || job(&app)).await
+        self.light.run(move || task(&app)).await
     }
 
-    /// For searches and the built-in engine, so that pages never wait behind them.
-    pub async fn heavy<T: Send + 'static>(
+    pub async fn searching<T: Send + 'static>(
         self: &Arc<Self>,
-        job: impl Job<T>,
+        task: impl Task<T>,
     ) -> Result<T, Problem> {
         let app = self.clone();
-        self.heavy.run(move || job(&app)).await
+        self.searches.run(move || task(&app)).await
     }
 
-    /// For work that mostly waits for an LLVM process.
-    pub async fn with_llvm<T: Send + 'static>(
-        self: &Arc<Self>,
-        job: impl Job<T>,
-    ) -> Result<T, Problem> {
-        let app = self.clone();
-        self.llvm.run(move || job(&app)).await
+    pub async fn work(&self, job: Job, input: Bytes) -> Result<Output<Bytes>, Problem> {
+        let time = self.workers.time;
+        let (pool, time) = match &job {
+            Job::ExploreWithLlvm { args, .. } => (&self.llvm, args.request_time() + time),
+            Job::OpenRecord(_) | Job::ReadText(_) | Job::ReadTest(..) => (&self.light, time),
+            _ => (&self.built_in, time),
+        };
+        let (workers, cancel) = (self.workers.clone(), Cancel::default());
+        // This future is dropped when the client goes away.
+        let _guard = cancel.on_drop();
+        pool.run(move || Ok(workers.run(&job, &input, Allowance::Waiting(time), &cancel)?)).await
     }
 
     pub fn browse(&self, filter: &Filter) -> Result<Browse, Problem> {
@@ -88,10 +104,14 @@ impl App {
     }
 
     pub fn search(&self, query: &Query, paging: &Paging) -> Result<Results, SearchError> {
-        Search::new(query)?.page(&self.library, paging, self.search_time)
+        Search::new(query)?.page(&self.library, &self.workers, paging, self.search_time)
     }
 
-    pub fn read(&self, path: &str) -> Result<String, Problem> {
-        self.library.read(path).map_err(|error| Problem::unreadable(path, &error))
+    pub fn file(&self, path: &str) -> Result<CorpusFile, Problem> {
+        self.library.file(path).ok_or_else(|| Problem::unreadable(path, &ReadError::Missing))
+    }
+
+    pub fn status_of(&self, path: &str) -> Status {
+        self.library.test(path).map(|test| test.status().clone()).unwrap_or_default()
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::builder::BoolishValueParser;
+use clap::value_parser;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct ServeArgs {
@@ -54,6 +55,16 @@ pub struct ServeArgs {
     #[arg(long, env = "PASSLENS_SEARCH_TIME_MS", value_name = "MS", default_value_t = 5000)]
     #[arg(help_heading = "Limits")]
     pub search_time_ms: u32,
+
+    /// The time that built-in work may take for one request, or for one test of a corpus.
+    #[arg(long, env = "PASSLENS_JOB_SECONDS", value_name = "SECONDS", default_value_t = 20)]
+    #[arg(value_parser = value_parser!(u32).range(1..), help_heading = "Limits")]
+    pub job_seconds: u32,
+
+    /// The memory that all jobs may take together, those of the LLVM engine included.
+    #[arg(long, env = "PASSLENS_JOB_MEMORY_MB", value_name = "MB", default_value_t = 1024)]
+    #[arg(value_parser = value_parser!(u32).range(64..), help_heading = "Limits")]
+    pub job_memory_mb: u32,
 
     /// The least time between two looks for changed files.
     #[arg(long, env = "PASSLENS_RESCAN_MS", value_name = "MS", default_value_t = 2000)]

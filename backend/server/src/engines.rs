@@ -1,16 +1,22 @@
 //! The engines that a request can choose: the built-in one, and each installed LLVM.
 
 use std::net::{IpAddr, Ipv4Addr};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
+use axum::body::Bytes;
 use axum::http::StatusCode;
-use passlens_llvm::{Error, LlvmArgs, LlvmEngine, LlvmInfo};
+use passlens_engine::Request;
+use passlens_llvm::{Cancel, Error, Explored, LlvmArgs, LlvmEngine, LlvmInfo};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::ServeArgs;
+use crate::cache::{Cache, Key};
+use crate::corpus::CorpusFile;
 use crate::http::Problem;
+use crate::jobs::{Job, Output};
+use crate::workers::lock;
 
 pub const BUILT_IN: &str = "builtin";
 
@@ -19,6 +25,7 @@ pub struct Engines {
     llvm: OnceLock<LlvmEngine>,
     /// The address that decides who can reach the server.
     reached_at: IpAddr,
+    cache: Mutex<Cache>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -41,7 +48,8 @@ impl Engines {
         if !args.llvm.llvm.is_empty() {
             llvm.set(LlvmEngine::new(&args.llvm)?).ok();
         }
-        let engines = Arc::new(Self { args: args.llvm.clone(), llvm, reached_at });
+        let engines =
+            Arc::new(Self { args: args.llvm.clone(), llvm, reached_at, cache: Mutex::default() });
         let announced = engines.clone();
         thread::spawn(move || announced.announce());
         Ok(engines)
@@ -84,10 +92,43 @@ impl Engines {
         [built_in].into_iter().chain(installed).collect()
     }
 
-    /// The LLVM engine, and the version that `id` asks of it.
-    pub fn llvm<'i>(&self, id: &'i str) -> Result<(&LlvmEngine, Option<&'i str>), Error> {
-        Ok((self.offered()?, (id != "llvm").then(|| id.strip_prefix("llvm-").unwrap_or(id))))
+    /// What tells a request to the LLVM of this `id` from all others.
+    pub fn key(&self, id: &str, request: &[u8]) -> Result<Key, Error> {
+        let wanted = (id != "llvm").then(|| id.strip_prefix("llvm-").unwrap_or(id));
+        let (version, built) = self.offered()?.identify(wanted)?;
+        Ok(Key { version, built, request: request.into() })
     }
+
+    pub fn job(&self, key: &Key, test: Option<CorpusFile>) -> Job {
+        Job::ExploreWithLlvm { args: self.args.clone(), version: key.version.clone(), test }
+    }
+
+    pub fn recall(&self, key: &Key) -> Option<Bytes> {
+        lock(&self.cache).get(key)
+    }
+
+    pub fn remember(&self, key: Key, answer: Bytes) {
+        lock(&self.cache).insert(key, answer);
+    }
+}
+
+/// The worker's part. It looks for the installations once, as the server did.
+pub fn explore_with_llvm(
+    args: &LlvmArgs,
+    version: &str,
+    test: Option<&CorpusFile>,
+    request: &Request,
+    cancel: &Cancel,
+) -> Result<Output, Problem> {
+    static ENGINE: OnceLock<LlvmEngine> = OnceLock::new();
+    let engine = match ENGINE.get() {
+        Some(engine) => engine,
+        None => LlvmEngine::new(args).map(|engine| ENGINE.get_or_init(|| engine))?,
+    };
+    let siblings = |relative: &str| test?.sibling(relative);
+    let Explored { exploration, is_repeatable } =
+        engine.explore(request, Some(version), &siblings, cancel)?;
+    Ok(Output { is_repeatable, ..Output::json(&exploration)? })
 }
 
 impl From<Error> for Problem {

@@ -33,7 +33,7 @@ pub fn serve(args: ServeArgs) -> anyhow::Result<ExitCode> {
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.enable_all().thread_stack_size(limits::STACK_BYTES).build()?;
     let result = runtime.block_on(run(&args));
-    // Dropping the requests cancels their LLVM processes, which takes a moment.
+    // Dropping the requests cancels their jobs, which takes a moment.
     runtime.shutdown_timeout(std::time::Duration::from_millis(500));
     result.map(|()| ExitCode::SUCCESS)
 }
@@ -78,6 +78,9 @@ async fn accept(mut listener: TcpListener, router: Router, connections: &Gracefu
     loop {
         let (stream, peer) = axum::serve::Listener::accept(&mut listener).await;
         stream.set_nodelay(true).ok();
+        // A client that stops reading would keep its answer in memory for ever.
+        #[cfg(target_os = "linux")]
+        socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(limits::BODY_TIME)).ok();
         let service = TowerToHyperService::new(Extension(ConnectInfo(peer)).layer(router.clone()));
         tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(stream), service)));
     }

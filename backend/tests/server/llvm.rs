@@ -55,13 +55,8 @@ fn oracle_with(program: &str) -> Option<PathBuf> {
     needs(program, env::split_paths(&folders).find(|folder| folder.join(program).exists()))
 }
 
-fn has_children(server: &Server) -> bool {
-    let parent = format!("PPid:\t{}\n", server.process.id());
-    let mut processes = fs::read_dir("/proc").unwrap().flatten();
-    processes.any(|process| {
-        fs::read_to_string(process.path().join("status"))
-            .is_ok_and(|status| status.contains(&parent))
-    })
+fn runs_llvm(server: &Server) -> bool {
+    server.workers().iter().any(|worker| !worker.children().is_empty())
 }
 
 #[test]
@@ -83,6 +78,8 @@ fn a_test_runs_on_the_llvm_that_is_named_and_reads_its_neighbours() {
         assert_eq!(explored["test"]["status"]["kind"], "pass");
         assert_eq!(explored["trace"]["functions"][0]["steps"][0]["engine"]["kind"], "llvm");
     }
+    site.write("Inputs/want.txt", "CHECK: another\n");
+    assert_eq!(explore("llvm").json()["test"]["status"]["kind"], "fail");
     assert_eq!(explore("llvm-3").refusal(), "404 no-engine");
 }
 
@@ -93,15 +90,31 @@ fn leaving_ends_the_process_and_a_full_queue_refuses() {
     let site = Site::new(&[]);
     let limits = ["--llvm-jobs=1", "--llvm-queue=0", "--llvm-seconds=3600"];
     let server = site.serve(&[&limits[..], &["--llvm", llvm.to_str().unwrap()]].concat());
+    let known = compile("int f(void) { return 1; }");
+    let answer = server.post("/api/v1/explore", &known).text();
     let request = compile_for_ever(&server);
-    eventually("clang starts", || has_children(&server));
+    eventually("clang starts", || runs_llvm(&server));
     let quick = compile("int f(void) { return 0; }");
     assert_eq!(server.post("/api/v1/explore", &quick).refusal(), "429 busy");
+    assert_eq!(server.post("/api/v1/explore", &known).text(), answer, "it is cached");
     assert_eq!(server.get("/tests").status, 200);
 
     drop(request);
-    eventually("clang is ended", || !has_children(&server));
+    eventually("clang is ended", || !runs_llvm(&server));
     eventually("the next request runs", || server.post("/api/v1/explore", &quick).status == 200);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux limits memory")]
+fn the_memory_of_llvm_counts_towards_the_limit() {
+    let Some(llvm) = oracle_with("clang") else { return };
+    let (site, temporary) = (Site::new(&[]), tempfile::tempdir().unwrap());
+    let flags = ["--skip-runs", "--job-memory-mb=64", "--llvm", llvm.to_str().unwrap()];
+    let server = Server::start(site.command(&flags).env("TMPDIR", temporary.path()));
+    let refused = server.post("/api/v1/explore", &compile("int a[] = { [0 ... 30000000] = 1 };"));
+    assert!(refused.body.contains("64 MB"), "{}", refused.body);
+    assert_eq!(refused.refusal(), "422 too-costly");
+    assert_eq!(entries(temporary.path()), [] as [PathBuf; 0]);
 }
 
 #[test]
@@ -125,10 +138,7 @@ fn temporary_folders_are_private_and_do_not_outlive_their_server() {
     assert!(folder.exists() && !abandoned.exists() && link.join("kept.ll").exists());
 
     drop(server);
-    eventually("the folder is cleared", || {
-        drop(start());
-        !folder.exists()
-    });
+    eventually("the folder is cleared", || !folder.exists());
 }
 
 #[test]

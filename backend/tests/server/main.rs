@@ -5,6 +5,7 @@ mod api;
 mod corpus;
 mod guards;
 mod hosting;
+mod limits;
 mod links;
 mod llvm;
 mod markup;

@@ -66,6 +66,10 @@ impl LiveRegs {
         self.0.extend(&other.0);
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.0.len()
+    }
+
     /// Removes all that overlaps `reg`.
     pub fn remove(&mut self, reg: PhysReg) {
         for overlapping in reg.aliases().iter().chain([&reg]) {

@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 
 use passlens_mir::{BlockId, Function, InstId, Reg, VReg};
 
-use crate::LiveRegs;
 use crate::live_regs::heads_backwards;
+use crate::{Budget, LiveRegs, OverBudget};
 
 /// Lists name the largest live registers, and leave out those that are always reserved.
 pub struct Liveness<'f> {
     function: &'f Function,
+    budget: &'f Budget,
     /// By block position.
     at_start: Vec<Live>,
+    /// By block position: what the PHIs of its successors read at its end.
+    read_by_phis: Vec<Vec<VReg>>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -33,6 +36,10 @@ impl Live {
         self.virtuals.extend(reads.filter_map(|operand| operand.reg.virt()));
     }
 
+    fn count(&self) -> usize {
+        self.physical.count() + self.virtuals.len()
+    }
+
     fn list(&self) -> Vec<Reg> {
         let physical = self.physical.largest(|reg| !reg.is_always_reserved());
         physical
@@ -43,37 +50,60 @@ impl Live {
     }
 }
 
+fn read_by_phis(function: &Function) -> Vec<Vec<VReg>> {
+    let mut reads = vec![vec![]; function.blocks().len()];
+    for &block in function.blocks() {
+        let phis = function.insts(block).take_while(|&inst| function[inst].is_phi());
+        for pair in phis.flat_map(|phi| function[phi].operands.windows(2)) {
+            if let Some((reg, from)) = pair[0].reg().and_then(Reg::virt).zip(pair[1].block()) {
+                reads[function.block_position(from)].push(reg);
+            }
+        }
+    }
+    reads
+}
+
 impl<'f> Liveness<'f> {
-    pub fn new(function: &'f Function) -> Self {
+    pub fn new(function: &'f Function, budget: &'f Budget) -> Result<Self, OverBudget> {
         let blocks = function.blocks();
-        let mut liveness = Self { function, at_start: vec![Live::default(); blocks.len()] };
+        let at_start = vec![Live::default(); blocks.len()];
+        let mut liveness =
+            Self { function, budget, at_start, read_by_phis: read_by_phis(function) };
         let mut pending: BTreeSet<usize> = (0..blocks.len()).collect();
         while let Some(position) = pending.pop_last() {
             let block = blocks[position];
-            let mut live = liveness.at_end(block);
+            let mut live = liveness.at_end(block)?;
+            budget
+                .spend(function.insts(block).map(|inst| function[inst].operands.len() + 1).sum())?;
             heads_backwards(function, block).for_each(|head| live.step_back(function, head));
             if live != liveness.at_start[position] {
                 liveness.at_start[position] = live;
                 let predecessors = function[block].predecessors().iter();
+                budget.spend(predecessors.len())?;
                 pending.extend(predecessors.map(|&it| function.block_position(it)));
             }
         }
-        liveness
+        Ok(liveness)
     }
 
-    fn at_end(&self, block: BlockId) -> Live {
+    fn at_end(&self, block: BlockId) -> Result<Live, OverBudget> {
         let function = self.function;
         let mut live = Live { physical: LiveRegs::restored_by(function, block), ..Live::default() };
         for successor in function[block].successors() {
             let incoming = &self.at_start[function.block_position(successor)];
+            self.budget.spend(incoming.count() + 1)?;
             live.physical.add_all(&incoming.physical);
-            live.virtuals.extend(&incoming.virtuals);
-            let phis = function.insts(successor).take_while(|&inst| function[inst].is_phi());
-            let pairs = phis.flat_map(|phi| function[phi].operands.windows(2));
-            let ours = pairs.filter(|pair| pair[1].block() == Some(block));
-            live.virtuals.extend(ours.filter_map(|pair| pair[0].reg()?.virt()));
+            // A copy is much quicker than inserting each.
+            if live.virtuals.is_empty() {
+                live.virtuals.clone_from(&incoming.virtuals);
+            } else {
+                live.virtuals.extend(&incoming.virtuals);
+            }
         }
-        live
+        let for_phis = &self.read_by_phis[function.block_position(block)];
+        self.budget.spend(for_phis.len())?;
+        live.virtuals.extend(for_phis);
+        Ok(live)
     }
 
     pub fn on_entry(&self, block: BlockId) -> Vec<Reg> {
@@ -81,16 +111,17 @@ impl<'f> Liveness<'f> {
     }
 
     /// What is live after each instruction, in order. A bundle's members share one answer.
-    pub fn after_each(&self, block: BlockId) -> Vec<(InstId, Vec<Reg>)> {
-        let mut live = self.at_end(block);
+    pub fn after_each(&self, block: BlockId) -> Result<Vec<(InstId, Vec<Reg>)>, OverBudget> {
+        let mut live = self.at_end(block)?;
         let mut answers = vec![];
         for inst in self.function.insts_backwards(block) {
+            self.budget.spend(live.count())?;
             answers.push((inst, live.list()));
             if !self.function.is_inside_bundle(inst) {
                 live.step_back(self.function, inst);
             }
         }
         answers.reverse();
-        answers
+        Ok(answers)
     }
 }

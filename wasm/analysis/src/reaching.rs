@@ -15,6 +15,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::LiveRegs;
 use crate::live_regs::heads_backwards;
 
+/// Larger answers are not kept, so that the memory of all stays linear.
+const MOST_CACHED_DEFS: usize = 64;
+
 /// Indexes a block when it is first asked about, so a new one costs nothing.
 pub struct ReachingDefs<'f> {
     function: &'f Function,
@@ -125,7 +128,14 @@ impl<'f> ReachingDefs<'f> {
             }
             defs
         };
-        self.incoming.borrow_mut().entry((block, reg)).or_insert_with(search).clone()
+        let mut cache = self.incoming.borrow_mut();
+        cache.get(&(block, reg)).cloned().unwrap_or_else(|| {
+            let defs = search();
+            if defs.len() <= MOST_CACHED_DEFS {
+                cache.insert((block, reg), defs.clone());
+            }
+            defs
+        })
     }
 
     /// The readers of what `def` writes to `reg`, in its own block.

@@ -6,6 +6,8 @@ use passlens_mir::{BlockId, Function, Inst, InstId, Reg};
 use passlens_target::{PhysReg, op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::{Budget, OverBudget};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
     /// The register's value when the function was entered.
@@ -20,6 +22,7 @@ pub type Reads = Vec<(Reg, Vec<Source>)>;
 /// Reaching definitions. A physical register is followed part by part.
 pub struct Sources<'f> {
     function: &'f Function,
+    budget: &'f Budget,
     /// By block position.
     at_end: Vec<Writes>,
     on_entry: FxHashMap<(BlockId, Reg), BTreeSet<Source>>,
@@ -47,11 +50,17 @@ impl Writes {
         }
     }
 
-    fn last_to(&self, function: &Function, part: Reg) -> Option<InstId> {
+    fn last_to(&self, part: Reg, sources: &Sources) -> Result<Option<InstId>, OverBudget> {
         let def = self.last.get(&part).copied();
-        let mut later_calls = self.calls.iter().rev().take_while(|&&call| Some(call) > def);
-        let call = part.phys().and_then(|reg| later_calls.find(|it| function[it.1].clobbers(reg)));
-        call.copied().or(def).map(|(_, inst)| inst)
+        if let Some(reg) = part.phys() {
+            for &(_, call) in self.calls.iter().rev().take_while(|&&call| Some(call) > def) {
+                sources.budget.spend(1)?;
+                if sources.function[call].clobbers(reg) {
+                    return Ok(Some(call));
+                }
+            }
+        }
+        Ok(def.map(|(_, inst)| inst))
     }
 }
 
@@ -62,54 +71,60 @@ fn smallest_parts(reg: Reg) -> Vec<Reg> {
 }
 
 impl<'f> Sources<'f> {
-    pub fn new(function: &'f Function) -> Self {
+    pub fn new(function: &'f Function, budget: &'f Budget) -> Self {
         let writes_of = |&block| {
             let mut writes = Writes::default();
             function.insts(block).for_each(|inst| writes.record(inst, &function[inst]));
             writes
         };
         let at_end = function.blocks().iter().map(writes_of).collect();
-        Self { function, at_end, on_entry: FxHashMap::default() }
+        Self { function, budget, at_end, on_entry: FxHashMap::default() }
     }
 
     /// For each instruction of a block, in order.
-    pub fn of_block(&mut self, block: BlockId) -> Vec<(InstId, Reads)> {
+    pub fn of_block(&mut self, block: BlockId) -> Result<Vec<(InstId, Reads)>, OverBudget> {
         let function = self.function;
         let mut writes = Writes::default();
         let mut answers = vec![];
         for inst in function.insts(block) {
-            let mut reads = Reads::new();
+            let (mut reads, mut seen) = (Reads::new(), FxHashSet::default());
             for operand in function[inst].uses().filter(|operand| !operand.is_undef()) {
-                if reads.iter().all(|(reg, _)| *reg != operand.reg) {
-                    reads.push((operand.reg, self.sources(block, &writes, operand.reg)));
+                if seen.insert(operand.reg) {
+                    reads.push((operand.reg, self.sources(block, &writes, operand.reg)?));
                 }
             }
             answers.push((inst, reads));
             writes.record(inst, &function[inst]);
         }
-        answers
+        Ok(answers)
     }
 
-    fn sources(&mut self, block: BlockId, writes: &Writes, reg: Reg) -> Vec<Source> {
+    fn sources(
+        &mut self,
+        block: BlockId,
+        writes: &Writes,
+        reg: Reg,
+    ) -> Result<Vec<Source>, OverBudget> {
         if let Some(def) = reg.virt().and_then(|reg| self.function.def_of(reg)) {
-            return vec![Source::Inst(def)];
+            return Ok(vec![Source::Inst(def)]);
         }
         let mut sources = BTreeSet::new();
         for part in smallest_parts(reg) {
-            match writes.last_to(self.function, part) {
+            match writes.last_to(part, self)? {
                 Some(inst) => sources.extend([Source::Inst(inst)]),
-                None => sources.extend(self.entering(block, part)),
+                None => sources.extend(self.entering(block, part)?),
             }
         }
-        sources.into_iter().collect()
+        Ok(sources.into_iter().collect())
     }
 
-    fn entering(&mut self, start: BlockId, part: Reg) -> BTreeSet<Source> {
+    fn entering(&mut self, start: BlockId, part: Reg) -> Result<BTreeSet<Source>, OverBudget> {
         let function = self.function;
         let mut found = BTreeSet::new();
         let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));
         while let Some(block) = pending.pop() {
             if let Some(known) = self.on_entry.get(&(block, part)) {
+                self.budget.spend(known.len())?;
                 found.extend(known);
                 continue;
             }
@@ -117,13 +132,14 @@ impl<'f> Sources<'f> {
                 found.insert(Source::Entry);
             }
             for &above in function[block].predecessors() {
-                match self.at_end[function.block_position(above)].last_to(function, part) {
+                self.budget.spend(1)?;
+                match self.at_end[function.block_position(above)].last_to(part, self)? {
                     Some(inst) => found.extend([Source::Inst(inst)]),
                     None => pending.extend(seen.insert(above).then_some(above)),
                 }
             }
         }
         self.on_entry.insert((start, part), found.clone());
-        found
+        Ok(found)
     }
 }

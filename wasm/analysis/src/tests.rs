@@ -49,14 +49,15 @@ fn refreshed_loop() -> Function {
 #[test]
 fn writing_half_a_register_leaves_the_other_half_live() {
     let function = refreshed_loop();
-    let liveness = Liveness::new(&function);
+    let budget = Budget::new(1000);
+    let liveness = Liveness::new(&function, &budget).unwrap();
     let expected = ["$d1 $r0 $r2 $r3", "$q0 $r0 $r1", "$r1"];
     for (&block, expected) in function.blocks().iter().zip(expected) {
         assert_eq!(names(&function, liveness.on_entry(block)), expected);
         let listed = function[block].live_ins.iter().map(|live_in| live_in.reg.into());
         assert_eq!(names(&function, listed), expected);
     }
-    let (_, after_subtraction) = liveness.after_each(function.blocks()[1]).swap_remove(1);
+    let (_, after_subtraction) = liveness.after_each(function.blocks()[1]).unwrap().swap_remove(1);
     assert_eq!(names(&function, after_subtraction), "$cpsr $q0 $r0 $r1");
 }
 
@@ -74,8 +75,9 @@ fn a_phi_reads_each_value_on_its_own_edge() {
         "bb.0:\n  successors: %bb.1\n  %0:gpr = COPY $r0\n\
          bb.1:\n  successors: %bb.1\n  %1:gpr = PHI %0, %bb.0, %2, %bb.1\n  %2:gpr = COPY %1\n",
     );
-    let liveness = Liveness::new(&function);
-    let at_end = |block| names(&function, liveness.after_each(block).pop().unwrap().1);
+    let budget = Budget::new(1000);
+    let liveness = Liveness::new(&function, &budget).unwrap();
+    let at_end = |block| names(&function, liveness.after_each(block).unwrap().pop().unwrap().1);
     assert_eq!(function.blocks().iter().map(|&it| at_end(it)).collect::<Vec<_>>(), ["%0", "%2"]);
     assert!(liveness.on_entry(function.blocks()[1]).is_empty());
 }
@@ -83,7 +85,7 @@ fn a_phi_reads_each_value_on_its_own_edge() {
 #[test]
 fn sources_are_found_for_each_part_and_round_the_loop() {
     let function = read(LOOP);
-    let reads = Sources::new(&function).of_block(function.blocks()[1]);
+    let reads = Sources::new(&function, &Budget::new(1000)).of_block(function.blocks()[1]).unwrap();
     let inst = |index| Source::Inst(nth(&function, index));
     let of_store = [(Q0.into(), vec![Source::Entry, inst(0)]), (R0.into(), vec![Source::Entry])];
     assert_eq!(reads[0].1, of_store);
@@ -95,9 +97,19 @@ fn a_call_is_the_source_of_what_it_clobbers() {
     let function = read(
         "bb.0:\n  tBL 14, $noreg, &f, csr_aapcs\n  $r1 = t2ADDrr $r0, $r4, 14, $noreg, $noreg",
     );
-    let (_, reads) = Sources::new(&function).of_block(function.blocks()[0]).swap_remove(1);
+    let (_, reads) = Sources::new(&function, &Budget::new(1000))
+        .of_block(function.blocks()[0])
+        .unwrap()
+        .swap_remove(1);
     let sources: Vec<_> = reads.into_iter().map(|(_, sources)| sources).collect();
     assert_eq!(sources, [[Source::Inst(nth(&function, 0))], [Source::Entry]]);
+}
+
+#[test]
+fn an_analysis_stops_at_the_end_of_its_budget() {
+    let function = read(LOOP);
+    assert!(Liveness::new(&function, &Budget::new(10)).is_err());
+    assert!(Sources::new(&function, &Budget::new(2)).of_block(function.blocks()[1]).is_err());
 }
 
 #[test]
@@ -147,6 +159,6 @@ fn offsets_allow_for_assembly_and_the_worst_padding() {
 fn the_frame_pointer_is_reserved_only_where_it_is_kept() {
     let (mut function, subtarget) = (read(LOOP), thumb());
     assert!(!Reserved::new(&function, &subtarget).contains(R7));
-    function.attributes.0.insert("frame-pointer".into(), "all".into());
+    function.attributes.set_if_absent("frame-pointer", "all");
     assert!(Reserved::new(&function, &subtarget).contains(R7));
 }

@@ -25,7 +25,7 @@ pub use describe::{Description, describe, module_of, module_triple, opening_comm
 pub use drive::tool_help;
 pub use exploration::{Exploration, Notice, Pick, Request};
 pub use explore::explore;
-pub use facts::{Explanation, LineFacts, explain, overlay};
+pub use facts::{Explanation, LineFacts, NoOverlay, explain, overlay};
 pub use invocation::{Invocation, Tool};
 pub use run_lines::{Siblings, run_test};
 pub use tools::{ToolRun, run_tool};

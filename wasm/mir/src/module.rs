@@ -16,6 +16,8 @@ pub struct Module {
     unread: Option<String>,
     /// The position of each function that has a body.
     bodies: FxHashMap<String, usize>,
+    /// Each set that a machine function has asked for.
+    attributes: FxHashMap<ir::AttrsId, Attributes>,
     /// The line of each `DILocation`, by its number.
     pub(crate) debug_lines: Arc<FxHashMap<u32, u32>>,
     pub(crate) stack_guard: StackGuard,
@@ -70,8 +72,8 @@ impl Module {
         };
         let locations = ir.metadata.iter().filter(|(_, node)| node.is("DILocation"));
         let debug_lines = Arc::new(locations.map(|(&n, node)| (n, line_of(node))).collect());
-        let stack_guard = stack_guard(&ir);
-        (Self { ir, unread, bodies, debug_lines, stack_guard }, diagnostics)
+        let (stack_guard, attributes) = (stack_guard(&ir), FxHashMap::default());
+        (Self { ir, unread, bodies, attributes, debug_lines, stack_guard }, diagnostics)
     }
 
     pub(crate) fn lacks_global(&self, name: &str) -> bool {
@@ -91,9 +93,10 @@ impl Module {
         Some(Locals { blocks: blocks.map(plain).collect(), values: values.map(plain).collect() })
     }
 
-    pub(crate) fn attributes(&self, function: &str) -> Attributes {
-        let set = self.ir.global(function).map(|id| self.ir.globals[id].attributes);
-        let all = set.iter().flat_map(|&set| &self.ir.attributes[set].0);
+    pub(crate) fn attributes(&mut self, function: &str) -> Attributes {
+        let Some(global) = self.ir.global(function) else { return Attributes::default() };
+        let set = self.ir.globals[global].attributes;
+        let all = self.ir.attributes[set].0.iter();
         let pairs = all.map(|attribute| match attribute {
             ir::Attribute::Text { key, value } => (key.clone(), value.clone()),
             ir::Attribute::Unknown(text) => (text.clone(), String::new()),
@@ -103,7 +106,7 @@ impl Module {
                 ((*word).to_owned(), String::new())
             }
         });
-        Attributes(pairs.collect())
+        self.attributes.entry(set).or_insert_with(|| pairs.collect()).clone()
     }
 
     /// A constant with its type, as LLVM prints it, with its natural alignment.

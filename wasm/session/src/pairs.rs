@@ -28,6 +28,7 @@ pub struct Pair {
 impl Pair {
     fn diff(self, traces: &BTreeMap<u32, Trace>) -> Outcome<Diff> {
         let (before, after) = (self.before.resolve(traces)?.0, self.after.resolve(traces)?.0);
+        passlens_view::check_size([before, after])?;
         if self.files {
             return Ok(Diff::of_texts(&before.text, &after.text, self.options));
         }
@@ -85,7 +86,7 @@ impl Session {
     }
 
     pub fn graph(&mut self, pair: Pair, options: GraphOptions) -> Outcome<GraphView> {
-        Ok(self.diff(pair)?.graph(options))
+        Ok(self.diff(pair)?.graph(options)?)
     }
 
     pub fn block_lines(

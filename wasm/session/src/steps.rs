@@ -93,7 +93,7 @@ impl Session {
     ) -> Outcome<Vec<Option<LineFacts>>> {
         let facts = self.overlays.get_or_make(snapshot, || {
             let (snapshot, triple) = snapshot.resolve(&self.traces)?;
-            passlens_engine::overlay(triple, snapshot)
+            Ok(passlens_engine::overlay(triple, snapshot)?)
         })?;
         Ok(facts.iter().take(end).skip(start).cloned().collect())
     }

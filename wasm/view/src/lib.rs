@@ -5,6 +5,7 @@ mod compare;
 mod diff;
 mod graph;
 mod hash;
+mod limits;
 mod line;
 mod lineage;
 mod pairing;
@@ -20,6 +21,7 @@ pub use graph::{
     BlockFacts, BlockLine, EdgeFacts, GraphBlock, GraphEdge, GraphLoop, GraphOptions, GraphView,
     Shown,
 };
+pub use limits::{TooLarge, check_size};
 pub use line::{Change, LineView, Side, Span};
 pub use lineage::{EventKind, Lineage, LineageEvent, Place, Quote, SourceLine, follow, lineage};
 pub use search::first_appearance;

@@ -79,7 +79,9 @@ fn beside_md5sum(bench: &mut Bench, row: &str) -> Result<()> {
 pub fn layout_milliseconds(text: String) -> Result<f64> {
     let snapshot = Snapshot { language: Language::Ir, text, instructions: vec![] };
     median_milliseconds(|| {
-        let graph = Diff::new(&snapshot, &snapshot, Default::default()).graph(Default::default());
+        let graph = Diff::new(&snapshot, &snapshot, Default::default())
+            .graph(Default::default())
+            .expect("the graph is below the limit");
         Ok(serde_json::to_vec(&graph).map(drop)?)
     })
 }

@@ -88,7 +88,7 @@ fn view(trace: &Trace) {
         let [before, after] = [function.initial, last].map(|id| &trace.snapshots[id]);
         let diff = Diff::new(before, after, Default::default());
         diff.rows(RowRange { start: 0, end: diff.outline().widths.len().min(200) as u32 });
-        diff.graph(Default::default());
+        let _ = diff.graph(Default::default());
         let line = before.text.lines().count() as u32 / 2;
         passlens_view::lineage(
             &trace.snapshots,

@@ -114,6 +114,8 @@ fn spawn(launch: &Launch, limits: Limits) -> io::Result<(Child, PipeReader, Pipe
 fn set_limits(limits: &Limits) -> io::Result<()> {
     let all = [
         (Resource::As, limits.memory),
+        // In the place of the limit that a worker of the server would hand down.
+        (Resource::Data, limits.memory),
         (Resource::Fsize, limits.output),
         (Resource::Core, 0),
         // This ends the program even if its supervisor is gone.

@@ -98,7 +98,10 @@ fn debians_missing_neon_is_named_and_the_crash_keeps_its_passes() {
                   %b = call <8 x i8> @llvm.arm.neon.vpadd.v8i8(<8 x i8> %a, <8 x i8> %a)\n  ret <8 x i8> %b\n}\n";
     let on = |index: usize, command| {
         let id = &engine.versions()[index].id;
-        engine.explore(&request(command, source), Some(id), &|_| None, &Cancel::default()).unwrap()
+        engine
+            .explore(&request(command, source), Some(id), &|_| None, &Cancel::default())
+            .unwrap()
+            .exploration
     };
     let command = "llc -mtriple=armv7-eabi -mcpu=cortex-a8";
     let debian = on(1, command);
@@ -134,12 +137,14 @@ fn a_replay_that_differs_shows_both_outputs_and_no_reasons() {
 }
 
 #[test]
-fn results_are_cached_unless_they_read_other_files() {
+fn results_are_repeatable_unless_they_read_other_files() {
     let Some(engine) = engine() else { return };
-    let twice =
-        |source: &str| Arc::ptr_eq(&explore(&engine, "", source), &explore(&engine, "", source));
-    assert!(twice(&format!("; RUN: opt -passes=dce %s\n{SQUARE}")));
-    assert!(!twice(&format!("; RUN: opt -passes=dce %S/Inputs/a.ll\n{SQUARE}")));
+    let is_repeatable = |source: &str| {
+        let explored = engine.explore(&request("", source), None, &|_| None, &Cancel::default());
+        explored.unwrap().is_repeatable
+    };
+    assert!(is_repeatable(&format!("; RUN: opt -passes=dce %s\n{SQUARE}")));
+    assert!(!is_repeatable(&format!("; RUN: opt -passes=dce %S/Inputs/a.ll\n{SQUARE}")));
 }
 
 #[test]

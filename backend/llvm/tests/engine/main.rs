@@ -5,7 +5,6 @@ mod exploring;
 
 use std::env;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use passlens_engine::{Exploration, Pick, Request};
 use passlens_llvm::{Cancel, LlvmArgs, LlvmEngine};
@@ -34,8 +33,11 @@ fn request(command: &str, source: &str) -> Request {
     Request { name: "pasted".into(), source: source.into(), pick }
 }
 
-fn explore(engine: &LlvmEngine, command: &str, source: &str) -> Arc<Exploration> {
-    engine.explore(&request(command, source), None, &|_| None, &Cancel::default()).unwrap()
+fn explore(engine: &LlvmEngine, command: &str, source: &str) -> Exploration {
+    engine
+        .explore(&request(command, source), None, &|_| None, &Cancel::default())
+        .unwrap()
+        .exploration
 }
 
 fn messages(exploration: &Exploration) -> String {

@@ -1,14 +1,18 @@
 //! The tests: their progress, lists, texts and search.
 
+use axum::body::Bytes;
 use axum::extract::State;
-use passlens_names::occurrences;
+use axum::http::header;
+use axum::response::IntoResponse;
+use passlens_names::{Occurrences, occurrences};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, json};
+use super::{Answer, json, written};
 use crate::app::Shared;
-use crate::corpus::{Filter, Progress, TestInfo, describe_file};
-use crate::http::{Body, Params, Problem, Segment};
+use crate::corpus::{CorpusFile, Filter, Progress, Status, TestInfo, describe_file};
+use crate::http::{Params, Problem, Segment};
+use crate::jobs::Job;
 use crate::search::{Paging, Query};
 
 #[derive(Serialize, JsonSchema)]
@@ -59,17 +63,21 @@ pub async fn list(State(app): Shared, Params(filter): Params<Filter>) -> Answer 
 }
 
 pub async fn test(State(app): Shared, Segment(path): Segment) -> Answer {
-    app.light(move |app| {
-        let source = app.read(&path)?;
-        let status = app.library.test(&path).map(|test| test.status().clone()).unwrap_or_default();
-        let info = TestInfo { description: describe_file(&path, &source), status, path };
-        json(&TestFile { info, source })
-    })
-    .await
+    let job = Job::ReadTest(app.file(&path)?, app.status_of(&path));
+    written(app.work(job, Bytes::new()).await?.bytes)
 }
 
-pub async fn file(State(app): Shared, Segment(path): Segment) -> Result<String, Problem> {
-    app.light(move |app| app.read(&path)).await
+impl TestFile {
+    pub fn read(file: CorpusFile, status: Status) -> Result<Self, Problem> {
+        let (source, path) = (file.read()?, file.path);
+        let info = TestInfo { description: describe_file(&path, &source), status, path };
+        Ok(Self { info, source })
+    }
+}
+
+pub async fn file(State(app): Shared, Segment(path): Segment) -> Answer {
+    let text = app.work(Job::ReadText(app.file(&path)?), Bytes::new()).await?.bytes;
+    Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], text).into_response())
 }
 
 pub async fn search(
@@ -77,10 +85,9 @@ pub async fn search(
     Params(query): Params<Query>,
     Params(paging): Params<Paging>,
 ) -> Answer {
-    app.heavy(move |app| json(&app.search(&query, &paging)?)).await
+    app.searching(move |app| json(&app.search(&query, &paging)?)).await
 }
 
-pub async fn names(State(app): Shared, Body(request): Body<NameRequest>) -> Answer {
-    let NameRequest { source, name, function } = request;
-    app.heavy(move |_| json(&occurrences(&source, &name, function.as_deref()))).await
+pub fn names(NameRequest { source, name, function }: NameRequest) -> Result<Occurrences, Problem> {
+    Ok(occurrences(&source, &name, function.as_deref()))
 }

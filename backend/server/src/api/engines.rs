@@ -1,25 +1,32 @@
 //! Running passes.
 
 use axum::extract::State;
-use passlens_engine::Request;
-use passlens_llvm::Cancel;
+use passlens_engine::{Request, Upgrade};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, json};
-use crate::app::{App, Shared};
+use super::{Answer, json, written};
+use crate::app::Shared;
 use crate::engines::{BUILT_IN, EngineInfo};
-use crate::http::Body;
+use crate::http::{Body, Problem, parse};
+use crate::jobs::Job;
 
 #[derive(Serialize, JsonSchema)]
 pub struct EngineList {
     engines: Vec<EngineInfo>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+// The server reads one part of the body, and a worker the other.
+#[derive(JsonSchema)]
 pub struct ExploreRequest {
     #[serde(flatten)]
-    request: Request,
+    _request: Request,
+    #[serde(flatten)]
+    _choice: Choice,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Choice {
     /// An engine's id, `llvm-22` for a major version, or `llvm`. The default is `builtin`.
     engine: Option<String>,
     /// The path of a test, whose neighbours the RUN lines may read.
@@ -31,13 +38,6 @@ pub struct Source {
     source: String,
 }
 
-impl ExploreRequest {
-    fn sibling(&self, app: &App, relative: &str) -> Option<Vec<u8>> {
-        let test = self.test.as_deref()?;
-        app.library.corpus(test)?.read_sibling(test, relative)
-    }
-}
-
 pub async fn list(State(app): Shared) -> Answer {
     app.light(|app| json(&EngineList { engines: app.engines.list() })).await
 }
@@ -46,21 +46,27 @@ pub async fn catalog() -> Answer {
     json(&passlens_engine::catalog())
 }
 
-pub async fn explore(State(app): Shared, Body(mut body): Body<ExploreRequest>) -> Answer {
-    let Some(engine) = body.engine.take().filter(|engine| engine != BUILT_IN) else {
-        return app.heavy(move |_| json(&passlens_engine::explore(&body.request))).await;
+pub async fn explore(State(app): Shared, Body(body): Body) -> Answer {
+    let request = body.clone();
+    let of_llvm = app.light(move |app| {
+        let Choice { engine, test } = parse(&request)?;
+        let Some(engine) = engine.filter(|engine| engine != BUILT_IN) else { return Ok(None) };
+        let test = test.and_then(|path| app.library.file(&path));
+        Ok(Some((app.engines.key(&engine, &request)?, test)))
+    });
+    let Some((key, test)) = of_llvm.await? else {
+        return written(app.work(Job::Explore, body).await?.bytes);
     };
-    let cancel = Cancel::default();
-    // This future is dropped when the client goes away.
-    let _guard = cancel.on_drop();
-    app.with_llvm(move |app| {
-        let (llvm, version) = app.engines.llvm(&engine)?;
-        let siblings = |relative: &str| body.sibling(app, relative);
-        json(&llvm.explore(&body.request, version, &siblings, &cancel)?)
-    })
-    .await
+    if let Some(known) = app.engines.recall(&key) {
+        return written(known);
+    }
+    let output = app.work(app.engines.job(&key, test), body).await?;
+    if output.is_repeatable {
+        app.engines.remember(key, output.bytes.clone());
+    }
+    written(output.bytes)
 }
 
-pub async fn upgrade(State(app): Shared, Body(Source { source }): Body<Source>) -> Answer {
-    app.heavy(move |_| json(&passlens_engine::upgrade(&source))).await
+pub fn upgrade(Source { source }: Source) -> Result<Upgrade, Problem> {
+    Ok(passlens_engine::upgrade(&source))
 }

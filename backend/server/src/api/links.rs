@@ -1,13 +1,15 @@
 //! Short and self-contained links.
 
+use axum::body::Bytes;
 use axum::extract::State;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, json};
+use super::{Answer, json, written};
 use crate::app::Shared;
-use crate::http::{Body, Segment};
-use crate::links::{NewLink, SecondFile};
+use crate::http::{Body, Problem, Segment, parse};
+use crate::jobs::Job;
+use crate::links::{NewLink, Record, SecondFile};
 
 #[derive(Serialize, JsonSchema)]
 pub struct ShortLink {
@@ -31,8 +33,8 @@ pub struct Decoded {
     view: String,
 }
 
-pub async fn create(State(app): Shared, Body(link): Body<NewLink>) -> Answer {
-    let record = app.heavy(|_| link.into_record()).await?;
+pub async fn create(State(app): Shared, Body(link): Body) -> Answer {
+    let record: Record = parse(app.work(Job::MakeRecord, link).await?.bytes)?;
     let id = record.id.clone();
     app.links.save(record).await?;
     json(&ShortLink { path: format!("s/{id}"), id })
@@ -40,23 +42,17 @@ pub async fn create(State(app): Shared, Body(link): Body<NewLink>) -> Answer {
 
 pub async fn read(State(app): Shared, Segment(id): Segment) -> Answer {
     let record = app.links.find(&id).await?;
-    app.light(|_| json(&record.into_link()?)).await
+    written(app.work(Job::OpenRecord(record), Bytes::new()).await?.bytes)
 }
 
-pub async fn encode(State(app): Shared, Body(link): Body<NewLink>) -> Answer {
-    app.heavy(move |_| {
-        let path = format!("explore#{}&{}", link.fragment()?, link.view);
-        json(&LongLink { path: path.trim_end_matches('&').to_owned() })
-    })
-    .await
+pub fn encode(link: NewLink) -> Result<LongLink, Problem> {
+    let path = format!("explore#{}&{}", link.fragment()?, link.view);
+    Ok(LongLink { path: path.trim_end_matches('&').to_owned() })
 }
 
-pub async fn decode(State(app): Shared, Body(LongLink { path }): Body<LongLink>) -> Answer {
-    app.heavy(move |_| {
-        let link = passlens_link::decode(path.split_once('#').map_or(&path, |(_, after)| after))?;
-        let view = form_urlencoded::Serializer::new(String::new()).extend_pairs(link.view).finish();
-        let second = link.second.map(SecondFile::from);
-        json(&Decoded { name: link.name, source: link.text, second, view })
-    })
-    .await
+pub fn decode(LongLink { path }: LongLink) -> Result<Decoded, Problem> {
+    let link = passlens_link::decode(path.split_once('#').map_or(&path, |(_, after)| after))?;
+    let view = form_urlencoded::Serializer::new(String::new()).extend_pairs(link.view).finish();
+    let second = link.second.map(SecondFile::from);
+    Ok(Decoded { name: link.name, source: link.text, second, view })
 }

@@ -9,18 +9,19 @@ mod views;
 use std::sync::{Arc, LazyLock};
 
 use axum::Router;
+use axum::body::Bytes;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use passlens_engine::{Catalog, Explanation, Exploration, LineFacts, Upgrade};
-use passlens_names::Occurrences;
-use passlens_view::{FunctionComparison, GraphView, Lineage};
+use passlens_engine::{Catalog, Exploration};
 use serde::Serialize;
 
+pub use self::corpus::TestFile;
 use self::openapi::Operation as Op;
 use crate::app::App;
 use crate::corpus::{Browse, Filter};
 use crate::http::Problem;
+use crate::jobs::Output;
 use crate::links::{Link, NewLink};
 use crate::search::{Paging, Query, Results};
 
@@ -28,9 +29,19 @@ pub const ROOT: &str = "/api/v1";
 
 type Answer = Result<Response, Problem>;
 
-/// Called in a job, since a large answer takes time to write.
 fn json(value: &impl Serialize) -> Answer {
     Ok(axum::Json(value).into_response())
+}
+
+/// For JSON that a worker wrote.
+fn written(json: Bytes) -> Answer {
+    Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
+}
+
+/// The worker's part of the route at `path`.
+pub fn compute(path: &str, body: Vec<u8>) -> Result<Output, Problem> {
+    let work = operations().into_iter().filter(|op| op.path == path).find_map(|op| op.work);
+    work.expect("the server names a route that computes")(body)
 }
 
 #[rustfmt::skip]
@@ -45,17 +56,14 @@ fn operations() -> Vec<Op> {
         Op::get("/files/{*path}", corpus::file, "The text of a file"),
         Op::get("/search", corpus::search, "Search the tests")
             .query::<Query>().query::<Paging>().gives::<Results>(),
-        Op::post("/names", corpus::names, "Where a text defines and uses a name")
-            .takes::<corpus::NameRequest>().gives::<Occurrences>(),
+        Op::compute("/names", corpus::names, "Where a text defines and uses a name"),
 
         Op::post("/links", links::create, "Make a short link")
             .takes::<NewLink>().gives::<links::ShortLink>(),
         Op::get("/links/{id}", links::read, "What a short link pins")
             .gives::<Link>(),
-        Op::post("/encode", links::encode, "Make a self-contained link, which is not stored")
-            .takes::<NewLink>().gives::<links::LongLink>(),
-        Op::post("/decode", links::decode, "What a self-contained link holds")
-            .takes::<links::LongLink>().gives::<links::Decoded>(),
+        Op::compute("/encode", links::encode, "Make a self-contained link, which is not stored"),
+        Op::compute("/decode", links::decode, "What a self-contained link holds"),
 
         Op::get("/engines", engines::list, "The engines that this server can run")
             .gives::<engines::EngineList>(),
@@ -63,21 +71,14 @@ fn operations() -> Vec<Op> {
             .gives::<Catalog>(),
         Op::post("/explore", engines::explore, "Run a test or a command, and get its trace")
             .takes::<engines::ExploreRequest>().gives::<Exploration>(),
-        Op::post("/upgrade", engines::upgrade, "Respell old IR or MIR as LLVM 22 does")
-            .takes::<engines::Source>().gives::<Upgrade>(),
+        Op::compute("/upgrade", engines::upgrade, "Respell old IR or MIR as LLVM 22 does"),
 
-        Op::post("/diff", views::diff, "The diff between two snapshots")
-            .takes::<views::Pair>().gives::<views::DiffView>(),
-        Op::post("/graph", views::graph, "The laid-out control-flow graph of two snapshots")
-            .takes::<views::GraphRequest>().gives::<GraphView>(),
-        Op::post("/lineage", views::lineage, "The passes that made, changed and removed a line")
-            .takes::<views::LineageRequest>().gives::<Lineage>(),
-        Op::post("/compare", views::compare, "Where two traces differ")
-            .takes::<views::CompareRequest>().gives::<Vec<FunctionComparison>>(),
-        Op::post("/explain", views::explain, "What an opcode or an operand means")
-            .takes::<views::ExplainRequest>().gives::<Option<Explanation>>(),
-        Op::post("/overlay", views::overlay, "Live registers and reaching definitions, by line")
-            .takes::<views::OnTarget>().gives::<Vec<Option<LineFacts>>>(),
+        Op::compute("/diff", views::diff, "The diff between two snapshots"),
+        Op::compute("/graph", views::graph, "The laid-out control-flow graph of two snapshots"),
+        Op::compute("/lineage", views::lineage, "The passes that made, changed and removed a line"),
+        Op::compute("/compare", views::compare, "Where two traces differ"),
+        Op::compute("/explain", views::explain, "What an opcode or an operand means"),
+        Op::compute("/overlay", views::overlay, "Live registers and reaching definitions, by line"),
     ]
 }
 

@@ -2,20 +2,28 @@
 
 use std::sync::Arc;
 
+use axum::extract::State;
 use axum::handler::Handler;
 use axum::routing::{MethodRouter, get, post};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::app::App;
-use crate::http::ProblemBody;
+use super::written;
+use crate::app::{App, Shared};
+use crate::http::{Body, Problem, ProblemBody, parse};
+use crate::jobs::{Job, Output};
 
 type Describe = fn(&mut SchemaGenerator) -> Schema;
+type Work = Box<dyn FnOnce(Vec<u8>) -> Result<Output, Problem>>;
 
 pub struct Operation {
     pub path: &'static str,
     pub handler: MethodRouter<Arc<App>>,
+    /// What a worker makes of the body, if the handler only passes that on.
+    pub work: Option<Work>,
     method: &'static str,
     summary: &'static str,
     query: Vec<Describe>,
@@ -41,13 +49,39 @@ impl Operation {
         Self::new("post", path, post(handler), summary)
     }
 
+    /// A POST whose answer depends on its body alone.
+    pub fn compute<In, Out>(
+        path: &'static str,
+        work: fn(In) -> Result<Out, Problem>,
+        summary: &'static str,
+    ) -> Self
+    where
+        In: DeserializeOwned + JsonSchema + 'static,
+        Out: Serialize + JsonSchema + 'static,
+    {
+        let handler = move |State(app): Shared, Body(body): Body| async move {
+            written(app.work(Job::Compute(path.into()), body).await?.bytes)
+        };
+        let work: Work = Box::new(move |body| Output::json(&work(parse(body)?)?));
+        Self { work: Some(work), ..Self::post(path, handler, summary).takes::<In>().gives::<Out>() }
+    }
+
     fn new(
         method: &'static str,
         path: &'static str,
         handler: MethodRouter<Arc<App>>,
         summary: &'static str,
     ) -> Self {
-        Self { path, handler, method, summary, query: Vec::new(), takes: None, gives: None }
+        Self {
+            path,
+            handler,
+            work: None,
+            method,
+            summary,
+            query: Vec::new(),
+            takes: None,
+            gives: None,
+        }
     }
 
     /// The fields of `T` are parameters in the query string.

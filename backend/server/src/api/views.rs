@@ -1,14 +1,15 @@
 //! What the explorer computes from a trace, for programs that have no browser.
 
-use axum::extract::State;
+use passlens_engine::{Explanation, LineFacts, NoOverlay};
 use passlens_trace::{Replay, Snapshot, Trace};
-use passlens_view::{Counts, Diff, DiffOptions, GraphOptions, Place, Row, RowRange};
+use passlens_view::{
+    Counts, Diff, DiffOptions, FunctionComparison, GraphOptions, GraphView, Lineage, Place, Row,
+    RowRange, check_size,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, json};
-use crate::app::Shared;
-use crate::http::{Body, Problem};
+use crate::http::Problem;
 
 /// A row of tokens takes about fifty times the memory of its text.
 const MOST_ROWS: u32 = 5000;
@@ -70,58 +71,47 @@ pub struct ExplainRequest {
     operand: Option<u16>,
 }
 
-pub async fn diff(State(app): Shared, Body(pair): Body<Pair>) -> Answer {
-    app.heavy(move |_| {
-        let diff = Diff::new(&pair.before, &pair.after, pair.options);
-        let rows =
-            diff.rows(RowRange { start: pair.start, end: pair.start.saturating_add(MOST_ROWS) });
-        json(&DiffView { counts: diff.counts(), text: diff.to_text(), rows })
-    })
-    .await
+pub fn diff(pair: Pair) -> Result<DiffView, Problem> {
+    check_size([&pair.before, &pair.after])?;
+    let diff = Diff::new(&pair.before, &pair.after, pair.options);
+    let rows = diff.rows(RowRange { start: pair.start, end: pair.start.saturating_add(MOST_ROWS) });
+    Ok(DiffView { counts: diff.counts(), text: diff.to_text(), rows })
 }
 
-pub async fn graph(State(app): Shared, Body(request): Body<GraphRequest>) -> Answer {
-    let GraphRequest { before, after, options } = request;
-    app.heavy(move |_| json(&Diff::new(&before, &after, DiffOptions::default()).graph(options)))
-        .await
+pub fn graph(GraphRequest { before, after, options }: GraphRequest) -> Result<GraphView, Problem> {
+    check_size([&before, &after])?;
+    Ok(Diff::new(&before, &after, DiffOptions::default()).graph(options)?)
 }
 
-pub async fn lineage(State(app): Shared, Body(request): Body<LineageRequest>) -> Answer {
-    app.heavy(move |_| {
-        let LineageRequest { trace, function: name, place } = request;
-        check_snapshot_ids(&trace)?;
-        let function = trace.functions.iter().find(|function| function.name == name);
-        let function =
-            function.ok_or_else(|| Problem::bad_request(format!("The trace has no `{name}`.")))?;
-        json(&passlens_view::lineage(&trace.snapshots, function, place))
-    })
-    .await
+pub fn lineage(request: LineageRequest) -> Result<Lineage, Problem> {
+    let LineageRequest { trace, function: name, place } = request;
+    check_snapshots(&trace)?;
+    let function = trace.functions.iter().find(|function| function.name == name);
+    let function =
+        function.ok_or_else(|| Problem::bad_request(format!("The trace has no `{name}`.")))?;
+    Ok(passlens_view::lineage(&trace.snapshots, function, place))
 }
 
-pub async fn compare(State(app): Shared, Body(traces): Body<CompareRequest>) -> Answer {
-    app.heavy(move |_| {
-        check_snapshot_ids(&traces.left).and(check_snapshot_ids(&traces.right))?;
-        json(&passlens_view::compare(&traces.left, &traces.right))
-    })
-    .await
+pub fn compare(traces: CompareRequest) -> Result<Vec<FunctionComparison>, Problem> {
+    check_snapshots(&traces.left).and(check_snapshots(&traces.right))?;
+    Ok(passlens_view::compare(&traces.left, &traces.right))
 }
 
-pub async fn explain(State(app): Shared, Body(request): Body<ExplainRequest>) -> Answer {
+pub fn explain(request: ExplainRequest) -> Result<Option<Explanation>, Problem> {
     let ExplainRequest { triple, snapshot, line, operand } = request;
-    app.heavy(move |_| json(&passlens_engine::explain(triple.as_deref(), &snapshot, line, operand)))
-        .await
+    Ok(passlens_engine::explain(triple.as_deref(), &snapshot, line, operand))
 }
 
-pub async fn overlay(State(app): Shared, Body(request): Body<OnTarget>) -> Answer {
-    app.heavy(move |_| {
-        let facts = passlens_engine::overlay(request.triple.as_deref(), &request.snapshot);
-        json(&facts.map_err(Problem::bad_request)?)
+pub fn overlay(request: OnTarget) -> Result<Vec<Option<LineFacts>>, Problem> {
+    let facts = passlens_engine::overlay(request.triple.as_deref(), &request.snapshot);
+    facts.map_err(|cause| match cause {
+        NoOverlay::NotMachineCode => Problem::bad_request(cause.to_string()),
+        NoOverlay::TooManySteps | NoOverlay::TooManyFacts => Problem::too_costly(cause.to_string()),
     })
-    .await
 }
 
 /// The views trust a trace's ids, as an engine made them. These come from a client.
-fn check_snapshot_ids(trace: &Trace) -> Result<(), Problem> {
+fn check_snapshots(trace: &Trace) -> Result<(), Problem> {
     let mut ids: Vec<_> = trace.functions.iter().map(|function| function.initial).collect();
     for step in trace.functions.iter().flat_map(|function| &function.steps) {
         ids.extend([step.before, step.after]);
@@ -129,8 +119,10 @@ fn check_snapshot_ids(trace: &Trace) -> Result<(), Problem> {
             ids.extend([llvm, builtin]);
         }
     }
-    match ids.into_iter().find(|id| trace.snapshots.get(*id).is_none()) {
-        Some(id) => Err(Problem::bad_request(format!("The trace names {id}, which it lacks."))),
-        None => Ok(()),
-    }
+    ids.sort_unstable();
+    ids.dedup();
+    ids.into_iter().try_for_each(|id| {
+        let lacking = || Problem::bad_request(format!("The trace names {id}, which it lacks."));
+        Ok(check_size([trace.snapshots.get(id).ok_or_else(lacking)?])?)
+    })
 }

@@ -1,6 +1,6 @@
 //! The tests below a folder, with their totals by folder, target and pass.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use passlens_engine::Description;
 use schemars::JsonSchema;
@@ -43,14 +43,7 @@ impl Filter {
 
 /// Without their parameters: `instcombine<no-verify-fixpoint>` is `instcombine`.
 fn passes(description: &Description) -> impl Iterator<Item = &str> {
-    fn bare(pass: &str) -> &str {
-        pass.split('<').next().unwrap_or(pass)
-    }
-    let all = description.passes.iter().map(|pass| bare(pass));
-    let earlier = all.clone();
-    all.enumerate()
-        .filter(move |(place, pass)| !earlier.clone().take(*place).any(|other| other == *pass))
-        .map(|(_, pass)| pass)
+    description.passes.iter().map(|pass| pass.split('<').next().unwrap_or(pass))
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -109,7 +102,7 @@ impl Library {
                 targets.count(description.target.as_deref(), status);
             }
             if has_status && filter.admits_target(description) {
-                by_pass.count(passes(description), status);
+                by_pass.count(passes(description).collect::<BTreeSet<_>>(), status);
             }
             if filter.admits(description) {
                 totals.add(status, 1);

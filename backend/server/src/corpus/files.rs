@@ -1,21 +1,24 @@
 //! Lists and reads the files of a corpus, and never any other.
 
+use std::ffi::OsString;
 use std::fs::{File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use passlens_engine::MAX_SOURCE_BYTES;
 use rustix::fs::{AtFlags, FileType, Mode, OFlags, openat, statat};
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 static FIXTURES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/fixtures.rs"));
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Files {
     Fixtures,
-    Folder(PathBuf),
+    /// No `PathBuf`, which can be sent to a worker only if it is UTF-8.
+    Folder(OsString),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +59,7 @@ impl Files {
             let (path, stamp) = match &entry {
                 Ok(entry) if entry.file_type().is_dir() => continue,
                 Ok(entry) => (Some(entry.path()), entry.metadata().map_or(0, |data| stamp(&data))),
-                Err(error) => (error.path().filter(|path| path != root), 0),
+                Err(error) => (error.path().filter(|path| *path != Path::new(root)), 0),
             };
             if let Some(path) = path.and_then(|path| path.strip_prefix(root).ok()) {
                 found(&path.to_string_lossy(), stamp);
@@ -66,7 +69,7 @@ impl Files {
 
     pub fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {
         match self {
-            Self::Folder(root) => read_whole(open_beneath(root, path)?),
+            Self::Folder(root) => read_whole(open_beneath(root.as_ref(), path)?),
             Self::Fixtures => {
                 let fixture = FIXTURES.iter().find(|(name, _)| *name == path);
                 fixture.map(|(_, bytes)| bytes.to_vec()).ok_or(ReadError::Missing)

@@ -3,21 +3,20 @@
 //! It polls, because change notifications do not cross network file systems or all mounts.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
-use passlens_engine::{Description, run_test};
+use passlens_engine::Description;
 
+use super::runner::{Runner, Verdict};
 use super::trigrams::Words;
 use super::{
     Corpus, Files, Listing, Status, StatusKind, Test, describe_file, files, index, path_order,
-    split,
 };
-use crate::limits;
+use crate::workers::Workers;
 
 const FILES_PER_BATCH: usize = 1000;
 const RUNS_PER_BATCH: usize = 100;
@@ -47,16 +46,20 @@ impl Indexer {
         Self { corpus, options, tests: Listing::default(), index: None, build }
     }
 
-    pub fn start(mut self) -> io::Result<()> {
+    pub fn start(mut self, workers: &Arc<Workers>) -> io::Result<()> {
+        let runner = Runner::start(self.corpus.clone(), workers.clone())?;
         if matches!(self.corpus.files, Files::Fixtures) {
             self.relist();
-            self.index_new_tests();
+            for test in self.tests.iter() {
+                let text = self.read(test).unwrap_or_default();
+                test.description.get_or_init(|| describe_file(&test.path, &text));
+            }
+            self.publish();
         }
-        let thread = thread::Builder::new().name("indexer".into()).stack_size(limits::STACK_BYTES);
-        thread.spawn(move || self.watch()).map(drop)
+        thread::Builder::new().name("indexer".into()).spawn(move || self.watch(&runner)).map(drop)
     }
 
-    fn watch(mut self) {
+    fn watch(mut self, runner: &Runner) {
         // Elsewhere this would slow the whole process down, and not only this thread.
         if cfg!(target_os = "linux") {
             rustix::process::nice(10).ok();
@@ -68,12 +71,13 @@ impl Indexer {
             let rest = self.options.rescan.max(started.elapsed() * REST_FACTOR);
             let next_look = Instant::now() + rest;
             if changed {
-                self.index_new_tests();
+                self.index_new_tests(runner);
                 let (files, ms) = (self.tests.len(), started.elapsed().as_millis() as u64);
                 tracing::info!(corpus = self.corpus.name, files, ms, "indexed");
             }
-            if self.options.runs_tests {
-                self.run_pending_tests(next_look);
+            self.record(runner.late_verdicts());
+            if !self.options.runs_tests || self.run_pending_tests(runner, next_look) {
+                runner.retry_slow_tests();
             }
             thread::sleep(next_look.saturating_duration_since(Instant::now()));
         }
@@ -81,7 +85,7 @@ impl Indexer {
 
     fn open_index(&mut self) {
         let Files::Folder(root) = &self.corpus.files else { return };
-        match index::open(&self.options.data, root) {
+        match index::open(&self.options.data, root.as_ref()) {
             Ok((writer, reader)) => {
                 self.index = Some(writer);
                 self.corpus.index.get_or_init(|| reader);
@@ -127,19 +131,23 @@ impl Indexer {
         changed
     }
 
-    fn index_new_tests(&self) {
-        let new: Vec<_> = self.tests.iter().filter(|test| test.description().is_none()).collect();
+    fn index_new_tests(&self, runner: &Runner) {
+        let is_new = |test: &&Arc<Test>| {
+            test.description().is_none() && !test.has_stepped_aside.load(Relaxed)
+        };
+        let new: Vec<_> = self.tests.iter().filter(is_new).collect();
         let mut words = Words::new();
         for batch in new.chunks(FILES_PER_BATCH) {
             let rows = self.write(|index| {
-                let rows = batch.iter().map(|test| self.index_test(test, index, &mut words));
+                let rows =
+                    batch.iter().map(|test| self.index_test(test, runner, index, &mut words));
                 rows.collect::<anyhow::Result<Vec<_>>>()
             });
             for (test, row) in batch.iter().zip(rows.unwrap_or_default()) {
                 row.map(|row| test.row.set(row));
             }
-            for test in batch.iter().filter(|test| test.description().is_none()) {
-                self.read_and_describe(test);
+            for test in batch.iter().copied().filter(is_new) {
+                self.read_and_describe(test, runner);
             }
             self.publish();
         }
@@ -147,10 +155,11 @@ impl Indexer {
         self.write(|index| index.keep_only(&live));
     }
 
-    /// Gives the test's row. An unreadable file gets none, so that each start tries it again.
+    /// Gives the test's row. An unreadable or slow file gets none, so each start tries it again.
     fn index_test(
         &self,
-        test: &Test,
+        test: &Arc<Test>,
+        runner: &Runner,
         index: &index::Writer,
         words: &mut Words,
     ) -> anyhow::Result<Option<i64>> {
@@ -159,17 +168,23 @@ impl Indexer {
             test.description.get_or_init(|| row.description);
             return Ok(Some(row.id));
         }
-        let Some((text, description)) = self.read_and_describe(test) else { return Ok(None) };
+        let Some((text, description)) = self.read_and_describe(test, runner) else {
+            return Ok(None);
+        };
         index.insert(test, description, &words.of(text.as_bytes())).map(Some)
     }
 
-    fn read_and_describe<'t>(&self, test: &'t Test) -> Option<(String, &'t Description)> {
+    fn read_and_describe<'t>(
+        &self,
+        test: &'t Arc<Test>,
+        runner: &Runner,
+    ) -> Option<(String, &'t Description)> {
         let Some(text) = self.read(test) else {
             test.description.get_or_init(Description::default);
             return None;
         };
-        let described = catch_unwind(|| describe_file(&test.path, &text));
-        Some((text, test.description.get_or_init(|| described.unwrap_or_default())))
+        let description = runner.describe_briefly(test, &text)?;
+        Some((text, test.description.get_or_init(|| description)))
     }
 
     /// Marks the test if it cannot be read.
@@ -180,38 +195,35 @@ impl Indexer {
         self.corpus.read_text(&test.path).inspect_err(mark).ok()
     }
 
-    /// Runs at least one batch, and stops when it is time to look for changes again.
-    fn run_pending_tests(&self, until: Instant) {
-        let pending: Vec<_> =
-            self.tests.iter().filter(|test| test.status.get().is_none()).collect();
+    /// Runs at least one batch, and stops when it is time to look for changes again. True if it
+    /// has tried every test.
+    fn run_pending_tests(&self, runner: &Runner, until: Instant) -> bool {
+        let is_pending = |test: &&Arc<Test>| {
+            test.status.get().is_none() && !test.has_stepped_aside.load(Relaxed)
+        };
+        let pending: Vec<_> = self.tests.iter().filter(is_pending).collect();
         for batch in pending.chunks(RUNS_PER_BATCH) {
-            batch.iter().for_each(|test| self.run(test));
-            self.write(|index| {
-                let lasting = batch.iter().filter(|test| {
-                    !test.reads_siblings.load(Relaxed)
-                        && test.status().kind != StatusKind::Unreadable
-                });
-                let mut rows = lasting.filter_map(|test| Some((*test.row.get()?, test.status())));
-                rows.try_for_each(|(row, status)| index.set_status(row, status))
-            });
-            self.publish();
+            self.record(batch.iter().filter_map(|test| runner.run_briefly(test)).collect());
             if Instant::now() > until {
-                break;
+                return false;
             }
         }
+        true
     }
 
-    fn run(&self, test: &Test) {
-        let Some(text) = self.read(test) else { return };
-        let siblings = |relative: &str| {
-            test.reads_siblings.store(true, Relaxed);
-            self.corpus.read_sibling(&test.path, relative)
-        };
-        let run = || run_test(split(&test.path).1, &text, &siblings);
-        test.status.get_or_init(|| match catch_unwind(AssertUnwindSafe(run)) {
-            Ok(result) => result.status.into(),
-            Err(_) => Status::because(StatusKind::Fail, "passlens crashed on this test"),
+    fn record(&self, verdicts: Vec<Verdict>) {
+        if verdicts.is_empty() {
+            return;
+        }
+        self.write(|index| {
+            let lasting = verdicts.iter().filter(|verdict| verdict.is_lasting);
+            let mut rows = lasting.filter_map(|it| Some((*it.test.row.get()?, &it.status)));
+            rows.try_for_each(|(row, status)| index.set_status(row, status))
         });
+        for Verdict { test, status, .. } in verdicts {
+            test.status.get_or_init(|| status);
+        }
+        self.publish();
     }
 }
 

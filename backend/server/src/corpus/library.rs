@@ -7,7 +7,8 @@ use std::{fs, io};
 use anyhow::Context;
 
 use super::indexer::{Indexer, IndexerOptions};
-use super::{Corpus, Files, Phase, Progress, ReadError, Test, path_order};
+use super::{Corpus, CorpusFile, Files, Phase, Progress, ReadError, Test, path_order};
+use crate::workers::Workers;
 
 /// The name of the built-in corpus.
 pub const FIXTURES: &str = "fixtures";
@@ -27,7 +28,11 @@ impl Library {
                 .with_context(|| format!("cannot read the corpus {}", folder.display()))?;
             let is_known = |c: &Corpus| matches!(&c.files, Files::Folder(known) if *known == root);
             if !corpora.iter().any(is_known) {
-                corpora.push(Corpus::new(free_name(&root, &corpora), folder, Files::Folder(root)));
+                corpora.push(Corpus::new(
+                    free_name(&root, &corpora),
+                    folder,
+                    Files::Folder(root.into()),
+                ));
             }
         }
         corpora.sort_by(|a, b| a.name.cmp(&b.name));
@@ -42,8 +47,10 @@ impl Library {
     }
 
     /// Starts the indexers. The fixtures are described before this returns, for the home page.
-    pub fn watch(&self, options: &IndexerOptions) -> io::Result<()> {
-        self.0.iter().try_for_each(|corpus| Indexer::new(corpus.clone(), options.clone()).start())
+    pub fn watch(&self, options: &IndexerOptions, workers: &Arc<Workers>) -> io::Result<()> {
+        self.0
+            .iter()
+            .try_for_each(|corpus| Indexer::new(corpus.clone(), options.clone()).start(workers))
     }
 
     pub fn corpora(&self) -> &[Arc<Corpus>] {
@@ -59,6 +66,11 @@ impl Library {
         let tests = self.corpus(path)?.tests();
         let position = tests.binary_search_by(|test| path_order(&test.path, path)).ok()?;
         Some(tests[position].clone())
+    }
+
+    /// The file need not exist, but its corpus must.
+    pub fn file(&self, path: &str) -> Option<CorpusFile> {
+        Some(CorpusFile { corpus: self.corpus(path)?.clone(), path: path.to_owned() })
     }
 
     /// Reads a file as it is now, whether or not it has been listed.

@@ -8,6 +8,7 @@ mod files;
 mod index;
 mod indexer;
 mod library;
+mod runner;
 mod test;
 mod trigrams;
 
@@ -17,7 +18,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use passlens_engine::{Description, describe};
 use passlens_source::tidy;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use browse::{Browse, Filter, Group};
 use files::Files;
@@ -25,19 +26,54 @@ pub use files::ReadError;
 pub use index::Candidates;
 pub use indexer::IndexerOptions;
 pub use library::{FIXTURES, Library};
+pub use runner::{describe_in_worker, run};
 pub use test::{Status, StatusKind, Test, TestInfo, Totals, path_order, split};
 pub use trigrams::Needs;
+
+use crate::http::Problem;
 
 /// Sorted by [`path_order`].
 pub type Listing = Arc<[Arc<Test>]>;
 
+/// A worker is sent only what it needs to read the files.
+#[derive(Serialize, Deserialize)]
 pub struct Corpus {
     pub name: String,
     /// The folder, as the user spelled it.
+    #[serde(skip)]
     given: PathBuf,
     files: Files,
+    #[serde(skip)]
     state: RwLock<(Listing, Progress)>,
+    #[serde(skip)]
     index: OnceLock<index::Reader>,
+}
+
+/// A file for a worker to read.
+#[derive(Serialize, Deserialize)]
+pub struct CorpusFile {
+    corpus: Arc<Corpus>,
+    pub path: String,
+}
+
+impl CorpusFile {
+    pub fn read(&self) -> Result<String, Problem> {
+        self.corpus.read_text(&self.path).map_err(|error| Problem::unreadable(&self.path, &error))
+    }
+
+    /// Reads what this test calls `%S/relative`.
+    pub fn sibling(&self, relative: &str) -> Option<Vec<u8>> {
+        let mut names: Vec<_> = self.corpus.inside(&self.path)?.split('/').collect();
+        names.pop();
+        for name in relative.split('/') {
+            match name {
+                "" | "." => {}
+                ".." => drop(names.pop()?),
+                _ => names.push(name),
+            }
+        }
+        self.corpus.files.read(&names.join("/")).ok()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
@@ -90,20 +126,6 @@ impl Corpus {
 
     pub fn path_as_given(&self, path: &str) -> PathBuf {
         self.given.join(self.inside(path).unwrap_or(path))
-    }
-
-    /// Reads what the test at `path` calls `%S/relative`.
-    pub fn read_sibling(&self, path: &str, relative: &str) -> Option<Vec<u8>> {
-        let mut names: Vec<_> = self.inside(path)?.split('/').collect();
-        names.pop();
-        for name in relative.split('/') {
-            match name {
-                "" | "." => {}
-                ".." => drop(names.pop()?),
-                _ => names.push(name),
-            }
-        }
-        self.files.read(&names.join("/")).ok()
     }
 
     /// The tests that may hold what a pattern needs.

@@ -21,6 +21,8 @@ pub struct Test {
     pub(super) row: OnceLock<i64>,
     /// Its status depends on other files too.
     pub(super) reads_siblings: AtomicBool,
+    /// It is slow, and waits for its second try.
+    pub(super) has_stepped_aside: AtomicBool,
 }
 
 impl Test {

@@ -1,7 +1,5 @@
 //! axum's extractors, with a [`Problem`] for a rejection.
 
-use std::sync::Arc;
-
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::request::Parts;
@@ -10,7 +8,6 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 
 use super::Problem;
-use crate::app::App;
 use crate::limits;
 
 /// The query string.
@@ -50,29 +47,30 @@ impl<S: Send + Sync> FromRequestParts<S> for Segment {
     }
 }
 
-/// A JSON body, parsed off the runtime.
-pub struct Body<T>(pub T);
+/// A JSON body. It is left for a worker to [`parse`], since that can take many times its size.
+pub struct Body(pub Bytes);
 
-impl<T: DeserializeOwned + Send + 'static> FromRequest<Arc<App>> for Body<T> {
+impl<S: Send + Sync> FromRequest<S> for Body {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, Problem> {
+    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
         let kind = request.headers().get(header::CONTENT_TYPE);
         if !kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/json")) {
             let message = "Send the body as JSON, with `Content-Type: application/json`.";
             return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "not-json", message));
         }
-        let bytes = tokio::time::timeout(limits::BODY_TIME, Bytes::from_request(request, app));
+        let bytes = tokio::time::timeout(limits::BODY_TIME, Bytes::from_request(request, state));
         let bytes = bytes.await.map_err(|_| too_slow())?.map_err(|error| match error.status() {
             StatusCode::PAYLOAD_TOO_LARGE => body_too_large(),
             _ => Problem::bad_request(error.body_text()),
         })?;
-        let parse = move |_: &App| {
-            let invalid = |error| Problem::bad_request(format!("The body is not valid: {error}."));
-            serde_json::from_slice(&bytes).map(Self).map_err(invalid)
-        };
-        app.light(parse).await
+        Ok(Self(bytes))
     }
+}
+
+pub fn parse<T: DeserializeOwned>(body: impl AsRef<[u8]>) -> Result<T, Problem> {
+    let invalid = |error| Problem::bad_request(format!("The body is not valid: {error}."));
+    serde_json::from_slice(body.as_ref()).map_err(invalid)
 }
 
 pub fn body_too_large() -> Problem {

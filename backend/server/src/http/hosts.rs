@@ -66,9 +66,9 @@ fn refusal(code: &'static str, what: &str, value: &str) -> Problem {
 mod tests {
     use super::*;
 
-    fn post(hosts: &Hosts, headers: &[(&'static str, &str)]) -> Result<(), &'static str> {
+    fn post(hosts: &Hosts, headers: &[(&'static str, &str)]) -> Result<(), String> {
         let headers = headers.iter().map(|(k, v)| (k.parse().unwrap(), v.parse().unwrap()));
-        hosts.check(&Method::POST, &headers.collect()).map_err(|problem| problem.code)
+        hosts.check(&Method::POST, &headers.collect()).map_err(|problem| problem.code.into())
     }
 
     #[test]
@@ -81,11 +81,11 @@ mod tests {
             );
         }
         for host in ["example.com", "localhost.example.com", "127.0.0.1.example.com", ""] {
-            assert_eq!(post(&hosts, &[("host", host)]), Err("foreign-host"));
+            assert_eq!(post(&hosts, &[("host", host)]), Err("foreign-host".into()));
         }
         for origin in ["http://localhost:2", "https://example.com", "null"] {
             let headers = [("host", "localhost:1"), ("origin", origin)];
-            assert_eq!(post(&hosts, &headers), Err("foreign-origin"));
+            assert_eq!(post(&hosts, &headers), Err("foreign-origin".into()));
         }
     }
 
@@ -97,6 +97,6 @@ mod tests {
             post(&hosts, &[("host", "passlens:8080"), origin, ("sec-fetch-site", site)])
         };
         assert_eq!(from("same-origin"), Ok(()));
-        assert_eq!(from("cross-site"), Err("foreign-origin"));
+        assert_eq!(from("cross-site"), Err("foreign-origin".into()));
     }
 }

@@ -17,7 +17,7 @@ use axum::{Router, middleware};
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 
-pub use extract::{Body, Params, Segment, empty_as_none, is_on};
+pub use extract::{Body, Params, Segment, empty_as_none, is_on, parse};
 pub use front::policy;
 pub use pool::Pool;
 pub use problem::{Problem, ProblemBody};

@@ -1,8 +1,9 @@
 //! Blocking work, kept off the runtime and bounded.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Problem;
 use crate::limits;
@@ -10,11 +11,25 @@ use crate::limits;
 pub struct Pool {
     threads: Arc<Semaphore>,
     queue: Semaphore,
+    /// The longest wait in the queue.
+    patience: Duration,
 }
 
 impl Pool {
     pub fn new(threads: usize) -> Self {
-        Self { threads: Semaphore::new(threads).into(), queue: Semaphore::new(limits::QUEUED_JOBS) }
+        Self::with_queue(threads, limits::QUEUED_JOBS, Duration::MAX)
+    }
+
+    pub fn with_queue(threads: usize, places: usize, patience: Duration) -> Self {
+        Self { threads: Semaphore::new(threads).into(), queue: Semaphore::new(places), patience }
+    }
+
+    async fn free_thread(&self) -> Option<OwnedSemaphorePermit> {
+        if let Ok(thread) = self.threads.clone().try_acquire_owned() {
+            return Some(thread);
+        }
+        let _place = self.queue.try_acquire().ok()?;
+        tokio::time::timeout(self.patience, self.threads.clone().acquire_owned()).await.ok()?.ok()
     }
 
     /// Refuses at once when the queue is full. A job whose client has left is never started.
@@ -23,9 +38,7 @@ impl Pool {
         T: Send + 'static,
         F: FnOnce() -> Result<T, Problem> + Send + 'static,
     {
-        let place = self.queue.try_acquire().map_err(|_| Problem::busy())?;
-        let thread = self.threads.clone().acquire_owned().await.map_err(Problem::internal)?;
-        drop(place);
+        let thread = self.free_thread().await.ok_or_else(Problem::busy)?;
         let work = tokio::task::spawn_blocking(move || {
             let _held_until_done = thread;
             job()
@@ -39,12 +52,14 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn a_full_queue_refuses_and_then_recovers() {
-        let pool = Pool::new(1);
-        let waiting = pool.queue.try_acquire_many(limits::QUEUED_JOBS as u32).unwrap();
-        assert_eq!(pool.run(|| Ok(())).await.unwrap_err().code, "busy");
-        drop(waiting);
-        assert_eq!(pool.run(|| Ok(7)).await.unwrap(), 7);
+    async fn a_full_queue_and_a_long_wait_refuse() {
+        for (places, patience) in [(0, Duration::MAX), (1, Duration::from_millis(1))] {
+            let pool = Pool::with_queue(1, places, patience);
+            let running = pool.free_thread().await;
+            assert_eq!(pool.run(|| Ok(())).await.unwrap_err().code, "busy");
+            drop(running);
+            assert_eq!(pool.run(|| Ok(7)).await.unwrap(), 7);
+        }
     }
 
     #[tokio::test]

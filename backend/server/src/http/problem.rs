@@ -1,5 +1,7 @@
 //! The one form of every refusal and failure.
 
+use std::borrow::Cow;
+
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -15,7 +17,7 @@ pub struct Problem {
     #[serde(skip)]
     pub status: StatusCode,
     /// A stable id, such as `not-found`.
-    pub code: &'static str,
+    pub code: Cow<'static, str>,
     /// Fit to show to a user.
     pub message: String,
 }
@@ -27,7 +29,7 @@ pub struct ProblemBody {
 
 impl Problem {
     pub fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Self {
-        Self { status, code, message: message.into() }
+        Self { status, code: code.into(), message: message.into() }
     }
 
     pub fn bad_request(message: impl Into<String>) -> Self {
@@ -40,6 +42,10 @@ impl Problem {
 
     pub fn too_large(message: impl Into<String>) -> Self {
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", message)
+    }
+
+    pub fn too_costly(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, "too-costly", message)
     }
 
     pub fn busy() -> Self {
@@ -72,6 +78,12 @@ impl From<askama::Error> for Problem {
 impl From<SearchError> for Problem {
     fn from(error: SearchError) -> Self {
         Self::new(StatusCode::BAD_REQUEST, "bad-query", error.to_string())
+    }
+}
+
+impl From<passlens_view::TooLarge> for Problem {
+    fn from(error: passlens_view::TooLarge) -> Self {
+        Self::too_costly(error.to_string())
     }
 }
 

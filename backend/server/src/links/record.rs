@@ -53,7 +53,7 @@ pub struct Link {
 }
 
 /// A row of the table `links`.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
     pub fragment: String,

@@ -19,6 +19,7 @@ use axum::routing::get;
 use axum::{Extension, Router};
 
 pub use site::Site;
+pub use source::SourceRequest;
 
 use crate::ServeArgs;
 use crate::app::{App, Shared};

@@ -43,7 +43,7 @@ pub async fn search(
     if !paging.file.is_empty() {
         paging.lines = LINES_OF_ONE_FILE;
     }
-    app.heavy(move |app| {
+    app.searching(move |app| {
         let progress = app.library.progress();
         let (results, error) = match app.search(&query, &paging) {
             Ok(results) => (Some(results), None),

@@ -1,21 +1,24 @@
 //! A test as text, in which each name leads to its definitions and uses.
 
 use askama::Template;
+use axum::body::Bytes;
 use axum::extract::State;
+use axum::response::Html;
 use passlens_names::{Line, Name, Occurrences, Place, lines, occurrences};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::widgets::{counted, crumbs, number, prose};
 use super::{Page, Site, draw};
 use crate::app::Shared;
-use crate::corpus::{Status, split};
-use crate::http::{Params, Segment};
+use crate::corpus::{CorpusFile, Status, split};
+use crate::http::{Params, Problem, Segment};
+use crate::jobs::Job;
 
 const LINES_PER_PAGE: usize = 1000;
 /// A longer line is a table of data, and is shown without links.
 const MOST_LINKED_BYTES: usize = 2000;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct View {
     name: String,
@@ -49,16 +52,31 @@ pub async fn source(
     State(app): Shared,
     Segment(path): Segment,
     Params(view): Params<View>,
-) -> Page {
-    app.light(move |app| {
-        let text = app.read(&path)?;
+) -> Result<Html<Bytes>, Problem> {
+    let (file, status, root) = (app.file(&path)?, app.status_of(&path), app.site.root.clone());
+    let job = Job::DrawSource(SourceRequest { file, status, root, view });
+    Ok(Html(app.work(job, Bytes::new()).await?.bytes))
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SourceRequest {
+    file: CorpusFile,
+    status: Status,
+    root: String,
+    view: View,
+}
+
+impl SourceRequest {
+    pub fn draw(self) -> Page {
+        let Self { file, status, root, view } = self;
+        let text = file.read()?;
         let pages = page_of(text.lines().count());
         let view = View { page: view.page.clamp(1, pages), ..view };
         let function = Some(&*view.function).filter(|function| !function.is_empty());
         draw(&SourcePage {
-            site: &app.site,
-            path: &path,
-            status: app.library.test(&path).map(|test| test.status().clone()).unwrap_or_default(),
+            site: &Site { root },
+            path: &file.path,
+            status,
             view: &view,
             pages,
             lines: lines(&text)
@@ -67,8 +85,7 @@ pub async fn source(
                 .collect(),
             found: (!view.name.is_empty()).then(|| occurrences(&text, &view.name, function)),
         })
-    })
-    .await
+    }
 }
 
 fn page_of(line: usize) -> usize {

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use passlens_names::lines;
 
 use super::{Query, Search};
-use crate::corpus::Library;
+use crate::corpus::{Library, describe_file};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct SearchArgs {
@@ -61,7 +61,8 @@ pub fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
     let (mut out, mut found) = (BufWriter::new(io::stdout().lock()), false);
     for corpus in library.corpora() {
         for test in corpus.tests().iter().filter(|test| search.may_match(test)) {
-            let Some(text) = search.read(corpus, test) else { continue };
+            let describe = |text: &str| anyhow::Ok(describe_file(&test.path, text));
+            let Some(text) = search.read(corpus, test, describe)? else { continue };
             let mut hits = lines(&text).filter(|line| search.matches(line)).peekable();
             if hits.peek().is_none() {
                 continue;

@@ -17,7 +17,7 @@ pub use excerpt::Part;
 pub use query::Query;
 pub use results::{FileHits, Paging, Results};
 
-use crate::corpus::{Corpus, Filter, Needs, Test, describe_file};
+use crate::corpus::{Corpus, Filter, Needs, Test};
 use crate::limits;
 
 #[derive(Debug, thiserror::Error)]
@@ -91,15 +91,22 @@ impl Search {
         self.filters.iter().all(|filter| filter.admits(description))
     }
 
-    /// The file's text, unless the whole of it can be ruled out.
-    fn read(&self, corpus: &Corpus, test: &Test) -> Option<String> {
-        let text = corpus.read_text(&test.path).ok()?;
+    /// The file's text, unless the whole of it can be ruled out. `describe` is for a test that
+    /// the indexer has not reached.
+    fn read<E>(
+        &self,
+        corpus: &Corpus,
+        test: &Test,
+        describe: impl FnOnce(&str) -> Result<Description, E>,
+    ) -> Result<Option<String>, E> {
+        let Ok(text) = corpus.read_text(&test.path) else { return Ok(None) };
         let literal = self.pattern.as_ref().filter(|_| self.is_literal);
         let is_admitted = literal.is_none_or(|literal| literal.is_match(&text))
-            && (self.filters.is_empty()
-                || test.description().is_some()
-                || self.admits(&describe_file(&test.path, &text)));
-        is_admitted.then_some(text)
+            && match test.description() {
+                Some(description) => self.admits(description),
+                None => self.filters.is_empty() || self.admits(&describe(&text)?),
+            };
+        Ok(is_admitted.then_some(text))
     }
 
     fn matches(&self, line: &Line) -> bool {

@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Part, Search, SearchError, excerpt};
-use crate::corpus::{Corpus, Library, Phase, Test, path_order, split};
+use crate::corpus::{Corpus, Library, Phase, Test, describe_in_worker, path_order, split};
+use crate::workers::{Allowance, Workers};
 
 const MOST_LINES_PER_PAGE: usize = 10_000;
 const MOST_FILES_PER_PAGE: usize = 1000;
@@ -97,6 +98,7 @@ impl Search {
     pub fn page(
         &self,
         library: &Library,
+        workers: &Workers,
         paging: &Paging,
         time: Duration,
     ) -> Result<Results, SearchError> {
@@ -118,7 +120,7 @@ impl Search {
             let is_full = total.files >= paging.files.clamp(1, MOST_FILES_PER_PAGE)
                 || shown_lines >= MOST_LINES_PER_PAGE;
             let shown = if is_full { 0 } else { paging.lines.min(MOST_LINES_PER_PAGE) };
-            let Ok(hits) = self.in_file(corpus, test, paging.skip, shown, deadline) else {
+            let Ok(hits) = self.in_file(corpus, test, workers, paging.skip, shown, deadline) else {
                 let covered = covered.ok_or_else(|| SearchError::TooSlow(test.path.to_string()))?;
                 return Ok(Results { timed_out: !is_full, next: Some(covered), ..results });
             };
@@ -165,13 +167,17 @@ impl Search {
         &self,
         corpus: &Corpus,
         test: &Test,
+        workers: &Workers,
         skip: usize,
         shown: usize,
         deadline: Instant,
     ) -> Result<Option<FileHits>, OutOfTime> {
         let in_time = || if Instant::now() < deadline { Ok(()) } else { Err(OutOfTime) };
         in_time()?;
-        let Some(text) = self.read(corpus, test) else { return Ok(None) };
+        let time_left = Allowance::Waiting(deadline.saturating_duration_since(Instant::now()));
+        let describe =
+            |text: &str| describe_in_worker(workers, test, text, time_left).ok_or(OutOfTime);
+        let Some(text) = self.read(corpus, test, describe)? else { return Ok(None) };
         let mut hits = FileHits { path: test.path.to_string(), count: 0, lines: Vec::new() };
         if self.lists_files() {
             return Ok(Some(hits));

@@ -1,5 +1,6 @@
 mod client;
 mod postgres;
+mod processes;
 mod server;
 
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use std::{env, fs, thread};
 
 pub use client::{Client, Response, encode};
 pub use postgres::Postgres;
+pub use processes::Process;
 pub use server::{Server, passlens};
 use tempfile::TempDir;
 

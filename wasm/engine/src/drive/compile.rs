@@ -89,7 +89,7 @@ impl Driver<'_> {
             let outcome = match (pass.run, &mut product) {
                 (Run::Select(select), _) => select(module, source, &mut context).map(|mut made| {
                     let own = module.attributes_of(source).text("frame-pointer");
-                    made.attributes.0.extend(own.map(|it| ("frame-pointer".into(), it.into())));
+                    own.inspect(|kept| made.attributes.set_if_absent("frame-pointer", kept));
                     self.default_frame_pointer(&mut made);
                     Product::Machine(made.into())
                 }),

@@ -64,7 +64,7 @@ impl Driver<'_> {
     /// `-frame-pointer` serves the functions that have no such attribute.
     pub(super) fn default_frame_pointer(&self, function: &mut Function) {
         if let Some(kept) = self.call.value("frame-pointer") {
-            function.attributes.0.entry("frame-pointer".into()).or_insert(kept.into());
+            function.attributes.set_if_absent("frame-pointer", kept);
         }
     }
 

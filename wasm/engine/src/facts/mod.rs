@@ -6,7 +6,7 @@ mod overlay;
 mod tests;
 
 pub use explain::{Explanation, explain};
-pub use overlay::{LineFacts, overlay};
+pub use overlay::{LineFacts, NoOverlay, overlay};
 use passlens_mir::{Function, read_snapshot};
 use passlens_trace::Snapshot;
 

@@ -1,6 +1,6 @@
 use passlens_trace::{Language, Snapshot};
 
-use super::{explain, overlay};
+use super::{NoOverlay, explain, overlay};
 
 const DUMP: &str = "\
 # Machine code for function f: NoPHIs, TracksLiveness
@@ -51,4 +51,21 @@ fn inline_assembly_reads_its_registers_and_debug_values_do_not() {
     let facts = overlay(Some("armv7"), &snapshot(Language::MachineDump, text)).unwrap();
     assert_eq!(facts[2].as_ref().unwrap().live, ["%0"]);
     assert_eq!(facts[4].as_ref().unwrap().reaching, [("%0".into(), vec![1])]);
+}
+
+/// Each register is defined at the start, and read after all blocks.
+fn live_through(blocks: usize, registers: usize, name: &str) -> Snapshot {
+    let defs = (0..registers).map(|it| format!("  %{name}{it}:gpr = IMPLICIT_DEF\n"));
+    let labels = (1..blocks).map(|it| format!("bb.{it}:\n"));
+    let uses = (0..registers).map(|it| format!("  KILL %{name}{it}\n"));
+    let text: String = defs.chain(labels).chain(uses).collect();
+    snapshot(Language::Mir, &format!("bb.0:\n{text}"))
+}
+
+#[test]
+fn an_overlay_that_is_the_square_of_its_text_is_refused() {
+    let facts = |snapshot| overlay(Some("armv7"), &snapshot).map(|facts| facts.len());
+    assert_eq!(facts(live_through(90, 90, "")), Ok(270));
+    assert_eq!(facts(live_through(9000, 9000, "")), Err(NoOverlay::TooManySteps));
+    assert_eq!(facts(live_through(9000, 1, &"long".repeat(4000))), Err(NoOverlay::TooManyFacts));
 }

@@ -77,6 +77,22 @@ pub struct Layout {
 }
 
 impl Scene {
+    /// What a layout's time and memory grow with: the nodes, the edges, and each crossing of a
+    /// group's border.
+    pub fn parts(&self) -> usize {
+        let crossings = |edge: &SceneEdge| {
+            let (mut from, mut to) = (self.nodes[edge.from].group, self.nodes[edge.to].group);
+            let mut count = 0;
+            // A parent comes before its group, so the later of two is not around the other.
+            while from != to {
+                (from, to) = (from.max(to).and_then(|later| self.groups[later]), from.min(to));
+                count += 1;
+            }
+            count
+        };
+        self.nodes.len() + self.edges.len() + self.edges.iter().map(crossings).sum::<usize>()
+    }
+
     pub fn lay_out(&self) -> Layout {
         let nesting = Nesting::new(self);
         let mut drawings = vec![Drawing::default(); nesting.regions.len()];

@@ -79,9 +79,10 @@ impl Function {
 
     /// The instruction that defines `reg`, if exactly one does.
     pub fn def_of(&self, reg: VReg) -> Option<InstId> {
-        let defs = self.defs_of(reg);
-        let first = defs.first()?.inst;
-        defs.iter().all(|def| def.inst == first).then_some(first)
+        let first = self.mentions(reg, Role::Def, 1).first()?.inst;
+        let past_first = (reg, Role::Def, OperandRef { inst: first, index: usize::MAX });
+        let next = self.def_use.borrow().mentions.range(past_first..).next().copied();
+        next.is_none_or(|next| (next.0, next.1) != (reg, Role::Def)).then_some(first)
     }
 
     /// Without those in debug instructions.

@@ -48,15 +48,29 @@ bitflags::bitflags! {
 
 /// The attributes of an IR function. One without a value, such as `optnone`, maps to "".
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Attributes(pub BTreeMap<String, String>);
+pub struct Attributes {
+    /// Shared, since any number of functions can name one long group.
+    of_group: Arc<BTreeMap<String, String>>,
+    added: BTreeMap<String, String>,
+}
+
+impl FromIterator<(String, String)> for Attributes {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Self {
+        Self { of_group: Arc::new(pairs.into_iter().collect()), added: BTreeMap::new() }
+    }
+}
 
 impl Attributes {
     pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.get(name).is_some()
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
+        self.of_group.get(name).or_else(|| self.added.get(name)).map(String::as_str)
+    }
+
+    pub fn set_if_absent(&mut self, name: &str, value: &str) {
+        self.added.entry(name.into()).or_insert_with(|| value.into());
     }
 }
 

@@ -8,7 +8,7 @@ use crate::dialect::Era;
 use crate::fault::{Parsed, Span};
 use crate::spelling::{PROPERTIES, lookup};
 use crate::yaml::{Entry, Node, Value};
-use crate::{CallSite, Constant, Properties};
+use crate::{CallSite, Constant, InstId, Properties};
 
 /// The keys that are not properties, with the first release that has each.
 const SECTIONS: &[(&str, u8)] = &[
@@ -70,7 +70,7 @@ impl Reader<'_, '_> {
         if self.has_failed {
             return Ok(());
         }
-        items(node, "callSites")?.iter().try_for_each(|item| self.call_site(item))?;
+        self.call_sites(items(node, "callSites")?)?;
         self.require_constraints()?;
         self.compute_properties();
         self.stated_properties(node)
@@ -82,8 +82,8 @@ impl Reader<'_, '_> {
         if !names.insert(self.function.name.clone()) {
             return Err(name.fault(format!("redefinition of machine function '{}'", name.text()?)));
         }
+        self.function.attributes = self.context.module.attributes(&self.function.name);
         let Some(module) = self.context.written_module() else { return Ok(()) };
-        self.function.attributes = module.attributes(&self.function.name);
         self.function.stack_guard = module.stack_guard;
         self.function.debug_lines = module.debug_lines.clone();
         self.scope.locals = module.locals(&self.function.name);
@@ -232,11 +232,21 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn call_site(&mut self, item: &Node) -> Parsed<()> {
+    fn call_sites(&mut self, items: &[Node]) -> Parsed<()> {
+        if items.is_empty() {
+            return Ok(());
+        }
+        let blocks = self.function.blocks().iter();
+        let insts: Vec<_> = blocks.map(|&block| self.function.insts(block).collect()).collect();
+        items.iter().try_for_each(|item| self.call_site(item, &insts))
+    }
+
+    /// `insts` has those of each block.
+    fn call_site(&mut self, item: &Node, insts: &[Vec<InstId>]) -> Parsed<()> {
         only_keys(item, &["bb", "offset", "fwdArgRegs", "calleeTypeIds"])?;
-        let block = self.function.blocks().get(item.required("bb")?.number::<usize>()?);
-        let offset = item.required("offset")?.number()?;
-        let call = block.and_then(|&block| self.function.insts(block).nth(offset));
+        let block = insts.get(item.required("bb")?.number::<usize>()?);
+        let offset: usize = item.required("offset")?.number()?;
+        let call = block.and_then(|block| block.get(offset).copied());
         let call = call.ok_or_else(|| item.fault("this call site names no instruction"))?;
         let mut arguments = vec![];
         for argument in items(item, "fwdArgRegs")? {

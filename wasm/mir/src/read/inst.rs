@@ -89,7 +89,11 @@ impl Reader<'_, '_> {
         if !opcode.is_pre_isel() || !self.context.evidence.is_old() || self.is_at_register() {
             return;
         }
-        let line = self.rest_of_line();
+        // One line can hold any number of bundles, so the search must not run to its end.
+        const LONGEST_TYPE: usize = 200;
+        let rest = self.rest();
+        let line =
+            rest[..rest.floor_char_boundary(LONGEST_TYPE)].lines().next().unwrap_or_default();
         let before_operands = &line[..line.find('%').unwrap_or(0)];
         if !before_operands.contains(['(', ',']) || before_operands.starts_with('{') {
             self.advance(before_operands.len());

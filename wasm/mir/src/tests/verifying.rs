@@ -89,3 +89,33 @@ fn a_definition_reaches_every_use() {
     "#]],
     );
 }
+
+/// Each of these took minutes, or gigabytes.
+#[test]
+fn wide_functions_take_no_quadratic_work() {
+    let repeated =
+        |count, part: &dyn Fn(usize) -> String| (1..=count).map(part).collect::<String>();
+    let live_through = format!(
+        "bb.0:\n{}{}{}",
+        repeated(30_000, &|it| format!("%{it}:gpr = IMPLICIT_DEF\n")),
+        repeated(30_000, &|it| format!("bb.{it}:\n")),
+        repeated(30_000, &|it| format!("KILL killed %{it}\n")),
+    );
+    check(&live_through, expect![""]);
+    let reads_after_a_join = format!(
+        "bb.0:\n%0:gpr = IMPLICIT_DEF\n{}bb.30001:\n{}",
+        repeated(30_000, &|it| format!("bb.{it}:\nt2Bcc %bb.30001, 0, undef $cpsr\n")),
+        "KILL %0\n".repeat(30_000),
+    );
+    check(&reads_after_a_join, expect![""]);
+}
+
+#[test]
+fn a_definition_that_dominates_is_not_enough_after_a_kill() {
+    check(
+        "bb.0:\n %0:gpr = IMPLICIT_DEF\nbb.1:\n KILL killed %0\nbb.2:\n KILL %0",
+        expect![[r#"
+        10:1: error: Bad machine code: `%0` is read, but `bb.1` kills it, in `KILL %0`
+    "#]],
+    );
+}

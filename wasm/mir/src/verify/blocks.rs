@@ -53,29 +53,33 @@ impl Verifier<'_> {
 
     fn phis(&mut self, block: BlockId) {
         let function = self.function;
+        let predecessors = function[block].predecessors().iter().copied().collect();
         let mut is_at_start = true;
         for inst in function.insts(block) {
             match (function[inst].is_phi(), is_at_start) {
-                (true, true) => self.phi(inst, block),
+                (true, true) => self.phi(inst, block, &predecessors),
                 (true, false) => self.bad_inst(inst, "a PHI follows another kind of instruction"),
                 (false, _) => is_at_start = false,
             }
         }
     }
 
-    fn phi(&mut self, inst: InstId, block: BlockId) {
+    fn phi(&mut self, inst: InstId, block: BlockId, predecessors: &FxHashSet<BlockId>) {
         let function = self.function;
         let pairs = function[inst].operands.get(1..).unwrap_or_default().chunks(2);
         let sources = pairs.map(|pair| pair[0].reg().and(pair.get(1)?.block()));
         let Some(sources) = sources.collect::<Option<FxHashSet<_>>>() else {
             return self.bad_inst(inst, "a PHI takes pairs of a register and a block");
         };
-        let predecessors = function[block].predecessors();
-        let is_stranger = |source: &BlockId| !function[*source].has_successor(block);
+        let is_stranger = |source: &BlockId| !predecessors.contains(source);
         let mut in_order = function[inst].operands.iter().filter_map(Operand::block);
         if let Some(stranger) = in_order.find(is_stranger) {
             self.bad_inst(inst, &format!("`{}` is no predecessor", function[stranger].label()));
-        } else if let Some(&missing) = predecessors.iter().find(|from| !sources.contains(from)) {
+        } else if sources.len() < predecessors.len()
+            && !self.has_said_enough()
+            && let Some(&missing) =
+                function[block].predecessors().iter().find(|from| !sources.contains(from))
+        {
             self.bad_inst(inst, &format!("no value comes from `{}`", function[missing].label()));
         }
     }

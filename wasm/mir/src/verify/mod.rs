@@ -40,8 +40,12 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
+    fn has_said_enough(&self) -> bool {
+        self.faults.len() >= MOST_FAULTS
+    }
+
     fn report(&mut self, line: Option<u32>, message: impl FnOnce(&Function) -> String) {
-        if self.faults.len() < MOST_FAULTS {
+        if !self.has_said_enough() {
             let location = line.or(self.function.line);
             let location = location.map(|line| Location { line, column: 1, length: 0 });
             self.faults.push(Diagnostic::error(message(self.function)).at(location));

@@ -28,17 +28,21 @@ impl Live {
     }
 }
 
+fn implicit_regs(inst: &Inst) -> FxHashSet<PhysReg> {
+    inst.reg_operands().filter(|it| it.is_implicit()).filter_map(|it| it.reg.phys()).collect()
+}
+
 /// A read of a part is excused by an implicit operand for the whole, which is checked itself.
-fn is_part_of_implicit(inst: &Inst, reg: PhysReg) -> bool {
-    let mut wholes =
-        inst.reg_operands().filter(|it| it.is_implicit()).filter_map(|it| it.reg.phys());
-    wholes.any(|whole| whole != reg && reg.units().iter().all(|unit| whole.units().contains(unit)))
+fn is_part_of(wholes: &FxHashSet<PhysReg>, reg: PhysReg) -> bool {
+    let covers = |whole: &PhysReg| reg.units().iter().all(|unit| whole.units().contains(unit));
+    wholes.iter().any(|whole| *whole != reg && covers(whole))
 }
 
 impl Verifier<'_> {
     pub(super) fn physical_liveness(&mut self) {
         let function = self.function;
         let pristine = self.pristine();
+        let flags: Vec<_> = function.blocks().iter().map(|&it| self.flags_live_in(it)).collect();
         for &block in function.blocks() {
             let mut live = pristine.clone();
             function[block].live_ins.iter().for_each(|live_in| live.add(live_in.reg));
@@ -46,7 +50,9 @@ impl Verifier<'_> {
                 function.bundle(head).for_each(|inst| self.reads(inst, &live));
                 self.step(head, &mut live);
             }
-            function[block].successors().for_each(|to| self.flags_reach(block, to, &live));
+            for to in function[block].successors() {
+                self.flags_reach(block, to, &flags[function.block_position(to)], &live);
+            }
         }
     }
 
@@ -65,9 +71,13 @@ impl Verifier<'_> {
     fn reads(&mut self, id: InstId, live: &Live) {
         let inst = &self.function[id];
         let read = inst.uses().filter(|operand| operand.reads() && !inst.is_debug());
+        let mut implicit = None;
         for reg in read.filter_map(|operand| operand.reg.phys()) {
             let is_defined = live.has_any_part(reg) || self.reserved.contains(reg);
-            if !is_defined && !is_part_of_implicit(inst, reg) {
+            if !is_defined
+                && !self.has_said_enough()
+                && !is_part_of(implicit.get_or_insert_with(|| implicit_regs(inst)), reg)
+            {
                 let fault = format!("{} is read, but {}", self.name(reg), self.why_dead(id, reg));
                 self.bad_inst(id, &fault);
             }
@@ -107,12 +117,20 @@ impl Verifier<'_> {
     }
 
     /// Across an edge, LLVM follows only registers such as the condition flags.
-    fn flags_reach(&mut self, from: BlockId, to: BlockId, live: &Live) {
-        for reg in self.function[to].live_ins.iter().map(|live_in| live_in.reg) {
-            let is_followed = reg.aliases().is_empty()
+    fn flags_live_in(&self, block: BlockId) -> Vec<PhysReg> {
+        let is_followed = |reg: &PhysReg| {
+            reg.aliases().is_empty()
                 && !reg.is_in_allocatable_class()
-                && !self.reserved.contains(reg);
-            if is_followed && !live.has_any_part(reg) {
+                && !self.reserved.contains(*reg)
+        };
+        let mut seen = FxHashSet::default();
+        let regs = self.function[block].live_ins.iter().map(|live_in| live_in.reg);
+        regs.filter(|reg| is_followed(reg) && seen.insert(*reg)).collect()
+    }
+
+    fn flags_reach(&mut self, from: BlockId, to: BlockId, flags: &[PhysReg], live: &Live) {
+        for &reg in flags {
+            if !live.has_any_part(reg) {
                 let (name, label) = (self.name(reg), self.function[from].label());
                 self.bad_block(to, &format!("has {name} live in, but `{label}` leaves it dead"));
             }

@@ -1,10 +1,14 @@
 //! Virtual registers: on every path, a definition reaches each use with no kill between.
 
 use cranelift_entity::SecondaryMap;
+use passlens_graph::{Dominators, Node};
 use rustc_hash::FxHashMap;
 
 use super::Verifier;
 use crate::{BlockId, InstId, VReg};
+
+/// Edges that registers are followed over. Those that dominance vouches for take none.
+const MOST_STEPS: usize = 100_000_000;
 
 /// The last thing that a block does to a register.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,12 +18,23 @@ enum State {
     DefinedDead,
 }
 
+#[derive(Clone, Copy)]
+enum Need {
+    AtStartOf(BlockId),
+    AtEndOf(BlockId),
+}
+
 #[derive(Default)]
 struct Facts {
     states: FxHashMap<(BlockId, VReg), State>,
     def_counts: SecondaryMap<VReg, u32>,
-    /// The blocks that have to hand each register on, with the instruction that reads it.
-    needed_from: SecondaryMap<VReg, Vec<(BlockId, InstId)>>,
+    /// The block of the last definition.
+    homes: SecondaryMap<VReg, Option<BlockId>>,
+    /// Whether the register is killed, or defined dead, in a block that has successors.
+    may_end_early: SecondaryMap<VReg, bool>,
+    /// Where each register has to be live, with the instruction that reads it.
+    needs: SecondaryMap<VReg, Vec<(Need, InstId)>>,
+    steps: usize,
     /// Reads that no definition in their own block precedes.
     exposed: Vec<(VReg, InstId)>,
 }
@@ -41,12 +56,40 @@ impl Verifier<'_> {
         for &(reg, inst) in facts.exposed.iter().filter(|(reg, _)| facts.def_counts[*reg] == 0) {
             self.bad_inst(inst, &format!("{} is read, and never defined", self.name(reg)));
         }
-        let mut visitor = SecondaryMap::new();
+        for (&(block, reg), &state) in &facts.states {
+            facts.may_end_early[reg] |= state != State::Live && !function[block].edges().is_empty();
+        }
+        let (dominators, mut visitor) = (Dominators::new(&function.cfg()), SecondaryMap::new());
         for reg in function.vregs() {
-            if facts.def_counts[reg] > 0 {
+            if facts.def_counts[reg] > 0 && !self.is_dominated(reg, &facts, &dominators) {
                 self.follow_backwards(reg, &mut facts, &mut visitor);
             }
+            if facts.steps > MOST_STEPS {
+                let millions = MOST_STEPS / 1_000_000;
+                return self.report(None, |function| {
+                    let name = &function.name;
+                    format!("`{name}` is too large to verify: following its registers takes over {millions} million steps")
+                });
+            }
         }
+    }
+
+    /// The usual case, which needs no search: a definition dominates every read, and no kill can
+    /// lie between.
+    fn is_dominated(&self, reg: VReg, facts: &Facts, dominators: &Dominators) -> bool {
+        let node = |block| Node::new(self.function.block_position(block));
+        let Some(home) = facts.homes[reg].filter(|_| !facts.may_end_early[reg]) else {
+            return false;
+        };
+        facts.needs[reg].iter().all(|&(need, _)| match need {
+            Need::AtStartOf(block) => {
+                block != home && dominators.dominates(node(home), node(block))
+            }
+            Need::AtEndOf(block) => {
+                !self.function[block].edges().is_empty()
+                    && dominators.dominates(node(home), node(block))
+            }
+        })
     }
 
     fn virtual_reads(&mut self, id: InstId, facts: &mut Facts) {
@@ -56,7 +99,7 @@ impl Verifier<'_> {
             let Some(reg) = read.and_then(|operand| operand.reg.virt()) else { continue };
             if inst.is_phi() {
                 let from = inst.operands.get(index + 1).and_then(|operand| operand.block());
-                facts.needed_from[reg].extend(from.map(|from| (from, id)));
+                facts.needs[reg].extend(from.map(|from| (Need::AtEndOf(from), id)));
                 facts.exposed.push((reg, id));
                 continue;
             }
@@ -66,8 +109,7 @@ impl Verifier<'_> {
                     self.bad_inst(id, &format!("{} is read after it is `killed`", self.name(reg)));
                 }
                 Some(State::DefinedDead) | None => {
-                    let predecessors = self.function[block].predecessors().iter();
-                    facts.needed_from[reg].extend(predecessors.map(|&from| (from, id)));
+                    facts.needs[reg].push((Need::AtStartOf(block), id));
                     facts.exposed.push((reg, id));
                 }
             }
@@ -87,6 +129,7 @@ impl Verifier<'_> {
             let Some(reg) = def.reg.virt() else { continue };
             let state = if def.is_dead() { State::DefinedDead } else { State::Live };
             facts.states.insert((self.function.block_of(id), reg), state);
+            facts.homes[reg] = Some(self.function.block_of(id));
             facts.def_counts[reg] += 1;
             if facts.def_counts[reg] == 2 && self.function.is_ssa() {
                 self.bad_inst(id, &format!("{} is defined twice in SSA form", self.name(reg)));
@@ -102,8 +145,17 @@ impl Verifier<'_> {
         visitor: &mut SecondaryMap<BlockId, Option<VReg>>,
     ) {
         let function = self.function;
-        let mut pending = std::mem::take(&mut facts.needed_from[reg]);
-        while let Some((block, reader)) = pending.pop() {
+        let mut pending = std::mem::take(&mut facts.needs[reg]);
+        while let Some((need, reader)) = pending.pop().filter(|_| facts.steps <= MOST_STEPS) {
+            let block = match need {
+                Need::AtEndOf(block) => block,
+                Need::AtStartOf(block) => {
+                    let predecessors = function[block].predecessors();
+                    facts.steps += predecessors.len();
+                    pending.extend(predecessors.iter().map(|&from| (Need::AtEndOf(from), reader)));
+                    continue;
+                }
+            };
             if visitor[block].replace(reg) == Some(reg) {
                 continue;
             }
@@ -112,7 +164,7 @@ impl Verifier<'_> {
                 Some(State::Killed) => format!("`{}` kills it", function[block].label()),
                 _ if function.block_position(block) == 0 => "not every path defines it".into(),
                 _ => {
-                    pending.extend(function[block].predecessors().iter().map(|&b| (b, reader)));
+                    pending.push((Need::AtStartOf(block), reader));
                     continue;
                 }
             };

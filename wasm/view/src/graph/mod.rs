@@ -15,8 +15,9 @@ pub use model::{
 };
 pub(crate) use union::Union;
 
+use crate::limits::MOST_GRAPH_PARTS;
 use crate::sides::Sides;
-use crate::{Change, Diff, Side};
+use crate::{Change, Diff, Side, TooLarge};
 use loops::Outlines;
 use union::UnionEdge;
 
@@ -30,8 +31,11 @@ struct Analysis {
 }
 
 impl Diff {
-    pub fn graph(&self, options: GraphOptions) -> GraphView {
+    pub fn graph(&self, options: GraphOptions) -> Result<GraphView, TooLarge> {
         let union = self.union();
+        if union.blocks.len() + union.edges.len() > MOST_GRAPH_PARTS {
+            return Err(TooLarge::Graph);
+        }
         let analyses = Sides::from_fn(|side| {
             let cfg = union.cfg(side);
             let dominators = Dominators::new(&cfg);
@@ -53,13 +57,16 @@ impl Diff {
                 .ceil() as i32;
             SceneEdge { from: edge.from, to: edge.to, label_width, style: edge.presence as u8 }
         };
-        let layout = Scene {
+        let scene = Scene {
             nodes: contents.iter().zip(&outlines.of_block).map(node).collect(),
             edges: union.edges.iter().zip(&facts).map(edge).collect(),
             groups: outlines.all.iter().map(|outline| outline.parent).collect(),
             line_height: options.line_height.ceil() as i32,
+        };
+        if scene.parts() > MOST_GRAPH_PARTS {
+            return Err(TooLarge::Graph);
         }
-        .lay_out();
+        let layout = scene.lay_out();
 
         let blocks = union.blocks.iter().zip(&contents).zip(&layout.nodes).map(
             |((blocks, contents), rect)| {
@@ -93,7 +100,7 @@ impl Diff {
             }
         });
         let edges = union.edges.iter().zip(facts).zip(&layout.routes);
-        GraphView {
+        Ok(GraphView {
             width: layout.width as f32,
             height: layout.height as f32,
             blocks: blocks.collect(),
@@ -101,7 +108,7 @@ impl Diff {
                 .map(|((edge, facts), route)| graph_edge(edge, facts, route, union))
                 .collect(),
             loops: loops.collect(),
-        }
+        })
     }
 
     fn block_facts(&self, side: Side, block: u32, analysis: &Analysis) -> BlockFacts {

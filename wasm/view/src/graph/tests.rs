@@ -8,7 +8,7 @@ use crate::testing::{Program, ir, mir, snapshot};
 use crate::{BlockLine, Change, Diff, DiffOptions, GraphOptions, GraphView, Shown};
 
 fn graph(before: &Snapshot, after: &Snapshot) -> GraphView {
-    Diff::new(before, after, DiffOptions::default()).graph(GraphOptions::default())
+    Diff::new(before, after, DiffOptions::default()).graph(GraphOptions::default()).unwrap()
 }
 
 fn edges(graph: &GraphView) -> Vec<String> {
@@ -106,4 +106,22 @@ fn each_side_has_exactly_its_own_edges() {
             assert_eq!(drawn, expected.collect(), "seed {seed}");
         }
     }
+}
+
+#[test]
+fn edges_that_leave_too_many_loops_are_refused() {
+    let (depth, exits) = (24, 21_000);
+    let block = |number: usize, targets: &[usize]| {
+        let targets: Vec<_> = targets.iter().map(|target| format!("%bb.{target}")).collect();
+        format!("bb.{number}:\n  successors: {}\n", targets.join(", "))
+    };
+    // Block 1 to `depth` are headers, and as many latches follow, the innermost first.
+    let outside: Vec<_> = (2 * depth + 1..2 * depth + exits).collect();
+    let mut text: String = (0..depth).map(|it| block(it, &[it + 1])).collect();
+    text += &block(depth, &[&[depth + 1], &outside[..]].concat());
+    text.extend((1..=depth).map(|it| block(depth + it, &[depth + it + 1, depth + 1 - it])));
+    text.extend(outside.iter().map(|number| format!("bb.{number}:\n")));
+    let snapshot = Snapshot { language: passlens_trace::Language::Mir, text, instructions: vec![] };
+    let diff = Diff::new(&snapshot, &snapshot, DiffOptions::default());
+    assert_eq!(diff.graph(GraphOptions::default()).err(), Some(crate::TooLarge::Graph));
 }

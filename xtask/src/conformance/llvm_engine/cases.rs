@@ -34,10 +34,10 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let loops =
         LOOPS.map(|(function, word)| Case::new(function, explains(&why_not, function, word)));
     let history =
-        vorr_history(&*open("cases/neon-tuple-copy.c")?).map_err(|error| error.to_string());
+        vorr_history(&open("cases/neon-tuple-copy.c")?).map_err(|error| error.to_string());
     let mut old = Vec::new();
     for (name, pass) in OLD_TESTS {
-        old.push(Case::new(name, upgrades_and_confirms(&*open(name)?, pass)));
+        old.push(Case::new(name, upgrades_and_confirms(&open(name)?, pass)));
     }
     Ok(vec![
         Figure::new("loops of mve-why-not.c that are explained", loops.into()),

@@ -3,8 +3,6 @@
 mod cases;
 mod verdicts;
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use passlens_engine::{Exploration, Pick, Request};
 use passlens_llvm::{Cancel, LlvmArgs, LlvmEngine};
@@ -24,9 +22,9 @@ fn engine() -> Result<LlvmEngine> {
     Ok(LlvmEngine::new(&LlvmArgs { llvm, llvm_jobs, llvm_seconds: 300, ..Default::default() })?)
 }
 
-fn explore(engine: &LlvmEngine, test: &TestFile) -> Result<Arc<Exploration>> {
+fn explore(engine: &LlvmEngine, test: &TestFile) -> Result<Exploration> {
     let request = Request { name: test.name.clone(), source: test.text.clone(), pick: Pick::Auto };
-    Ok(engine.explore(&request, None, &siblings_of(test), &Cancel::default())?)
+    Ok(engine.explore(&request, None, &siblings_of(test), &Cancel::default())?.exploration)
 }
 
 fn siblings_of(test: &TestFile) -> impl Fn(&str) -> Option<Vec<u8>> {

@@ -1,0 +1,70 @@
+//! All that is done with a user's text. A [worker](crate::workers) does it, not the server.
+
+use passlens_llvm::{Cancel, LlvmArgs};
+use serde::{Deserialize, Serialize};
+
+use crate::corpus::{self, CorpusFile, Status};
+use crate::http::{Problem, parse};
+use crate::links::{NewLink, Record};
+use crate::{api, engines, pages};
+
+/// Most come with an input, which is the body of a request.
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// The API's route of this path, which needs only its body.
+    Compute(String),
+    Explore,
+    ExploreWithLlvm {
+        args: LlvmArgs,
+        version: String,
+        test: Option<CorpusFile>,
+    },
+    MakeRecord,
+    OpenRecord(Record),
+    ReadText(CorpusFile),
+    ReadTest(CorpusFile, Status),
+    DrawSource(pages::SourceRequest),
+    /// The input is the text of the test that has this path.
+    Describe(String),
+    RunTest(CorpusFile),
+}
+
+pub struct Output<B = Vec<u8>> {
+    pub bytes: B,
+    /// False if it depends on other files, or on a limit that was met.
+    pub is_repeatable: bool,
+}
+
+impl Output {
+    pub fn json(value: &impl Serialize) -> Result<Self, Problem> {
+        serde_json::to_vec(value).map(Self::new).map_err(Problem::internal)
+    }
+
+    fn new(bytes: impl Into<Vec<u8>>) -> Self {
+        Self { bytes: bytes.into(), is_repeatable: true }
+    }
+}
+
+impl Job {
+    pub fn perform(self, input: Vec<u8>, cancel: &Cancel) -> Result<Output, Problem> {
+        match self {
+            Self::Compute(path) => api::compute(&path, input),
+            Self::Explore => Output::json(&passlens_engine::explore(&parse(input)?)),
+            Self::ExploreWithLlvm { args, version, test } => {
+                engines::explore_with_llvm(&args, &version, test.as_ref(), &parse(input)?, cancel)
+            }
+            Self::MakeRecord => Output::json(&parse::<NewLink>(input)?.into_record()?),
+            Self::OpenRecord(record) => Output::json(&record.into_link()?),
+            Self::ReadText(file) => file.read().map(Output::new),
+            Self::ReadTest(file, status) => Output::json(&api::TestFile::read(file, status)?),
+            Self::DrawSource(request) => Ok(Output::new(request.draw()?.0)),
+            Self::Describe(path) => {
+                Output::json(&corpus::describe_file(&path, &String::from_utf8_lossy(&input)))
+            }
+            Self::RunTest(file) => {
+                let (status, is_repeatable) = corpus::run(&file);
+                Ok(Output { is_repeatable, ..Output::json(&status)? })
+            }
+        }
+    }
+}
