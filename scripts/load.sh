@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # ./dev load: a corpus of 1 GB, search against ripgrep, and 200 connections for a minute.
+# ./dev strain: the costliest requests.
 
 CORPUS_BYTES=1000000000
 # A name that many tests have, and one that few have.
@@ -79,4 +80,10 @@ load() {
   stop_server
   check_start "restart"
   [ "$failures" -eq 0 ]
+}
+
+strain() {
+  need_oracle
+  need_release
+  cargo xtask strain --passlens "$passlens" "$@"
 }

@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod fuzz;
 mod oracle;
+mod strain;
 mod tables;
 
 use std::process::ExitCode;
@@ -18,6 +19,8 @@ enum Task {
     Bench(bench::Args),
     /// Feed changed inputs to the readers and the passes.
     Fuzz(fuzz::Args),
+    /// Send each route of a server its costliest inputs, under a cap of 2 GB.
+    Strain(strain::Args),
     /// Regenerate the target tables from LLVM.
     Tables {
         /// Only check that the committed tables are current.
@@ -31,6 +34,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Task::Conformance(args) => conformance::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Fuzz(args) => fuzz::run(args),
+        Task::Strain(args) => strain::run(&args),
         Task::Tables { check } => tables::run(check).map(|()| ExitCode::SUCCESS),
     }
 }
