@@ -78,6 +78,7 @@ fn run(command: Command) -> Result<ExitCode> {
 }
 
 fn main() -> ExitCode {
+    passlens_targets::install();
     let command = Command::parse();
     let is_llvm_tool = matches!(command, Command::Llc(_) | Command::Opt(_));
     run(command).unwrap_or_else(|error| {

@@ -1,6 +1,6 @@
 //! Messages about an input, on standard error.
 
-use passlens_source::Diagnostic;
+use passlens_base::source::Diagnostic;
 
 use crate::input::Input;
 

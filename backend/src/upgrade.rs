@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use passlens_source::Diagnostic;
+use passlens_base::source::Diagnostic;
 
 use crate::input::Input;
 use crate::message;

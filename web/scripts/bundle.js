@@ -1,6 +1,7 @@
 // Bundles the page: node scripts/bundle.js OUT [--core FOLDER] [--release]
 //
-// FOLDER holds wasm-bindgen's output. Without it the server's own pages work, but not the explorer.
+// FOLDER holds wasm-bindgen's output, and the targets' tables.
+// Without it the server's own pages work, but not the explorer.
 
 import { copyFile, readFile, readdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
@@ -40,6 +41,10 @@ for (const name of values.core ? ["core", "viewer", "runner"] : []) {
     alias: { "passlens-module": resolve(values.core, `${name}.js`) },
   });
   await copyFile(join(values.core, `${name}_bg.wasm`), join(outdir, `${name}.wasm`));
+}
+
+for (const name of values.core ? await readdir(values.core) : []) {
+  if (name.endsWith(".tables")) await copyFile(join(values.core, name), join(outdir, name));
 }
 
 if (values.release) {

@@ -1,7 +1,10 @@
+import type { Tables } from "./tables";
+
 /** A WebAssembly module, and the script of the worker that runs it. */
 export interface Program {
   workerUrl: string;
   module: Promise<WebAssembly.Module>;
+  tables?: Tables;
 }
 
 /** Where the explorer runs: on a passlens server, or in a file of its own. */

@@ -3,6 +3,7 @@
 import start, { Facade } from "passlens-module";
 import type { FromWorker, ToWorker } from "./core/messages";
 import { encodingOf } from "./encoding";
+import { loadTables } from "./tables";
 
 /** Of a log. The browser reads the next piece while the module works on this one. */
 const PIECE_BYTES = 4 << 20;
@@ -34,6 +35,7 @@ async function readLog(trace: number, file: Blob): Promise<string> {
 async function obey(message: ToWorker): Promise<void> {
   switch (message.kind) {
     case "start":
+      Object.assign(self, { load_tables: (target: string) => loadTables(target, message.tables) });
       await start({ module_or_path: message.module });
       facade = new Facade();
       return;

@@ -30,6 +30,7 @@ enum Task {
 }
 
 fn main() -> anyhow::Result<ExitCode> {
+    passlens_targets::install();
     match Task::parse() {
         Task::Conformance(args) => conformance::run(args),
         Task::Bench(args) => bench::run(args),

@@ -1,8 +1,8 @@
 //! The page's three WebAssembly modules, with the JavaScript that loads them.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::Result;
 use wasm_bindgen_cli_support::Bindgen;
@@ -15,7 +15,7 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const OUTER_SETTINGS: &[&str] =
     &["CARGO_BUILD_BUILD_DIR", "LD_LIBRARY_PATH", "RUSTC_WORKSPACE_WRAPPER", "RUSTFLAGS"];
 
-/// Returns the folder that holds `NAME.js` and `NAME_bg.wasm`, for each module.
+/// Returns the folder that holds `NAME.js` and `NAME_bg.wasm` for each module, and `TARGET.tables`.
 pub fn compile(build: &Build) -> Result<PathBuf> {
     watch(&build.workspace.join("wasm"));
     watch(&build.workspace.join("Cargo.toml"));
@@ -23,7 +23,19 @@ pub fn compile(build: &Build) -> Result<PathBuf> {
     compile_module(build, "passlens-bindings", "core", &folder)?;
     compile_module(build, "passlens-viewer", "viewer", &folder)?;
     compile_module(build, "passlens-runner", "runner", &folder)?;
+    copy_tables(&build.workspace.join("wasm/targets"), &folder)?;
     Ok(folder)
+}
+
+fn copy_tables(targets: &Path, to: &Path) -> Result<()> {
+    for entry in fs::read_dir(targets)? {
+        let target = entry?;
+        let tables = target.path().join("tables.bin");
+        if tables.is_file() {
+            fs::copy(tables, to.join(target.file_name()).with_extension("tables"))?;
+        }
+    }
+    Ok(())
 }
 
 fn compile_module(build: &Build, package: &str, name: &str, folder: &Path) -> Result<()> {

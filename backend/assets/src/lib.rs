@@ -1,4 +1,4 @@
-//! The page's files, built from `web/` and `wasm/bindings` and embedded in the binary.
+//! The page's files, built from `web/` and `wasm/page` and embedded in the binary.
 
 mod standalone;
 
@@ -20,6 +20,7 @@ pub fn get(name: &str) -> Option<Asset> {
         "css" => "text/css; charset=utf-8",
         "js" => "text/javascript; charset=utf-8",
         "svg" => "image/svg+xml",
+        "tables" => "application/octet-stream",
         "wasm" => "application/wasm",
         _ => return None,
     };

@@ -1,10 +1,10 @@
 //! Runs a test's RUN lines with the real programs.
 
+use passlens_base::source::{Format, Tidy};
 use passlens_engine::{Invocation, Siblings, Tool, admit, upgrade_code};
 use passlens_lit::{
     Call, Features, Files, Output, RunOptions, Status, TestResult, Tools, Unsupported,
 };
-use passlens_source::{Format, Tidy};
 
 use crate::allow::{self, Refusal};
 use crate::job::{Job, Ran, Task};

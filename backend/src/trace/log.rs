@@ -3,9 +3,9 @@
 use std::io::{self, Cursor, Read, Write};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use passlens_dump::{LogReader, StepLister, looks_like_log};
+use passlens_base::source::Diagnostic;
 use passlens_engine::Exploration;
-use passlens_source::Diagnostic;
+use passlens_log::{LogReader, StepLister, looks_like_log};
 
 use super::text;
 

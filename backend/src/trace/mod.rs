@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use passlens_base::source::Diagnostic;
 use passlens_engine::{Exploration, Pick, Request};
-use passlens_source::Diagnostic;
 
 use crate::engine::EngineArgs;
 use crate::input::{self, Input};

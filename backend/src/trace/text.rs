@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::io::{Result, Write};
 
+use passlens_base::trace::{
+    InstId, Outcome, PassName, Reason, RuleStatus, Step, StepStatus, Trace,
+};
 use passlens_engine::Exploration;
-use passlens_trace::{InstId, Outcome, PassName, Reason, RuleStatus, Step, StepStatus, Trace};
 use passlens_view::{Diff, DiffOptions};
 
 pub fn list(out: &mut impl Write, trace: &Trace) -> Result<()> {

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser};
+use passlens_base::source::Format;
 use passlens_engine::{Invocation, Pick, Tool};
 use passlens_exec::Effort;
-use passlens_source::Format;
 
 use crate::engine::EngineArgs;
 

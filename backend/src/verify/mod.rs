@@ -8,10 +8,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
+use passlens_base::source::Diagnostic;
+use passlens_base::trace::{FunctionTrace, StepStatus, Trace};
 use passlens_engine::{Exploration, Pick, Request};
 use passlens_exec::{Pair, Stage, Surroundings, Verdict, check_steps};
-use passlens_source::Diagnostic;
-use passlens_trace::{FunctionTrace, StepStatus, Trace};
 use rayon::prelude::*;
 use report::Finding;
 

@@ -1,6 +1,6 @@
 //! What is turned away before any reader sees it.
 
-use passlens_source::{Diagnostic, Tidy, tidy};
+use passlens_base::source::{Diagnostic, Tidy, tidy};
 
 /// The largest input that is read, in bytes. LLVM's largest tests have a tenth of it.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;

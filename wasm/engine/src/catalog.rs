@@ -1,7 +1,8 @@
 //! The passes and targets that a user can choose from.
 
+use passlens_isa::Target;
 use passlens_pass::Pass;
-use passlens_target::Target;
+use passlens_targets::toolkit;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -34,15 +35,13 @@ pub struct PassInfo {
 }
 
 pub fn catalog() -> Catalog {
-    let target = |title, architecture, flags| TargetInfo { title, architecture, flags };
+    let presets = |target: Target| {
+        let architecture = target.name();
+        let presets = toolkit(target).presets().iter();
+        presets.map(move |it| TargetInfo { title: it.title, architecture, flags: it.flags })
+    };
     Catalog {
-        targets: vec![
-            target("Lanai", "Lanai", "-mtriple=lanai"),
-            target("Cortex-M with MVE", "ARM", "-mtriple=thumbv8.1m.main -mattr=+mve.fp"),
-            target("ARM with NEON", "ARM", "-mtriple=armv7-none-eabi -mattr=+neon"),
-            target("Thumb2 with NEON", "ARM", "-mtriple=thumbv7-none-eabi -mattr=+neon"),
-            target("Hexagon", "Hexagon", "-mtriple=hexagon"),
-        ],
+        targets: Target::all().flat_map(presets).collect(),
         passes: passes::all().map(info).collect(),
     }
 }

@@ -87,9 +87,11 @@ fn architecture(triple: &str) -> String {
 
 /// The text of an IR file, or that of the module in a MIR file.
 pub fn module_of(text: &str) -> Option<String> {
-    match passlens_source::Format::of(text) {
-        passlens_source::Format::Ir => Some(text.to_owned()),
-        passlens_source::Format::Mir => passlens_mir::embedded_module(text).map(str::to_owned),
+    match passlens_base::source::Format::of(text) {
+        passlens_base::source::Format::Ir => Some(text.to_owned()),
+        passlens_base::source::Format::Mir => {
+            passlens_mir::embedded_module(text).map(str::to_owned)
+        }
         _ => None,
     }
 }

@@ -1,8 +1,8 @@
 //! What the page asks for, and what it gets.
 
+use passlens_base::source::{Diagnostic, Format};
+use passlens_base::trace::Trace;
 use passlens_lit::TestResult;
-use passlens_source::{Diagnostic, Format};
-use passlens_trace::Trace;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! All that the page shows for one input.
 
+use passlens_base::source::Diagnostic;
 use passlens_lit::{Script, TestResult, split_words};
-use passlens_source::Diagnostic;
 
 use crate::admit::admit;
 use crate::describe::opening_comment;
@@ -115,6 +115,7 @@ mod tests {
 
     #[test]
     fn a_picked_opt_command_needs_no_flag_for_text() {
+        passlens_targets::install();
         let source = "define void @f() {\n  %unused = add i32 1, 2\n  ret void\n}\n".into();
         let pick = Pick::Command { line: "opt -passes=dce".into() };
         let exploration = explore(&Request { name: "test.ll".into(), source, pick });

@@ -1,21 +1,14 @@
 //! The pass table.
 
+use passlens_isa::Target;
 use passlens_pass::{Pass, Run};
-use passlens_target::Target;
+use passlens_targets::toolkit;
 
 use crate::Tool;
 
-const FAMILIES: &[&[Pass]] = &[
-    passlens_passes_ir::PASSES,
-    passlens_passes_lanai::PASSES,
-    passlens_passes_arm::PASSES,
-    passlens_passes_neon::PASSES,
-    passlens_passes_codegen::PASSES,
-    passlens_passes_hexagon::PASSES,
-];
-
 pub(crate) fn all() -> impl Iterator<Item = &'static Pass> {
-    FAMILIES.iter().copied().flatten()
+    let of_targets = Target::all().flat_map(|target| toolkit(target).passes());
+    [passlens_passes::PASSES].into_iter().chain(of_targets.copied()).flatten()
 }
 
 /// The program that takes the pass on its command line.

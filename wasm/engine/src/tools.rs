@@ -1,7 +1,7 @@
 //! The engine in the place of `llc` and `opt`.
 
-use passlens_source::Diagnostic;
-use passlens_trace::Trace;
+use passlens_base::source::Diagnostic;
+use passlens_base::trace::Trace;
 
 use crate::Invocation;
 use crate::admit::admit;

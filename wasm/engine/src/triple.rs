@@ -9,7 +9,7 @@ const ENVIRONMENTS: &str =
 /// Puts each part in its place in `arch-vendor-system-environment`, with `unknown` in the gaps.
 pub fn normalize(triple: &str) -> String {
     let (mut parts, mut given): (Vec<&str>, Vec<_>) = (vec![], triple.split('-').collect());
-    given.sort_by_key(|part| passlens_target::Target::from_triple(part).is_none());
+    given.sort_by_key(|part| passlens_isa::Target::from_triple(part).is_none());
     for part in given {
         let is_in = |list: &str| list.split(' ').any(|known| part.starts_with(known));
         let place = [VENDORS, SYSTEMS, ENVIRONMENTS].into_iter().position(is_in);
@@ -31,6 +31,7 @@ pub fn normalize(triple: &str) -> String {
 
 #[test]
 fn triples_are_spelled_as_opt_spells_them() {
+    passlens_targets::install();
     for (given, spelled) in [
         ("arm", "arm"),
         ("arm-none", "arm-none"),

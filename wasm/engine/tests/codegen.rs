@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use passlens_base::trace::{Home, Step, Trace};
 use passlens_engine::{Pick, Request, explore};
-use passlens_trace::{Home, Step, Trace};
 
 fn trace_of(source: String) -> Trace {
     explore(&Request { name: "test.ll".into(), source, pick: Pick::Auto }).trace
@@ -42,6 +42,7 @@ fn selected(trace: &Trace) -> Vec<(&str, Vec<&str>)> {
 
 #[test]
 fn selection_removes_no_instruction_whose_result_is_used() {
+    passlens_targets::install();
     let mut transposed = 0;
     for trace in fixtures() {
         for (source, made) in selected(&trace) {
@@ -57,6 +58,7 @@ fn selection_removes_no_instruction_whose_result_is_used() {
 
 #[test]
 fn spills_are_explained_by_the_class_that_ran_out() {
+    passlens_targets::install();
     let loads = (0..34).map(|n| format!("%v{n} = load volatile float, ptr %p\n"));
     let stores = (0..34).map(|n| format!("store volatile float %v{n}, ptr %p\n"));
     let body: String = loads.chain(stores).collect();
@@ -73,6 +75,7 @@ fn spills_are_explained_by_the_class_that_ran_out() {
 
 #[test]
 fn a_tuple_has_a_part_for_each_of_its_registers() {
+    passlens_targets::install();
     let trace = compile(
         "define void @f(ptr %p) {
            %all = call {<4 x i32>, <4 x i32>, <4 x i32>, <4 x i32>} @llvm.arm.neon.vld4.v4i32.p0(ptr %p, i32 4)

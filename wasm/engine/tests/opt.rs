@@ -15,6 +15,7 @@ define i32 @f(ptr %p) alwaysinline noinline {
 
 #[test]
 fn invalid_input_is_refused_unless_verifying_is_off() {
+    passlens_targets::install();
     for flags in ["-S", "-S -passes=verify", "-S -verify-each", "-S -disable-verify -passes=verify"]
     {
         let faults = run(Tool::Opt, flags, INVALID).diagnostics;
@@ -27,6 +28,7 @@ fn invalid_input_is_refused_unless_verifying_is_off() {
 
 #[test]
 fn verify_each_verifies_after_a_pass() {
+    passlens_targets::install();
     let flags = "-S -disable-verify -verify-each -passes=dce";
     let error = run(Tool::Opt, flags, INVALID).result().unwrap_err();
     assert!(error.contains("after `dce`, `f` is malformed: a load cannot release"), "{error}");
@@ -34,6 +36,7 @@ fn verify_each_verifies_after_a_pass() {
 
 #[test]
 fn what_has_no_rules_here_is_not_called_valid() {
+    passlens_targets::install();
     let text = "!a = !{!0}\n!0 = !DILocation(scope: !0)";
     assert!(run(Tool::Opt, "-S -passes=verify", text).unsupported.unwrap().contains("debug info"));
     let plain = run(Tool::Opt, "-S", text);
@@ -42,6 +45,7 @@ fn what_has_no_rules_here_is_not_called_valid() {
 
 #[test]
 fn only_a_pass_that_needs_the_meaning_declines() {
+    passlens_targets::install();
     let function = |attribute: &str, flag: &str| {
         format!(
             "define void @f(ptr dead_on_return(8) %p) {attribute} {{\n%a = add {flag} i8 1, 2\nret void\n}}"

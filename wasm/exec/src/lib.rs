@@ -3,23 +3,26 @@
 //! Memory has no holes: a byte that was never written holds a value that follows from the seed and
 //! its address. So any number is a valid pointer, and a buffer ends where the first side's accesses
 //! end. Every value carries a mask of its undefined bits, in which the second side may differ.
+//!
+//! A target brings its own semantics as a [`Processor`], and builds them from the public modules.
 
 mod address;
-mod bits;
+pub mod bits;
 mod check;
 mod input;
 mod interface;
-mod ir;
-mod lanes;
-mod loop_notes;
-mod machine;
+pub mod ir;
+pub mod lanes;
+pub mod loop_notes;
+pub mod machine;
 mod memory;
 mod pair;
+mod processor;
 mod program;
-mod shape;
+pub mod shape;
 mod surroundings;
 mod watch;
-mod world;
+pub mod world;
 
 pub use bits::Bits;
 pub use check::{
@@ -31,8 +34,6 @@ pub use ir::{IrBench, Outputs};
 pub use machine::{Bench, TouchedLine};
 pub use memory::Fill;
 pub use pair::{Pair, Side, Stage};
+pub use processor::{Convention, Processor, Roles, Shown, install};
 pub use surroundings::Surroundings;
 pub use watch::{Moment, Watch};
-
-#[cfg(test)]
-mod tests;

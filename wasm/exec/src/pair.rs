@@ -1,7 +1,6 @@
 //! Two versions of a function, ready to run on the same inputs.
 
-use passlens_target::Target;
-use passlens_trace::{Engine, FunctionTrace, Snapshot, SnapshotId, Step, Storage, Trace};
+use passlens_base::trace::{Engine, FunctionTrace, Snapshot, SnapshotId, Step, Storage, Trace};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -61,8 +60,9 @@ impl Pair {
             }
             [Program::Ir(source), Program::Machine(code)]
             | [Program::Machine(code), Program::Ir(source)] => {
-                if surroundings.target == Some(Target::Arm) && surroundings.is_big_endian() {
-                    return Err("big-endian ARM on the way from IR to machine code".into());
+                let obstacle = code.processor().obstacle_to_selection(surroundings.is_big_endian());
+                if let Some(obstacle) = obstacle {
+                    return Err(obstacle.into());
                 }
                 interface::of_both(surroundings, (&source.module, &source.function), code)?
             }

@@ -1,6 +1,6 @@
 //! A function that is ready to run, in either language, and one run of it.
 
-use passlens_trace::Language;
+use passlens_base::trace::Language;
 
 use crate::interface::Parameter;
 use crate::world::{End, Named, World};

@@ -2,13 +2,14 @@
 
 use std::cell::RefCell;
 
+use passlens_base::trace::Trace;
 use passlens_ir::{self as ir, ConstId, Constant, GlobalKind, Module, Op, TypeId};
-use passlens_target::Target;
-use passlens_trace::Trace;
+use passlens_isa::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::address::{GLOBAL_SPAN, GLOBALS};
 use crate::ir::ModuleIndex;
+use crate::{Processor, processor};
 
 const SLOTS: u64 = (GLOBALS.end - GLOBALS.start) / GLOBAL_SPAN;
 
@@ -40,6 +41,10 @@ impl Surroundings {
             this.address_of(&this.module.globals[global].name.plain());
         }
         this
+    }
+
+    pub(crate) fn processor(&self) -> Option<&'static dyn Processor> {
+        processor::of(self.target)
     }
 
     pub(crate) fn is_big_endian(&self) -> bool {

@@ -78,7 +78,7 @@ export class Channel {
   }
 
   private start(worker: Worker, module: WebAssembly.Module): void {
-    worker.postMessage({ kind: "start", module });
+    worker.postMessage({ kind: "start", module, tables: this.program.tables });
     this.queue.forEach((job) => worker.postMessage(job.order));
     this.takesOrders = true;
   }

@@ -1,10 +1,12 @@
 // What the page and its worker say to each other.
 
+import type { Tables } from "../tables";
+
 /** A call in the protocol, or a dump log to read into the trace of that number. */
 export type Order =
   { kind: "call"; method: string; params: string } | { kind: "log"; trace: number; file: Blob };
 
-export type ToWorker = Order | { kind: "start"; module: WebAssembly.Module };
+export type ToWorker = Order | { kind: "start"; module: WebAssembly.Module; tables?: Tables };
 
 /** Orders are answered in turn, each with one `answer` or `crash`. */
 export type FromWorker =

@@ -1,4 +1,4 @@
-// Generated from wasm/session/src/protocol.rs. To bring it up to date:
+// Generated from wasm/page/session/src/protocol.rs. To bring it up to date:
 // UPDATE_EXPECT=1 cargo test -p passlens-session
 
 export interface Methods {

@@ -1,4 +1,4 @@
-// Generated from wasm/runner/src/lib.rs. To bring it up to date:
+// Generated from wasm/page/modules/runner/src/lib.rs. To bring it up to date:
 // UPDATE_EXPECT=1 cargo test -p passlens-runner
 
 export interface Methods {

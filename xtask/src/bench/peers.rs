@@ -5,8 +5,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use passlens_base::trace::{Language, Snapshot};
 use passlens_engine::{describe, upgrade};
-use passlens_trace::{Language, Snapshot};
 use passlens_view::Diff;
 use wait_timeout::ChildExt;
 

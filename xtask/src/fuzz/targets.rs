@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use fastrand::Rng;
+use passlens_base::source::Diagnostic;
+use passlens_base::trace::Trace;
 use passlens_engine::{Pick, Request};
 use passlens_exec::{Effort, Surroundings, check_steps};
-use passlens_source::Diagnostic;
-use passlens_trace::Trace;
 use passlens_view::{Diff, Place, RowRange, Side};
 
 use super::mutate;
@@ -102,7 +102,7 @@ fn view(trace: &Trace) {
 }
 
 fn read_source(source: &str) -> Vec<String> {
-    passlens_names::occurrences(source, "%0", None);
+    passlens_syntax::names::occurrences(source, "%0", None);
     let upgrade = passlens_engine::upgrade(source);
     explore(source).1.into_iter().chain(messages(&upgrade.diagnostics)).collect()
 }
@@ -145,10 +145,10 @@ fn logs(_: &Setting) -> Result<Vec<String>> {
 }
 
 fn read_log(text: &str) -> Vec<String> {
-    let mut lister = passlens_dump::StepLister::new();
+    let mut lister = passlens_log::StepLister::new();
     text.as_bytes().chunks(997).for_each(|chunk| lister.feed(chunk));
     lister.finish();
-    let log = passlens_dump::read_log(text.as_bytes());
+    let log = passlens_log::read_log(text.as_bytes());
     view(&log.trace);
     messages(&log.diagnostics).collect()
 }
@@ -185,13 +185,16 @@ fn check(text: &str) -> Vec<String> {
 }
 
 fn links(_: &Setting) -> Result<Vec<String>> {
-    let link = |test: &TestFile| Ok(passlens_link::encode(&test.name, &test.text)?);
+    let link = |test: &TestFile| Ok(passlens_base::link::encode(&test.name, &test.text)?);
     fixtures("mir")?.iter().map(link).collect()
 }
 
 fn follow_link(fragment: &str) -> Vec<String> {
-    if let Ok(link) = passlens_link::encode("name", fragment) {
-        assert_eq!(passlens_link::decode(&link).map(|it| it.text).ok().as_deref(), Some(fragment));
+    if let Ok(link) = passlens_base::link::encode("name", fragment) {
+        assert_eq!(
+            passlens_base::link::decode(&link).map(|it| it.text).ok().as_deref(),
+            Some(fragment)
+        );
     }
-    passlens_link::decode(fragment).err().iter().map(ToString::to_string).collect()
+    passlens_base::link::decode(fragment).err().iter().map(ToString::to_string).collect()
 }

@@ -152,7 +152,7 @@ pub fn all() -> Vec<Case> {
         case("/api/v1/links", "DEFINE lines", || test(&definitions(HALF))),
         case("/api/v1/encode", "noise", || test(&noise())),
         case("/api/v1/decode", "view parameters", || {
-            let fragment = passlens_link::encode("a", &"a".repeat(ALL)).expect("it fits");
+            let fragment = passlens_base::link::encode("a", &"a".repeat(ALL)).expect("it fits");
             json!({ "path": fragment + &"&a=b".repeat(ALL / 4 - 100_000) }).to_string()
         }),
         case("/api/v1/files/corpus/large.ll", "1,900 RUN lines", || run_lines(ALL)),

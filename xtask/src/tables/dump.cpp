@@ -1,5 +1,5 @@
 // Prints, as JSON, what the linked LLVM knows about one target.
-// Usage: dump TRIPLE CPU FEATURES
+// Usage: dump BACKEND TRIPLE CPU FEATURES
 
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
@@ -11,9 +11,10 @@
 #include "llvm/MC/MCInstPrinter.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/ARMTargetParser.h"
+
+#include <dlfcn.h>
 
 using namespace llvm;
 using json::Array;
@@ -129,7 +130,7 @@ static Array classes(const TargetRegisterInfo &info) {
     out.push_back(Object{{"name", info.getRegClassName(rc)},
                          {"members", ids(rc->getRegisters())},
                          {"sub_classes", std::move(subClasses)},
-                         {"bits", info.getRegSizeInBits(*rc).getFixedValue()},
+                         {"bits", info.getRegSizeInBits(*rc).getKnownMinValue()},
                          {"lane_mask", rc->getLaneMask().getAsInteger()},
                          {"allocatable", rc->isAllocatable()}});
   }
@@ -199,23 +200,25 @@ static Object armVersions() {
   return out;
 }
 
-#define INITIALIZE(Name) \
-  LLVMInitialize##Name##TargetInfo(), LLVMInitialize##Name##Target(), LLVMInitialize##Name##TargetMC()
+// By name, so that a new target needs no line here.
+static void initialize(const std::string &backend) {
+  for (const char *part : {"TargetInfo", "Target", "TargetMC"})
+    if (void *function = dlsym(RTLD_DEFAULT, ("LLVMInitialize" + backend + part).c_str()))
+      reinterpret_cast<void (*)()>(function)();
+}
 
 int main(int argc, char **argv) {
-  if (argc != 4)
+  if (argc != 5)
     return 2;
-  INITIALIZE(ARM);
-  INITIALIZE(Lanai);
-  INITIALIZE(Hexagon);
-  Triple triple(argv[1]);
+  initialize(argv[1]);
+  Triple triple(argv[2]);
   std::string error;
   const Target *target = TargetRegistry::lookupTarget(triple, error);
   if (!target) {
     errs() << error << "\n";
     return 1;
   }
-  TargetMachine *machine = target->createTargetMachine(triple, argv[2], argv[3], {}, std::nullopt);
+  TargetMachine *machine = target->createTargetMachine(triple, argv[3], argv[4], {}, std::nullopt);
 
   // Reserved registers are asked of a function, so make an empty one.
   LLVMContext context;

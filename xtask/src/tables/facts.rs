@@ -6,22 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use passlens_isa::{Probe, Target};
 use serde::Deserialize;
 
 use crate::oracle;
 
-/// The module, triple, processor and features of each target, in the order of `Target`. They are
-/// chosen to have every register, and to reserve none for a frame pointer or a platform.
-const TARGETS: [[&str; 4]; 3] = [
-    ["arm", "armv8a-none-eabi", "generic", "+neon,+d32"],
-    ["lanai", "lanai", "generic", ""],
-    ["hexagon", "hexagon", "hexagonv68", "+hvxv68,+hvx-length128b"],
-];
-
 #[derive(Deserialize)]
 pub struct Facts {
-    #[serde(skip)]
-    pub module: &'static str,
     pub opcodes: Vec<Opcode>,
     /// From register 1 on; 0 is `$noreg`.
     pub registers: Vec<Register>,
@@ -30,13 +21,22 @@ pub struct Facts {
     /// From index 1 on; 0 is the whole register.
     pub sub_reg_indexes: Vec<SubRegIndex>,
     pub masks: Vec<NamedSet>,
-    pub callee_saved: Vec<usize>,
+    pub callee_saved: Vec<u16>,
     pub operand_flags: Vec<(u32, String)>,
     pub operand_bit_flags: Vec<(u32, String)>,
     pub memory_flags: Vec<(u32, String)>,
     pub features: Vec<NamedSet>,
     pub processors: Vec<NamedSet>,
     pub versions: BTreeMap<String, String>,
+}
+
+impl Facts {
+    /// The generic ones or the target's own, by name.
+    pub fn sorted_opcodes(&self, generic: bool) -> Vec<&Opcode> {
+        let mut opcodes: Vec<_> = self.opcodes.iter().filter(|it| it.generic == generic).collect();
+        opcodes.sort_by_key(|opcode| &opcode.name);
+        opcodes
+    }
 }
 
 #[derive(Deserialize)]
@@ -50,13 +50,13 @@ pub struct Opcode {
     pub size: u8,
     pub def_count: u8,
     pub operands: Vec<Operand>,
-    pub implicit_uses: Vec<usize>,
-    pub implicit_defs: Vec<usize>,
+    pub implicit_uses: Vec<u16>,
+    pub implicit_defs: Vec<u16>,
 }
 
 #[derive(Deserialize)]
 pub struct Operand {
-    pub class: Option<usize>,
+    pub class: Option<u16>,
     pub kind: u8,
     pub predicate: bool,
     pub optional_def: bool,
@@ -67,11 +67,11 @@ pub struct Operand {
 #[derive(Deserialize)]
 pub struct Register {
     pub name: String,
-    pub subs: Vec<usize>,
-    pub sub_indexes: Vec<usize>,
-    pub supers: Vec<usize>,
-    pub aliases: Vec<usize>,
-    pub units: Vec<usize>,
+    pub subs: Vec<u16>,
+    pub sub_indexes: Vec<u16>,
+    pub supers: Vec<u16>,
+    pub aliases: Vec<u16>,
+    pub units: Vec<u16>,
     pub encoding: u16,
     pub dwarf: Option<u32>,
     pub reserved: bool,
@@ -82,8 +82,8 @@ pub struct Register {
 #[derive(Deserialize)]
 pub struct Class {
     pub name: String,
-    pub members: Vec<usize>,
-    pub sub_classes: Vec<usize>,
+    pub members: Vec<u16>,
+    pub sub_classes: Vec<u16>,
     pub bits: u16,
     pub lane_mask: u64,
     pub allocatable: bool,
@@ -95,23 +95,24 @@ pub struct SubRegIndex {
     pub lane_mask: u64,
     pub offset: u16,
     pub bits: u16,
-    pub composed: Vec<usize>,
+    pub composed: Vec<u16>,
 }
 
 #[derive(Deserialize)]
 pub struct NamedSet {
     pub name: String,
-    pub members: Vec<usize>,
+    pub members: Vec<u16>,
 }
 
 pub fn gather() -> Result<Vec<Facts>> {
     let folder = tempfile::tempdir()?;
     let dumper = build_dumper(folder.path(), include_str!("dump.cpp"))?;
-    let ask = |[module, args @ ..]: [&'static str; 4]| {
-        let facts = serde_json::from_str(&output_of(Command::new(&dumper).args(args))?)?;
-        Ok(Facts { module, ..facts })
+    let ask = |target: Target| {
+        let Probe { triple, cpu, features, .. } = target.architecture().probe();
+        let json = output_of(Command::new(&dumper).args([target.name(), triple, cpu, features]))?;
+        Ok(serde_json::from_str(&json)?)
     };
-    TARGETS.into_iter().map(ask).collect()
+    Target::all().map(ask).collect()
 }
 
 /// Links against the library of the oracle's `llc`, not that of `llvm-config`: distributions

@@ -45,7 +45,7 @@ static const char *overloadKind(Descriptor it) {
   }
 }
 
-// `wasm/ir/src/intrinsics/signature.rs` says what the words mean.
+// `wasm/model/ir/src/intrinsics/signature.rs` says what the words mean.
 static std::string word(Descriptor it) {
   auto with = [](std::string stem, unsigned number) { return stem + std::to_string(number); };
   switch (it.Kind) {

@@ -1,4 +1,4 @@
-//! Generates the table of intrinsics that `wasm/ir` reads.
+//! Generates the table of intrinsics that `wasm/model/ir` reads.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;

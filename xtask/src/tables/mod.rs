@@ -1,93 +1,36 @@
-//! Generates `wasm/target/src/generated` from the installed LLVM.
-//!
-//! All targets share each table, so that an id is one index and needs no target beside it.
+//! Generates each target's `tables.bin` and `names.rs`, and the intrinsics, from the installed LLVM.
 
-mod constants;
 mod facts;
 mod intrinsics;
-mod opcodes;
-mod registers;
-mod source;
-mod targets;
+mod names;
+mod packing;
+mod pool;
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-
-use facts::Facts;
-
-/// One target's facts, and where its rows start in each shared table.
-struct Placed<'a> {
-    facts: &'a Facts,
-    /// Its own opcodes, sorted by name.
-    opcodes: Vec<&'a facts::Opcode>,
-    first: Starts,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Starts {
-    opcode: usize,
-    reg: usize,
-    class: usize,
-    sub_reg_index: usize,
-    mask: usize,
-    feature: usize,
-    processor: usize,
-}
-
-impl Placed<'_> {
-    fn regs(&self, numbers: &[usize]) -> Vec<String> {
-        numbers.iter().map(|number| format!("R({})", self.first.reg + number - 1)).collect()
-    }
-}
+use passlens_isa::Target;
 
 pub fn run(check: bool) -> Result<()> {
-    let facts = facts::gather()?;
-    // Generic opcodes differ between targets only in the class of a few pointer operands.
-    let generic = sorted_opcodes(&facts[0], true);
-    let targets = place(&facts, generic.len());
-    let mut files = vec![
-        ("opcodes", opcodes::table(&generic, &targets)),
-        ("registers", registers::table(&targets)),
-        ("targets", targets::table(generic.len(), &targets)),
-        ("generic", constants::generic(&generic)),
-    ];
-    files.extend(targets.iter().map(|target| (target.facts.module, constants::of(target))));
-    for (name, text) in files {
-        update(&format!("wasm/target/src/generated/{name}.rs"), &text, check)?;
+    let update = |name: &str, bytes: &[u8]| {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../wasm").join(name);
+        if fs::read(&path).ok().as_deref() != Some(bytes) {
+            ensure!(!check, "wasm/{name} is stale: run `./dev tables`");
+            fs::write(path, bytes)?;
+        }
+        Ok(())
+    };
+    for (target, facts) in Target::all().zip(facts::gather()?) {
+        let folder = format!("targets/{}", passlens_targets::FOLDERS[target.place()]);
+        update(&format!("{folder}/tables.bin"), &packing::of(target, &facts).encode())?;
+        if target.architecture().probe().wants_names {
+            update(&format!("{folder}/names.rs"), names::of(target, &facts).as_bytes())?;
+        }
+        if target.place() == 0 {
+            update("model/isa/src/tables.bin", &packing::generic(target, &facts).encode())?;
+            update("model/isa/src/names.rs", names::generic(&facts).as_bytes())?;
+        }
     }
-    update("wasm/ir/src/generated/intrinsics.txt", &intrinsics::table()?, check)
-}
-
-fn update(name: &str, text: &str, check: bool) -> Result<()> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name);
-    if fs::read_to_string(&path).ok().as_deref() != Some(text) {
-        ensure!(!check, "{name} is stale: run `cargo run -p xtask -- tables`");
-        fs::write(path, text)?;
-    }
-    Ok(())
-}
-
-fn sorted_opcodes(facts: &Facts, generic: bool) -> Vec<&facts::Opcode> {
-    let mut opcodes: Vec<_> = facts.opcodes.iter().filter(|op| op.generic == generic).collect();
-    opcodes.sort_by_key(|opcode| &opcode.name);
-    opcodes
-}
-
-fn place(all: &[Facts], generic_count: usize) -> Vec<Placed<'_>> {
-    let mut next = Starts { opcode: generic_count, ..Starts::default() };
-    let mut targets = Vec::new();
-    for facts in all {
-        let target = Placed { facts, opcodes: sorted_opcodes(facts, false), first: next };
-        next.opcode += target.opcodes.len();
-        next.reg += facts.registers.len();
-        next.class += facts.classes.len();
-        next.sub_reg_index += facts.sub_reg_indexes.len();
-        next.mask += facts.masks.len();
-        next.feature += facts.features.len();
-        next.processor += facts.processors.len();
-        targets.push(target);
-    }
-    targets
+    update("model/ir/src/generated/intrinsics.txt", intrinsics::table()?.as_bytes())
 }

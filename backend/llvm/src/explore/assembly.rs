@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use passlens_trace::{Engine, Language, PassName, Snapshot, Step, Trace};
+use passlens_base::trace::{Engine, Language, PassName, Snapshot, Step, Trace};
 
 const BEGIN: &str = " -- Begin function ";
 const END: &str = " -- End function";

@@ -1,8 +1,8 @@
 //! The command for an input that has no RUN line to follow.
 
+use passlens_base::source::Format;
 use passlens_engine::{Invocation, Tool, module_triple, opening_comment};
 use passlens_lit::split_words;
-use passlens_source::Format;
 
 use crate::allow::{self, ClangFlags, Refusal};
 use crate::install::Installation;

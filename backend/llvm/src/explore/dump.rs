@@ -1,7 +1,7 @@
 //! The flags that make `llc` and `opt` print each pass's work.
 
+use passlens_base::source::Format;
 use passlens_engine::{Invocation, Tool, module_triple};
-use passlens_source::Format;
 
 use super::remarks;
 use crate::install::Program;

@@ -1,7 +1,7 @@
 //! Gives ids to the instructions of a dump, which has none, so that reasons can point at them.
 
-use passlens_listing::{LineKind, Listing};
-use passlens_trace::{FunctionTrace, InstId, Snapshot, Snapshots};
+use passlens_base::trace::{FunctionTrace, InstId, Snapshot, Snapshots};
+use passlens_syntax::listing::{LineKind, Listing};
 
 /// The lines that start an instruction, debug instructions included.
 pub fn instruction_lines(listing: &Listing) -> Vec<u32> {

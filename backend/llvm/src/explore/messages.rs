@@ -1,7 +1,7 @@
 //! The errors and warnings in what LLVM's programs write to standard error.
 
+use passlens_base::source::{Diagnostic, Location};
 use passlens_lit::Exit;
-use passlens_source::{Diagnostic, Location};
 
 const COUNT_LIMIT: usize = 50;
 const LENGTH_LIMIT: usize = 1000;

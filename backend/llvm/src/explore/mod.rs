@@ -11,11 +11,11 @@ mod remarks;
 mod replay;
 mod tracer;
 
+use passlens_base::source::{Diagnostic, Format};
 use passlens_engine::{
     Exploration, Invocation, Notice, Pick, Request, Siblings, Tool, admit, describe, run_tool,
 };
 use passlens_lit::{Files, Script, Status};
-use passlens_source::{Diagnostic, Format};
 
 use crate::job::Job;
 use crate::run_lines::{Follow, Input, RealTools, Recorded};

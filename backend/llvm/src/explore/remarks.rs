@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use passlens_listing::Listing;
-use passlens_trace::{InstId, Outcome, Reason, Snapshots, Step, Trace};
+use passlens_base::trace::{InstId, Outcome, Reason, Snapshots, Step, Trace};
+use passlens_syntax::listing::Listing;
 
 use super::ids;
 

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use passlens_base::trace::{
+    InstId, Replay, Snapshot, Snapshots, SolverMove, Step, StepStatus, Trace,
+};
 use passlens_engine::{Invocation, PassInfo, Tool, catalog, run_tool};
-use passlens_listing::Listing;
+use passlens_isa::Target;
 use passlens_lit::Exit;
-use passlens_target::Target;
-use passlens_trace::{InstId, Replay, Snapshot, Snapshots, SolverMove, Step, StepStatus, Trace};
+use passlens_syntax::listing::Listing;
 
 use super::{dump, ids};
 use crate::job::{Job, Ran, Task};

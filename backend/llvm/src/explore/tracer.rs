@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use passlens_base::source::{Diagnostic, Location};
+use passlens_base::trace::{Engine, FunctionTrace, Step, Trace};
 use passlens_engine::{Notice, Tool, module_triple};
 use passlens_lit::{Exit, Files, Output, quote};
-use passlens_source::{Diagnostic, Location};
-use passlens_trace::{Engine, FunctionTrace, Step, Trace};
 
 use super::{assembly, dump, messages, neon, remarks, replay};
 use crate::install::Program;
@@ -66,7 +66,7 @@ impl<'a> Tracer<'a> {
         self.notices.push(self.exact_command(task.program, task.args));
         let Ran { output: Output { exit, stdout, stderr }, stopped } =
             self.job.run(task, &mut files);
-        let log = passlens_dump::read_log(&stderr);
+        let log = passlens_log::read_log(&stderr);
         let mut trace = log.trace;
         // It only writes what `-stop-after` asks for.
         let is_printer = |step: &Step| step.pass.id == "MIR Printing Pass";
@@ -133,7 +133,9 @@ impl<'a> Tracer<'a> {
             for step in &mut function.steps {
                 adopt(&mut step.before);
                 adopt(&mut step.after);
-                if let Some(passlens_trace::Replay::Differs { llvm, builtin }) = &mut step.replay {
+                if let Some(passlens_base::trace::Replay::Differs { llvm, builtin }) =
+                    &mut step.replay
+                {
                     adopt(llvm);
                     adopt(builtin);
                 }

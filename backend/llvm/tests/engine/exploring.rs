@@ -1,6 +1,6 @@
+use passlens_base::trace::{Engine, Language, Replay, Step, StepStatus};
 use passlens_lit::Status;
 use passlens_llvm::Error;
-use passlens_trace::{Engine, Language, Replay, Step, StepStatus};
 
 use super::*;
 

@@ -11,6 +11,7 @@ use passlens_llvm::{Cancel, LlvmArgs, LlvmEngine};
 
 /// Stock LLVM first, then Debian's with its clang. `None` skips the test, which CI does not allow.
 fn engine_with(args: LlvmArgs) -> Option<LlvmEngine> {
+    passlens_targets::install();
     let folders = env::var_os("PASSLENS_ORACLE").unwrap_or_default();
     let llvm: Vec<PathBuf> =
         env::split_paths(&folders).filter(|it| it.join("llc").is_file()).collect();

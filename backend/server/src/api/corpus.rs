@@ -4,7 +4,7 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
-use passlens_names::{Occurrences, occurrences};
+use passlens_syntax::names::{Occurrences, occurrences};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

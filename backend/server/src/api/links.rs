@@ -51,7 +51,7 @@ pub fn encode(link: NewLink) -> Result<LongLink, Problem> {
 }
 
 pub fn decode(LongLink { path }: LongLink) -> Result<Decoded, Problem> {
-    let link = passlens_link::decode(path.split_once('#').map_or(&path, |(_, after)| after))?;
+    let link = passlens_base::link::decode(path.split_once('#').map_or(&path, |(_, after)| after))?;
     let view = form_urlencoded::Serializer::new(String::new()).extend_pairs(link.view).finish();
     let second = link.second.map(SecondFile::from);
     Ok(Decoded { name: link.name, source: link.text, second, view })

@@ -1,7 +1,7 @@
 //! What the explorer computes from a trace, for programs that have no browser.
 
+use passlens_base::trace::{Replay, Snapshot, Trace};
 use passlens_engine::{Explanation, LineFacts, NoOverlay};
-use passlens_trace::{Replay, Snapshot, Trace};
 use passlens_view::{
     Counts, Diff, DiffOptions, FunctionComparison, GraphOptions, GraphView, Lineage, Place, Row,
     RowRange, check_size,

@@ -15,8 +15,8 @@ mod trigrams;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
+use passlens_base::source::tidy;
 use passlens_engine::{Description, describe};
-use passlens_source::tidy;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

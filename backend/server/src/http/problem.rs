@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use passlens_link::LinkError;
+use passlens_base::link::LinkError;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -83,9 +83,9 @@ impl NewLink {
                 return Err(Problem::bad_request(message));
             }
         }
-        let mut fragment = passlens_link::encode(&self.name, &self.source)?;
+        let mut fragment = passlens_base::link::encode(&self.name, &self.source)?;
         if let Some(SecondFile { name, source }) = &self.second {
-            fragment += &passlens_link::encode_second(name, source)?;
+            fragment += &passlens_base::link::encode_second(name, source)?;
         }
         Ok(fragment)
     }
@@ -127,7 +127,8 @@ impl NewLink {
     /// What the test says of itself, or else its first code.
     fn preview(&self, description: &Description) -> String {
         description.about.clone().unwrap_or_else(|| {
-            let code = passlens_names::lines(&self.source).filter(|line| line.function.is_some());
+            let code =
+                passlens_syntax::names::lines(&self.source).filter(|line| line.function.is_some());
             let code: Vec<_> = code.map(|line| line.text).take(12).collect();
             if code.is_empty() { self.source.chars().take(1000).collect() } else { code.join(" ") }
         })
@@ -150,7 +151,7 @@ impl Record {
 
     pub fn into_link(self) -> Result<Link, Problem> {
         let Self { id, fragment, view, title, preview } = self;
-        let pinned = passlens_link::decode(&fragment).map_err(Problem::internal)?;
+        let pinned = passlens_base::link::decode(&fragment).map_err(Problem::internal)?;
         let second = pinned.second.map(SecondFile::from);
         Ok(Link { id, name: pinned.name, source: pinned.text, second, view, title, preview })
     }

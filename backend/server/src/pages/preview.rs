@@ -1,7 +1,7 @@
 //! The home page's example: a real diff and its reason, from the engine.
 
+use passlens_base::trace::{FunctionTrace, Outcome, Snapshots, Step};
 use passlens_engine::{Pick, Request, explore};
-use passlens_trace::{FunctionTrace, Outcome, Snapshots, Step};
 use passlens_view::{Change, Diff, DiffOptions, LineView, RowRange, Side, Span};
 
 use super::Site;

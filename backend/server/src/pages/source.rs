@@ -4,7 +4,7 @@ use askama::Template;
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::response::Html;
-use passlens_names::{Line, Name, Occurrences, Place, lines, occurrences};
+use passlens_syntax::names::{Line, Name, Occurrences, Place, lines, occurrences};
 use serde::{Deserialize, Serialize};
 
 use super::widgets::{counted, crumbs, number, prose};

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use passlens_names::lines;
+use passlens_syntax::names::lines;
 
 use super::{Query, Search};
 use crate::corpus::{Library, describe_file};

@@ -9,7 +9,7 @@ mod results;
 use std::ops::Range;
 
 use passlens_engine::Description;
-use passlens_names::{Line, Name, Role};
+use passlens_syntax::names::{Line, Name, Role};
 use regex::{Regex, RegexBuilder};
 
 pub use command::{SearchArgs, search};

@@ -1,6 +1,6 @@
 //! A query, as parameters and as the words that may stand for them.
 
-use passlens_names::Role;
+use passlens_syntax::names::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use passlens_names::lines;
+use passlens_syntax::names::lines;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,17 +1,16 @@
 //! A whole `llc` run, from IR to assembly, with our own code generator.
 
+use passlens_base::trace::{Snapshot, StepStatus};
 use passlens_ir::{self as ir, Module};
+use passlens_isa::{Subtarget, Target};
 use passlens_mir::{self as mir, PrintOptions};
 use passlens_pass::{Context, Pass, Refusal, Run};
-use passlens_passes_codegen::{PIPELINE, file_end, file_start};
-use passlens_target::{Subtarget, Target};
-use passlens_trace::{Snapshot, StepStatus};
+use passlens_targets::{CodeGenerator, toolkit};
 
 use super::Driver;
 use super::subtargets::Subtargets;
 use crate::passes;
 
-const ONLY_NEON: &str = "the built-in `llc` compiles IR only for ARM with NEON";
 const OUR_OWN: &str = "instruction selection and register allocation are passlens's own, not \
                        LLVM's, so a CHECK line that fails only shows a difference from LLVM's code";
 
@@ -22,40 +21,49 @@ enum Product {
     Assembly(Snapshot),
 }
 
+fn out_of_scope() -> String {
+    let generators = Target::all().filter_map(|target| toolkit(target).code_generator());
+    let scopes: Vec<_> = generators.map(|generator| generator.scope).collect();
+    format!("the built-in `llc` compiles IR only for {}", scopes.join(" and "))
+}
+
 impl Driver<'_> {
     pub(super) fn compile(&mut self, text: &str) {
         let triple = self.call.triple(crate::describe::module_triple(text));
-        let is_arm = triple.as_deref().and_then(Target::from_triple) == Some(Target::Arm);
-        if !is_arm {
-            self.give_up(ONLY_NEON);
+        let target = triple.as_deref().and_then(Target::from_triple);
+        let generator = target.and_then(|target| toolkit(target).code_generator());
+        let takes = |subtarget: &Subtarget| generator.is_some_and(|it| (it.takes)(subtarget));
+        if generator.is_none() {
+            self.give_up(out_of_scope());
         }
-        let stages = self.stages();
+        let stages = generator.map_or(vec![], |generator| self.stages(generator, target));
         let Some(mut module) = self.read_module(text) else { return };
         let mut products = Vec::new();
         self.for_each_function(&mut module, |driver, module, function, subtarget| match subtarget
-            .filter(|subtarget| is_arm && subtarget.has("neon"))
+            .filter(|subtarget| takes(subtarget))
         {
             Some(_) if stages.is_empty() && driver.run.unsupported.is_some() => {}
             Some(subtarget) => {
                 driver.run.inexact = Some(OUR_OWN.into());
                 products.extend(driver.compile_function(&stages, module, function, subtarget));
             }
-            None => driver.give_up(ONLY_NEON),
+            None => driver.give_up(out_of_scope()),
         });
-        if let Some(subtarget) = Subtargets::new(self.call, module.triple()).get(|_| None) {
+        let subtarget = Subtargets::new(self.call, module.triple()).get(|_| None);
+        if let Some((generator, subtarget)) = generator.zip(subtarget) {
             // Even without a function, the directives and the data are ours.
-            if subtarget.has("neon") && self.run.unsupported.is_none() {
+            if takes(&subtarget) && self.run.unsupported.is_none() {
                 self.run.inexact.get_or_insert(OUR_OWN.into());
             } else if module.functions.is_empty() {
-                self.give_up(ONLY_NEON);
+                self.give_up(out_of_scope());
             }
-            self.run.output = self.output(&stages, &module, products, &subtarget);
+            self.run.output = self.output(generator, &stages, &module, products, &subtarget);
         }
     }
 
     /// The pipeline, as far as `-stop-before` and `-stop-after` let it go.
-    fn stages(&mut self) -> Vec<&'static Pass> {
-        let mut ids = if self.has_foreign_flag { &[] } else { PIPELINE };
+    fn stages(&mut self, generator: &CodeGenerator, target: Option<Target>) -> Vec<&'static Pass> {
+        let mut ids = if self.has_foreign_flag { &[] } else { generator.pipeline };
         for (flag, included) in [("stop-before", 0), ("stop-after", 1)] {
             let Some(stop) = self.call.value(flag) else { continue };
             match ids.iter().position(|&id| id == stop) {
@@ -66,11 +74,10 @@ impl Driver<'_> {
                 }
             }
         }
-        let for_arm = |id: &&str| {
-            passes::all()
-                .find(|pass| pass.id == *id && pass.target.is_none_or(|t| t == Target::Arm))
-        };
-        ids.iter().filter_map(for_arm).collect()
+        let is_for_target = |pass: &&Pass| pass.target.is_none() || pass.target == target;
+        ids.iter()
+            .filter_map(|id| passes::all().filter(is_for_target).find(|it| it.id == *id))
+            .collect()
     }
 
     fn compile_function(
@@ -126,12 +133,13 @@ impl Driver<'_> {
 
     fn output(
         &mut self,
+        generator: &CodeGenerator,
         stages: &[&Pass],
         module: &Module,
         products: Vec<Product>,
         subtarget: &Subtarget,
     ) -> String {
-        let (mut functions, mut assembly) = (Vec::new(), file_start(subtarget));
+        let (mut functions, mut assembly) = (Vec::new(), (generator.file_start)(subtarget));
         for product in products {
             match product {
                 Product::Ir => {}
@@ -140,12 +148,12 @@ impl Driver<'_> {
             }
         }
         if !stages.last().is_some_and(|last| matches!(last.run, Run::Print(_))) {
-            let (triple, target) = (module.triple().map(str::to_owned), Some(Target::Arm));
+            let (triple, target) = (module.triple().map(str::to_owned), Some(subtarget.target()));
             let module = Some(module.clone().into());
             let file = mir::File { module, functions, triple, target, ..mir::File::default() };
             return mir::print(&file, &PrintOptions { simplify: self.call.is_on("simplify-mir") });
         }
-        match file_end(module, subtarget) {
+        match (generator.file_end)(module, subtarget) {
             Ok(end) => assembly += &end,
             Err(Refusal(cause)) => self.give_up(format!("`lens-asm` cannot print it: {cause}")),
         }

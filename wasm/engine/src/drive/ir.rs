@@ -1,10 +1,10 @@
 //! `opt`.
 
+use passlens_base::source::Severity;
+use passlens_base::trace::StepStatus;
 use passlens_ir::{self as ir, Attribute, Function, Module};
+use passlens_isa::{Subtarget, Target};
 use passlens_pass::{Context, Pass, Refusal, Run};
-use passlens_source::Severity;
-use passlens_target::{Subtarget, Target};
-use passlens_trace::StepStatus;
 
 use super::subtargets::Subtargets;
 use super::{Driver, skips};

@@ -1,15 +1,15 @@
 //! `llc -run-pass`.
 
+use passlens_base::source::Severity;
+use passlens_base::trace::StepStatus;
+use passlens_isa::Subtarget;
 use passlens_mir::{self as mir, Function, PrintOptions, ReadOptions};
 use passlens_pass::{Context, Pass, Refusal, Run};
-use passlens_source::Severity;
-use passlens_target::Subtarget;
-use passlens_trace::StepStatus;
 
 use super::subtargets::Subtargets;
 use super::{Driver, skips};
 
-const NO_TABLES: &str = "passlens has no tables for this target, so it neither verifies its \
+const NO_RULES: &str = "passlens lacks the rules of this target, so it neither verifies its \
                          instructions nor prints all that `llc` would";
 
 impl Driver<'_> {
@@ -27,15 +27,16 @@ impl Driver<'_> {
         self.run.diagnostics = diagnostics;
         self.run.release = Some(file.dialect.release());
         let is_old = file.dialect.release() < 21;
-        self.run.inexact = file.target.is_none().then(|| NO_TABLES.into());
+        let is_known = mir::rules_of(file.target).are_complete();
+        self.run.inexact = (!is_known).then(|| NO_RULES.into());
         self.recorder.set_triple(file.triple.as_deref());
 
         let mut ids = call.named_passes();
         ids.retain(|&id| id != "machineverifier");
         let verifies = call.is_on("verify-machineinstrs") || ids != call.named_passes();
         let passes = self.find_passes(&ids, file.target);
-        if verifies && file.target.is_none() {
-            self.give_up("passlens has no tables for this target, so it cannot verify its MIR");
+        if verifies && !is_known {
+            self.give_up("passlens lacks the rules of this target, so it cannot verify its MIR");
         }
         let mut subtargets = Subtargets::new(call, file.triple.as_deref());
         self.run.diagnostics.extend(subtargets.warnings());

@@ -8,10 +8,10 @@ mod record;
 mod subtargets;
 
 pub use flags::tool_help;
+use passlens_base::source::{Diagnostic, Format};
+use passlens_base::trace::{Reason, StepStatus};
+use passlens_isa::Target;
 use passlens_pass::{Context, Pass, Refusal};
-use passlens_source::{Diagnostic, Format};
-use passlens_target::Target;
-use passlens_trace::{Reason, StepStatus};
 use record::Recorder;
 
 use crate::{Invocation, Tool, ToolRun, passes};

@@ -1,9 +1,9 @@
 //! Builds the Trace while passes run. When nobody wants one, it takes no snapshots.
 
-use passlens_pass::{Pass, Report};
-use passlens_trace::{
+use passlens_base::trace::{
     Engine, FunctionTrace, Origin, PassName, Snapshot, Step, StepStatus, Storage, Trace,
 };
+use passlens_pass::{Pass, Report};
 
 pub(super) struct Recorder(Option<Trace>);
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use passlens_source::Diagnostic;
-use passlens_target::{Subtarget, Target};
+use passlens_base::source::Diagnostic;
+use passlens_isa::{Subtarget, Target};
 
 use crate::Invocation;
 
@@ -30,11 +30,10 @@ impl<'a> Subtargets<'a> {
         let mut features = attribute("target-features").unwrap_or("").to_owned();
         self.call.list("mattr").for_each(|feature| features.extend([",", feature]));
         let triple = self.triple.as_deref()?;
-        // ARM's `rwpi` keeps the address of all data in `r9`.
-        let is_rwpi = self.call.value("relocation-model").is_some_and(|it| it.ends_with("rwpi"));
-        if is_rwpi && Target::from_triple(triple) == Some(Target::Arm) {
-            features += ",+reserve-r9";
-        }
+        let architecture = Target::from_triple(triple)?.architecture();
+        let model = self.call.value("relocation-model");
+        let implied = model.and_then(|model| architecture.feature_of_relocation_model(model));
+        features.extend(implied.into_iter().flat_map(|feature| [",+", feature]));
         let abi = self.call.value("target-abi");
         let make = |(cpu, features): &(String, String)| {
             Some(Rc::new(Subtarget::new(triple, cpu, features)?.with_abi(abi)))

@@ -1,9 +1,9 @@
 //! Hovers: what an opcode does, and what an operand means.
 
+use passlens_base::trace::{Language, Snapshot};
+use passlens_isa::{Opcode, PhysReg};
 use passlens_mir::{Function, InstId, Operand, Reg, RegFlags, RegOperand, print_reg};
-use passlens_target::arm::class;
-use passlens_target::{Opcode, PhysReg, Target};
-use passlens_trace::{Language, Snapshot};
+use passlens_targets::toolkit;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -65,11 +65,7 @@ pub fn explain(
 }
 
 fn decoded(function: &Function, id: InstId, index: usize) -> Option<String> {
-    match function.target? {
-        Target::Arm => passlens_passes_arm::explain_operand(function, id, index),
-        Target::Lanai => passlens_passes_lanai::explain_operand(function, id, index),
-        Target::Hexagon => passlens_passes_hexagon::explain_operand(function, id, index),
-    }
+    toolkit(function.target?).explain_operand(function, id, index)
 }
 
 fn list(function: &Function, regs: impl IntoIterator<Item = Reg>) -> String {
@@ -144,7 +140,8 @@ fn parts(function: &Function, reg: PhysReg) -> Vec<String> {
         (!parts.is_empty())
             .then(|| format!("Covers {}.", list(function, parts.into_iter().map(Reg::from))))
     };
-    let vectors = [class::QPR, class::DPR].map(|class| within(&|part| class.contains(part)));
-    let vectors: Vec<_> = vectors.into_iter().flatten().collect();
+    let classes = function.target.map_or(&[][..], |target| toolkit(target).part_classes());
+    let vectors: Vec<_> =
+        classes.iter().filter_map(|class| within(&|part| class.contains(part))).collect();
     if vectors.is_empty() { within(&|_| true).into_iter().collect() } else { vectors }
 }

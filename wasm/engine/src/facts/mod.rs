@@ -7,8 +7,8 @@ mod tests;
 
 pub use explain::{Explanation, explain};
 pub use overlay::{LineFacts, NoOverlay, overlay};
+use passlens_base::trace::Snapshot;
 use passlens_mir::{Function, read_snapshot};
-use passlens_trace::Snapshot;
 
 fn machine_function(triple: Option<&str>, snapshot: &Snapshot) -> Option<Function> {
     Some(read_snapshot(snapshot, triple)?.0)

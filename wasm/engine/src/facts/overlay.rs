@@ -3,8 +3,8 @@
 use std::fmt;
 
 use passlens_analysis::{Budget, Liveness, OverBudget, Source, Sources};
+use passlens_base::trace::Snapshot;
 use passlens_mir::{Reg, print_reg};
-use passlens_trace::Snapshot;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-use passlens_trace::{Language, Snapshot};
+use passlens_base::trace::{Language, Snapshot};
 
 use super::{NoOverlay, explain, overlay};
 
@@ -17,6 +17,7 @@ Function Live Ins: $r0 in %2
 ";
 
 fn snapshot(language: Language, text: &str) -> Snapshot {
+    passlens_targets::install();
     Snapshot { language, text: text.into(), instructions: vec![] }
 }
 

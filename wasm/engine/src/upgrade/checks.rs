@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use passlens_base::source::Format;
+use passlens_isa::Target;
 use passlens_lit::{Command, Redirect, Script, check_prefixes};
 use passlens_mir::{self as mir, HOLE, PatternUpgrade};
-use passlens_source::Format;
-use passlens_target::Target;
 
 use super::typed_pointers;
 use crate::{Invocation, Tool, module_triple};

@@ -6,9 +6,9 @@ mod typed_pointers;
 use std::collections::BTreeSet;
 
 use checks::Checks;
+use passlens_base::source::{Diagnostic, Format, Location};
 use passlens_lit::{DirectiveStatus, Script};
 use passlens_mir::ReadOptions;
-use passlens_source::{Diagnostic, Format, Location};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -1,11 +1,10 @@
 use expect_test::{Expect, expect};
-use passlens_mir::{Function, InstId, ReadOptions, read};
+use passlens_mir::{ReadOptions, read};
 
 use crate::function;
 
-type Explainer = fn(&Function, InstId, usize) -> Option<String>;
-
-fn check(triple: &str, explain: Explainer, instructions: &[&str], hovers: &Expect) {
+fn check(triple: &str, instructions: &[&str], hovers: &Expect) {
+    passlens_targets::install();
     let options = ReadOptions { triple: Some(triple.into()), ..ReadOptions::default() };
     let function = &read(&function(instructions), &options).0.functions[0];
     let mut text = String::new();
@@ -13,7 +12,9 @@ fn check(triple: &str, explain: Explainer, instructions: &[&str], hovers: &Expec
         text += &format!("{source}\n");
         for index in 0..=function[inst].operands.len() {
             text.extend(
-                explain(function, inst, index).map(|hover| format!("  {index}: {hover}\n")),
+                passlens_targets::toolkit(function.target.unwrap())
+                    .explain_operand(function, inst, index)
+                    .map(|hover| format!("  {index}: {hover}\n")),
             );
         }
     }
@@ -32,7 +33,6 @@ fn lanai_operands() {
     ];
     check(
         "lanai",
-        passlens_passes_lanai::explain_operand,
         &instructions,
         &expect![[r#"
         $r3 = SELECT $r0, $r7, 13, implicit $sr
@@ -73,7 +73,6 @@ fn hexagon_operands() {
     ];
     check(
         "hexagon",
-        passlens_passes_hexagon::explain_operand,
         &instructions,
         &expect![[r#"
         $r0 = L2_ploadrif_io $p0, $r29, 256

@@ -8,8 +8,8 @@ mod solver;
 
 use std::path::PathBuf;
 
+use passlens_base::trace::Trace;
 use passlens_engine::{Pick, Request, explore};
-use passlens_trace::Trace;
 
 const PEEPHOLE: &str = "-mtriple=lanai -run-pass=peephole-opt";
 const COMBINER: &str = "-mtriple=lanai -run-pass=lanai-mem-alu-combiner";
@@ -25,6 +25,7 @@ fn read(path: &str) -> String {
 
 /// Follows the source's RUN line, or else `llc` with these flags.
 fn trace(source: String, flags: Option<&str>) -> Trace {
+    passlens_targets::install();
     let pick = flags.map_or(Pick::Auto, |flags| Pick::Command { line: format!("llc {flags}") });
     explore(&Request { name: "test.mir".into(), source, pick }).trace
 }

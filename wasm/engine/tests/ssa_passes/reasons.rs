@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use expect_test::expect_file;
-use passlens_trace::{Reason, Step, Trace};
+use passlens_base::trace::{Reason, Step, Trace};
 
 use crate::{COMBINER, PEEPHOLE, in_repository, read, trace};
 

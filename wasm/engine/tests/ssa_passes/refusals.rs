@@ -1,4 +1,4 @@
-use passlens_trace::StepStatus;
+use passlens_base::trace::StepStatus;
 
 use crate::{COMBINER, CONSTP, PEEPHOLE, function, trace};
 

@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use passlens_trace::SolverMove;
+use passlens_base::trace::SolverMove;
 
 use crate::{read, trace};
 

@@ -5,7 +5,7 @@ mod shrink;
 
 use std::collections::BTreeMap;
 
-use passlens_trace::{FunctionTrace, Language, Step, StepStatus, Trace};
+use passlens_base::trace::{FunctionTrace, Language, Step, StepStatus, Trace};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -3,7 +3,7 @@
 mod convention;
 
 use passlens_ir::{self as ir, Module};
-use passlens_target::PhysReg;
+use passlens_isa::PhysReg;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use passlens_ir::{CastOp, Flags, Function, Inst, InstId, Module, Op, TypeId, Value, type_text};
-use passlens_target::Target;
 use rustc_hash::FxHashMap;
 
 use super::instruction::{Instruction, Operand, Place, Semantics, does};
@@ -111,8 +110,7 @@ impl<'a> Decoder<'a> {
         let flags = if computes { inst.flags | self.fast_math } else { inst.flags };
         let has_vector = operands.iter().any(|operand| operand.layout.form().is_vector);
         let may_flush = self.flushes_scalars
-            || self.surroundings.target == Some(Target::Arm)
-                && (has_vector || flags.intersects(Flags::FAST));
+            || self.surroundings.processor().is_some_and(|it| it.may_flush(has_vector, flags));
         let result = self.layout(inst.ty)?;
         Ok(Instruction { name, operands, result, flags, may_flush, promise, semantics })
     }

@@ -8,17 +8,17 @@ mod calls;
 mod constants;
 mod control;
 mod decode;
-mod floats;
+pub mod floats;
 mod instruction;
 mod integers;
-mod intrinsics;
-mod layout;
+pub mod intrinsics;
+pub mod layout;
 mod memory;
-mod poison;
+pub mod poison;
 mod promises;
 mod run;
 mod source;
-mod step;
+pub mod step;
 
 use passlens_ir::{Function, GlobalKind, Module, Op, Printer, Value};
 
@@ -145,6 +145,3 @@ fn unseen(around: &Surroundings, function: &Function, named: &[String]) -> Optio
     };
     named.iter().find_map(of_global)
 }
-
-#[cfg(test)]
-mod tests;

@@ -1,8 +1,8 @@
 //! Runs a machine function on a state that is given bit for bit, to compare it with an emulator.
 
+use passlens_base::trace::{Language, Snapshot};
+use passlens_isa::{Opcode, PhysReg, Target};
 use passlens_mir::Inst;
-use passlens_target::{Opcode, PhysReg, Target};
-use passlens_trace::{Language, Snapshot};
 
 use super::{Program, decode};
 use crate::program::Runner;
@@ -33,7 +33,8 @@ impl Bench {
     }
 
     pub fn has_semantics(target: Target, opcode: Opcode) -> bool {
-        decode(target, opcode.name(), &Inst::new(opcode)).is_some()
+        let processor = crate::processor::of(Some(target));
+        processor.is_some_and(|it| decode(it, opcode.name(), &Inst::new(opcode)).is_some())
     }
 
     /// Changes `registers`, and returns the lines of memory that it touched.

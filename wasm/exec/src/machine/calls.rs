@@ -1,81 +1,52 @@
 //! Entering a function, calling out of it, and returning.
 
+use passlens_isa::{PhysReg, Target};
 use passlens_mir::{Inst, Operand, RegOperand, Symbol};
-use passlens_target::{PhysReg, Target, arm, hexagon, lanai};
 
-use super::{Cpu, Semantics, does, flags, width_of};
+use super::{Cpu, Semantics, does, width_of};
 use crate::lanes::Lane;
 use crate::shape::Shape;
 use crate::world::{End, Named};
-use crate::{Bits, address};
+use crate::{Bits, Roles, address};
 
-pub fn stack_pointer(target: Target) -> PhysReg {
-    match target {
-        Target::Arm => arm::reg::SP,
-        Target::Lanai => lanai::reg::SP,
-        Target::Hexagon => hexagon::reg::R29,
+impl Roles {
+    pub(super) fn is_flags(&self, reg: PhysReg) -> bool {
+        self.flags == Some(reg)
     }
-}
 
-fn link_register(target: Target) -> PhysReg {
-    match target {
-        Target::Arm => arm::reg::LR,
-        Target::Lanai => lanai::reg::RCA,
-        Target::Hexagon => hexagon::reg::R31,
+    /// Neither an argument nor a result.
+    pub(super) fn is_plumbing(&self, reg: PhysReg) -> bool {
+        let pointers = [self.stack_pointer, self.link_register];
+        let is_listed = self.fixed.iter().chain(&pointers).any(|it| it.overlaps(reg));
+        is_listed || self.is_flags(reg) || !self.is_worth_showing(reg)
     }
-}
 
-/// Neither an argument nor a result.
-pub fn is_plumbing(target: Target, reg: PhysReg) -> bool {
-    let others = [lanai::reg::FP, lanai::reg::R0, lanai::reg::R1, arm::reg::ZR];
-    let is_listed = others
-        .iter()
-        .chain(&[stack_pointer(target), link_register(target)])
-        .any(|it| it.overlaps(reg));
-    is_listed || flags::is_flags(reg) || !is_worth_showing(reg)
+    pub(super) fn is_worth_showing(&self, reg: PhysReg) -> bool {
+        !self.hidden.contains(&reg) && width_of(reg) <= 512
+    }
+
+    /// The registers that a caller gets back as it left them.
+    pub(super) fn promised(&self, target: Target) -> impl Iterator<Item = PhysReg> {
+        let saved = target.callee_saved().iter().copied().filter(|&reg| reg != self.link_register);
+        saved.chain((self.pushed_by_call == 0).then_some(self.stack_pointer))
+    }
 }
 
 pub fn is_callee_saved(target: Target, reg: PhysReg) -> bool {
     target.callee_saved().iter().any(|saved| saved.overlaps(reg))
 }
 
-pub fn is_worth_showing(reg: PhysReg) -> bool {
-    let is_status =
-        ["itstate", "fpscr", "fpscr_rm", "pc", "zr", "usr", "usr_ovf"].contains(&reg.name());
-    !is_status && width_of(reg) <= 512
-}
-
-/// The registers that a caller gets back as it left them.
-pub fn promised(target: Target) -> impl Iterator<Item = PhysReg> {
-    let saved =
-        target.callee_saved().iter().copied().filter(move |&reg| reg != link_register(target));
-    // On Lanai, a return also pops the return address.
-    saved.chain([stack_pointer(target)].into_iter().filter(move |_| target != Target::Lanai))
-}
-
 pub fn enter(cpu: &mut Cpu) {
-    let target = cpu.program.target;
-    let pushed = if target == Target::Lanai { 4 } else { 0 };
-    cpu.set_reg(stack_pointer(target), (address::ARGUMENTS - pushed).into());
-    cpu.set_reg(link_register(target), address::RETURN.into());
-    if target == Target::Arm {
-        cpu.set_reg(arm::reg::ZR, Bits::ZERO);
-    }
-    restore_constants(cpu);
-}
-
-/// Undoes writes to Lanai's registers that are wired to a value.
-pub fn restore_constants(cpu: &mut Cpu) {
-    if cpu.program.target == Target::Lanai {
-        cpu.set_reg(lanai::reg::R0, Bits::ZERO);
-        cpu.set_reg(lanai::reg::R1, !Bits::ZERO);
-    }
+    let roles = cpu.program.roles;
+    cpu.set_reg(roles.stack_pointer, (address::ARGUMENTS - roles.pushed_by_call).into());
+    cpu.set_reg(roles.link_register, address::RETURN.into());
+    cpu.program.processor.enter(cpu);
 }
 
 pub fn adjust_stack(name: &str) -> Option<Semantics> {
     let goes_down = name.ends_with("DOWN");
     does(move |cpu| {
-        let (sp, size) = (stack_pointer(cpu.program.target), cpu.input(0));
+        let (sp, size) = (cpu.program.roles.stack_pointer, cpu.input(0));
         cpu.set_reg(sp, if goes_down { cpu.reg(sp) - size } else { cpu.reg(sp) + size });
     })
 }
@@ -93,10 +64,10 @@ pub fn callee(inst: &Inst) -> Option<String> {
 impl Cpu<'_> {
     /// The positions of the implicit operands that carry arguments or results.
     fn carriers(&self, wanted: fn(&RegOperand) -> bool) -> Vec<(usize, PhysReg)> {
-        let target = self.program.target;
+        let roles = self.program.roles;
         let carrier = |(position, operand): (usize, &Operand)| {
             let operand = operand.as_reg().filter(|it| it.is_implicit() && wanted(it))?;
-            Some((position, operand.reg.phys().filter(|&reg| !is_plumbing(target, reg))?))
+            Some((position, operand.reg.phys().filter(|&reg| !roles.is_plumbing(reg))?))
         };
         self.inst().operands.iter().enumerate().filter_map(carrier).collect()
     }
@@ -127,7 +98,9 @@ impl Cpu<'_> {
     /// Records the call, and makes up its results. The compiler's own arithmetic routines are run.
     pub fn call(&mut self) {
         let (name, mut arguments) = (callee(self.inst()), self.named_uses());
-        let routine = name.as_deref().and_then(routine);
+        let routine = name
+            .as_deref()
+            .and_then(|name| routine(self.program.processor.routine(name.strip_prefix("@__")?)));
         let computed =
             routine.zip(arguments.first_chunk()).map(|(routine, [a, b])| routine(a.bits, b.bits));
         if name.is_none() {
@@ -153,7 +126,7 @@ impl Cpu<'_> {
     /// The callee sees the top of the stack, and fills the empty locals that it is pointed to.
     fn share_stack(&mut self, key: u64) {
         const WORDS: u64 = 32;
-        let top = self.reg(stack_pointer(self.program.target)).value as u64;
+        let top = self.reg(self.program.roles.stack_pointer).value as u64;
         let words = (0..WORDS).map(|it| self.world.memory.written_word(top + it * 4)).collect();
         let Some(call) = self.world.calls.last_mut() else { return };
         call.stack = words;
@@ -169,11 +142,9 @@ impl Cpu<'_> {
     fn clobber(&mut self) {
         let (inst, target) = (self.inst(), self.program.target);
         let Some(mask) = inst.operands.iter().find(|operand| operand.is_reg_mask()) else { return };
-        let is_fixed = |reg: PhysReg| {
-            reg.overlaps(stack_pointer(target))
-                || reg.overlaps(lanai::reg::FP)
-                || reg == arm::reg::ZR
-        };
+        let Roles { stack_pointer, fixed, .. } = self.program.roles;
+        let is_fixed =
+            |reg: PhysReg| fixed.iter().chain([stack_pointer]).any(|it| it.overlaps(reg));
         let is_lost =
             |&reg: &PhysReg| reg.sub_regs().is_empty() && !is_fixed(reg) && mask.clobbers(reg);
         // A dump cuts its masks short.
@@ -198,10 +169,10 @@ fn routine(name: &str) -> Option<fn(Bits, Bits) -> Bits> {
         let quotient = Bits::word([a, b], |[a, b]| a.checked_div(b).unwrap_or(0));
         Bits::join(32, [quotient, a - quotient * b])
     }
-    Some(match name.strip_prefix("@__")?.trim_start_matches("hexagon_") {
+    Some(match name {
         "mulsi3" => |a, b| a * b,
-        "divsi3" | "aeabi_idiv" | "aeabi_idivmod" => signed,
-        "udivsi3" | "aeabi_uidiv" | "aeabi_uidivmod" => unsigned,
+        "divsi3" => signed,
+        "udivsi3" => unsigned,
         "modsi3" => |a, b| signed(a, b) >> 32,
         "umodsi3" => |a, b| unsigned(a, b) >> 32,
         _ => return None,

@@ -3,12 +3,13 @@
 //! An operand that is missing reads as undefined, and a write to it is lost, so malformed
 //! instructions need no care.
 
-use passlens_mir::{Inst, Operand, Symbol};
-use passlens_target::PhysReg;
+use passlens_isa::PhysReg;
+use passlens_mir::{Function, Inst, Operand, Symbol};
+use std::any::Any;
 
 use super::operands::{Operands, Value};
 use super::registers::{Look, RegisterFile};
-use super::{Op, Program, arm};
+use super::{Op, Program};
 use crate::world::{End, Named, World};
 use crate::{Bits, address};
 
@@ -16,9 +17,10 @@ pub struct Cpu<'a> {
     pub(super) program: &'a Program,
     /// The instruction that is being executed.
     pub(super) op: Option<&'a Op>,
-    pub(super) file: RegisterFile,
+    pub file: RegisterFile,
     pub world: World,
-    pub arm: arm::State,
+    /// The target's own.
+    pub state: Box<dyn Any>,
     /// How the current instruction's results are shown.
     pub look: Option<Look>,
     /// The position of the block that the current instruction goes to.
@@ -30,6 +32,10 @@ pub struct Cpu<'a> {
 impl<'a> Cpu<'a> {
     fn op(&self) -> &'a Op {
         self.op.expect("an instruction is being executed")
+    }
+
+    pub fn function(&self) -> &'a Function {
+        &self.program.function
     }
 
     pub fn inst(&self) -> &'a Inst {

@@ -1,6 +1,4 @@
-//! The four flags that ARM and Lanai both have, in the top bits of a word as ARM keeps them.
-
-use passlens_target::{PhysReg, arm, lanai};
+//! The four usual flags, in the top bits of a word as ARM keeps them.
 
 use crate::Bits;
 use crate::lanes::Lane;
@@ -14,10 +12,6 @@ pub const OVERFLOW: u32 = 28;
 
 /// ARM's code for a condition that always holds.
 pub const ALWAYS: u32 = 14;
-
-pub fn is_flags(reg: PhysReg) -> bool {
-    reg == arm::reg::CPSR || reg == lanai::reg::SR
-}
 
 pub fn named(flags: Bits) -> Vec<Named> {
     let all = [("N", NEGATIVE), ("Z", ZERO), ("C", CARRY), ("V", OVERFLOW)];

@@ -1,7 +1,7 @@
 //! The opcodes that all targets have.
 
+use passlens_isa::op;
 use passlens_mir::{Inst, Operand};
-use passlens_target::{arm, op};
 
 use super::operands::part;
 use super::{Cpu, Semantics, does};
@@ -17,7 +17,6 @@ pub fn is_silent(inst: &Inst) -> bool {
             | op::PSEUDO_PROBE
             | op::FAKE_USE
             | op::MEMBARRIER
-            | arm::op::CONSTPOOL_ENTRY
     );
     let is_physical_kill = inst.opcode == op::KILL && inst.reg_at(0).virt().is_none();
     is_marker || is_physical_kill || inst.is_debug() || inst.is_position()

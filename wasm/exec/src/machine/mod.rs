@@ -3,34 +3,32 @@
 //! Loading decodes each instruction once, into a closure that its family of opcodes shares. An
 //! opcode without one stops only the runs that reach it.
 
-mod arm;
 mod bench;
 mod calls;
 mod cpu;
-mod flags;
-mod generic;
-mod hexagon;
-mod lanai;
-mod operands;
-mod registers;
+pub mod flags;
+pub mod generic;
+pub mod operands;
+pub mod registers;
 mod run;
 
+use passlens_base::trace::Language;
+use passlens_isa::{PhysReg, Target};
 use passlens_mir::{Function, Inst, InstFlags, InstId, read_snapshot, storage_of_dump};
-use passlens_target::{PhysReg, Target};
-use passlens_trace::Language;
+use std::any::Any;
 
 pub use bench::{Bench, TouchedLine};
-use cpu::Cpu;
+pub use cpu::Cpu;
 use operands::{Operands, Resolver};
 use registers::Layout;
 pub use registers::width_of;
 
 use crate::surroundings::Images;
-use crate::{Stage, Surroundings};
+use crate::{Processor, Roles, Stage, Surroundings};
 
-type Semantics = Box<dyn Fn(&mut Cpu)>;
+pub type Semantics = Box<dyn Fn(&mut Cpu)>;
 
-fn does(semantics: impl Fn(&mut Cpu) + 'static) -> Option<Semantics> {
+pub fn does(semantics: impl Fn(&mut Cpu) + 'static) -> Option<Semantics> {
     Some(Box::new(semantics))
 }
 
@@ -52,19 +50,21 @@ struct Block {
 pub struct Program {
     function: Function,
     target: Target,
+    processor: &'static dyn Processor,
+    roles: &'static Roles,
     blocks: Vec<Block>,
     layout: Layout,
     images: Images,
     jump_tables: Vec<Vec<usize>>,
     inputs: Vec<PhysReg>,
     stack_inputs: Vec<u32>,
-    /// Whether MVE's predicates have got their blocks, so that none is valid outside one.
-    has_vpt_blocks: bool,
+    new_state: Box<dyn Fn() -> Box<dyn Any>>,
 }
 
 impl Program {
     pub fn load(surroundings: &Surroundings, stage: &Stage) -> Result<Self, String> {
-        let target = surroundings.target.ok_or("the machine code of this target")?;
+        let known = surroundings.target.zip(surroundings.processor());
+        let (target, processor) = known.ok_or("the machine code of this target")?;
         let (function, faults) =
             read_snapshot(stage.snapshot, Some(&surroundings.triple)).ok_or("this language")?;
         if let Some(fault) = faults.iter().find(|fault| fault.is_error()) {
@@ -77,19 +77,21 @@ impl Program {
             Language::MachineDump => storage_of_dump(&stage.snapshot.text),
             _ => stage.storage.cloned().unwrap_or_default(),
         };
-        let mut resolver = Resolver::new(surroundings, target, &function, &storage);
+        let mut resolver = Resolver::new(surroundings, (target, processor), &function, &storage);
         let mut blocks = vec![];
         for &id in function.blocks() {
             let mut block = Block::default();
-            for id in function.insts(id).filter(|&id| !generic::is_silent(&function[id])) {
+            for id in function.insts(id).filter(|&id| !is_silent(processor, &function[id])) {
                 let (operands, fault) = resolver.operands(&function[id]);
                 let name = function.names.opcode(function[id].opcode);
                 let semantics = match fault {
                     Some(what) => Err(what),
-                    None if target != Target::Arm && function.is_inside_bundle(id) => {
+                    None if !processor.runs_bundles_in_order() && function.is_inside_bundle(id) => {
                         Err("a bundle".into())
                     }
-                    None => decode(target, name, &function[id]).ok_or_else(|| format!("`{name}`")),
+                    None => {
+                        decode(processor, name, &function[id]).ok_or_else(|| format!("`{name}`"))
+                    }
                 };
                 let list = if function[id].is_phi() { &mut block.phis } else { &mut block.ops };
                 list.push(Op { id, operands, semantics });
@@ -98,20 +100,25 @@ impl Program {
         }
         let (jump_tables, stack_inputs) = (resolver.jump_tables(), resolver.stack_inputs());
         let (layout, images) = resolver.finish();
-        let inputs = inputs(&function, target);
-        let has_vpt_blocks =
-            function.all_insts().any(|id| arm::needs_vpt_blocks(function[id].opcode));
+        let inputs = inputs(&function, target, processor);
+        let new_state = processor.state_for(&function);
         Ok(Self {
             function,
             target,
+            processor,
+            roles: processor.roles(),
             blocks,
             layout,
             images,
             jump_tables,
             inputs,
             stack_inputs,
-            has_vpt_blocks,
+            new_state,
         })
+    }
+
+    pub fn processor(&self) -> &'static dyn Processor {
+        self.processor
     }
 
     pub fn labels(&self) -> Vec<String> {
@@ -142,23 +149,25 @@ impl Program {
     }
 }
 
-fn decode(target: Target, name: &str, inst: &Inst) -> Option<Semantics> {
-    match target {
-        _ if name.contains("ADJCALLSTACK") => calls::adjust_stack(name),
-        Target::Hexagon => hexagon::decode(name, inst),
-        _ if inst.opcode.is_generic() => generic::decode(inst),
-        Target::Arm => arm::decode(name, inst),
-        Target::Lanai => lanai::decode(name),
+fn decode(processor: &dyn Processor, name: &str, inst: &Inst) -> Option<Semantics> {
+    if name.contains("ADJCALLSTACK") {
+        calls::adjust_stack(name)
+    } else {
+        processor.decode(name, inst)
     }
 }
 
+fn is_silent(processor: &dyn Processor, inst: &Inst) -> bool {
+    generic::is_silent(inst) || processor.constant_island() == Some(inst.opcode)
+}
+
 /// The live-ins, and what the first block reads unannounced, but for what is only saved.
-fn inputs(function: &Function, target: Target) -> Vec<PhysReg> {
+fn inputs(function: &Function, target: Target, processor: &dyn Processor) -> Vec<PhysReg> {
     let entry = function.blocks()[0];
     let mut inputs: Vec<_> = function[entry].live_ins.iter().map(|live_in| live_in.reg).collect();
     let mut written: Vec<PhysReg> = vec![];
     for inst in
-        function.insts(entry).map(|id| &function[id]).filter(|inst| !generic::is_silent(inst))
+        function.insts(entry).map(|id| &function[id]).filter(|inst| !is_silent(processor, inst))
     {
         let is_new = |reg: &PhysReg| !written.iter().chain(&inputs).any(|it| it.overlaps(*reg));
         let reads =
@@ -171,7 +180,7 @@ fn inputs(function: &Function, target: Target) -> Vec<PhysReg> {
     let setup: Vec<_> = insts.filter(|inst| inst.flags.contains(InstFlags::FRAME_SETUP)).collect();
     let is_saved =
         |reg: PhysReg| calls::is_callee_saved(target, reg) && setup.iter().any(|it| it.reads(reg));
-    inputs.retain(|&reg| !is_saved(reg) && !calls::is_plumbing(target, reg));
+    inputs.retain(|&reg| !is_saved(reg) && !processor.roles().is_plumbing(reg));
     inputs.sort_by_key(|&reg| (width_of(reg), reg.encoding()));
     inputs.dedup();
     inputs

@@ -1,14 +1,14 @@
 //! Turns operands into slots and numbers, and gives symbols their addresses.
 
+use passlens_base::trace::Storage;
 use passlens_ir::{self as ir, Module};
+use passlens_isa::{SubRegIndex, Target};
 use passlens_mir::{Address, FrameIndex, Function, Inst, Operand, RegOperand, Symbol};
-use passlens_target::{OperandKind, SubRegIndex, Target, arm};
-use passlens_trace::Storage;
 use rustc_hash::FxHashMap;
 
 use super::registers::{Layout, Slots};
 use crate::surroundings::Images;
-use crate::{Bits, Surroundings, address};
+use crate::{Bits, Processor, Surroundings, address};
 
 /// The room of each constant.
 const CONSTANT_SPAN: u64 = 128;
@@ -34,16 +34,16 @@ pub struct Operands {
     /// The explicit uses and definitions, without predicates and optional flags.
     pub inputs: Vec<usize>,
     pub outputs: Vec<usize>,
-    /// Where ARM's condition starts, and MVE's predicate.
+    /// Where the condition starts, and the predicate on lanes.
     pub condition: Option<usize>,
-    pub vpred: Option<usize>,
+    pub lane_predicate: Option<usize>,
     /// Each definition with the use that is tied to it.
     pub ties: Vec<(usize, usize)>,
 }
 
 pub struct Resolver<'a> {
     surroundings: &'a Surroundings,
-    target: Target,
+    processor: &'a dyn Processor,
     function: &'a Function,
     storage: &'a Storage,
     layout: Layout,
@@ -57,21 +57,24 @@ pub struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     pub fn new(
         surroundings: &'a Surroundings,
-        target: Target,
+        (target, processor): (Target, &'a dyn Processor),
         function: &'a Function,
         storage: &'a Storage,
     ) -> Self {
         let mut next = address::OBJECTS;
         let objects = storage.stack.iter().map(|slot| {
             let at = slot.offset.map_or(next, |it| {
-                address::ARGUMENTS.wrapping_add_signed(it).wrapping_sub(bias(target))
+                address::ARGUMENTS
+                    .wrapping_add_signed(it)
+                    .wrapping_sub(processor.roles().argument_bias)
             });
             next += slot.size.min(1 << 20).next_multiple_of(OBJECT_ALIGNMENT) + OBJECT_ALIGNMENT;
             ((slot.offset.is_some(), slot.id), at)
         });
         let entries = function.all_insts().map(|id| &function[id]);
-        let islands =
-            entries.filter(|inst| inst.opcode == arm::op::CONSTPOOL_ENTRY).filter_map(|inst| {
+        let islands = entries
+            .filter(|inst| Some(inst.opcode) == processor.constant_island())
+            .filter_map(|inst| {
                 let Symbol::Constant(id) = inst.operands.get(1)?.address()?.symbol else {
                     return None;
                 };
@@ -79,14 +82,24 @@ impl<'a> Resolver<'a> {
             });
         let (objects, islands, layout) =
             (objects.collect(), islands.collect(), Layout::new(target));
-        Self { surroundings, target, function, storage, layout, objects, islands, globals: vec![] }
+        Self {
+            surroundings,
+            processor,
+            function,
+            storage,
+            layout,
+            objects,
+            islands,
+            globals: vec![],
+        }
     }
 
     /// With the name of an operand that has no value here, if there is one.
     pub fn operands(&mut self, inst: &Inst) -> (Operands, Option<String>) {
         let (mut operands, mut fault) = (Operands::default(), None);
         operands.condition = inst.opcode.operands().iter().position(|it| it.is_predicate());
-        operands.vpred = arm::vpred_operand(inst.opcode);
+        operands.lane_predicate =
+            inst.opcode.operands().iter().position(|&it| self.processor.is_lane_predicate(it));
         for (index, operand) in inst.operands.iter().enumerate() {
             let value = self.value(operand).map_err(|what| fault = Some(what.to_owned()));
             operands.all.push(value.unwrap_or(Value::Nothing));
@@ -96,8 +109,7 @@ impl<'a> Resolver<'a> {
                 reg.and_then(|it| it.tied_to).map(usize::from).or(info.and_then(|it| it.tied_to()));
             operands.ties.extend(tie.filter(|&def| !is_def && def < index).map(|def| (def, index)));
             let is_apart = info.is_some_and(|it| {
-                let is_vpred = matches!(it.kind(), OperandKind::VpredN | OperandKind::VpredR);
-                it.is_predicate() || it.is_optional_def() || is_vpred
+                it.is_predicate() || it.is_optional_def() || self.processor.is_lane_predicate(*it)
             });
             if !is_apart && !operand.is_implicit() && !operand.is_reg_mask() {
                 if is_def { &mut operands.outputs } else { &mut operands.inputs }.push(index);
@@ -149,16 +161,8 @@ impl<'a> Resolver<'a> {
             }
         };
         let whole = Bits::from(base.wrapping_add_signed(*offset)).low(32);
-        let half = |flag: &String| match &**flag {
-            "arm-lo16" | "lanai-lo" | "hexagon-lo16" => Some(whole.lane(0, 16)),
-            "arm-hi16" | "lanai-hi" | "hexagon-hi16" => Some(whole.lane(1, 16)),
-            _ => ["arm-lo-0-7", "arm-lo-8-15", "arm-hi-0-7", "arm-hi-8-15"]
-                .iter()
-                .zip(0..)
-                .find(|it| it.0 == flag)
-                .map(|it| whole.lane(it.1, 8)),
-        };
-        Ok(flags.iter().find_map(half).unwrap_or(whole))
+        let piece = flags.iter().find_map(|flag| self.processor.address_piece(flag));
+        Ok(piece.map_or(whole, |(index, width)| whole.lane(index, width)))
     }
 
     fn global(&mut self, name: &str) -> u64 {
@@ -179,8 +183,10 @@ impl<'a> Resolver<'a> {
 
     pub fn stack_inputs(&self) -> Vec<u32> {
         let words = self.storage.stack.iter().filter_map(|slot| {
-            let start =
-                u16::try_from(slot.offset?.checked_sub_unsigned(bias(self.target))?).ok()?;
+            let start = u16::try_from(
+                slot.offset?.checked_sub_unsigned(self.processor.roles().argument_bias)?,
+            )
+            .ok()?;
             Some(
                 (0..slot.size.div_ceil(4).min(MOST_WORDS) as u32)
                     .map(move |n| u32::from(start & !3) + n * 4),
@@ -227,11 +233,6 @@ impl<'a> Resolver<'a> {
 pub fn part(slots: &[u32], index: SubRegIndex) -> Option<&[u32]> {
     let start = index.offset()? as usize / 32;
     slots.get(start..start + index.bits()?.div_ceil(32) as usize)
-}
-
-/// Hexagon counts the offsets of arguments from the frame pointer.
-fn bias(target: Target) -> u64 {
-    if target == Target::Hexagon { 8 } else { 0 }
 }
 
 fn constant_address(id: u32) -> u64 {

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use passlens_isa::{PhysReg, Target};
 use passlens_mir::{Function, Reg};
-use passlens_target::{PhysReg, Target};
 use rustc_hash::FxHashMap;
 
 use crate::Bits;

@@ -1,16 +1,16 @@
 //! Takes a machine function from its entry, instruction by instruction, to its end.
 
+use passlens_isa::PhysReg;
 use passlens_mir::{Reg, print_reg};
-use passlens_target::{PhysReg, Target, arm as arm_names};
 
 use super::registers::{Layout, RegisterFile};
-use super::{Cpu, Op, Program, arm, calls, flags, width_of};
+use super::{Cpu, Op, Program, calls, flags, width_of};
 use crate::interface::Place;
 use crate::lanes::Lane;
 use crate::program::Runner;
 use crate::shape::Shape;
 use crate::world::{End, Named, World};
-use crate::{Bits, Parameter, address};
+use crate::{Bits, Parameter, Shown, address};
 
 pub struct Machine<'a> {
     pub(super) cpu: Cpu<'a>,
@@ -23,8 +23,9 @@ pub struct Machine<'a> {
 impl Program {
     pub fn start(&self, parameters: &[Parameter], arguments: &[Bits], world: World) -> Machine<'_> {
         let file = RegisterFile::new(&self.layout);
-        let (op, look, jump, end, results, arm) = Default::default();
-        let mut cpu = Cpu { program: self, op, file, world, arm, look, jump, end, results };
+        let (op, look, jump, end, results) = Default::default();
+        let state = (self.new_state)();
+        let mut cpu = Cpu { program: self, op, file, world, state, look, jump, end, results };
         self.images.iter().for_each(|(at, bytes)| cpu.world.memory.preset_bytes(*at, bytes));
 
         // Without live-ins, any register may be an input.
@@ -52,7 +53,7 @@ impl Program {
                 bits = bits >> 32;
             }
         }
-        let promised = calls::promised(self.target).map(|reg| (reg, cpu.reg(reg))).collect();
+        let promised = self.roles.promised(self.target).map(|reg| (reg, cpu.reg(reg))).collect();
         let mut machine = Machine { cpu, block: 0, next: 0, promised };
         machine.fall_through();
         machine
@@ -95,12 +96,14 @@ impl<'a> Machine<'a> {
     fn named(&self, reg: Reg) -> Vec<Named> {
         let (program, file) = (self.cpu.program, &self.cpu.file);
         let (slots, name) = (program.layout.of(reg), print_reg(&program.function, reg));
-        if reg.phys().is_some_and(flags::is_flags) {
+        if reg.phys().is_some_and(|reg| program.roles.is_flags(reg)) {
             return flags::named(file.read(&slots));
         }
         let class = reg.virt().and_then(|reg| program.function.class_of(reg));
-        if reg == arm_names::reg::VPR || class == Some(arm_names::class::VCCR) {
-            return vec![arm::named_predicate(name, file.read(&slots), file.look(&slots))];
+        let (bits, look) = (file.read(&slots), file.look(&slots));
+        let shown = Shown { name: &name, physical: reg.phys(), class, bits, look };
+        if let Some(named) = program.processor.show(shown) {
+            return vec![named];
         }
         let part = |(index, part): (usize, &[u32])| {
             let (look, width) = (file.look(part), part.len() as u32 * 32);
@@ -124,12 +127,8 @@ impl Runner for Machine<'_> {
         })?;
         let semantics = op.semantics.as_ref().map_err(|what| End::Unsupported(what.clone()))?;
         (self.cpu.op, self.cpu.look) = (Some(op), None);
-        match self.cpu.program.target {
-            Target::Arm => arm::execute(&mut self.cpu, semantics),
-            _ => semantics(&mut self.cpu),
-        }
+        self.cpu.program.processor.execute(&mut self.cpu, semantics);
         self.cpu.look = None;
-        calls::restore_constants(&mut self.cpu);
         if let Some(end) = self.cpu.end.take() {
             return Err(end);
         }
@@ -161,12 +160,12 @@ impl Runner for Machine<'_> {
         regs.dedup();
         let (mut physical, virtuals): (Vec<_>, Vec<_>) =
             regs.iter().partition(|it| it.virt().is_none());
-        let shown = |reg: &Reg| reg.phys().filter(|&reg| calls::is_worth_showing(reg));
+        let shown = |reg: &Reg| reg.phys().filter(|&reg| program.roles.is_worth_showing(reg));
         let all: Vec<_> = physical.iter().filter_map(shown).collect();
         let is_inside = |reg| all.iter().any(|&it| it != reg && it.covers(reg));
         physical.retain(|reg| shown(reg).is_some_and(|reg| !is_inside(reg)));
         physical.sort_by_key(|reg| {
-            reg.phys().map(|reg| (flags::is_flags(reg), width_of(reg), reg.encoding()))
+            reg.phys().map(|reg| (program.roles.is_flags(reg), width_of(reg), reg.encoding()))
         });
         let written =
             virtuals.into_iter().filter(|&reg| self.cpu.file.is_written(&program.layout.of(reg)));

@@ -1,8 +1,8 @@
 //! A test with the flags to compile it by.
 
+use passlens_base::trace::{FunctionTrace, StepStatus};
 use passlens_engine::{Invocation, Tool, run_tool};
 use passlens_lit::Script;
-use passlens_trace::{FunctionTrace, StepStatus};
 
 use crate::conformance::{Case, TestFile};
 

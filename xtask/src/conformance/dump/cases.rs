@@ -1,9 +1,9 @@
 //! Inputs that show what other readers get wrong, and the lineage that `neon-tuple-copy.c` is for.
 
 use anyhow::{Context, Result};
-use passlens_dump::read_log;
-use passlens_listing::Listing;
-use passlens_trace::{FunctionTrace, Language, Snapshot, Step, Trace};
+use passlens_base::trace::{FunctionTrace, Language, Snapshot, Step, Trace};
+use passlens_log::read_log;
+use passlens_syntax::listing::Listing;
 use passlens_view::{Diff, DiffOptions, Place, Side, lineage};
 
 use super::edges::assembly_of;

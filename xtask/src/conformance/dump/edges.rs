@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use passlens_dump::read_log;
-use passlens_listing::{Listing, Syntax};
-use passlens_target::Target;
-use passlens_trace::{Language, Snapshot, Trace};
+use passlens_base::trace::{Language, Snapshot, Trace};
+use passlens_isa::Target;
+use passlens_log::read_log;
+use passlens_syntax::listing::{Listing, Syntax};
 
 use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 use crate::oracle::{Tool, tool};

@@ -7,7 +7,7 @@ mod styles;
 mod verdicts;
 
 use anyhow::Result;
-use passlens_dump::{Log, read_log};
+use passlens_log::{Log, read_log};
 
 use super::{Case, Figure, Setting, Suite, TestFile, judge_each};
 use crate::oracle::{Tool, tool};

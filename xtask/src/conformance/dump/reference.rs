@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use passlens_trace::{Step, Trace};
+use passlens_base::trace::{Step, Trace};
 
 /// A banner, and each function or loop under it.
 struct Section<'a> {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use passlens_dump::read_log;
-use passlens_trace::{Gap, Step, Trace};
+use passlens_base::trace::{Gap, Step, Trace};
+use passlens_log::read_log;
 use passlens_view::{Counts, Diff, DiffOptions};
 
 use super::styles::style;

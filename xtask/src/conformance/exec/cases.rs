@@ -1,9 +1,9 @@
 //! Two miscompiles of LLVM's are caught, and the release that mends one raises no alarm.
 
 use anyhow::{Context, Result};
+use passlens_base::trace::Trace;
 use passlens_engine::{Invocation, Tool, run_tool};
 use passlens_exec::{Counterexample, Effort, Pair, Stage, Surroundings, Verdict, check_steps};
-use passlens_trace::Trace;
 
 use crate::conformance::{Case, Figure, Setting};
 use crate::oracle;

@@ -3,10 +3,10 @@
 //! This checks the semantics of intrinsics against those of machine instructions, and back.
 
 use anyhow::Result;
+use passlens_base::trace::Snapshot;
 use passlens_engine::{Invocation, Tool, run_tool};
 use passlens_exec::{Effort, Pair, Stage, Surroundings, Verdict};
 use passlens_ir as ir;
-use passlens_trace::Snapshot;
 
 use super::passes::{cases_of, figures, judge};
 use crate::conformance::lanai::{self, without_fall_through};

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use passlens_base::trace::{FunctionTrace, Step, Trace};
 use passlens_exec::{Effort, Pair, Stage, Surroundings, Verdict, is_checked};
 use passlens_mir::{Function, InstId, print_inst, read_snapshot, snapshot};
-use passlens_trace::{FunctionTrace, Step, Trace};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::passes::families;

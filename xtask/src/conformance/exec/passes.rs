@@ -1,9 +1,9 @@
 //! Runs the functions that the exact passes change in LLVM's tests, before and after.
 
 use anyhow::Result;
+use passlens_base::trace::{Outcome, Snapshot, Step, Trace};
 use passlens_engine::{Invocation, Pick, Request, Tool, explore, run_tool};
 use passlens_exec::{Effort, Surroundings, Verdict, check_steps};
-use passlens_trace::{Outcome, Snapshot, Step, Trace};
 
 use crate::conformance::lanai::without_fall_through;
 use crate::conformance::machine_pass::{input_of, llc_commands};

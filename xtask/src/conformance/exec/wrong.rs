@@ -1,8 +1,8 @@
 //! The kinds of wrong edit. Each leaves the function as it is unless it returns `Some`.
 
+use passlens_isa::{Opcode, OperandInfo};
 use passlens_mir::{Function, InstId, Operand};
-use passlens_target::arm::{self, vpred_operand};
-use passlens_target::{Opcode, OperandInfo, Target};
+use passlens_targets::arm::{self, vpred_operand};
 
 type Edit = fn(&mut Function, InstId) -> Option<()>;
 
@@ -32,7 +32,8 @@ fn condition(function: &mut Function, id: InstId) -> Option<()> {
         }
         _ => inst.opcode.operands().iter().position(|operand| operand.is_predicate())?,
     };
-    let conditions = if function.target == Some(Target::Lanai) { 2..16 } else { 0..ALWAYS };
+    let conditions =
+        if function.target == Some(passlens_targets::lanai::TARGET) { 2..16 } else { 0..ALWAYS };
     let opposite =
         Operand::Imm(inst.imm_at(position).filter(|code| conditions.contains(code))? ^ 1);
     if let Some(opener) = lone_opener(function, id, arm::op::t2IT) {
@@ -70,7 +71,9 @@ fn lane_size(function: &mut Function, id: InstId) -> Option<()> {
         ["VLD1d", "VLD1q", "VST1d", "VST1q", "MOVv", "MVNv", "MOVimm", "MVNimm", "BICi", "ORRi"];
     let has_lanes = name.starts_with("MVE_") || name.starts_with('V');
     (has_lanes && !is_sizeless.iter().any(|part| name.contains(part))).then_some(())?;
-    let others = SIZES.iter().filter_map(|(old, new)| Target::Arm.opcode(&name.replace(old, new)));
+    let others = SIZES
+        .iter()
+        .filter_map(|(old, new)| passlens_targets::arm::TARGET.opcode(&name.replace(old, new)));
     function[id].opcode =
         others.into_iter().find(|&it| it != opcode && it.operands() == opcode.operands())?;
     Some(())
@@ -104,12 +107,12 @@ fn dropped_predicate(function: &mut Function, id: InstId) -> Option<()> {
     let scalar = inst.opcode.operands().iter().position(|operand| operand.is_predicate());
     let (position, none, opener) = match (vpred_operand(inst.opcode), function.target?) {
         (Some(position), _) => (position, 0, arm::op::MVE_VPST),
-        (None, Target::Arm) => (scalar?, ALWAYS, arm::op::t2IT),
+        (None, passlens_targets::arm::TARGET) => (scalar?, ALWAYS, arm::op::t2IT),
         (None, _) => (scalar?, 0, arm::op::t2IT),
     };
     (inst.imm_at(position)? != none).then_some(())?;
     function[id].operands[position] = Operand::Imm(none);
-    if function.target == Some(Target::Arm) {
+    if function.target == Some(passlens_targets::arm::TARGET) {
         function[id].operands[position + 1] = Operand::NO_REG;
     }
     lone_opener(function, id, opener).into_iter().for_each(|opener| function.remove(opener));

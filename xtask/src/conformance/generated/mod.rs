@@ -9,7 +9,7 @@ mod template;
 
 use anyhow::Result;
 use fastrand::Rng;
-use passlens_graph::{Cfg, Dominators, Node};
+use passlens_base::graph::{Cfg, Dominators, Node};
 
 pub use ir::IR;
 use template::{Expander, Scope};

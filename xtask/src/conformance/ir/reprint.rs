@@ -1,9 +1,9 @@
 //! Reading and printing lose nothing.
 
 use anyhow::Result;
+use passlens_base::source::{Diagnostic, Severity};
 use passlens_engine::Tool;
 use passlens_ir as ir;
-use passlens_source::{Diagnostic, Severity};
 
 use crate::conformance::machine_pass::builtin;
 use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};

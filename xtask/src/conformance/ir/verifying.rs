@@ -10,7 +10,7 @@ use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 
 const SAMPLE: usize = 200;
 const SPOILED: u64 = 500;
-const VALID: &str = include_str!("../../../../wasm/ir/tests/ir/valid.ll");
+const VALID: &str = include_str!("../../../../wasm/model/ir/tests/ir/valid.ll");
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let tests = setting.sample(setting.tests("", "ll")?, SAMPLE);

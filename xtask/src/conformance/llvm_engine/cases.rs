@@ -1,8 +1,8 @@
 //! What only LLVM and the built-in passes together can tell: timelines, lineage, confirmed reasons.
 
 use anyhow::{Context, Result};
+use passlens_base::trace::Replay;
 use passlens_engine::Exploration;
-use passlens_trace::Replay;
 use passlens_view::{Place, Side, lineage, timelines};
 
 use super::{engine, explore, opens};

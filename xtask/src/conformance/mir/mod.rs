@@ -4,9 +4,9 @@ mod reading;
 mod upgrading;
 mod verifying;
 
+use passlens_base::source::Diagnostic;
 use passlens_engine::Invocation;
 use passlens_mir::{File, ReadOptions};
-use passlens_source::Diagnostic;
 
 use super::machine_pass::llc_commands;
 use super::{Suite, TestFile};

@@ -1,9 +1,9 @@
 //! Every test opens, and what `llc` reads is printed as `llc` prints it.
 
 use anyhow::Result;
+use passlens_base::source::Format;
 use passlens_engine::Invocation;
 use passlens_mir::{Dialect, PrintOptions};
-use passlens_source::Format;
 
 use super::{first_llc, is_test_of_an_error, read};
 use crate::conformance::machine_pass::input_of;

@@ -1,8 +1,8 @@
 //! `llc` 22 reads what `passlens upgrade` writes, be it IR or MIR.
 
 use anyhow::Result;
+use passlens_base::source::Format;
 use passlens_engine::upgrade;
-use passlens_source::Format;
 
 use super::reading::none_args;
 use super::{first_llc, is_test_of_an_error};

@@ -1,8 +1,8 @@
 //! The acceptance test, and the C files whose verdicts are known.
 
 use anyhow::{Context, Result};
+use passlens_base::trace::{InstId, Reason, RuleStatus, Step, Trace};
 use passlens_engine::explore;
-use passlens_trace::{InstId, Reason, RuleStatus, Step, Trace};
 
 use super::run_lines::request;
 use super::{LOOP_PASS, compile, trace};

@@ -7,8 +7,8 @@ mod run_lines;
 mod verdicts;
 
 use anyhow::{Context, Result};
+use passlens_base::trace::Trace;
 use passlens_engine::{Invocation, Tool, run_tool};
-use passlens_trace::Trace;
 
 use super::Suite;
 use crate::oracle;

@@ -1,9 +1,9 @@
 //! LLVM's own tests of the three passes, as their RUN lines say.
 
 use anyhow::Result;
+use passlens_base::trace::StepStatus;
 use passlens_engine::{Pick, Request, explore};
 use passlens_mir::{ReadOptions, upgrade};
-use passlens_trace::StepStatus;
 
 use super::{LOOP_PASS, PASSES, verdicts};
 use crate::conformance::machine_pass::{compare, llc_commands, run_lines};

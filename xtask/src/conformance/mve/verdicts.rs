@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use passlens_trace::{Outcome, RuleStatus, Snapshot, Snapshots, Step, Trace};
+use passlens_base::trace::{Outcome, RuleStatus, Snapshot, Snapshots, Step, Trace};
 
 use crate::conformance::Case;
 
@@ -22,12 +22,12 @@ pub fn judge(name: &str, trace: &Trace) -> Vec<Case> {
     with_loops.map(judge).collect()
 }
 
-fn instructions(snapshot: &Snapshot) -> impl Iterator<Item = (passlens_trace::InstId, &str)> {
+fn instructions(snapshot: &Snapshot) -> impl Iterator<Item = (passlens_base::trace::InstId, &str)> {
     let lines = snapshot.instructions.iter().zip(snapshot.text.lines());
     lines.filter_map(|(id, line)| Some(((*id)?, line.trim())))
 }
 
-fn pseudos(snapshot: &Snapshot) -> impl Iterator<Item = (passlens_trace::InstId, &str)> {
+fn pseudos(snapshot: &Snapshot) -> impl Iterator<Item = (passlens_base::trace::InstId, &str)> {
     instructions(snapshot).filter(|(_, line)| PSEUDOS.iter().any(|name| line.contains(name)))
 }
 

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use fastrand::Rng;
-use passlens_target::arm::{class, reg};
-use passlens_target::{Opcode, PhysReg, RegClass, Target};
+use passlens_isa::{Opcode, PhysReg, RegClass};
+use passlens_targets::arm::{class, reg};
 
 use crate::conformance::machine_pass::compare;
 use crate::conformance::{Figure, Setting};
@@ -33,7 +33,8 @@ pub fn run(_: &Setting) -> Result<Vec<Figure>> {
     for triple in NEON {
         let mir = file(all_copies(&TUPLES, rng));
         copies.extend(compare(triple, "postrapseudos", &flags(&[triple]), &mir)?);
-        let opcodes = Target::Arm.opcodes().filter(|opcode| is_neon_pseudo(*opcode));
+        let opcodes =
+            passlens_targets::arm::TARGET.opcodes().filter(|opcode| is_neon_pseudo(*opcode));
         let mir = file(opcodes.flat_map(|opcode| [pseudo(opcode, rng), pseudo(opcode, rng)]));
         pseudos.extend(compare(triple, "arm-pseudo", &flags(&[triple]), &mir)?);
     }

@@ -1,7 +1,8 @@
 //! Machine code and the MIR that stands for it, both as LLVM makes them.
 
 use anyhow::{Context, Result, ensure};
-use passlens_target::{Opcode, Target, arm};
+use passlens_isa::{Opcode, Target};
+use passlens_targets::arm;
 
 use super::machine::Machine;
 use crate::oracle;
@@ -32,7 +33,7 @@ impl Assembler {
     pub fn new(machine: &'static Machine) -> Result<Self> {
         let numbered: Vec<_> = machine.target.opcodes().filter(|it| !it.is_pseudo()).collect();
         let mut this = Self { machine, numbered, first_number: 0 };
-        if machine.target == Target::Hexagon {
+        if machine.target == passlens_targets::hexagon::TARGET {
             let printed = this.run(&[], "r0 = add(r1,r2)")?;
             let number = between(&printed, "(<MCInst ", " ").context("no instruction")?;
             let place = this.numbered.iter().position(|it| it.name() == "A2_add");
@@ -59,7 +60,7 @@ impl Assembler {
     }
 
     fn read(&self, printed: &str) -> Vec<Instruction> {
-        let is_hexagon = self.machine.target == Target::Hexagon;
+        let is_hexagon = self.machine.target == passlens_targets::hexagon::TARGET;
         let instruction = |entry: &str| {
             let (text, rest) = entry.split_once(" encoding: [")?;
             let byte = |text: &str| u8::from_str_radix(text.strip_prefix("0x")?, 16).ok();
@@ -90,7 +91,7 @@ impl Assembler {
         let folder = tempfile::tempdir()?;
         let file = folder.path().join("code").display().to_string();
         let last_pass = match self.machine.target {
-            Target::Arm => "-start-after=arm-low-overhead-loops",
+            passlens_targets::arm::TARGET => "-start-after=arm-low-overhead-loops",
             _ => "-start-after=livedebugvalues",
         };
         let mir = format!("---\nname: f\nbody: |\n  {}\n...\n", body.replace('\n', "\n  "));

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use passlens_target::Target;
+use passlens_isa::Target;
 use tempfile::TempDir;
 
 use super::record::Record;
@@ -30,7 +30,7 @@ const WITH_AN_ARENA: &str = "--section-start=.arena=0x20000000";
 pub const MACHINES: [Machine; 3] = [
     Machine {
         name: "ARM and NEON",
-        target: Target::Arm,
+        target: passlens_targets::arm::TARGET,
         triple: "armv8.3a-none-eabi",
         features: "-mattr=+neon,+fullfp16,+dotprod,+aes,+i8mm",
         return_instruction: "ldr pc, [r9, #124]",
@@ -41,7 +41,7 @@ pub const MACHINES: [Machine; 3] = [
     },
     Machine {
         name: "Thumb and MVE",
-        target: Target::Arm,
+        target: passlens_targets::arm::TARGET,
         triple: "thumbv8.1m.main-none-eabi",
         features: "-mattr=+mve.fp,+fp64,+fp-armv8d16,+dsp",
         return_instruction: "ldr pc, [r9, #124]",
@@ -52,7 +52,7 @@ pub const MACHINES: [Machine; 3] = [
     },
     Machine {
         name: "Hexagon",
-        target: Target::Hexagon,
+        target: passlens_targets::hexagon::TARGET,
         triple: "hexagon",
         features: "-mcpu=hexagonv67",
         return_instruction: "jumpr r27",

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use passlens_exec::{Bench, Bits, Fill, TouchedLine};
-use passlens_target::{PhysReg, Target};
+use passlens_isa::PhysReg;
 
 use super::machine::Machine;
 
@@ -41,7 +41,7 @@ pub fn places(machine: &Machine) -> Vec<Place> {
     };
     let word = u32::MAX.into();
     (0..26).for_each(|index| add(&format!("r{index}"), index * 4, 4, word));
-    if machine.target == Target::Hexagon {
+    if machine.target == passlens_targets::hexagon::TARGET {
         (0..4).for_each(|index| add(&format!("p{index}"), FLAGS + index, 1, 0xff));
         return all;
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use fastrand::Rng;
-use passlens_target::{Opcode, Target};
+use passlens_isa::Opcode;
 
 use super::assembler::{Assembler, Instruction};
 use super::machine::Machine;
@@ -45,7 +45,7 @@ pub fn instructions(assembler: &Assembler, count: usize) -> Result<Vec<Instructi
 fn code_of(machine: &Machine, word: u32) -> Vec<u8> {
     match machine.target {
         // These bits end a packet.
-        Target::Hexagon => (word | 0xc000).to_le_bytes().into(),
+        passlens_targets::hexagon::TARGET => (word | 0xc000).to_le_bytes().into(),
         _ if machine.is_thumb() && (word as u16) < 0xe800 => word.to_le_bytes()[..2].into(),
         _ => word.to_le_bytes().into(),
     }

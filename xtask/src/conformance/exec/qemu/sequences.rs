@@ -1,7 +1,5 @@
 //! What no instruction does alone: branches, IT and VPT blocks, loops, and extended constants.
 
-use passlens_target::Target;
-
 use super::machine::Machine;
 
 /// A name, the numbers that `#` stands for, and a MIR body in which `;` ends a line and `AL` is a
@@ -70,7 +68,7 @@ const HEXAGON: &[Template] = &[
 /// Each sequence, by the name of its family.
 pub fn all(machine: &Machine) -> Vec<(&'static str, String)> {
     let (templates, skipped) = match machine.target {
-        Target::Hexagon => (HEXAGON, "$r0 = A2_addi $r0, 1"),
+        passlens_targets::hexagon::TARGET => (HEXAGON, "$r0 = A2_addi $r0, 1"),
         _ if machine.is_thumb() => (THUMB, "$r0 = t2ADDri $r0, 1, AL, $noreg"),
         _ => (ARM, "$r0 = ADDri $r0, 1, AL, $noreg"),
     };

@@ -1,0 +1,168 @@
+use passlens_base::trace::{Language, Snapshot};
+
+use passlens_exec::{Effort, Input, Pair, Side, Stage, Surroundings, Verdict};
+
+const MVE: &str = "thumbv8.1m.main-none-eabi";
+
+fn pair(surroundings: &Surroundings, bodies: [&str; 2]) -> Result<Pair, String> {
+    let snapshots = bodies.map(|text| Snapshot {
+        language: Language::Mir,
+        text: text.into(),
+        instructions: vec![],
+    });
+    let [before, after] =
+        snapshots.each_ref().map(|snapshot| Stage { name: "f", snapshot, storage: None });
+    Pair::new(surroundings, &before, &after)
+}
+
+/// The verdict on `body` against itself with one edit, in a line.
+fn verdict(triple: &str, body: &str, (old, new): (&str, &str)) -> String {
+    passlens_targets::install();
+    assert!(body.contains(old));
+    let surroundings = Surroundings::new(Some(triple), "");
+    let pair = pair(&surroundings, [body, &body.replacen(old, new, 1)]);
+    match Verdict::of(&surroundings, pair, Effort { runs: 80, fuel: 2000 }) {
+        Verdict::NoDifference { unreached, .. } => format!("same, without {:?}", unreached[0]),
+        Verdict::Differs(found) => {
+            let passlens_exec::Difference { subject, before, after, .. } = found.difference;
+            format!("{}: {subject}: {before} / {after}", found.input.arguments.join(" "))
+        }
+        Verdict::CouldNotExecute { cause } => cause,
+    }
+}
+
+const PICK: &str = "
+bb.0:
+  liveins: $r6, $r7
+  %0:gpr = SLI 20
+  %1:gpr = SLI 10
+  SFSUB_F_RR $r6, $r7, implicit-def $sr
+  $rv = SELECT %1, %0, 13, implicit $sr
+  RET implicit $rca, implicit $rv
+";
+
+#[test]
+fn a_counterexample_is_shrunk() {
+    let found = verdict("lanai", PICK, ("$r6, $r7, impl", "$r7, $r6, impl"));
+    assert!(
+        ["1 2: the result in `$rv`: 10 / 20", "2 1: the result in `$rv`: 20 / 10"]
+            .contains(&&*found),
+        "{found}"
+    );
+}
+
+#[test]
+fn an_undefined_value_may_be_refined_but_not_made() {
+    assert_eq!(
+        verdict("lanai", &PICK.replace("SLI 20", "IMPLICIT_DEF"), ("IMPLICIT_DEF", "SLI 3")),
+        "same, without []"
+    );
+    assert!(
+        verdict("lanai", PICK, ("SLI 20", "IMPLICIT_DEF")).contains("the result in `$rv`: 20 /")
+    );
+}
+
+#[test]
+fn an_instruction_without_semantics_is_named() {
+    assert_eq!(
+        verdict("lanai", PICK, ("%0:gpr = SLI 20", "BRR 4, 0, implicit $sr")),
+        "passlens has no semantics for `BRR`"
+    );
+}
+
+#[test]
+fn an_endless_loop_proves_nothing() {
+    let endless = "bb.0:\n  successors: %bb.0\n  BT %bb.0\n";
+    assert!(
+        verdict("lanai", endless, ("BT", "BT"))
+            .starts_with("no run could be compared: the first side does not end")
+    );
+}
+
+#[test]
+fn blocks_that_no_run_reached_are_listed() {
+    let body = "bb.0:\n  successors: %bb.2\n  BT %bb.2\nbb.1:\n  NOP\nbb.2:\n  RET implicit $rca\n";
+    assert_eq!(verdict("lanai", body, ("NOP", "NOP")), "same, without [\"bb.1\"]");
+}
+
+#[test]
+fn calls_are_compared_with_their_arguments() {
+    let body = "bb.0:\n  liveins: $r6\n  $r7 = SLI 1\n  CALL @g, csr, implicit $r6, implicit $r7\n  RET implicit $rca\n";
+    assert_eq!(verdict("lanai", body, ("SLI 1", "SLI 2")), "1: `$r7` in call 1, of `@g`: 1 / 2");
+    assert_eq!(verdict("lanai", body, ("@g", "@h")), "1: call 1: `@g` / `@h`");
+}
+
+const COPY_LOOP: &str = "
+bb.0:
+  successors: %bb.1
+  liveins: $r0, $r1, $r2
+  $lr = MVE_DLSTP_32 $r2
+bb.1:
+  successors: %bb.1, %bb.2
+  $r0, $q0 = MVE_VLDRWU32_post $r0, 16, 0, $noreg, $noreg
+  $r1 = MVE_VSTRWU32_post $q0, $r1, 16, 0, $noreg, $noreg
+  $lr = MVE_LETP $lr, %bb.1
+bb.2:
+  tBX_RET 14, $noreg
+";
+
+#[test]
+fn a_buffer_ends_where_the_data_ends() {
+    let found = verdict(MVE, COPY_LOOP, ("DLSTP_32", "DLSTP_64"));
+    assert_eq!(
+        found,
+        "0x10000000 0x11000000 1: the byte at `$r0 + 4`, outside the data: is not touched / is read"
+    );
+}
+
+#[test]
+fn the_last_round_over_seven_elements_switches_one_lane_off() {
+    passlens_targets::install();
+    let surroundings = Surroundings::new(Some(MVE), "");
+    let pair = pair(&surroundings, [COPY_LOOP; 2]).unwrap();
+    let input = pair.plain_input();
+    assert_eq!(input.arguments, ["0x10000000", "0x11000000", "7"]);
+    assert_eq!(pair.watch(&surroundings, &input).unwrap().sides[1].lines.len(), 8);
+    let active_after = |executed| -> Vec<bool> {
+        let moment = pair.moment(&surroundings, &input, (Side::After, executed), 32).unwrap();
+        let q0 = moment.values.into_iter().find(|value| value.name == "$q0").unwrap();
+        q0.lanes.iter().map(|lane| lane.active).collect()
+    };
+    assert_eq!(active_after(2), [true; 4]);
+    assert_eq!(active_after(5), [true, true, true, false]);
+}
+
+#[test]
+fn a_bad_argument_is_named() {
+    passlens_targets::install();
+    let surroundings = Surroundings::new(Some("lanai"), "");
+    let pair = pair(&surroundings, [PICK; 2]).unwrap();
+    let fault = |first: &str| {
+        let input = Input { arguments: vec![first.into(), "1".into()], ..Input::default() };
+        pair.watch(&surroundings, &input).unwrap_err()
+    };
+    assert_eq!(fault("one"), "`$r6`: `one` is not a number.");
+    assert_eq!(fault("4294967296"), "`$r6`: 4294967296 does not fit into 32 bits.");
+}
+
+#[test]
+fn a_count_that_disagrees_with_the_elements_is_named_as_the_cause() {
+    passlens_targets::install();
+    let twice = COPY_LOOP
+        .replace(
+            "$lr = MVE_DLSTP_32 $r2",
+            "$r2 = t2MOVi 2, 14, $noreg, $noreg\n  $lr = t2DoLoopStart $r2",
+        )
+        .replace("MVE_LETP", "t2LoopEndDec");
+    let surroundings = Surroundings::new(Some(MVE), "");
+    let pair = pair(
+        &surroundings,
+        [
+            &twice,
+            &twice.replace("t2DoLoopStart", "MVE_DLSTP_32").replace("t2LoopEndDec", "MVE_LETP"),
+        ],
+    )
+    .unwrap();
+    let hint = pair.watch(&surroundings, &pair.plain_input()).unwrap().difference.unwrap().hint;
+    assert!(hint.unwrap().contains("element count of 2, and so a trip count of 1"));
+}

@@ -1,0 +1,106 @@
+//! Questions about a function's steps, and about single snapshots.
+
+use passlens_base::trace::{Engine, FunctionTrace, PassName, Snapshots, Step, Trace};
+use passlens_engine::{Explanation, LineFacts};
+use passlens_view::{FunctionComparison, Lineage, Place, Timeline};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Outcome, Session, SnapshotRef, trace};
+use crate::summary::StepSummary;
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+pub struct FunctionRef {
+    trace: u32,
+    function: usize,
+}
+
+impl Session {
+    pub fn steps(&self, of: FunctionRef) -> Outcome<Vec<StepSummary>> {
+        Ok(StepSummary::of_all(&self.function(of)?.1.steps))
+    }
+
+    pub fn step(&self, of: FunctionRef, step: usize) -> Outcome<Step> {
+        Ok(self.function(of)?.1.steps.get(step).ok_or("The function has no such step.")?.clone())
+    }
+
+    pub fn timelines(&self, of: FunctionRef) -> Outcome<Vec<Timeline>> {
+        Ok(passlens_view::timelines(trace(&self.traces, of.trace)?, self.function(of)?.1))
+    }
+
+    pub fn lineage(&self, of: FunctionRef, place: Place) -> Outcome<Lineage> {
+        let (snapshots, function) = self.function(of)?;
+        Ok(passlens_view::lineage(snapshots, function, place))
+    }
+
+    pub fn follow(&self, of: FunctionRef, place: Place, step: u32) -> Outcome<Vec<Place>> {
+        let (snapshots, function) = self.function(of)?;
+        Ok(passlens_view::follow(snapshots, function, place, step))
+    }
+
+    pub fn first_appearance(&self, of: FunctionRef, text: String) -> Outcome<Option<Place>> {
+        let (snapshots, function) = self.function(of)?;
+        Ok(passlens_view::first_appearance(snapshots, function, |line| line.contains(&text)))
+    }
+
+    /// All that the runner needs to run two snapshots: a Trace of one step, as JSON.
+    pub fn excerpt(
+        &self,
+        of: FunctionRef,
+        before: SnapshotRef,
+        after: SnapshotRef,
+    ) -> Outcome<String> {
+        let (whole, function) = (trace(&self.traces, of.trace)?, self.function(of)?.1);
+        let (mut snapshots, mut storage) = (Snapshots::default(), vec![]);
+        let mut copy = |side: SnapshotRef| -> Outcome<_> {
+            let id = snapshots.intern(side.resolve(&self.traces)?.0.clone());
+            let functions = trace(&self.traces, side.trace)?.functions.iter();
+            let kept = functions.filter(|it| it.name == function.name).flat_map(|it| &it.storage);
+            storage.extend(kept.filter(|it| it.0 == side.id).map(|it| (id, it.1.clone())));
+            Ok(id)
+        };
+        let first = function.steps.first().filter(|_| before.trace == after.trace);
+        let engine = first.map_or(Engine::Log, |step| step.engine.clone());
+        let unnamed = PassName { id: String::new(), title: String::new() };
+        let step = Step::new(unnamed, engine, copy(before)?, copy(after)?);
+        let functions = vec![FunctionTrace {
+            storage,
+            ..FunctionTrace::new(&function.name, step.before, vec![step])
+        }];
+        let (triple, module) = (whole.triple.clone(), whole.module.clone());
+        passlens_rpc::to_json(&Trace { triple, module, functions, snapshots })
+    }
+
+    pub fn compare(&self, left: u32, right: u32) -> Outcome<Vec<FunctionComparison>> {
+        Ok(passlens_view::compare(trace(&self.traces, left)?, trace(&self.traces, right)?))
+    }
+
+    pub fn explain(
+        &self,
+        snapshot: SnapshotRef,
+        line: u32,
+        operand: Option<u16>,
+    ) -> Outcome<Option<Explanation>> {
+        let (snapshot, triple) = snapshot.resolve(&self.traces)?;
+        Ok(passlens_engine::explain(triple, snapshot, line, operand))
+    }
+
+    pub fn facts(
+        &mut self,
+        snapshot: SnapshotRef,
+        start: usize,
+        end: usize,
+    ) -> Outcome<Vec<Option<LineFacts>>> {
+        let facts = self.overlays.get_or_make(snapshot, || {
+            let (snapshot, triple) = snapshot.resolve(&self.traces)?;
+            Ok(passlens_engine::overlay(triple, snapshot)?)
+        })?;
+        Ok(facts.iter().take(end).skip(start).cloned().collect())
+    }
+
+    fn function(&self, of: FunctionRef) -> Outcome<(&Snapshots, &FunctionTrace)> {
+        let trace = trace(&self.traces, of.trace)?;
+        let function = trace.functions.get(of.function).ok_or("The trace has no such function.")?;
+        Ok((&trace.snapshots, function))
+    }
+}

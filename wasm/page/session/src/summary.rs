@@ -1,0 +1,97 @@
+//! As much of a Trace as the page's lists need.
+
+use std::collections::BTreeMap;
+
+use passlens_base::source::{Diagnostic, Format};
+use passlens_base::trace::{
+    Engine, FunctionTrace, Outcome, PassName, Replay, SnapshotId, Step, StepStatus, Trace,
+};
+use passlens_engine::{Description, Exploration, Notice};
+use passlens_lit::TestResult;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// An Exploration without its snapshots and steps.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Overview {
+    format: Format,
+    description: Description,
+    diagnostics: Vec<Diagnostic>,
+    test: Option<TestResult>,
+    run: Option<usize>,
+    command: Option<String>,
+    notices: Vec<Notice>,
+    functions: Vec<FunctionSummary>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct FunctionSummary {
+    name: String,
+    source_line: Option<u32>,
+    initial: SnapshotId,
+    steps: usize,
+    changed: bool,
+    failed: bool,
+    /// Some pass would not run on it.
+    refused: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct StepSummary {
+    pass: PassName,
+    /// Which run of this pass on this function it is, from 1.
+    occurrence: u32,
+    engine: Engine,
+    status: StepStatus,
+    before: SnapshotId,
+    after: SnapshotId,
+    replay: Option<Replay>,
+    reasons: usize,
+    warns: bool,
+    allocates: bool,
+}
+
+impl Overview {
+    pub fn split(exploration: Exploration) -> (Self, Trace) {
+        let Exploration { format, description, diagnostics, test, run, command, trace, notices } =
+            exploration;
+        let functions = trace.functions.iter().map(FunctionSummary::of).collect();
+        (Self { format, description, diagnostics, test, run, command, notices, functions }, trace)
+    }
+}
+
+impl FunctionSummary {
+    fn of(function: &FunctionTrace) -> Self {
+        let failed = |step: &Step| matches!(step.status, StepStatus::Failed { .. });
+        let refused = |step: &Step| matches!(step.status, StepStatus::Refused { .. });
+        Self {
+            name: function.name.clone(),
+            source_line: function.source_line,
+            initial: function.initial,
+            steps: function.steps.len(),
+            changed: function.steps.iter().any(Step::changed),
+            failed: function.steps.iter().any(failed),
+            refused: function.steps.iter().any(refused),
+        }
+    }
+}
+
+impl StepSummary {
+    pub fn of_all(steps: &[Step]) -> Vec<Self> {
+        let mut runs = BTreeMap::new();
+        let summaries = steps.iter().map(|step| Self {
+            pass: step.pass.clone(),
+            occurrence: *runs.entry(&step.pass.id).and_modify(|count| *count += 1).or_insert(1),
+            engine: step.engine.clone(),
+            status: step.status.clone(),
+            before: step.before,
+            after: step.after,
+            replay: step.replay.clone(),
+            reasons: step.reasons.len(),
+            allocates: step.allocation.is_some(),
+            warns: step.reasons.iter().any(|reason| reason.outcome == Outcome::Warning),
+        });
+        summaries.collect()
+    }
+}

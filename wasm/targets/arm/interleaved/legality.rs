@@ -1,0 +1,134 @@
+//! Which vectors NEON and MVE can load and store interleaved.
+
+use passlens_ir::{InstId, TypeId};
+use passlens_isa::Subtarget;
+use passlens_base::trace::Reason;
+
+use super::{Editor, MVE_FACTOR, decline};
+
+#[derive(Clone, Copy)]
+pub struct Unit {
+    pub neon: bool,
+    pub mve: bool,
+    pub max_factor: u32,
+}
+
+impl Unit {
+    pub fn of(subtarget: &Subtarget, mve_factor: u32) -> Self {
+        let (neon, mve) = (subtarget.has("neon"), subtarget.has("mve"));
+        Self {
+            neon,
+            mve,
+            max_factor: if neon {
+                4
+            } else if mve {
+                mve_factor.min(4)
+            } else {
+                2
+            },
+        }
+    }
+
+    pub fn check_factor(self, factor: u32) -> Result<(), Box<Reason>> {
+        if factor <= self.max_factor {
+            return Ok(());
+        }
+        self.check_presence()?;
+        let remedy = match factor {
+            4 => format!("Give `-{MVE_FACTOR}=4`."),
+            _ => "Interleave 2, 3 or 4 fields on NEON, or 2 or 4 on MVE.".into(),
+        };
+        decline(
+            "factor",
+            format!("The stride is {factor}, and the most allowed here is {}.", self.max_factor),
+            remedy,
+        )
+    }
+
+    fn check_presence(self) -> Result<(), Box<Reason>> {
+        if self.neon || self.mve {
+            return Ok(());
+        }
+        decline(
+            "no-vector-unit",
+            "The processor has neither NEON nor MVE.",
+            "Add `-mattr=+neon` or `-mattr=+mve`.",
+        )
+    }
+}
+
+/// How an access is cut into instructions.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub factor: u32,
+    /// The instructions, each of which moves one register of each field.
+    pub parts: u32,
+    /// The lanes of such a register.
+    pub lanes: u32,
+    /// The element as written, and the integer that stands for it if it is a pointer.
+    pub element: TypeId,
+    pub moved_element: TypeId,
+    pub align: u64,
+}
+
+/// Plans an access of `factor` fields with `lanes` lanes each.
+pub fn plan(
+    editor: &mut Editor,
+    access: InstId,
+    factor: u32,
+    lanes: u32,
+    element: TypeId,
+) -> Result<Plan, Box<Reason>> {
+    let (Unit { neon, mve, .. }, module) = (editor.unit, &mut *editor.module);
+    let bits = module.bits_of(element).unwrap_or(0);
+    let align = module.alignment(editor.function, &editor.function[access]).unwrap_or(1);
+    let size = bits * u64::from(lanes);
+    editor.unit.check_presence()?;
+    if neon && element == TypeId::HALF {
+        return decline(
+            "half",
+            "NEON could not keep `half` lanes in its registers as they are.",
+            "Move them as `i16`, and bitcast.",
+        );
+    }
+    if mve && factor == 3 {
+        return decline("factor", "MVE has no `vld3` or `vst3`.", "Interleave 2 or 4 fields.");
+    }
+    if !matches!(bits, 8 | 16 | 32) {
+        return decline(
+            "element-size",
+            format!("The elements have {bits} bits."),
+            "Use elements of 8, 16 or 32 bits.",
+        );
+    }
+    if mve && align < bits / 8 {
+        let message =
+            format!("The access is aligned to {align}, less than the size of an element.");
+        return decline("alignment", message, format!("MVE needs `align {}` or more.", bits / 8));
+    }
+    if !(size.is_multiple_of(128) || neon && size == 64) {
+        let remedy =
+            format!("Make it {}a multiple of 128 bits.", if neon { "64 bits, or " } else { "" });
+        return decline(
+            "vector-size",
+            format!("Each field has {size} bits, which fills no whole register."),
+            remedy,
+        );
+    }
+    let parts = size.div_ceil(128) as u32;
+    let is_pointer = module.types.address_space(element).is_some();
+    let moved_element = if is_pointer { module.types.int(bits as u32) } else { element };
+    Ok(Plan { factor, parts, lanes: lanes / parts, element, moved_element, align })
+}
+
+impl Plan {
+    /// Such as "2 `vld3`s".
+    pub fn describe(self, stem: &str, unit: Unit) -> String {
+        let name = format!("`{stem}{}{}`", self.factor, if unit.neon { "" } else { "q" });
+        if self.parts == 1 {
+            format!("one {name}")
+        } else {
+            format!("{} {name}s of 128 bits a field", self.parts)
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What a target is.
+
+use passlens_exec::Processor;
+use passlens_ir::Module;
+use passlens_isa::{Architecture, RegClass, Subtarget};
+use passlens_mir::{Function, InstId, MirRules};
+use passlens_pass::{Pass, Refusal};
+use passlens_syntax::listing::TargetSyntax;
+
+/// A target, in five parts. All but the first have defaults, so tables alone make a target.
+///
+/// They are separate traits because each belongs to the crate that asks it, and because a module
+/// of the page holds the code of only those that it installs.
+pub trait Backend: Architecture + TargetSyntax + MirRules + Toolkit {
+    /// Its semantics and its calling convention.
+    const PROCESSOR: Option<&'static dyn Processor> = None;
+}
+
+/// What the engine runs and shows for a target.
+pub trait Toolkit: Sync {
+    /// By family, in the order in which a pipeline runs them.
+    fn passes(&self) -> &'static [&'static [Pass]] {
+        &[]
+    }
+
+    fn presets(&self) -> &'static [Preset] {
+        &[]
+    }
+
+    /// One sentence, with `backticks` around code. `index` counts all operands, definitions first.
+    fn explain_operand(&self, _: &Function, _: InstId, _index: usize) -> Option<String> {
+        None
+    }
+
+    /// The classes by which the parts of a wide register are best listed.
+    fn part_classes(&self) -> &'static [RegClass] {
+        &[]
+    }
+
+    fn code_generator(&self) -> Option<&'static CodeGenerator> {
+        None
+    }
+
+    /// The change in LLVM since `release` that explains why `expected`, a line of MIR, is not in
+    /// the result for `input`.
+    fn changed_since(&self, _release: u8, _expected: &str, _input: &str) -> Option<&'static str> {
+        None
+    }
+}
+
+/// A processor that the page offers.
+pub struct Preset {
+    pub title: &'static str,
+    pub flags: &'static str,
+}
+
+/// Our own way from IR to assembly.
+pub struct CodeGenerator {
+    /// What it compiles for, as a message puts it.
+    pub scope: &'static str,
+    pub takes: fn(&Subtarget) -> bool,
+    /// The ids of its passes, in order.
+    pub pipeline: &'static [&'static str],
+    pub file_start: fn(&Subtarget) -> String,
+    pub file_end: fn(&Module, &Subtarget) -> Result<String, Refusal>,
+}

@@ -1,0 +1,39 @@
+//! Hexagon as the interpreter sees it.
+
+use passlens_exec::machine::Semantics;
+use passlens_exec::{Convention, Processor, Roles};
+use passlens_mir::Inst;
+
+use crate::hexagon::{Hexagon, reg};
+
+impl Processor for Hexagon {
+    fn roles(&self) -> &'static Roles {
+        &Roles {
+            stack_pointer: reg::R29,
+            link_register: reg::R31,
+            flags: None,
+            fixed: &[],
+            hidden: &[reg::PC, reg::USR, reg::USR_OVF],
+            pushed_by_call: 0,
+            // Offsets count from the frame pointer.
+            argument_bias: 8,
+        }
+    }
+
+    fn conventions(&self, _triple: &str, _named: &str) -> Vec<Convention> {
+        let core_registers = &[reg::R0, reg::R1, reg::R2, reg::R3, reg::R4, reg::R5];
+        vec![Convention { core_registers, needs_inreg: false, aligns_pairs: true, float_classes: None }]
+    }
+
+    fn decode(&self, name: &str, inst: &Inst) -> Option<Semantics> {
+        super::decode(name, inst)
+    }
+
+    fn address_piece(&self, flag: &str) -> Option<(u32, u32)> {
+        matches!(flag, "hexagon-lo16" | "hexagon-hi16").then(|| ((flag == "hexagon-hi16").into(), 16))
+    }
+
+    fn routine<'a>(&self, name: &'a str) -> &'a str {
+        name.trim_start_matches("hexagon_")
+    }
+}
