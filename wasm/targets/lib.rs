@@ -13,4 +13,5 @@ registry::rows! {
     lanai::Lanai,
     arm::Arm,
     hexagon::Hexagon,
+    riscv::RiscV,
 }
