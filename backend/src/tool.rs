@@ -32,6 +32,9 @@ pub fn run(tool: Tool, args: &[String]) -> Result<ExitCode> {
     if let Some(cause) = run.unsupported {
         bail!(cause);
     }
+    if let Some(cause) = run.inexact.as_ref().filter(|_| tool == Tool::Opt) {
+        eprintln!("{}: note: {cause}", input.name);
+    }
     match call.output() {
         Some(path) => output::write(Path::new(&path), input_path, &run.output)?,
         None => io::stdout().write_all(run.output.as_bytes())?,

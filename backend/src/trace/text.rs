@@ -56,6 +56,7 @@ pub fn story(out: &mut impl Write, exploration: &Exploration) -> Result<()> {
 
 fn write_step(out: &mut impl Write, trace: &Trace, step: &Step) -> Result<()> {
     match &step.status {
+        StepStatus::Ran if !step.changed() && step.gap().is_some() => writeln!(out, "unknown")?,
         StepStatus::Ran => writeln!(out, "{}", change(step.changed()))?,
         StepStatus::Refused { cause } => writeln!(out, "refused: {cause}")?,
         StepStatus::Failed { cause } => writeln!(out, "failed: {cause}")?,

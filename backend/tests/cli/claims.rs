@@ -127,3 +127,26 @@ fn what_stands_outside_functions_is_not_dropped() {
     let test = format!("; RUN: {NEON} %s | FileCheck %s\n; CHECK: .bss\n@g = global i32 0\n");
     assert!(passlens("trace - --json", test).out.contains(r#""status":{"kind":"unsupported""#));
 }
+
+#[test]
+fn mir_from_a_later_llvm_is_kept_and_only_a_pass_declines() {
+    let none = "llc -mtriple=lanai -run-pass=none -o -";
+    for (old, new) in [
+        ("= SUB_R", "= nsw later SUB_R"),
+        ("%0, %1, 0", "%0, later %1, 0"),
+        ("implicit $rca", "implicit later $rca"),
+        ("SCC 7, implicit $sr", "LDW_RI %0, 0, 0 :: (later load (s32))"),
+        ("SCC 7, implicit $sr", "LDW_RI %0, 0, 0 :: (load (f32))"),
+        ("bb.0:", "bb.0 (later 3):"),
+        ("body:", "hasLaterThings: true\nbody:"),
+    ] {
+        let source = FOLD.replacen(old, new, 1);
+        let read = passlens(none, &source);
+        assert!(read.code == 0 && read.err.contains("warning: LLVM 22 does not have"), "{read:?}");
+        assert!(read.out.contains(new.lines().next().unwrap()), "{new}: {read:?}");
+        let run = passlens(PEEPHOLE, &source);
+        assert!(run.code == 1 && run.err.contains("is not known"), "{new}: {run:?}");
+    }
+    let idle = FOLD.replace("body:", "laterThings: []\nframeInfo:\n  isLater: false\nbody:");
+    assert!(passlens(PEEPHOLE, idle).out.contains("SUB_F_R"));
+}

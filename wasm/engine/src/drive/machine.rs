@@ -11,6 +11,7 @@ use super::{Driver, skips};
 
 const NO_RULES: &str = "passlens lacks the rules of this target, so it neither verifies its \
                          instructions nor prints all that `llc` would";
+const LATER_THAN_LLVM_22: &str = "LLVM 22 would refuse this text, for what it does not have";
 
 impl Driver<'_> {
     pub(super) fn run_machine_passes(&mut self, text: &str) {
@@ -28,7 +29,10 @@ impl Driver<'_> {
         self.run.release = Some(file.dialect.release());
         let is_old = file.dialect.release() < 21;
         let is_known = mir::rules_of(file.target).are_complete();
-        self.run.inexact = (!is_known).then(|| NO_RULES.into());
+        let is_later = file.functions.iter().any(|function| function.unknown.is_present())
+            || file.module.as_ref().is_some_and(|module| !module.ir.unknown.is_empty());
+        let causes = [(is_later, LATER_THAN_LLVM_22), (!is_known, NO_RULES)];
+        self.run.inexact = causes.into_iter().find(|cause| cause.0).map(|cause| cause.1.into());
         self.recorder.set_triple(file.triple.as_deref());
 
         let mut ids = call.named_passes();
@@ -88,7 +92,10 @@ impl Driver<'_> {
                     let name = function.names.opcode(function[inst].opcode);
                     Err(Refusal(format!("LLVM 22 has no `{name}`")))
                 }
-                None => run(function, &mut context),
+                None => match function.unknown.obstacle() {
+                    Some(obstacle) => Err(Refusal(obstacle)),
+                    None => run(function, &mut context),
+                },
             };
             let mut status = self.status(pass, &function.name, outcome);
             if verifies && status == StepStatus::Ran {

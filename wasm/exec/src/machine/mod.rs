@@ -70,6 +70,9 @@ impl Program {
         if let Some(fault) = faults.iter().find(|fault| fault.is_error()) {
             return Err(format!("a line that cannot be read ({})", fault.message));
         }
+        if let Some(obstacle) = function.unknown.obstacle() {
+            return Err(format!("a function in which {obstacle}"));
+        }
         if function.blocks().is_empty() {
             return Err("a function without a body".into());
         }

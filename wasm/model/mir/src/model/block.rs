@@ -35,6 +35,8 @@ pub struct BlockAttributes {
     /// The number of the block's IR block, if that has no name.
     pub unnamed_ir_block: Option<u32>,
     pub machine_address_taken: bool,
+    /// Those that LLVM 22 does not have, as they were written.
+    pub unknown: Vec<String>,
     /// The IR block whose address is taken, as printed: `%ir-block.loop`.
     pub ir_address_taken: Option<String>,
     pub landing_pad: bool,

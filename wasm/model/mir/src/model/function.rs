@@ -1,5 +1,6 @@
 //! A machine function: the arenas, and all that the YAML header says.
 
+use super::Unknown;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
@@ -119,6 +120,7 @@ pub struct Function {
     pub jump_tables: JumpTables,
     pub call_sites: Vec<CallSite>,
     pub names: Names,
+    pub unknown: Unknown,
     /// The spelling that it is printed in.
     pub dialect: Dialect,
     /// Sections of the header that no pass looks at, by key, each as it was written.

@@ -16,6 +16,7 @@ mod names;
 mod operand;
 mod probability;
 mod register;
+mod unknown;
 
 pub use block::{Block, BlockAttributes, BlockId, LiveIn, Successor};
 pub use bundle::close_bundle;
@@ -30,3 +31,5 @@ pub use names::Names;
 pub use operand::{Address, Cfi, CfiArgument, Operand, Symbol};
 pub use probability::Probability;
 pub use register::{Constraint, Element, LowLevelType, Reg, RegFlags, RegOperand, VReg, VRegInfo};
+pub(crate) use unknown::FlagPlace;
+pub use unknown::Unknown;

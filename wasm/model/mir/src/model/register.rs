@@ -174,8 +174,18 @@ pub struct LowLevelType {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
-    Scalar { bits: u32 },
-    Pointer { address_space: u32, bits: u32 },
+    Scalar {
+        bits: u32,
+    },
+    Pointer {
+        address_space: u32,
+        bits: u32,
+    },
+    /// `i32` or `f32`, which say more than LLVM 22's `s32`.
+    Later {
+        kind: &'static str,
+        bits: u32,
+    },
 }
 
 impl LowLevelType {
@@ -185,7 +195,9 @@ impl LowLevelType {
 
     /// For a scalable vector, the least size.
     pub fn bits(self) -> u64 {
-        let (Element::Scalar { bits } | Element::Pointer { bits, .. }) = self.element;
+        let (Element::Scalar { bits }
+        | Element::Pointer { bits, .. }
+        | Element::Later { bits, .. }) = self.element;
         u64::from(bits) * u64::from(self.lanes.unwrap_or(1))
     }
 }

@@ -77,9 +77,10 @@ impl Printer<'_> {
             attributes.id.as_ref().map(|id| format!("bb_id {id}")),
             call_frame.map(|size| format!("call-frame-size {size}")),
         ];
-        if words.iter().any(Option::is_some) {
+        let mut words = words.iter().flatten().chain(&attributes.unknown).peekable();
+        if words.peek().is_some() {
             self.push(" (");
-            self.list(words.iter().flatten(), |printer, word| printer.push(word));
+            self.list(words, |printer, word| printer.push(word));
             self.push(")");
         }
         self.push(":");

@@ -24,6 +24,7 @@ pub(super) fn write(out: &mut String, printer: &mut Printer) {
     printer.jump_tables(yaml);
     printer.verbatim(yaml, "machineMetadataNodes");
     printer.verbatim(yaml, "calledGlobals");
+    printer.function.unknown.sections.iter().for_each(|section| yaml.verbatim(section));
     out.push('\n');
 }
 

@@ -1,5 +1,6 @@
 //! Instructions, and their register operands.
 
+use crate::FlagPlace;
 use crate::rules_of;
 use passlens_base::trace::InstId;
 use passlens_isa::{OperandKind, op};
@@ -47,6 +48,7 @@ impl Printer<'_> {
                 self.out.extend([word, " "]);
             }
         }
+        self.unknown_flags(inst, FlagPlace::Opcode);
         let old_name = opcodes::old_name(inst.opcode, self.dialect);
         self.push(old_name.unwrap_or(self.function.names.opcode(inst.opcode)));
 
@@ -63,8 +65,18 @@ impl Printer<'_> {
         }
         if !inst.memory.is_empty() {
             self.push(" :: ");
-            self.list(&inst.memory, Self::memory_operand);
+            self.list(inst.memory.iter().enumerate(), |printer, (position, memory)| {
+                printer.push("(");
+                printer.unknown_flags(inst, FlagPlace::Memory(position));
+                printer.memory_operand(memory);
+                printer.push(")");
+            });
         }
+    }
+
+    fn unknown_flags(&mut self, inst: &Inst, place: FlagPlace) {
+        let flags = inst.line.and_then(|line| self.function.unknown.flags.get(&(line, place)));
+        self.out.extend(flags.map(String::as_str));
     }
 
     /// A `BUNDLE` that a pass has made, as the dialect's release would have made it.
@@ -110,6 +122,7 @@ impl Printer<'_> {
             return self.comment(inst, index);
         };
         self.reg_flags(inst, operand, is_result);
+        self.unknown_flags(inst, FlagPlace::Operand(index));
         self.reg(operand.reg);
         if let Some(part) = operand.sub_reg {
             self.push(if self.has(Change::DottedSubRegs) { "." } else { ":" });
@@ -181,6 +194,7 @@ impl Printer<'_> {
         }
         let (letter, number) = match ty.element {
             Element::Scalar { bits } => ("s", bits),
+            Element::Later { kind, bits } => (kind, bits),
             Element::Pointer { address_space, .. } => ("p", address_space),
         };
         self.push(letter);

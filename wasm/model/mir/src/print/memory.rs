@@ -5,8 +5,8 @@ use crate::spelling::{MEM_FLAGS, push_quoted};
 use crate::{Change, MemFlags, MemOperand, Pointer};
 
 impl Printer<'_> {
+    /// Without its parentheses.
     pub(super) fn memory_operand(&mut self, memory: &MemOperand) {
-        self.push("(");
         self.kind_of_access(memory);
         match (memory.ty, memory.bytes()) {
             (Some(ty), _) if self.has(Change::TypedMemory) => {
@@ -26,7 +26,6 @@ impl Printer<'_> {
         if memory.address_space != 0 {
             put!(self, ", addrspace {}", memory.address_space);
         }
-        self.push(")");
     }
 
     fn kind_of_access(&mut self, memory: &MemOperand) {

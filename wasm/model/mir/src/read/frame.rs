@@ -1,7 +1,7 @@
 //! `frameInfo`, and the stack objects.
 
 use super::Reader;
-use super::header::{items, only_keys};
+use super::header::items;
 use crate::dialect::Era;
 use crate::fault::Parsed;
 use crate::spelling::DEBUG_INFO_KEYS;
@@ -65,7 +65,7 @@ impl Reader<'_, '_> {
             }
             "savePoint" => self.function.frame.save_points = self.save_points(entry)?,
             "restorePoint" => self.function.frame.restore_points = self.save_points(entry)?,
-            _ => return Err(entry.unknown()),
+            _ => return self.unknown_key(entry, []),
         }
         self.context.evidence.saw_era(Era::since(since));
         Ok(())
@@ -89,7 +89,7 @@ impl Reader<'_, '_> {
     }
 
     fn save_point(&mut self, item: &Node) -> Parsed<SavePoint> {
-        only_keys(item, &["point", "registers"])?;
+        self.other_keys(item, &["point", "registers"])?;
         let block = self.whole(&item.required("point")?.span, Self::block_reference)?;
         let registers = items(item, "registers")?.iter();
         let registers = registers.map(|reg| self.whole(&reg.span, Self::physical_register));
@@ -155,7 +155,9 @@ impl Reader<'_, '_> {
 
     fn debug_info_entry(&mut self, entry: &Entry, object: &mut StackObject) -> Parsed<()> {
         let is_named = |&(key, old_key): &(&str, &str)| entry.key == key || entry.key == old_key;
-        let slot = DEBUG_INFO_KEYS.iter().position(is_named).ok_or_else(|| entry.unknown())?;
+        let Some(slot) = DEBUG_INFO_KEYS.iter().position(is_named) else {
+            return self.unknown_key(entry, ["name", "offset", "size", "alignment"]);
+        };
         let (key, _) = DEBUG_INFO_KEYS[slot];
         if entry.key != key {
             self.context.evidence.saw_era(Era::before(7));

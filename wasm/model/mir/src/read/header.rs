@@ -39,11 +39,6 @@ const CARRIED: [&str; 5] = [
     "calledGlobals",
 ];
 
-pub(super) fn only_keys(node: &Node, known: &[&str]) -> Parsed<()> {
-    let unknown = node.entries()?.iter().find(|entry| !known.contains(&entry.key));
-    unknown.map_or(Ok(()), |entry| Err(entry.unknown()))
-}
-
 /// The items of a section that may be missing.
 pub(super) fn items<'n, 'a>(node: &'n Node<'a>, key: &str) -> Parsed<&'n [Node<'a>]> {
     node.get(key).map_or(Ok(&[]), Node::items)
@@ -115,7 +110,12 @@ impl Reader<'_, '_> {
 
     fn property(&mut self, entry: &Entry) -> Parsed<()> {
         let row = PROPERTIES.iter().rfind(|row| row.0 == entry.key);
-        let &(_, property, era) = row.ok_or_else(|| entry.unknown())?;
+        let Some(&(_, property, era)) = row else {
+            let text = &self.context.text[entry.key_span.start..entry.end];
+            self.function.unknown.sections.push(text.to_owned());
+            let known = PROPERTIES.iter().map(|row| row.0).chain(SECTIONS.iter().map(|row| row.0));
+            return self.unknown_key(entry, known);
+        };
         self.function.properties.set(property, entry.node.flag()?);
         // `isSSA` and `noVRegs` were dropped early on, and came back in LLVM 20.
         let era = match entry.key {
@@ -143,7 +143,7 @@ impl Reader<'_, '_> {
     }
 
     fn declare_register(&mut self, item: &Node) -> Parsed<()> {
-        only_keys(item, &["id", "class", "preferred-register", "flags"])?;
+        self.other_keys(item, &["id", "class", "preferred-register", "flags"])?;
         let id = item.required("id")?;
         let reg = self.numbered_vreg(id.number()?, id.span.start);
         if self.scope.unconstrained[reg.as_u32() as usize].is_none() {
@@ -160,7 +160,7 @@ impl Reader<'_, '_> {
     }
 
     fn function_live_in(&mut self, item: &Node) -> Parsed<()> {
-        only_keys(item, &["reg", "virtual-reg"])?;
+        self.other_keys(item, &["reg", "virtual-reg"])?;
         let reg = self.whole(&item.required("reg")?.span, Self::physical_register)?;
         let mut copy = None;
         if let Some(node) = item.get("virtual-reg").filter(|node| !node.is_empty()) {
@@ -183,7 +183,7 @@ impl Reader<'_, '_> {
     fn constants(&mut self, items: &[Node]) -> Parsed<()> {
         let mut positions = FxHashMap::default();
         for item in items {
-            only_keys(item, &["id", "value", "alignment", "isTargetSpecific"])?;
+            self.other_keys(item, &["id", "value", "alignment", "isTargetSpecific"])?;
             let id = item.required("id")?;
             if !self.scope.constants.insert(id.number()?) {
                 return Err(id.fault(format!("redefinition of '%const.{}'", id.text()?)));
@@ -216,10 +216,10 @@ impl Reader<'_, '_> {
     }
 
     fn jump_tables(&mut self, node: &Node) -> Parsed<()> {
-        only_keys(node, &["kind", "entries"])?;
+        self.other_keys(node, &["kind", "entries"])?;
         self.function.jump_tables.kind = node.required("kind")?.text()?.to_owned();
         for (index, item) in (0..).zip(items(node, "entries")?) {
-            only_keys(item, &["id", "blocks"])?;
+            self.other_keys(item, &["id", "blocks"])?;
             let id = item.required("id")?;
             if self.scope.jump_tables.insert(id.number()?, index).is_some() {
                 return Err(id.fault(format!("redefinition of '%jump-table.{}'", id.text()?)));
@@ -243,7 +243,7 @@ impl Reader<'_, '_> {
 
     /// `insts` has those of each block.
     fn call_site(&mut self, item: &Node, insts: &[Vec<InstId>]) -> Parsed<()> {
-        only_keys(item, &["bb", "offset", "fwdArgRegs", "calleeTypeIds"])?;
+        self.other_keys(item, &["bb", "offset", "fwdArgRegs", "calleeTypeIds"])?;
         let block = insts.get(item.required("bb")?.number::<usize>()?);
         let offset: usize = item.required("offset")?.number()?;
         let call = block.and_then(|block| block.get(offset).copied());

@@ -1,5 +1,7 @@
 //! One instruction, brought into LLVM 22's form.
 
+use super::unknown::{leads_to_opcode, leads_to_register};
+use crate::FlagPlace;
 use crate::rules_of;
 use passlens_isa::{Opcode, op};
 
@@ -27,6 +29,7 @@ impl Reader<'_, '_> {
         let mut operands = Vec::with_capacity(8);
         if self.is_at_register() {
             loop {
+                self.scope.operand = operands.len();
                 operands.push(Operand::Reg(self.register_operand(RegFlags::DEF)?));
                 if !self.eat(b',') {
                     break;
@@ -41,6 +44,12 @@ impl Reader<'_, '_> {
         while !self.is_at_end_of_operands() {
             if !self.annotation(&mut inst)? {
                 let is_cfi = opcode == op::CFI_INSTRUCTION;
+                let place = FlagPlace::Operand(operands.len());
+                while !is_cfi
+                    && !self.is_at_register()
+                    && self.unknown_flag(place, leads_to_register)
+                {}
+                self.scope.operand = operands.len();
                 operands.push(if is_cfi { self.cfi()? } else { self.operand()? });
             }
             if !self.is_at_end_of_operands() && !self.eat(b',') {
@@ -49,7 +58,9 @@ impl Reader<'_, '_> {
         }
         if self.eat_prefix("::") {
             self.advance(0);
-            inst.memory = self.list(Self::memory_operand)?;
+            let mut positions = 0..;
+            inst.memory =
+                self.list(|reader| reader.memory_operand(positions.next().unwrap_or(0)))?;
         }
         if operands.len() > MOST_OPERANDS {
             let message = format!("an instruction may have {MOST_OPERANDS} operands");
@@ -74,6 +85,10 @@ impl Reader<'_, '_> {
         let mut flags = InstFlags::empty();
         loop {
             let start = self.at;
+            let is_known = lookup(INST_FLAGS, self.peek_word()).is_some();
+            if !is_known && self.unknown_flag(FlagPlace::Opcode, leads_to_opcode) {
+                continue;
+            }
             let word = self.word("an instruction")?;
             match lookup(INST_FLAGS, word) {
                 Some(flag) => flags |= flag,

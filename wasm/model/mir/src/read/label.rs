@@ -101,7 +101,11 @@ impl Reader<'_, '_> {
                 attributes.id = Some(id.trim_end().to_owned());
             }
             "call-frame-size" => attributes.call_frame_size = self.integer("a size")?,
-            word => return Err(self.fault(start, format!("unknown block attribute '{word}'"))),
+            word => {
+                self.note_unknown(self.since(start), format!("the block attribute `{word}`"), true);
+                self.take_while(|byte| !matches!(byte, b',' | b')' | b'\n'));
+                attributes.unknown.push(self.text_since(start).trim_end().to_owned());
+            }
         }
         Ok(())
     }

@@ -1,15 +1,17 @@
 //! Memory operands.
 
 use super::Reader;
+use super::unknown::leads_to_access;
+use crate::FlagPlace;
 use crate::fault::Parsed;
 use crate::spelling::{MEM_FLAGS, MEM_METADATA, ORDERINGS, lookup};
 use crate::{Change, LowLevelType, MemFlags, MemOperand, Pointer};
 
 impl Reader<'_, '_> {
-    pub(super) fn memory_operand(&mut self) -> Parsed<MemOperand> {
+    pub(super) fn memory_operand(&mut self, position: usize) -> Parsed<MemOperand> {
         let mut memory = MemOperand::new(MemFlags::empty(), 0, None, 1);
         self.expect(b'(')?;
-        self.kind_of_access(&mut memory)?;
+        self.kind_of_access(&mut memory, position)?;
         memory.ty = self.accessed_type()?;
         memory.base_alignment = memory.bytes().map_or(1, u64::next_power_of_two);
         if self.eat_word("from") || self.eat_word("into") || self.eat_word("on") {
@@ -26,14 +28,16 @@ impl Reader<'_, '_> {
         Ok(memory)
     }
 
-    fn kind_of_access(&mut self, memory: &mut MemOperand) -> Parsed<()> {
+    fn kind_of_access(&mut self, memory: &mut MemOperand, position: usize) -> Parsed<()> {
         loop {
             if self.peek() == b'"' {
                 memory.target_flags.push(self.quoted(b'"')?.to_owned());
             } else if let Some(flag) = lookup(MEM_FLAGS, self.peek_word()) {
                 self.word("a flag")?;
                 memory.flags |= flag;
-            } else {
+            } else if matches!(self.peek_word(), "load" | "store")
+                || !self.unknown_flag(FlagPlace::Memory(position), leads_to_access)
+            {
                 break;
             }
         }

@@ -16,6 +16,7 @@ mod operand;
 mod reference;
 mod register;
 mod snapshot;
+mod unknown;
 
 use std::cell::OnceCell;
 
@@ -268,6 +269,8 @@ struct Scope<'a> {
     locals: Option<Locals>,
     /// Whether the function has metadata nodes of its own.
     has_own_nodes: bool,
+    /// The position of the operand that is being read.
+    operand: usize,
     blocks: FxHashMap<u32, BlockId>,
     numbered_vregs: FxHashMap<u32, VReg>,
     named_vregs: FxHashMap<&'a str, VReg>,

@@ -1,5 +1,7 @@
 //! Registers, with their flags, classes and types.
 
+use super::unknown::leads_to_register;
+use crate::{FlagPlace, rules_of};
 use passlens_isa::PhysReg;
 
 use super::Reader;
@@ -104,7 +106,12 @@ impl Reader<'_, '_> {
         let start = self.at;
         while self.peek().is_ascii_lowercase() {
             let word = self.peek_word();
-            let more = flags_named(word).ok_or_else(|| self.expected("a register"))?;
+            let Some(more) = flags_named(word) else {
+                if self.unknown_flag(FlagPlace::Operand(self.scope.operand), leads_to_register) {
+                    continue;
+                }
+                return Err(self.expected("a register"));
+            };
             self.advance(word.len());
             if flags.contains(more) {
                 return Err(self.fault(start, format!("duplicate '{word}' register flag")));
@@ -186,8 +193,12 @@ impl Reader<'_, '_> {
         } else if self.eat_prefix("p") {
             let address_space = self.integer("an address space")?;
             let of_module = self.context.module.ir.layout().pointer_bits(address_space);
-            let bits = if self.context.target.is_some() { 32 } else { of_module };
+            let bits = if rules_of(self.context.target).are_complete() { 32 } else { of_module };
             Ok(Element::Pointer { address_space, bits })
+        } else if let Some(kind) = ["i", "f", "bf"].into_iter().find(|it| self.eat_prefix(it)) {
+            let (start, bits) = (self.at, self.integer("a number of bits")?);
+            self.note_unknown(self.since(start), format!("the type `{kind}{bits}`"), true);
+            Ok(Element::Later { kind, bits })
         } else {
             Err(self.expected("a type such as `s32`, `p0` or `<4 x s32>`"))
         }

@@ -101,9 +101,3 @@ impl<'a> Node<'a> {
         T::try_from(value).map_err(|_| self.fault("this number is out of range"))
     }
 }
-
-impl Entry<'_> {
-    pub fn unknown(&self) -> Fault {
-        Fault::new(self.key_span.clone(), format!("unknown key '{}'", self.key))
-    }
-}

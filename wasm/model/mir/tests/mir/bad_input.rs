@@ -94,7 +94,7 @@ fn stray_text_is_located() {
         "name: f\ntrackRegLiveness: true\n",
         expect![[r#"
         []
-        2:1: error: unknown key 'trackRegLiveness'
+        2:1: error: unknown key 'trackRegLiveness'; did you mean 'tracksRegLiveness'?
     "#]],
     );
 }
