@@ -3,25 +3,41 @@
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
 import { tags } from "@lezer/highlight";
+import {
+  BLOCK_COMMENT,
+  IR_FLAGS,
+  IR_KEYWORDS,
+  IR_TYPES,
+  MIR_FLAGS,
+  NAME_CHARACTER,
+  NUMBER,
+  STRING,
+} from "./words";
+
+/** The quoted end of a name such as `%ir."a b"`. */
+const QUOTED_END = `${NAME_CHARACTER}*\\.${STRING}`;
+const AFTER_SIGIL = `(?:${STRING}|${QUOTED_END}|${NAME_CHARACTER}+)`;
 
 /** A register, value, block, global or opcode. */
-export const NAME = /[%@$]"[^"]*"|[%@$!]?[\w.$-]*\w/;
+export const NAME = new RegExp(`[%@$](?:${STRING}|${QUOTED_END})|[%@$!]?${NAME_CHARACTER}*\\w`);
 
-const KEYWORDS =
-  "define|declare|target|attributes|global|constant|type|label|to|align|nuw|nsw|inbounds|tail|" +
-  "renamable|killed|dead|undef|implicit-def|implicit|internal|early-clobber|frame-setup|frame-destroy|" +
-  "for|while|do|if|else|return|const|restrict|static|struct";
+const C_KEYWORDS = "for|while|do|if|else|return|const|restrict|static|struct";
+const C_TYPES = "int|char|short|long|unsigned|\\w+_t";
+const KEYWORDS = [...IR_KEYWORDS, ...IR_FLAGS, ...MIR_FLAGS, C_KEYWORDS].join("|");
+const TYPES = ["i\\d+", ...IR_TYPES, C_TYPES].join("|");
+
+const next = (pattern: string): RegExp => new RegExp(`^(?:${pattern})`);
 
 const RULES: [RegExp, string][] = [
-  [/^"[^"]*"/, "string"],
-  [/^\/\*.*?\*\//, "comment"],
-  [/^%?bb\.\d[\w.-]*/, "labelName"],
-  [/^[%$](?:"[^"]*"|[\w.$-]+)/, "variableName"],
-  [/^@(?:"[^"]*"|[\w.$-]+)/, "labelName"],
-  [/^[!#][\w.]+/, "meta"],
-  [/^-?(?:0x[\da-f]+|\d+(?:\.\d+)?(?:e[+-]?\d+)?)\b/i, "number"],
-  [new RegExp(`^(?:${KEYWORDS})(?![\\w-])`), "keyword"],
-  [/^(?:i\d+|ptr|void|half|float|double|int|char|short|long|unsigned|\w+_t)\b/, "typeName"],
+  [next(STRING), "string"],
+  [next(BLOCK_COMMENT), "comment"],
+  [next(`%?bb\\.\\d${NAME_CHARACTER}*`), "labelName"],
+  [next(`[%$]${AFTER_SIGIL}`), "variableName"],
+  [next(`@${AFTER_SIGIL}`), "labelName"],
+  [next(`[!#]${NAME_CHARACTER}+`), "meta"],
+  [next(`(?:${NUMBER})\\b`), "number"],
+  [next(`(?:${KEYWORDS})(?![\\w-])`), "keyword"],
+  [next(`(?:${TYPES})\\b`), "typeName"],
   [/^[\w.-]+(?=:(?:\s|$))/, "propertyName"],
   [/^[a-z\d]{0,2}[A-Z]{2}\w*|^[A-Z]\d_\w+/, "function"],
 ];

@@ -1,68 +1,54 @@
-//! The words of MIR that the reader and the printer share, each list in the order of printing.
+//! What the words of MIR mean in the model, each list in the order of printing.
 
 use std::fmt::Write;
+
+use passlens_syntax::words::mir::{InstFlag, MemFlag, RegFlag};
 
 use crate::dialect::Era;
 use crate::{InstFlags, MemFlags, Properties, RegFlags};
 
-pub const INST_FLAGS: &[(&str, InstFlags)] = &[
-    ("frame-setup", InstFlags::FRAME_SETUP),
-    ("frame-destroy", InstFlags::FRAME_DESTROY),
-    ("nnan", InstFlags::NO_NANS),
-    ("ninf", InstFlags::NO_INFS),
-    ("nsz", InstFlags::NO_SIGNED_ZEROS),
-    ("arcp", InstFlags::RECIPROCAL),
-    ("contract", InstFlags::CONTRACT),
-    ("afn", InstFlags::APPROXIMATE),
-    ("reassoc", InstFlags::REASSOCIATE),
-    ("nuw", InstFlags::NO_UNSIGNED_WRAP),
-    ("nsw", InstFlags::NO_SIGNED_WRAP),
-    ("exact", InstFlags::EXACT),
-    ("nofpexcept", InstFlags::NO_FP_EXCEPT),
-    ("nomerge", InstFlags::NO_MERGE),
-    ("unpredictable", InstFlags::UNPREDICTABLE),
-    ("noconvergent", InstFlags::NO_CONVERGENT),
-    ("nneg", InstFlags::NON_NEGATIVE),
-    ("disjoint", InstFlags::DISJOINT),
-    ("nusw", InstFlags::NO_UNSIGNED_SIGNED_WRAP),
-    ("samesign", InstFlags::SAME_SIGN),
-    ("inbounds", InstFlags::IN_BOUNDS),
-    ("lr-split", InstFlags::LIVE_RANGE_SPLIT),
+pub const INST_FLAGS: &[(&str, InstFlags); InstFlag::WORDS.len()] = &[
+    (InstFlag::FrameSetup.keyword(), InstFlags::FRAME_SETUP),
+    (InstFlag::FrameDestroy.keyword(), InstFlags::FRAME_DESTROY),
+    (InstFlag::NoNans.keyword(), InstFlags::NO_NANS),
+    (InstFlag::NoInfs.keyword(), InstFlags::NO_INFS),
+    (InstFlag::NoSignedZeros.keyword(), InstFlags::NO_SIGNED_ZEROS),
+    (InstFlag::Reciprocal.keyword(), InstFlags::RECIPROCAL),
+    (InstFlag::Contract.keyword(), InstFlags::CONTRACT),
+    (InstFlag::Approximate.keyword(), InstFlags::APPROXIMATE),
+    (InstFlag::Reassociate.keyword(), InstFlags::REASSOCIATE),
+    (InstFlag::NoUnsignedWrap.keyword(), InstFlags::NO_UNSIGNED_WRAP),
+    (InstFlag::NoSignedWrap.keyword(), InstFlags::NO_SIGNED_WRAP),
+    (InstFlag::Exact.keyword(), InstFlags::EXACT),
+    (InstFlag::NoFpExcept.keyword(), InstFlags::NO_FP_EXCEPT),
+    (InstFlag::NoMerge.keyword(), InstFlags::NO_MERGE),
+    (InstFlag::Unpredictable.keyword(), InstFlags::UNPREDICTABLE),
+    (InstFlag::NoConvergent.keyword(), InstFlags::NO_CONVERGENT),
+    (InstFlag::NonNegative.keyword(), InstFlags::NON_NEGATIVE),
+    (InstFlag::Disjoint.keyword(), InstFlags::DISJOINT),
+    (InstFlag::NoUnsignedSignedWrap.keyword(), InstFlags::NO_UNSIGNED_SIGNED_WRAP),
+    (InstFlag::SameSign.keyword(), InstFlags::SAME_SIGN),
+    (InstFlag::InBounds.keyword(), InstFlags::IN_BOUNDS),
+    (InstFlag::LiveRangeSplit.keyword(), InstFlags::LIVE_RANGE_SPLIT),
 ];
 
 /// Those that follow `implicit`, `implicit-def` or `def`.
-pub const REG_FLAGS: &[(&str, RegFlags)] = &[
-    ("internal", RegFlags::INTERNAL),
-    ("dead", RegFlags::DEAD),
-    ("killed", RegFlags::KILL),
-    ("undef", RegFlags::UNDEF),
-    ("early-clobber", RegFlags::EARLY_CLOBBER),
-    ("renamable", RegFlags::RENAMABLE),
-    ("debug-use", RegFlags::DEBUG),
+pub const REG_FLAGS: &[(&str, RegFlags); RegFlag::WORDS.len()] = &[
+    (RegFlag::Internal.keyword(), RegFlags::INTERNAL),
+    (RegFlag::Dead.keyword(), RegFlags::DEAD),
+    (RegFlag::Kill.keyword(), RegFlags::KILL),
+    (RegFlag::Undef.keyword(), RegFlags::UNDEF),
+    (RegFlag::EarlyClobber.keyword(), RegFlags::EARLY_CLOBBER),
+    (RegFlag::Renamable.keyword(), RegFlags::RENAMABLE),
+    (RegFlag::Debug.keyword(), RegFlags::DEBUG),
 ];
 
 /// Those before a target's own flags.
-pub const MEM_FLAGS: &[(&str, MemFlags)] = &[
-    ("volatile", MemFlags::VOLATILE),
-    ("non-temporal", MemFlags::NON_TEMPORAL),
-    ("dereferenceable", MemFlags::DEREFERENCEABLE),
-    ("invariant", MemFlags::INVARIANT),
-];
-
-pub const ORDERINGS: &[&str] =
-    &["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
-
-pub const MEM_METADATA: &[&str] = &["tbaa", "alias.scope", "noalias", "noalias.addrspace", "range"];
-
-pub const ANNOTATIONS: &[&str] = &[
-    "pre-instr-symbol",
-    "post-instr-symbol",
-    "heap-alloc-marker",
-    "pcsections",
-    "mmra",
-    "cfi-type",
-    "deactivation-symbol",
-    "debug-instr-number",
+pub const MEM_FLAGS: &[(&str, MemFlags); MemFlag::WORDS.len()] = &[
+    (MemFlag::Volatile.keyword(), MemFlags::VOLATILE),
+    (MemFlag::NonTemporal.keyword(), MemFlags::NON_TEMPORAL),
+    (MemFlag::Dereferenceable.keyword(), MemFlags::DEREFERENCEABLE),
+    (MemFlag::Invariant.keyword(), MemFlags::INVARIANT),
 ];
 
 /// Properties that are worked out from the body, unless the header states them.
@@ -105,10 +91,6 @@ pub const DEBUG_INFO_KEYS: [(&str, &str); 3] = [
     ("debug-info-expression", "di-expression"),
     ("debug-info-location", "di-location"),
 ];
-
-pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$')
-}
 
 pub fn lookup<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
     table.iter().find(|row| row.0 == word).map(|row| row.1)

@@ -236,3 +236,33 @@ fn tokens_cover_any_text_in_order() {
         }
     }
 }
+
+#[test]
+fn no_flag_is_taken_for_the_opcode() {
+    passlens_targets::install();
+    for flag in passlens_syntax::words::mir::InstFlag::WORDS.iter().chain(&["lr-split"]) {
+        let listing = Listing::read(Language::Mir, &format!("bb.0:\n  %1:gpr = {flag} COPY %0"));
+        assert_eq!(listing.opcode(1), Some("COPY"), "{flag}");
+    }
+}
+
+#[test]
+fn numbers_types_and_labels_are_those_of_the_ir_reader() {
+    let operand_tokens = |rest: &str| {
+        let listing = Listing::read(Language::Ir, &format!("ret {rest}"));
+        let tokens = listing.tokens(0)[1..].iter();
+        tokens.map(|token| (listing.text_of(token).to_owned(), token.kind)).collect::<Vec<_>>()
+    };
+    for number in ["1.0e+00", "1.5E+3", "0x1.8p+3", "+1.0", "-inf", "+snan(0x1)", "f0x3F800000"] {
+        assert_eq!(operand_tokens(number), [(number.to_owned(), TokenKind::Immediate)]);
+    }
+    assert_eq!(operand_tokens("b8"), [("b8".to_owned(), TokenKind::Type)]);
+    assert_eq!(edges(Language::Ir, "a:\n  br label %-b\n-b:\n  ret void\n"), ["a>-b"]);
+}
+
+#[test]
+fn a_sign_in_a_sum_of_assembly_is_an_operator() {
+    let listing = Listing::read(Language::Assembly, "\t.long\ttable+4, table+info");
+    let words: Vec<_> = listing.tokens(0).iter().map(|token| listing.text_of(token)).collect();
+    assert_eq!(words, [".long", "table", "+", "4", ",", "table", "+", "info"]);
+}

@@ -1,7 +1,6 @@
 //! The typed model. Old spellings end at the reader: everything here has one form.
 
 mod attribute_details;
-mod attribute_names;
 mod attributes;
 mod constants;
 mod conventions;
@@ -24,7 +23,6 @@ mod uses;
 
 pub use attribute_details::FLOAT_CLASSES;
 pub(crate) use attribute_details::canonical_details;
-pub(crate) use attribute_names::{AttributeForm, OLD_MEMORY_ATTRIBUTES, attribute_form};
 pub use attributes::{Attribute, AttributeSets, Attributes, AttrsId};
 pub use constants::{ConstId, Constant, Constants, Expr, InlineAsm, sign_extend, truncate};
 pub(crate) use conventions::convention_name;
@@ -38,6 +36,9 @@ pub use layout::DataLayout;
 pub use metadata::{Attachment, Field, Metadata, MetadataId, Node};
 pub use module::{Dialect, Module};
 pub(crate) use node_fields::fields_of;
+pub(crate) use passlens_syntax::words::attributes::{
+    AttributeForm, OLD_MEMORY_ATTRIBUTES, attribute_form,
+};
 pub use text::{Name, escape, unescape};
 pub use types::{NamedStruct, StructBody, StructId, Type, TypeId, Types};
 pub use unknown::Unknown;

@@ -1,20 +1,22 @@
 //! Values: locals, globals and constants.
 
+use passlens_syntax::words::ir::{CONSTANT_OPENERS, CONSTANTS};
+
 use super::lexer::{Kind, Token};
 use super::operations::{Form, is_operation};
 use super::{Error, Reader, Result, numbers};
 use crate::print::type_text;
 use crate::{ConstId, Constant, Expr, FloatKind, InlineAsm, Type, TypeId, Value, unescape};
 
-const VALUE_WORDS: &str = "true false null none zeroinitializer undef poison c splat asm \
-    blockaddress dso_local_equivalent no_cfi ptrauth";
-
 fn is_hexadecimal(word: &str) -> bool {
     word.starts_with("u0x") || word.starts_with("s0x")
 }
 
 pub fn starts_value(word: &str) -> bool {
-    is_hexadecimal(word) || is_operation(word) || VALUE_WORDS.split(' ').any(|it| it == word)
+    is_hexadecimal(word)
+        || is_operation(word)
+        || CONSTANTS.contains(&word)
+        || CONSTANT_OPENERS.contains(&word)
 }
 
 impl Reader<'_> {

@@ -1,5 +1,7 @@
 //! Global variables, aliases, and the headers of functions.
 
+use passlens_syntax::words::ir::{GLOBAL_KINDS, GLOBAL_QUALIFIERS, GLOBAL_SANITIZERS};
+
 use super::attributes::is_convention;
 use super::lexer::{Kind, Token};
 use super::unknown::Before;
@@ -8,39 +10,6 @@ use crate::{
     Attribute, AttrsId, Global, GlobalId, GlobalKind, Name, Property, Signature, Type, TypeId,
     Variable,
 };
-
-const QUALIFIERS: &[&str] = &[
-    "private",
-    "internal",
-    "available_externally",
-    "linkonce",
-    "linkonce_odr",
-    "weak",
-    "weak_odr",
-    "common",
-    "appending",
-    "extern_weak",
-    "external",
-    "dso_local",
-    "dso_preemptable",
-    "default",
-    "hidden",
-    "protected",
-    "dllimport",
-    "dllexport",
-    "thread_local",
-    "unnamed_addr",
-    "local_unnamed_addr",
-];
-
-const KINDS: &[&str] = &["global", "constant", "alias", "ifunc"];
-
-const SANITIZERS: &[&str] = &[
-    "no_sanitize_address",
-    "no_sanitize_hwaddress",
-    "sanitize_memtag",
-    "sanitize_address_dyninit",
-];
 
 pub struct WrittenParam {
     pub ty: TypeId,
@@ -92,7 +61,7 @@ impl Reader<'_> {
 
     fn qualifiers(&mut self, all: &mut Vec<String>) -> Result<()> {
         loop {
-            let Some(word) = self.eat_any(QUALIFIERS) else {
+            let Some(word) = self.eat_any(GLOBAL_QUALIFIERS) else {
                 if !self.is_at_unknown_qualifier() {
                     return Ok(());
                 }
@@ -114,7 +83,7 @@ impl Reader<'_> {
         let is_word = !is_convention(self.word()) && !self.is_at_known_attribute();
         is_word && self.is_at_unknown(Before::Type) && {
             let next = self.word_after();
-            QUALIFIERS.contains(&next) || KINDS.contains(&next) || is_convention(next)
+            GLOBAL_QUALIFIERS.contains(&next) || GLOBAL_KINDS.contains(&next) || is_convention(next)
         }
     }
 
@@ -125,7 +94,7 @@ impl Reader<'_> {
         self.qualifiers(&mut global.qualifiers)?;
         global.space = self.address_space()?.unwrap_or(0);
         let externally_initialized = self.eat_word("externally_initialized");
-        let kind = self.eat_any(KINDS);
+        let kind = self.eat_any(GLOBAL_KINDS);
         let kind = kind.ok_or_else(|| self.expected("`global`, `constant`, `alias` or `ifunc`"))?;
         global.ty = self.ty()?;
         global.kind = if matches!(kind, "global" | "constant") {
@@ -164,7 +133,7 @@ impl Reader<'_> {
             global.properties.push(Property::Text(word, self.string()?));
         } else if let Some(word) = self.eat_any(&["prefix", "prologue", "personality"]) {
             global.properties.push(Property::Constant(word, self.typed_constant()?));
-        } else if let Some(word) = self.eat_any(SANITIZERS) {
+        } else if let Some(word) = self.eat_any(GLOBAL_SANITIZERS) {
             global.properties.push(Property::Flag(word));
         } else if self.eat_word("comdat") {
             let mut name = global.name.clone();

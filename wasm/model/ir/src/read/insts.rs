@@ -1,22 +1,22 @@
 //! Instructions, but for calls and the operations that constants share.
 
+use passlens_syntax::words::ir::{OPCODES_WITH_RESULT, OPCODES_WITHOUT_RESULT};
 use rustc_hash::FxHashSet;
 
 use super::lexer::Kind;
 use super::operations::{Form, is_operation};
 use super::{Error, Reader, Result};
 use crate::{
-    Atomic, AtomicOp, BlockId, Clause, DebugKind, Flags, Inst, Op, Ordering, TypeId, Value,
+    Atomic, AtomicOp, BlockId, Clause, DebugKind, Flags, Inst, Op, Ordering, Tail, TypeId, Value,
 };
 
 const MAX_ALIGNMENT: u64 = 1 << 32;
 
-const OTHER_OPCODES: &str = "call tail musttail notail invoke callbr phi alloca load store cmpxchg \
-    atomicrmw va_arg landingpad catchswitch catchpad cleanuppad ret br switch indirectbr \
-    unreachable resume fence catchret cleanupret";
-
 pub fn is_opcode(word: &str) -> bool {
-    is_operation(word) || OTHER_OPCODES.split(' ').any(|opcode| opcode == word)
+    is_operation(word)
+        || OPCODES_WITHOUT_RESULT.contains(&word)
+        || OPCODES_WITH_RESULT.contains(&word)
+        || Tail::parse(word).is_some()
 }
 
 impl Reader<'_> {

@@ -1,6 +1,9 @@
-//! Splits IR into tokens. It never fails: what it cannot read becomes a `Bad` token.
+//! Gives IR's tokens the kinds that its grammar needs; the shared lexer says where each ends.
+//! It never fails: what it cannot read becomes a `Bad` token.
 
 use std::ops::Range;
+
+use passlens_syntax::lexer::{self, Number, Reach, is_name_byte};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -52,10 +55,6 @@ pub fn tokens(text: &str) -> Vec<Token> {
     tokens
 }
 
-fn is_name_byte(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'$' | b'.' | b'_')
-}
-
 struct Lexer<'a> {
     text: &'a str,
     at: usize,
@@ -68,19 +67,9 @@ impl Lexer<'_> {
         self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
     }
 
-    fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) -> usize {
-        let (start, bytes) = (self.at, self.text.as_bytes());
-        while self.at < bytes.len() && wanted(bytes[self.at]) {
-            self.at += 1;
-        }
-        self.at - start
-    }
-
-    /// Moves past the next `end`; to the end of the text if there is none.
-    fn skip_past(&mut self, end: &str) -> bool {
-        let found = self.text[self.at..].find(end);
-        self.at = found.map_or(self.text.len(), |offset| self.at + offset + end.len());
-        found.is_some()
+    /// Moves to `end`, and says whether that took anything.
+    fn take(&mut self, end: usize) -> bool {
+        std::mem::replace(&mut self.at, end) < end
     }
 
     /// Gives the first byte of the next token.
@@ -88,13 +77,13 @@ impl Lexer<'_> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
                 b' ' | b'\t' | b'\r' | b'\n' | 0 => self.at += 1,
-                b';' => _ = self.skip_while(|byte| byte != b'\n' && byte != b'\r'),
+                b';' => {
+                    self.at = lexer::run_end(self.text, self.at, |it| it != b'\n' && it != b'\r');
+                }
                 b'/' if self.peek(1) == b'*' => {
-                    let start = self.at;
-                    self.at += 2;
-                    if !self.skip_past("*/") {
-                        self.at = start;
-                        return Some(b'/');
+                    match lexer::block_comment_end(self.text, self.at, Reach::Text) {
+                        Some(end) => self.at = end,
+                        None => return Some(b'/'),
                     }
                 }
                 byte => return Some(byte),
@@ -119,15 +108,12 @@ impl Lexer<'_> {
                 self.at = self.text.len();
                 Kind::Bad
             }
-            b'0'..=b'9' => self.number(),
-            b'-' | b'+' if self.peek(1).is_ascii_digit() => self.number(),
-            b'-' | b'+' if self.special_float() => Kind::Float,
-            b'f' if self.text[self.at..].starts_with("f0x") => {
-                self.skip_while(|byte| byte.is_ascii_alphanumeric());
-                Kind::Float
+            _ if let Some((number, end)) = lexer::number(self.text, self.at) => {
+                self.at = end;
+                if number == Number::Int { Kind::Int } else { Kind::Float }
             }
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
-                self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+                self.at = lexer::keyword_end(self.text, self.at);
                 Kind::Word
             }
             b'.' if self.text[self.at..].starts_with("...") => {
@@ -146,7 +132,7 @@ impl Lexer<'_> {
         if start < self.no_label_before {
             return false;
         }
-        self.skip_while(is_name_byte);
+        self.at = lexer::name_end(self.text, start);
         let is_label = self.peek(0) == b':';
         if is_label {
             self.at += 1;
@@ -160,8 +146,8 @@ impl Lexer<'_> {
         self.at += 1;
         let is_whole = match self.peek(0) {
             b'"' => self.quoted(),
-            b'0'..=b'9' => self.skip_while(|byte| byte.is_ascii_digit()) > 0,
-            _ => self.skip_while(is_name_byte) > 0,
+            b'0'..=b'9' => self.take(lexer::digits_end(self.text, self.at)),
+            _ => self.take(lexer::name_end(self.text, self.at)),
         };
         if is_whole { kind } else { Kind::Bad }
     }
@@ -169,13 +155,14 @@ impl Lexer<'_> {
     fn metadata(&mut self) -> Kind {
         self.at += 1;
         let is_named = !self.peek(0).is_ascii_digit()
-            && self.skip_while(|byte| is_name_byte(byte) || byte == b'\\') > 0;
+            && self.take(lexer::run_end(self.text, self.at, |it| is_name_byte(it) || it == b'\\'));
         if is_named { Kind::Metadata } else { Kind::Punct(b'!') }
     }
 
     fn quoted(&mut self) -> bool {
-        self.at += 1;
-        self.skip_past("\"")
+        let end = lexer::string_end(self.text, self.at, Reach::Text);
+        self.at = end.unwrap_or(self.text.len());
+        end.is_some()
     }
 
     fn string(&mut self) -> Kind {
@@ -187,44 +174,5 @@ impl Lexer<'_> {
         } else {
             Kind::String
         }
-    }
-
-    /// Takes `+inf`, `-qnan`, `+nan(0x1)` or `+snan(0x1)`.
-    fn special_float(&mut self) -> bool {
-        let rest = &self.text[self.at + 1..];
-        let starts = ["inf", "qnan", "nan(", "snan("];
-        let Some(start) = starts.iter().find(|start| rest.starts_with(**start)) else {
-            return false;
-        };
-        self.at += 1 + start.len();
-        self.skip_while(|byte| byte.is_ascii_alphanumeric());
-        self.at += usize::from(start.ends_with('(') && self.peek(0) == b')');
-        true
-    }
-
-    fn number(&mut self) -> Kind {
-        let digits = |lexer: &mut Self| lexer.skip_while(|byte| byte.is_ascii_digit());
-        self.at += usize::from(!self.peek(0).is_ascii_digit());
-        if (self.peek(0), self.peek(1)) == (b'0', b'x') && self.peek(2).is_ascii_alphanumeric() {
-            self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'.');
-            // The signed exponent of `0x1.8p-3`.
-            if self.text[..self.at].ends_with(['p', 'P']) && matches!(self.peek(0), b'-' | b'+') {
-                self.at += 1;
-                digits(self);
-            }
-            return Kind::Float;
-        }
-        digits(self);
-        if self.peek(0) != b'.' {
-            return Kind::Int;
-        }
-        self.at += 1;
-        digits(self);
-        let sign = usize::from(matches!(self.peek(1), b'-' | b'+'));
-        if matches!(self.peek(0), b'e' | b'E') && self.peek(1 + sign).is_ascii_digit() {
-            self.at += 1 + sign;
-            digits(self);
-        }
-        Kind::Float
     }
 }

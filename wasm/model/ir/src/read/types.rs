@@ -1,6 +1,7 @@
 //! Types, and the definitions of named ones.
 
 use cranelift_entity::SecondaryMap;
+use passlens_syntax::words;
 
 use super::cursor::too_deep;
 use super::lexer::{Kind, Token};
@@ -25,9 +26,8 @@ fn simple_type(word: &str) -> Option<Type> {
 }
 
 pub fn is_type(word: &str) -> bool {
-    matches!(word, "ptr" | "target" | "x86_mmx")
-        || width(word, 'i').or(width(word, 'b')).is_some()
-        || simple_type(word).is_some()
+    // A malformed width, as in `i3x`, is still meant as a type, and is reported as one.
+    word == "target" || words::ir::is_type(word) || width(word, 'i').or(width(word, 'b')).is_some()
 }
 
 impl Reader<'_> {

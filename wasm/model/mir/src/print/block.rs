@@ -1,9 +1,10 @@
 //! Blocks: labels, successors, live-ins and bundles.
 
 use passlens_base::trace::InstId;
+use passlens_syntax::lexer::is_name_byte;
 
 use super::Printer;
-use crate::spelling::{is_word_byte, push_name};
+use crate::spelling::push_name;
 use crate::{BlockId, Change, Probability};
 
 impl Printer<'_> {
@@ -47,7 +48,7 @@ impl Printer<'_> {
     pub fn label(&mut self, block: BlockId) {
         let block = &self.function[block];
         put!(self, "bb.{}", block.number);
-        let is_word = |name: &&String| name.bytes().all(is_word_byte);
+        let is_word = |name: &&String| name.bytes().all(is_name_byte);
         if let Some(name) = block.name.as_ref().filter(is_word) {
             put!(self, ".{name}");
         }

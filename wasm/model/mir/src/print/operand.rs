@@ -1,9 +1,10 @@
 //! Operands other than registers.
 
 use passlens_isa::PhysReg;
+use passlens_syntax::lexer::is_name_byte;
 
 use super::Printer;
-use crate::spelling::{is_word_byte, push_name};
+use crate::spelling::push_name;
 use crate::{BlockId, Cfi, CfiArgument, Change, FrameIndex, Operand, Symbol};
 
 impl Printer<'_> {
@@ -96,7 +97,7 @@ impl Printer<'_> {
         self.push("%bb.");
         self.number(block.number);
         let is_shown = |name: &&String| {
-            !self.has(Change::BareBlockReferences) && name.bytes().all(is_word_byte)
+            !self.has(Change::BareBlockReferences) && name.bytes().all(is_name_byte)
         };
         if let Some(name) = block.name.as_ref().filter(is_shown) {
             put!(self, ".{name}");

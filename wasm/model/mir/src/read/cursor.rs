@@ -1,8 +1,12 @@
-//! Tokens. After each, the cursor moves on to the next one, but never past the end of a line.
+//! Asks the lexer for the token that the grammar expects.
+//!
+//! After each, the cursor moves on to the next one, but never past the end of a line.
+
+use passlens_syntax::lexer::{self, Reach, is_name_byte};
 
 use super::Reader;
 use crate::fault::{Fault, Parsed, Span};
-use crate::spelling::{is_word_byte, unescape};
+use crate::spelling::unescape;
 
 impl<'a> Reader<'a, '_> {
     /// Points the cursor at a part of the file.
@@ -37,8 +41,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     pub(super) fn rest_of_line(&self) -> &'a str {
-        let rest = self.rest();
-        &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())]
+        &self.text[self.at..lexer::line_end(self.text, self.at)]
     }
 
     pub(super) fn is_at_line_end(&self) -> bool {
@@ -62,11 +65,9 @@ impl<'a> Reader<'a, '_> {
                 b' ' | b'\t' | b'\r' => self.at += 1,
                 b';' => self.at += self.rest_of_line().len(),
                 b'/' if self.byte(1) == b'*' => {
-                    let rest = self.rest().as_bytes();
-                    let ends = |pair: &[u8]| pair == b"*/" || pair[0] == b'\n';
-                    match rest.windows(2).position(ends) {
-                        Some(end) if rest[end] == b'*' => self.at += end + 2,
-                        _ => return,
+                    match lexer::block_comment_end(self.text, self.at, Reach::Line) {
+                        Some(end) => self.at = end,
+                        None => return,
                     }
                 }
                 _ => return,
@@ -122,8 +123,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     pub(super) fn peek_while(&self, accepts: impl Fn(u8) -> bool) -> &'a str {
-        let rest = self.rest();
-        &rest[..rest.bytes().position(|byte| !accepts(byte)).unwrap_or(rest.len())]
+        &self.text[self.at..lexer::run_end(self.text, self.at, accepts)]
     }
 
     pub(super) fn take_while(&mut self, accepts: impl Fn(u8) -> bool) -> &'a str {
@@ -133,17 +133,17 @@ impl<'a> Reader<'a, '_> {
     }
 
     pub(super) fn peek_word(&self) -> &'a str {
-        self.peek_while(is_word_byte)
+        self.peek_while(is_name_byte)
     }
 
     pub(super) fn word(&mut self, what: &str) -> Parsed<&'a str> {
-        let word = self.take_while(is_word_byte);
+        let word = self.take_while(is_name_byte);
         if word.is_empty() { Err(self.expected(what)) } else { Ok(word) }
     }
 
     #[inline]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        let is_next = self.rest().starts_with(word) && !is_word_byte(self.byte(word.len()));
+        let is_next = self.rest().starts_with(word) && !is_name_byte(self.byte(word.len()));
         if is_next {
             self.advance(word.len());
         }
@@ -171,14 +171,12 @@ impl<'a> Reader<'a, '_> {
         if self.peek() != quote {
             return Err(self.expected("a quoted string"));
         }
-        let inside = &self.rest()[1..];
-        match memchr::memchr2(quote, b'\n', inside.as_bytes()) {
-            Some(length) if inside.as_bytes()[length] == quote => {
-                self.advance(length + 2);
-                Ok(&inside[..length])
-            }
-            _ => Err(Fault::new(self.at..self.at + 1, "this quote is not closed on its line")),
-        }
+        let start = self.at;
+        let Some(end) = lexer::string_end(self.text, start, Reach::Line) else {
+            return Err(Fault::new(start..start + 1, "this quote is not closed on its line"));
+        };
+        self.advance(end - start);
+        Ok(&self.text[start + 1..end - 1])
     }
 
     /// An IR name, bare or in quotes.

@@ -1,5 +1,7 @@
 //! One instruction, brought into LLVM 22's form.
 
+use passlens_syntax::words::mir::ANNOTATIONS;
+
 use super::unknown::{leads_to_opcode, leads_to_register};
 use crate::FlagPlace;
 use crate::rules_of;
@@ -8,7 +10,7 @@ use passlens_isa::{Opcode, op};
 use super::{Purpose, Reader};
 use crate::dialect::opcodes::{self, Filler, Replaced};
 use crate::fault::{Fault, Parsed, Span};
-use crate::spelling::{ANNOTATIONS, INST_FLAGS, lookup};
+use crate::spelling::{INST_FLAGS, lookup};
 use crate::{Change, Inst, InstFlags, Operand, Reg, RegFlags};
 
 /// Ties are kept in 16 bits.

@@ -1,10 +1,13 @@
 //! Memory operands.
 
+use passlens_syntax::words::ir::Ordering;
+use passlens_syntax::words::mir::MEM_METADATA;
+
 use super::Reader;
 use super::unknown::leads_to_access;
 use crate::FlagPlace;
 use crate::fault::Parsed;
-use crate::spelling::{MEM_FLAGS, MEM_METADATA, ORDERINGS, lookup};
+use crate::spelling::{MEM_FLAGS, lookup};
 use crate::{Change, LowLevelType, MemFlags, MemOperand, Pointer};
 
 impl Reader<'_, '_> {
@@ -51,7 +54,7 @@ impl Reader<'_, '_> {
         } else if self.eat_word("singlethread") {
             memory.sync_scope = Some("singlethread".into());
         }
-        while let Some(ordering) = ORDERINGS.iter().find(|ordering| self.eat_word(ordering)) {
+        while let Some(ordering) = Ordering::WORDS.iter().find(|ordering| self.eat_word(ordering)) {
             memory.orderings.push(ordering);
         }
         Ok(())

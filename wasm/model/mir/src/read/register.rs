@@ -3,22 +3,20 @@
 use super::unknown::leads_to_register;
 use crate::{FlagPlace, rules_of};
 use passlens_isa::PhysReg;
+use passlens_syntax::lexer::is_name_byte;
+use passlens_syntax::words::mir::{OBJECT_PREFIXES, REFERENCE_PREFIXES, RegRole};
 
 use super::Reader;
 use crate::fault::Parsed;
-use crate::spelling::{REG_FLAGS, is_word_byte, lookup};
+use crate::spelling::{REG_FLAGS, lookup};
 use crate::{Change, Constraint, Element, LowLevelType, Reg, RegFlags, RegOperand, VReg, VRegInfo};
 
-/// What else starts with a `%`.
-const NOT_REGISTERS: [&str; 8] =
-    ["bb.", "stack.", "fixed-stack.", "const.", "jump-table.", "subreg.", "ir.", "ir-block."];
-
 fn flags_named(word: &str) -> Option<RegFlags> {
-    match word {
-        "implicit" => Some(RegFlags::IMPLICIT),
-        "implicit-def" => Some(RegFlags::IMPLICIT | RegFlags::DEF),
-        "def" => Some(RegFlags::DEF),
-        _ => lookup(REG_FLAGS, word),
+    match RegRole::parse(word) {
+        Some(RegRole::Implicit) => Some(RegFlags::IMPLICIT),
+        Some(RegRole::ImplicitDef) => Some(RegFlags::IMPLICIT | RegFlags::DEF),
+        Some(RegRole::Def) => Some(RegFlags::DEF),
+        None => lookup(REG_FLAGS, word),
     }
 }
 
@@ -27,10 +25,11 @@ impl Reader<'_, '_> {
         match self.peek() {
             b'$' => !self.context.percent_registers,
             b'%' => {
+                let mut others = REFERENCE_PREFIXES.iter().chain(OBJECT_PREFIXES);
                 self.byte(1).is_ascii_digit()
-                    || !NOT_REGISTERS.iter().any(|prefix| self.rest()[1..].starts_with(prefix))
+                    || !others.any(|prefix| self.rest()[1..].starts_with(prefix))
             }
-            b'_' => !is_word_byte(self.byte(1)),
+            b'_' => !is_name_byte(self.byte(1)),
             b'a'..=b'z' => flags_named(self.peek_word()).is_some(),
             _ => false,
         }
@@ -44,7 +43,7 @@ impl Reader<'_, '_> {
             }
             return Ok(Reg::None);
         }
-        if !matches!(sigil, b'$' | b'%') || !is_word_byte(self.byte(1)) {
+        if !matches!(sigil, b'$' | b'%') || !is_name_byte(self.byte(1)) {
             return Err(self.expected("a register"));
         }
         self.at += 1;
@@ -52,7 +51,7 @@ impl Reader<'_, '_> {
             let number = self.integer("a register number")?;
             return Ok(self.numbered_vreg(number, start).into());
         }
-        let name = self.take_while(|byte| is_word_byte(byte) && byte != b'.');
+        let name = self.take_while(|byte| is_name_byte(byte) && byte != b'.');
         if sigil == b'%' && !self.context.percent_registers {
             let known = self.scope.named_vregs.get(name).copied();
             let reg = known.unwrap_or_else(|| self.new_vreg(Some(name.to_owned()), start));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::listing::lexer::{is_number, lex};
+use crate::lexer::{self, Kind, is_number};
 use crate::listing::token::hide;
 use crate::listing::{
     Block, Detail, Line, LineKind, Listing, Symbol, SymbolId, Syntax, Token, TokenKind,
@@ -43,9 +43,19 @@ impl<'a> Builder<'a> {
         })
     }
 
+    /// Words, with any sigil, come out as `Keyword`, for the language's reader to tell apart.
     pub fn lex(&mut self, line: Range<usize>, comment_mark: Option<&str>) {
         self.tokens.clear();
-        lex(self.source, line, comment_mark, &mut self.tokens);
+        for token in lexer::tokens(self.source, line, comment_mark) {
+            let kind = match token.kind {
+                Kind::Word => TokenKind::Keyword,
+                Kind::Number => TokenKind::Immediate,
+                Kind::String => TokenKind::String,
+                Kind::Comment => TokenKind::Comment,
+                Kind::Punctuation => TokenKind::Plain,
+            };
+            self.tokens.push(Token::new(token.start, token.end(), kind));
+        }
     }
 
     /// The text of a token of the current line; empty if there is none.

@@ -1,6 +1,6 @@
 //! Where in the program's source an instruction is from, as far as its listing says.
 
-use crate::listing::lexer::split_number;
+use crate::lexer::split_number;
 use crate::listing::{LineKind, Listing, Syntax, TokenKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,9 +4,9 @@
 //! no instruction, so it serves every target and release, and any text at all gives a listing.
 
 mod assembly;
+mod brackets;
 mod builder;
 mod ir;
-mod lexer;
 mod location;
 mod machine;
 mod model;

@@ -3,19 +3,9 @@
 use std::ops::Range;
 
 use super::lines::Syntax;
-
-#[rustfmt::skip]
-const FLAGS_BEFORE_AN_OPCODE: &[&str] = &[
-    "afn", "arcp", "contract", "disjoint", "exact", "frame-destroy", "frame-setup", "inbounds",
-    "musttail", "ninf", "nnan", "nneg", "noconvergent", "nofpexcept", "nomerge", "notail", "nsw",
-    "nsz", "nusw", "nuw", "reassoc", "samesign", "tail", "unpredictable",
-];
-/// Any other first word of an IR line without `=` continues the line before, or is no instruction.
-#[rustfmt::skip]
-const IR_OPCODES_WITHOUT_RESULT: &[&str] = &[
-    "br", "call", "callbr", "catchret", "cleanupret", "fence", "indirectbr", "invoke", "resume",
-    "ret", "store", "switch", "unreachable",
-];
+use crate::lexer::{self, Kind, Token};
+use crate::words::ir::{OPCODES_WITHOUT_RESULT, Tail};
+use crate::words::mir::{is_inst_flag, marks_definition};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -34,7 +24,8 @@ pub struct Name<'a> {
 impl<'a> Name<'a> {
     pub fn parse(text: &'a str) -> Self {
         let sigil = text.chars().next().filter(|first| "%@$!&".contains(*first));
-        let bare = text[sigil.map_or(0, char::len_utf8)..].trim_matches('"');
+        let bare = &text[sigil.map_or(0, char::len_utf8)..];
+        let bare = if bare.starts_with('"') { bare.trim_matches('"') } else { bare };
         Self { sigil: sigil.map(|sigil| if sigil == '&' { '@' } else { sigil }), bare }
     }
 
@@ -74,13 +65,6 @@ impl Mention<'_> {
     }
 }
 
-/// A name, a word, a string or one mark of punctuation.
-#[derive(Clone, Copy)]
-struct Token<'a> {
-    start: usize,
-    text: &'a str,
-}
-
 impl<'a> Token<'a> {
     fn is_name(&self) -> bool {
         self.text.len() > 1 && self.text.starts_with(['%', '@', '$', '!', '&'])
@@ -91,33 +75,14 @@ impl<'a> Token<'a> {
     }
 
     fn mention(&self, name: Name<'a>, role: Role, syntax: Syntax) -> Mention<'a> {
-        let range = self.start..self.start + self.text.len();
+        let range = self.start..self.end();
         Mention { name, range, role, in_machine_code: syntax == Syntax::Machine }
     }
 }
 
 /// Up to a comment.
 fn tokens(line: &str) -> impl Iterator<Item = Token<'_>> {
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let rest = line[end..].trim_ascii_start();
-        let start = line.len() - rest.len();
-        let first = rest.chars().next().filter(|first| *first != ';')?;
-        let sigil = usize::from("%@$!&".contains(first));
-        let closed_by = |from: usize, close: &str| {
-            rest[from..].find(close).map_or(rest.len(), |at| from + at + close.len())
-        };
-        let length = match &rest[sigil..] {
-            comment if comment.starts_with("/*") => closed_by(sigil + 2, "*/"),
-            string if string.starts_with('"') => closed_by(sigil + 1, "\""),
-            word => {
-                let is_part = |c: char| c.is_ascii_alphanumeric() || "-._$".contains(c);
-                sigil + word.find(|c| !is_part(c)).unwrap_or(word.len())
-            }
-        };
-        end = start + length.max(first.len_utf8());
-        Some(Token { start, text: &line[start..end] })
-    })
+    lexer::tokens(line, 0..line.len(), Some(";")).filter(|token| !token.text.starts_with(';'))
 }
 
 pub(super) fn first_global(line: &str) -> Option<&str> {
@@ -145,7 +110,7 @@ pub(super) fn on_line(line: &str, syntax: Syntax) -> Vec<Mention<'_>> {
     let mut is_flagged_def = false;
     for (at, token) in tokens.iter().enumerate() {
         is_flagged_def = match token.text {
-            "implicit-def" | "def" => true,
+            word if marks_definition(word) => true,
             "," => false,
             _ => is_flagged_def,
         };
@@ -172,7 +137,7 @@ fn in_key(line: &str) -> Option<Mention<'_>> {
     let bare = function_key(line)?;
     let start = "name:".len() + line["name:".len()..].find(bare)?;
     let name = Name { sigil: Some('@'), bare };
-    Some(Token { start, text: bare }.mention(name, Role::Def, Syntax::Yaml))
+    Some(Token { kind: Kind::Word, start, text: bare }.mention(name, Role::Def, Syntax::Yaml))
 }
 
 fn label<'a>(tokens: &[Token<'a>], syntax: Syntax) -> Option<Mention<'a>> {
@@ -187,11 +152,12 @@ fn label<'a>(tokens: &[Token<'a>], syntax: Syntax) -> Option<Mention<'a>> {
 
 fn opcode<'a>(tokens: &[Token<'a>], equals: Option<usize>, syntax: Syntax) -> Option<Mention<'a>> {
     let mut rest = tokens[equals.map_or(0, |at| at + 1)..].iter();
-    let word = rest.find(|token| !FLAGS_BEFORE_AN_OPCODE.contains(&token.text))?;
+    let word = rest.find(|token| !is_inst_flag(token.text) && Tail::parse(token.text).is_none())?;
     let is_opcode = match (syntax, equals) {
         (Syntax::Machine, _) => rest.next().is_none_or(|next| next.text != ":"),
         (_, Some(_)) => tokens[0].text.starts_with('%'),
-        (_, None) => IR_OPCODES_WITHOUT_RESULT.contains(&word.text),
+        // Any other first word continues the line before, or is no instruction.
+        (_, None) => OPCODES_WITHOUT_RESULT.contains(&word.text),
     };
     let role = if equals.is_some() { Role::Def } else { Role::Use };
     let name = Name { sigil: None, bare: word.text };

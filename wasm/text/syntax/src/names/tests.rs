@@ -115,3 +115,16 @@ fn mentions_never_overlap_whatever_the_text() {
         }
     }
 }
+
+#[test]
+fn names_and_opcodes_are_those_that_a_listing_sees() {
+    let mir = "name: f\nbody: |\n  bb.0:\n    %1 = lr-split COPY %0\n    %2 = fpexcept FADD %1\n    \
+               FENCE :: (load (s32) from %ir.\"a b\")\n    B %größe\n";
+    check(mir, "COPY", None, (&[4], &[4]));
+    check(mir, "lr-split", None, (&[], &[]));
+    check(mir, "FADD", None, (&[5], &[5]));
+    check(mir, "FENCE", None, (&[], &[6]));
+    check(mir, "%ir.\"a b\"", None, (&[], &[6]));
+    check(mir, "%gr", None, (&[], &[]));
+    check("define void @f() {\n-a:\n  br label %-a\n}", "%-a", None, (&[2], &[3]));
+}

@@ -3,8 +3,9 @@
 mod edges;
 pub mod flow;
 
+use crate::lexer::{is_number, split_number};
+use crate::listing::brackets::number_operands;
 use crate::listing::builder::Builder;
-use crate::listing::lexer::{is_number, number_operands, split_number};
 use crate::listing::{Detail, LineKind, Listing, Role, Syntax, Token, TokenKind};
 
 const NAMED_REGISTERS: [&str; 10] =

@@ -5,9 +5,11 @@ mod words;
 
 use rustc_hash::FxHashSet;
 
+use crate::lexer::{is_number, split_number};
+use crate::listing::brackets::{nesting, number_operands};
 use crate::listing::builder::Builder;
-use crate::listing::lexer::{is_number, nesting, number_operands, split_number};
 use crate::listing::{LineKind, Listing, Role, Symbol, SymbolId, Syntax, TokenKind};
+use crate::words::ir::{CLAUSES, Tail};
 
 struct Reader<'a> {
     builder: Builder<'a>,
@@ -115,11 +117,11 @@ impl Reader<'_> {
             self.start_unlabelled_entry();
         }
         let builder = &mut self.builder;
-        let clause = matches!(builder.word(0), "to" | "unwind" | "catch" | "filter" | "cleanup");
+        let clause = CLAUSES.contains(&builder.word(0));
         let continues = clause || self.open_brackets > 0;
         let has_result = builder.word(1) == "=";
         let mut opcode = if has_result { 2 } else { 0 };
-        opcode += usize::from(matches!(builder.word(opcode), "tail" | "musttail" | "notail"));
+        opcode += usize::from(Tail::parse(builder.word(opcode)).is_some());
         let opcode = Some(opcode).filter(|&it| !continues && it < builder.tokens.len());
         words::classify(builder, opcode);
         let Some(opcode) = opcode else {

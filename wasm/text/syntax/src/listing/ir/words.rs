@@ -1,9 +1,9 @@
 //! Tells IR's words apart.
 
 use crate::listing::builder::Builder;
-use crate::listing::lexer::is_number;
 use crate::listing::token::hide;
 use crate::listing::{Detail, Listing, Role, SourceLocation, TokenKind};
+use crate::words::ir::{CONSTANTS, is_type};
 
 /// Classifies the current line. Every local that is no block is a value, until
 /// `mark_named_types` has seen which are defined.
@@ -45,15 +45,10 @@ fn classify_word(builder: &mut Builder, index: usize, is_phi: bool) {
 
 fn kind_of(word: &str) -> TokenKind {
     match word {
-        "void" | "ptr" | "half" | "bfloat" | "float" | "double" | "fp128" | "x86_fp80"
-        | "ppc_fp128" | "x86_mmx" | "x86_amx" | "label" | "token" | "metadata" | "x" | "vscale" => {
-            TokenKind::Type
-        }
-        "true" | "false" | "null" | "none" | "undef" | "poison" | "zeroinitializer" => {
-            TokenKind::Immediate
-        }
         _ if word.starts_with(['!', '#']) => TokenKind::Metadata,
-        _ if word.strip_prefix('i').is_some_and(is_number) => TokenKind::Type,
+        "x" | "vscale" => TokenKind::Type,
+        _ if is_type(word) => TokenKind::Type,
+        _ if CONSTANTS.contains(&word) => TokenKind::Immediate,
         _ => TokenKind::Keyword,
     }
 }

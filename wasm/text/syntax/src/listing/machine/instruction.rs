@@ -5,52 +5,14 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::operands::hide_defaults;
+use crate::listing::brackets::nesting;
 use crate::listing::builder::Builder;
-use crate::listing::lexer::nesting;
 use crate::listing::token::hide;
 use crate::listing::{Detail, LineKind, Role, SourceLocation, Token, TokenKind};
+use crate::words::mir::{is_inst_flag, is_reg_flag, marks_definition};
 
 /// The tokens of each operand, without the commas.
 type Operands = SmallVec<[Range<usize>; 16]>;
-
-/// The words that may stand before an opcode.
-fn is_flag(word: &str) -> bool {
-    matches!(
-        word,
-        "implicit"
-            | "implicit-def"
-            | "def"
-            | "dead"
-            | "killed"
-            | "undef"
-            | "internal"
-            | "early-clobber"
-            | "debug-use"
-            | "renamable"
-            | "frame-setup"
-            | "frame-destroy"
-            | "nnan"
-            | "ninf"
-            | "nsz"
-            | "arcp"
-            | "contract"
-            | "afn"
-            | "reassoc"
-            | "nuw"
-            | "nsw"
-            | "nusw"
-            | "exact"
-            | "nneg"
-            | "disjoint"
-            | "samesign"
-            | "inbounds"
-            | "fpexcept"
-            | "nofpexcept"
-            | "nomerge"
-            | "unpredictable"
-            | "noconvergent"
-    )
-}
 
 pub fn read(builder: &mut Builder, first: usize, is_dump: bool) -> LineKind {
     let source = builder.source;
@@ -77,7 +39,7 @@ fn find_opcode(source: &str, tokens: &[Token]) -> Option<usize> {
     tokens.iter().position(|token| {
         let text = token.text(source);
         depth += nesting(text);
-        depth == 0 && token.kind == TokenKind::Keyword && !is_flag(text)
+        depth == 0 && token.kind == TokenKind::Keyword && !is_inst_flag(text) && !is_reg_flag(text)
     })
 }
 
@@ -133,7 +95,7 @@ fn read_operand(source: &str, tokens: &mut [Token], index: usize, is_result: boo
         depth += nesting(text);
         token.operand = u16::try_from(index).ok();
         match (token.kind, text) {
-            (TokenKind::Keyword, "def" | "implicit-def") => role = Role::Def,
+            (TokenKind::Keyword, _) if marks_definition(text) => role = Role::Def,
             (TokenKind::Keyword, "renamable") => token.detail = Some(Detail::Renamable),
             (TokenKind::Keyword, "killed") => token.detail = Some(Detail::KillFlag),
             (TokenKind::Type, _) if is_dump && role == Role::Use && text.starts_with(':') => {

@@ -6,8 +6,8 @@ mod instruction;
 pub mod operands;
 mod words;
 
+use crate::lexer::{is_number, split_number};
 use crate::listing::builder::Builder;
-use crate::listing::lexer::{is_number, split_number};
 use crate::listing::token::hide;
 use crate::listing::{Detail, LineKind, Listing, Role, Syntax, TokenKind};
 

@@ -1,10 +1,9 @@
 //! Tells machine code's words apart by their sigils.
 
+use crate::lexer::split_number;
 use crate::listing::builder::Builder;
-use crate::listing::lexer::split_number;
 use crate::listing::{Token, TokenKind};
-
-const FRAME_AND_POOL: [&str; 4] = ["%stack.", "%fixed-stack.", "%const.", "%jump-table."];
+use crate::words::mir::OBJECT_PREFIXES;
 
 pub struct Classifier {
     /// Until LLVM 6, physical registers were `%r0`, and `$name` was an external symbol.
@@ -61,7 +60,8 @@ impl Classifier {
 
     fn name_word(&self, builder: &mut Builder, index: usize) {
         let word = builder.word(index);
-        if word.starts_with(['@', '&']) || FRAME_AND_POOL.iter().any(|it| word.starts_with(it)) {
+        let is_object = |name: &str| OBJECT_PREFIXES.iter().any(|it| name.starts_with(it));
+        if word.starts_with(['@', '&']) || word.strip_prefix('%').is_some_and(is_object) {
             builder.name_token(index, word, TokenKind::Global);
             return;
         }

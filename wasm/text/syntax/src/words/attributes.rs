@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 /// What may follow a keyword.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum AttributeForm {
+pub enum AttributeForm {
     Flag,
     Type,
     Int,
@@ -39,7 +39,7 @@ const KEYWORDS: [(AttributeForm, &str); 8] = [
 ];
 
 /// The function attributes that `memory(…)` replaced: those that say how, then where.
-pub(crate) const OLD_MEMORY_ATTRIBUTES: [(&[&str], &str); 12] = [
+pub const OLD_MEMORY_ATTRIBUTES: [(&[&str], &str); 12] = [
     (&["readnone"], "none"),
     (&["readonly", "argmemonly"], "argmem: read"),
     (&["readonly", "inaccessiblememonly"], "inaccessiblemem: read"),
@@ -55,7 +55,7 @@ pub(crate) const OLD_MEMORY_ATTRIBUTES: [(&[&str], &str); 12] = [
 ];
 
 /// A keyword's place in the order, the keyword itself, and its form.
-pub(crate) fn attribute_form(word: &str) -> Option<(usize, &'static str, AttributeForm)> {
+pub fn attribute_form(word: &str) -> Option<(usize, &'static str, AttributeForm)> {
     static TABLE: LazyLock<FxHashMap<&str, (usize, AttributeForm)>> = LazyLock::new(|| {
         let all =
             KEYWORDS.iter().flat_map(|&(form, words)| words.split(' ').map(move |w| (w, form)));
