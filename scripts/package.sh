@@ -27,7 +27,7 @@ package() {
   make_scratch
   name=$("$passlens" --version | tr ' ' -)-$(uname -m)-$(uname -s | tr '[:upper:]' '[:lower:]')
   mkdir -p dist "$scratch/$name" "$scratch/unpacked"
-  cp -R "$passlens" README.md LICENSE docs "$scratch/$name"
+  cp -R "$passlens" README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs "$scratch/$name"
   tar -czf "dist/$name.tar.gz" -C "$scratch" "$name"
   (cd dist && sha256sum "$name.tar.gz" >"$name.tar.gz.sha256")
   echo "dist/$name.tar.gz"
