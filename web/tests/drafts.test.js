@@ -40,8 +40,8 @@ test("an edit that Back left behind is under Open, and on the home page", async 
   await explorer.seesNo(EDITED);
   await explorer.tab("Graph");
   await openDraft(explorer, `fixtures/${COUNTDOWN}`);
-  await explorer.seesFirstLine("# mine");
   await explorer.sees(EDITED, "edited");
+  await explorer.seesFirstLine("# mine");
 
   // The new draft continues the first, and takes its place in the list.
   await explorer.prepend("# more\n");
@@ -95,6 +95,8 @@ test("Back, a reload and closing the tab lose no keystroke", async (explorer) =>
   await explorer.seesFirstLine("# one");
 
   await explorer.prepend("# two\n");
+  // As Chromium does when the reload is quick enough.
+  await page.evaluate(() => history.replaceState(null, "", location.href.replace(/&rev=\d+/, "")));
   await page.reload();
   await explorer.seesFirstLine("# two");
 

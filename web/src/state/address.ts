@@ -86,12 +86,21 @@ function addressOf({ page, test, draft, rev, embedded, second }: Locator, fields
  * The address lags behind quick typing, and Back or a reload may come first. So each entry of the
  * history has a name as its state, under which the tab notes the entry's last revision at once.
  */
-function revisionKey(draft: string): string {
-  return `passlens.revision.${String(history.state)}.${draft}`;
+function revisionKey(draft: string, entry = String(history.state)): string {
+  return `passlens.revision.${entry}.${draft}`;
+}
+
+/** Chromium forgets the state of a new entry that is reloaded at once, so this names it too. */
+const CURRENT_ENTRY = "current";
+
+function isJustReloaded(): boolean {
+  const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  return load?.type === "reload" && !locator.peek().page;
 }
 
 function atLastRevision(place: Locator): Locator {
-  const rev = place.draft && tabStore.get(revisionKey(place.draft));
+  const entry = isJustReloaded() ? CURRENT_ENTRY : undefined;
+  const rev = place.draft && tabStore.get(revisionKey(place.draft, entry));
   return rev && rev !== place.rev ? { ...place, rev, embedded: undefined } : place;
 }
 
@@ -120,7 +129,9 @@ export function keepAddressCurrent(): void {
 
   function noteRevision(): void {
     const { draft, rev } = locator.peek();
-    if (draft && rev && history.state && !isBehind) tabStore.set(revisionKey(draft), rev);
+    if (!draft || isBehind) return;
+    if (rev && history.state) tabStore.set(revisionKey(draft), rev);
+    tabStore.set(revisionKey(draft, CURRENT_ENTRY), rev ?? "");
   }
 
   effect(() => {
