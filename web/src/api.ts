@@ -2,23 +2,14 @@
 
 import type { Request } from "./core/protocol";
 import { siteUrl } from "./root";
+import type { EngineInfo, Link, Methods, SecondFile } from "./routes";
 
-export interface EngineInfo {
-  id: string;
-  title: string;
-  tools: string[];
-}
+type Body<Route extends keyof Methods> = Methods[Route]["params"]["body"];
+type Answer<Route extends keyof Methods> = Methods[Route]["result"];
 
-export interface LinkedFile {
-  name: string;
-  source: string;
-}
-
-export interface StoredLink extends LinkedFile {
-  /** The file to compare with. */
-  second?: LinkedFile;
-  view: string;
-}
+export type { EngineInfo } from "./routes";
+export type LinkedFile = SecondFile;
+export type StoredLink = Pick<Link, "name" | "source" | "second" | "view">;
 
 async function fetchText(path: string, body?: object, signal?: AbortSignal): Promise<string> {
   const post = body && {
@@ -31,7 +22,7 @@ async function fetchText(path: string, body?: object, signal?: AbortSignal): Pro
     throw new Error("The server cannot be reached.");
   });
   if (response.ok) return response.text();
-  const refusal = (await response.json().catch(() => ({}))) as { error?: { message: string } };
+  const refusal = (await response.json().catch(() => ({}))) as Partial<Answer<"refusal">>;
   throw new Error(refusal.error?.message ?? `The server answered ${response.status}.`);
 }
 
@@ -43,20 +34,21 @@ export function encodePath(path: string): string {
   return path.split("/").map(encodeURIComponent).join("/");
 }
 
-export function fetchTest(path: string): Promise<{ source: string }> {
+export function fetchTest(path: string): Promise<Answer<"test">> {
   return fetchJson(`tests/${encodePath(path)}`);
 }
 
-export function fetchLink(id: string): Promise<StoredLink> {
+export function fetchLink(id: string): Promise<Answer<"link">> {
   return fetchJson(`links/${encodeURIComponent(id)}`);
 }
 
-export function storeLink(link: StoredLink): Promise<{ path: string }> {
-  return fetchJson("links", link);
+export function storeLink(link: StoredLink): Promise<Answer<"newLink">> {
+  const body: Body<"newLink"> = { ...link, second: link.second ?? null, title: "" };
+  return fetchJson("links", body);
 }
 
 export async function fetchEngines(): Promise<EngineInfo[]> {
-  return (await fetchJson<{ engines: EngineInfo[] }>("engines")).engines;
+  return (await fetchJson<Answer<"engines">>("engines")).engines;
 }
 
 /** The Exploration stays JSON text: only the worker has to parse it. */
@@ -64,5 +56,6 @@ export function exploreOnServer(
   request: Request & { engine: string; test?: string },
   signal: AbortSignal,
 ): Promise<string> {
-  return fetchText("explore", request, signal);
+  const body: Body<"explore"> = { ...request, test: request.test ?? null };
+  return fetchText("explore", body, signal);
 }

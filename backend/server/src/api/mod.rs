@@ -88,3 +88,22 @@ pub fn routes() -> Router<Arc<App>> {
     let router = Router::new().route("/openapi.json", document);
     operations().into_iter().fold(router, |router, op| router.route(op.path, op.handler))
 }
+
+#[test]
+fn the_pages_types_are_current() {
+    let mut types = passlens_rpc::Declarations::new(file!(), env!("CARGO_PKG_NAME"));
+    let nothing = || "undefined".to_owned();
+    let routes = [
+        ("test", nothing(), types.type_of::<TestFile>()),
+        ("link", nothing(), types.type_of::<Link>()),
+        ("newLink", types.type_of::<NewLink>(), types.type_of::<links::ShortLink>()),
+        ("engines", nothing(), types.type_of::<engines::EngineList>()),
+        // The core reads the answer, not the page.
+        ("explore", types.type_of::<engines::ExploreRequest>(), "string".into()),
+        ("refusal", nothing(), types.type_of::<crate::http::ProblemBody>()),
+    ];
+    for (name, body, answer) in routes {
+        types.method(name, &[("body", body)], &answer);
+    }
+    expect_test::expect_file!["../../../../web/src/routes.ts"].assert_eq(&types.text());
+}

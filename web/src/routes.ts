@@ -1,0 +1,39 @@
+// Generated from backend/server/src/api/mod.rs. To bring it up to date:
+// UPDATE_EXPECT=1 cargo test -p passlens-server
+
+export interface Methods {
+  test: { params: { body: undefined }; result: TestFile };
+  link: { params: { body: undefined }; result: Link };
+  newLink: { params: { body: NewLink }; result: ShortLink };
+  engines: { params: { body: undefined }; result: EngineList };
+  explore: { params: { body: ExploreRequest }; result: string };
+  refusal: { params: { body: undefined }; result: ProblemBody };
+}
+
+export type Description = { about: string | null; passes: Array<string>; show: string | null; target: string | null; title: string | null; tour: number | null };
+
+export type EngineInfo = { id: string; title: string; tools: Array<string>; version: string };
+
+export type EngineList = { engines: Array<EngineInfo> };
+
+export type ExploreRequest = { engine: string | null; name: string; pick: Pick; source: string; test: string | null };
+
+export type Link = { id: string; name: string; preview: string; second?: SecondFile | null; source: string; title: string; view: string };
+
+export type NewLink = { name: string; second: SecondFile | null; source: string; title: string; view: string };
+
+export type Pick = { kind: "auto" } | { index: number; kind: "runLine" } | { kind: "command"; line: string };
+
+export type Problem = { code: string; message: string };
+
+export type ProblemBody = { error: Problem };
+
+export type SecondFile = { name: string; source: string };
+
+export type ShortLink = { id: string; path: string };
+
+export type Status = { cause?: string | null; kind: StatusKind };
+
+export type StatusKind = "pass" | "fail" | "unsupported" | "unreadable" | "pending";
+
+export type TestFile = { description: Description; path: string; source: string; status: Status };
