@@ -20,6 +20,7 @@ mod llvm_engine;
 mod mir;
 mod mve;
 mod neon;
+mod riscv;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -49,6 +50,7 @@ const FAMILIES: &[&[Suite]] = &[
     dump::SUITES,
     llvm_engine::SUITES,
     hexagon::SUITES,
+    riscv::SUITES,
     exec::SUITES,
 ];
 
