@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use passlens_engine::{Exploration, Request};
+use passlens_engine::{BUILT_IN, Engine, Exploration, Request};
 use passlens_lit::TestResult;
 use passlens_llvm::{Cancel, Error, LlvmArgs, LlvmEngine};
 
@@ -25,36 +25,36 @@ enum Choice {
     Llvm,
 }
 
-pub enum Engine {
-    Builtin,
-    Llvm(Box<LlvmEngine>),
-}
+/// Without an LLVM, it is the built-in engine.
+pub struct Chosen(Option<LlvmEngine>);
 
 impl EngineArgs {
-    pub fn open(&self) -> Result<Engine> {
-        let Choice::Llvm = self.engine else { return Ok(Engine::Builtin) };
+    pub fn open(&self) -> Result<Chosen> {
+        let Choice::Llvm = self.engine else { return Ok(Chosen(None)) };
         // Every worker thread has to find a place in the queue.
         let llvm_queue = rayon::current_num_threads() as u32;
         let engine = LlvmEngine::new(&LlvmArgs { llvm_queue, ..self.llvm.clone() })?;
         if engine.versions().is_empty() {
             return Err(Error::NotInstalled.into());
         }
-        Ok(Engine::Llvm(Box::new(engine)))
+        Ok(Chosen(Some(engine)))
     }
 }
 
-impl Engine {
+impl Chosen {
     pub fn run_test(&self, path: &Path, text: &str) -> Result<TestResult> {
-        let (name, siblings) = (input::file_name(path), siblings_of(path));
-        Ok(match self {
-            Self::Builtin => passlens_engine::run_test(&name, text, &siblings),
-            Self::Llvm(llvm) => llvm.run_test(&name, text, None, &siblings, &Cancel::default())?,
-        })
+        self.ask(|engine| engine.run_test(&input::file_name(path), text, &siblings_of(path)))
     }
 
     pub fn explore(&self, path: &Path, request: &Request) -> Result<Exploration> {
-        let Self::Llvm(llvm) = self else { return Ok(passlens_engine::explore(request)) };
-        Ok(llvm.explore(request, None, &siblings_of(path), &Cancel::default())?.exploration)
+        self.ask(|engine| engine.explore(request, &siblings_of(path)))
+    }
+
+    fn ask<T>(&self, request: impl FnOnce(&dyn Engine) -> T) -> Result<T> {
+        match &self.0 {
+            Some(llvm) => Ok(llvm.ask(None, &Cancel::default(), request)?),
+            None => Ok(request(BUILT_IN)),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::engine::{Engine, EngineArgs};
+use crate::engine::{Chosen, EngineArgs};
 use crate::input::{self, Input};
 
 const TEST_EXTENSIONS: [&str; 5] = ["ll", "mir", "c", "txt", "test"];
@@ -93,7 +93,7 @@ fn find_tests(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(tests)
 }
 
-fn run_one(engine: &Engine, path: &Path) -> (Status, Option<String>) {
+fn run_one(engine: &Chosen, path: &Path) -> (Status, Option<String>) {
     match Input::read(path).and_then(|input| engine.run_test(path, &input.text)) {
         Ok(result) => (result.status.clone(), failure_log(&result)),
         Err(error) => (Status::Fail { cause: format!("{error:#}") }, None),

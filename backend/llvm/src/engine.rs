@@ -4,14 +4,14 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use passlens_engine::{Exploration, Request, Siblings};
+use passlens_engine::{Engine, Exploration, Request, Siblings};
 use passlens_lit::TestResult;
 
 use crate::confine::{self, Limits};
 use crate::install::{self, Installation, LlvmInfo};
 use crate::job::Job;
 use crate::queue::{Cancel, Queue};
-use crate::{LlvmArgs, clear_abandoned_folders, explore, run_lines};
+use crate::{LlvmArgs, clear_abandoned_folders};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -85,7 +85,7 @@ impl LlvmEngine {
         cancel: &Cancel,
     ) -> Result<Explored, Error> {
         self.with_job(self.installation(llvm)?, cancel, |job| Explored {
-            exploration: explore::explore(job, request, siblings),
+            exploration: <dyn Engine>::explore(job, request, siblings),
             is_repeatable: job.is_repeatable(),
         })
     }
@@ -104,8 +104,17 @@ impl LlvmEngine {
         siblings: Siblings,
         cancel: &Cancel,
     ) -> Result<TestResult, Error> {
-        let llvm = self.installation(llvm)?;
-        self.with_job(llvm, cancel, |job| run_lines::run_test(job, name, source, siblings))
+        self.ask(llvm, cancel, |engine| engine.run_test(name, source, siblings))
+    }
+
+    /// Waits for a turn, and lends one of the LLVMs for one request.
+    pub fn ask<T>(
+        &self,
+        llvm: Option<&str>,
+        cancel: &Cancel,
+        request: impl FnOnce(&dyn Engine) -> T,
+    ) -> Result<T, Error> {
+        self.with_job(self.installation(llvm)?, cancel, |job| request(job))
     }
 
     fn with_job<T>(

@@ -1,10 +1,8 @@
 //! Runs a test's RUN lines with the real programs.
 
 use passlens_base::source::{Format, Tidy};
-use passlens_engine::{Invocation, Siblings, Tool, admit, upgrade_code};
-use passlens_lit::{
-    Call, Features, Files, Output, RunOptions, Status, TestResult, Tools, Unsupported,
-};
+use passlens_engine::{Follow, Invocation, Siblings, Tool, upgrade_code};
+use passlens_lit::{Call, Features, Files, Output, RunOptions, TestResult, Tools, Unsupported};
 
 use crate::allow::{self, Refusal};
 use crate::job::{Job, Ran, Task};
@@ -59,35 +57,12 @@ impl Recorded {
     }
 }
 
-/// The RUN line whose calls are recorded.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Follow {
-    Nothing,
-    /// The first that calls `llc` or `opt` in an allowed way.
-    First,
-    Line(usize),
-}
-
 pub struct RealTools<'a> {
     job: &'a Job<'a>,
     input: &'a Input<'a>,
     siblings: Siblings<'a>,
     pub follow: Follow,
     pub recorded: Vec<Recorded>,
-}
-
-pub fn run_test(job: &Job, name: &str, source: &str, siblings: Siblings) -> TestResult {
-    match admit(source) {
-        Ok(tidy) => {
-            RealTools::new(job, &Input::new(job, name, &tidy), siblings, Follow::Nothing).run_test()
-        }
-        Err(refusal) => TestResult {
-            status: Status::Unsupported { cause: refusal.message },
-            expects_failure: false,
-            runs: vec![],
-            diagnostics: vec![],
-        },
-    }
 }
 
 impl<'a> RealTools<'a> {
@@ -106,7 +81,7 @@ impl<'a> RealTools<'a> {
     }
 
     fn record(&mut self, line: usize, call: Recorded) {
-        if self.follow == Follow::First {
+        if self.follow == Follow::Best {
             self.follow = Follow::Line(line);
         }
         if self.follow == Follow::Line(line) {

@@ -7,7 +7,7 @@ use passlens_base::trace::{
     InstId, Outcome, PassName, Reason, RuleStatus, Step, StepStatus, Trace,
 };
 use passlens_engine::Exploration;
-use passlens_view::{Diff, DiffOptions};
+use passlens_view::{Diff, DiffOptions, check_size};
 
 pub fn list(out: &mut impl Write, trace: &Trace) -> Result<()> {
     for function in &trace.functions {
@@ -62,7 +62,9 @@ fn write_step(out: &mut impl Write, trace: &Trace, step: &Step) -> Result<()> {
         StepStatus::Failed { cause } => writeln!(out, "failed: {cause}")?,
     }
     let sides = [&trace.snapshots[step.before], &trace.snapshots[step.after]];
-    if step.changed() {
+    if let Err(cause) = check_size(sides) {
+        writeln!(out, "{cause}")?;
+    } else if step.changed() {
         let options = DiffOptions { compact: false, ..DiffOptions::default() };
         write!(out, "{}", Diff::new(sides[0], sides[1], options).to_text())?;
     }

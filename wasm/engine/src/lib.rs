@@ -1,12 +1,14 @@
-//! The built-in engine: runs tests and passes, and records the Trace.
+//! The one driver over an [`Engine`], and the built-in engine.
 //!
-//! [`explore`] is all that the page shows for one input. [`run_tool`] is `llc` or `opt` as a
-//! RUN line sees it, and [`run_test`] is lit.
+//! An engine's `explore` is all that the page shows for one input, and its `run_test` is lit.
+//! [`run_tool`] is the built-in `llc` or `opt` as a RUN line sees it.
 
 mod admit;
+mod built_in;
 mod catalog;
 mod describe;
 mod drive;
+mod engine;
 mod exploration;
 mod explore;
 mod facts;
@@ -20,14 +22,14 @@ mod triple;
 mod upgrade;
 
 pub use admit::{MAX_SOURCE_BYTES, admit, too_large};
+pub use built_in::{BUILT_IN, explore, run_test};
 pub use catalog::{Catalog, PassInfo, TargetInfo, catalog};
 pub use describe::{Description, describe, module_of, module_triple, opening_comment};
 pub use drive::tool_help;
+pub use engine::{Engine, Follow, Siblings, Subject, Traced};
 pub use exploration::{Exploration, Notice, Pick, Request};
-pub use explore::explore;
 pub use facts::{Explanation, LineFacts, NoOverlay, explain, overlay};
 pub use invocation::{Invocation, Tool};
-pub use run_lines::{Siblings, run_test};
 pub use tools::{ToolRun, run_tool};
 pub use upgrade::{Upgrade, upgrade, upgrade_code};
 

@@ -6,34 +6,8 @@ use passlens_lit::{
     Call, Files, Output, RunOptions, RunResult, Script, Status, TestResult, Tools, Unsupported,
 };
 
-use crate::admit::admit;
 use crate::drive::drive;
-use crate::{Invocation, Tool, ToolRun};
-
-/// Gives a file that lies beside the test, by its relative path.
-pub type Siblings<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
-
-/// Runs a test as lit does.
-pub fn run_test(name: &str, source: &str, siblings: Siblings) -> TestResult {
-    match admit(source) {
-        Ok(tidy) => run(name, &tidy.text, siblings, Follow::Nothing).0,
-        Err(refusal) => TestResult {
-            status: Status::Unsupported { cause: refusal.message },
-            expects_failure: false,
-            runs: vec![],
-            diagnostics: vec![],
-        },
-    }
-}
-
-/// The call to take a Trace of.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Follow {
-    Nothing,
-    /// The first that the engine can carry out, or else the first.
-    Best,
-    Line(usize),
-}
+use crate::{Follow, Invocation, Siblings, Tool, ToolRun};
 
 pub(crate) struct Followed {
     pub line: usize,

@@ -1,7 +1,7 @@
 //! The command for an input that has no RUN line to follow.
 
-use passlens_base::source::Format;
-use passlens_engine::{Invocation, Tool, module_triple, opening_comment};
+use passlens_base::source::{Format, Tidy};
+use passlens_engine::{Invocation, Tool, module_triple};
 use passlens_lit::split_words;
 
 use crate::allow::{self, ClangFlags, Refusal};
@@ -33,11 +33,8 @@ impl Command {
     }
 }
 
-/// The command in the text's opening comment, or else the usual one for such a text.
-pub fn suggested_by(text: &str, format: Format) -> Result<Vec<String>, String> {
-    if let Some(words) = opening_comment(text).find_map(command_in) {
-        return Ok(words);
-    }
+/// The usual command for such a text.
+pub fn usual_for(Tidy { text, format, .. }: &Tidy) -> Result<Vec<String>, String> {
     split_words(&match format {
         Format::Mir => "llc -run-pass=none".into(),
         Format::Ir if module_triple(text).is_some() => "llc -O2".into(),
@@ -50,15 +47,4 @@ pub fn suggested_by(text: &str, format: Format) -> Result<Vec<String>, String> {
             return Err("this is not IR, MIR or C; a command would say what it is".into());
         }
     })
-}
-
-fn command_in(comment: &str) -> Option<Vec<String>> {
-    let line = comment.trim_start_matches(['$', ' ']);
-    let sentence = line.split_once(". ").map_or(line, |(sentence, _)| sentence);
-    let mut words = split_words(sentence.split(['|', '<', '>', '[']).next()?).ok()?;
-    let name = words.first()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').to_owned();
-    let is_command =
-        matches!(&*name, "llc" | "opt" | "clang") && words.iter().any(|it| it.starts_with('-'));
-    words[0] = name;
-    is_command.then_some(words)
 }

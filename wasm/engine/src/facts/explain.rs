@@ -83,7 +83,7 @@ fn of_opcode(function: &Function, id: InstId) -> Option<Explanation> {
         PROPERTIES.iter().filter(|(has, _)| has(opcode)).map(|row| row.1).collect();
     let size = (opcode.size() > 0).then(|| format!("{} bytes", opcode.size()));
     let summary: Vec<_> = properties.into_iter().chain(size.as_deref()).collect();
-    details.extend((!summary.is_empty()).then(|| crate::explore::sentence(&summary.join("; "))));
+    details.extend((!summary.is_empty()).then(|| crate::built_in::sentence(&summary.join("; "))));
     for (verb, operands) in
         [("Writes", inst.defs().collect::<Vec<_>>()), ("Reads", inst.uses().collect())]
     {

@@ -3,6 +3,7 @@
 mod checks;
 mod typed_pointers;
 
+use crate::{BUILT_IN, built_in::invocation};
 use std::collections::BTreeSet;
 
 use checks::Checks;
@@ -92,7 +93,8 @@ fn leftovers(checks: &Checks, old: &str, new: &str) -> Vec<Diagnostic> {
 fn target_named_in(text: &str) -> ReadOptions {
     let script = Script::parse("input.mir", text);
     let calls = script.runs.iter().flat_map(|run| run.commands()).filter_map(Invocation::of);
-    let mut calls = calls.chain(command_in_comment(text));
+    let commented = command_in_comment(text, BUILT_IN.programs());
+    let mut calls = calls.chain(commented.and_then(|words| invocation(&words).ok()));
     let call = calls.find(|call| call.has("mtriple") || call.has("march"));
     call.as_ref().map(Invocation::read_options).unwrap_or_default()
 }
