@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod fuzz;
 mod oracle;
+mod rules;
 mod strain;
 mod tables;
 
@@ -21,6 +22,12 @@ enum Task {
     Fuzz(fuzz::Args),
     /// Send each route of a server its costliest inputs, under a cap of 2 GB.
     Strain(strain::Args),
+    /// Regenerate the tables of `docs/rules` from the declared rules.
+    Rules {
+        /// Only check that the committed tables are current.
+        #[arg(long)]
+        check: bool,
+    },
     /// Regenerate the target tables from LLVM.
     Tables {
         /// Only check that the committed tables are current.
@@ -36,6 +43,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Task::Bench(args) => bench::run(args),
         Task::Fuzz(args) => fuzz::run(args),
         Task::Strain(args) => strain::run(&args),
+        Task::Rules { check } => rules::run(check).map(|()| ExitCode::SUCCESS),
         Task::Tables { check } => tables::run(check).map(|()| ExitCode::SUCCESS),
     }
 }

@@ -15,6 +15,7 @@ mod run_lines;
 
 pub use args::LlvmArgs;
 pub use engine::{Error, Explored, LlvmEngine};
+pub use explore::remarks::rules::ALL as RULES;
 pub use folder::clear_abandoned_folders;
 pub use install::LlvmInfo;
 pub use queue::{Cancel, CancelOnDrop};

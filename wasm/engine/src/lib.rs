@@ -30,6 +30,7 @@ pub use engine::{Engine, Follow, Siblings, Subject, Traced};
 pub use exploration::{Exploration, Notice, Pick, Request};
 pub use facts::{Explanation, LineFacts, NoOverlay, explain, overlay};
 pub use invocation::{Invocation, Tool};
+pub use passes::rules;
 pub use tools::{ToolRun, run_tool};
 pub use upgrade::{Upgrade, upgrade, upgrade_code};
 

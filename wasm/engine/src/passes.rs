@@ -1,5 +1,6 @@
 //! The pass table.
 
+use passlens_base::trace::Rule;
 use passlens_isa::Target;
 use passlens_pass::{Pass, Run};
 use passlens_targets::toolkit;
@@ -9,6 +10,12 @@ use crate::Tool;
 pub(crate) fn all() -> impl Iterator<Item = &'static Pass> {
     let of_targets = Target::all().flat_map(|target| toolkit(target).passes());
     [passlens_passes::PASSES].into_iter().chain(of_targets.copied()).flatten()
+}
+
+/// The rules of every pass, and the driver's. One that two passes share comes twice.
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    let lists = all().flat_map(|pass| pass.rules).copied();
+    lists.chain([crate::drive::rules::ALL]).flatten().copied()
 }
 
 /// The program that takes the pass on its command line.

@@ -14,6 +14,7 @@ pub const PASSES: &[Pass] = &[
         target: None,
         options: &[],
         skips_optnone: true,
+        rules: &[simplify::rules::ALL],
         run: Run::Ir(simplify::run),
     },
     Pass {
@@ -22,6 +23,7 @@ pub const PASSES: &[Pass] = &[
         target: None,
         options: &[],
         skips_optnone: true,
+        rules: &[dce::rules::ALL],
         run: Run::Ir(dce::run),
     },
 ];

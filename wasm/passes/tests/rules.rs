@@ -25,13 +25,6 @@ fn check(pass: &str, features: &str, body: &str, rules: &str, line: &str) {
     module.edit(0, |module, function| run(module, function, &mut context)).unwrap();
     assert_eq!(verify(&module, &module.functions[0]), []);
     let reasons = context.report.unwrap().reasons;
-    for reason in &reasons {
-        assert!(
-            include_str!("../../../docs/rules/ir.md").contains(&format!("`{}`", reason.rule)),
-            "{}",
-            reason.rule
-        );
-    }
     let found: Vec<_> =
         reasons.iter().filter_map(|reason| Some(reason.rule.split_once('.')?.1)).collect();
     assert_eq!(found.join(" "), rules, "{body}");

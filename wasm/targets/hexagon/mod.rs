@@ -1,6 +1,22 @@
-//! Hexagon, with `hexagon-constp` as LLVM 22 runs it. `docs/rules/hexagon.md` lists its rules.
+//! Hexagon, with `hexagon-constp` as LLVM 22 runs it.
 //!
-//! The [`lattice`] and the [`solver`] know no target: another one would bring its own
+//! The pass finds the registers that hold a constant on every path that can execute. A constant
+//! predicate decides a branch, which rules out a path, which may make more registers constant.
+//!
+//! ```text
+//! before                    after
+//! %0 = A2_tfrsi 0           %0 = A2_tfrsi 0
+//!                           %2 = PS_true
+//! %1 = C2_cmpeqi %0, 0      %1 = C2_cmpeqi %0, 0
+//! J2_jumpt %1, %bb.2        J2_jump %bb.2
+//! ```
+//!
+//! 1. The [`solver`] finds the edges that execute, and a cell of the [`lattice`] for each register.
+//!    It asks `evaluate` what each instruction gives.
+//! 2. `rewrite` sets constants directly, simplifies operands, and removes decided branches. What
+//!    that leaves unused stays for later passes.
+//!
+//! The lattice and the solver know no target: another one would bring its own
 //! [`solver::Evaluator`], and its own rewriting.
 
 mod evaluate;
@@ -11,17 +27,18 @@ mod mir;
 #[rustfmt::skip]
 mod names;
 mod rewrite;
+mod rules;
 mod semantics;
 pub mod solver;
 mod syntax;
 mod traits;
 
 pub use names::{TARGET, class, op, reg, sub};
-pub use traits::{ExtendableField, Traits};
 use passlens_exec::Processor;
 use passlens_isa::{Architecture, PhysReg, Probe, Subtarget, Triple};
 use passlens_mir::{Function, InstId};
 use passlens_pass::{Context, Pass, Refusal, Run, require_ssa};
+pub use traits::{ExtendableField, Traits};
 
 use crate::{Backend, Preset, Toolkit};
 
@@ -74,6 +91,7 @@ const PASSES: &[Pass] = &[Pass {
     target: Some(crate::hexagon::TARGET),
     options: &[],
     skips_optnone: true,
+    rules: &[rules::ALL],
     run: Run::Machine(propagate_constants),
 }];
 

@@ -62,6 +62,7 @@ const PASSES: &[Pass] = &[
         target: Some(crate::lanai::TARGET),
         options: peephole::OPTIONS,
         skips_optnone: true,
+        rules: &[peephole::rules::ALL],
         run: Run::Machine(peephole::run),
     },
     Pass {
@@ -70,6 +71,7 @@ const PASSES: &[Pass] = &[
         target: Some(crate::lanai::TARGET),
         options: &[combiner::DISABLE],
         skips_optnone: false,
+        rules: &[combiner::rules::ALL],
         run: Run::Machine(combiner::run),
     },
 ];

@@ -7,7 +7,7 @@ mod dump;
 mod ids;
 mod messages;
 mod neon;
-mod remarks;
+pub(crate) mod remarks;
 mod replay;
 mod tracer;
 

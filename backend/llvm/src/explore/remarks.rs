@@ -7,6 +7,18 @@ use passlens_syntax::listing::Listing;
 
 use super::ids;
 
+pub mod rules {
+    passlens_base::rules! {
+        REMARK = Either "llvm.remark.NAME" {
+            checks: "An optimisation remark of `loop-vectorize`, `slp-vectorizer` or \
+                `hardware-loops`, in LLVM's words. `NAME` is LLVM's name for it, such as \
+                `Vectorized` or `CantVectorizeLibcall`.",
+            why: "These passes are not built in, so only LLVM can say what they decided.",
+            fixture: None,
+        }
+    }
+}
+
 pub const FILE: &str = "remarks.yaml";
 /// A remark does not say which run of its pass it is from. These run once.
 pub const PASSES: [&str; 3] = ["loop-vectorize", "slp-vectorizer", "hardware-loops"];
@@ -60,8 +72,8 @@ fn explain(step: &mut Step, remarks: &[&Remark], first_id: u32, snapshots: &mut 
         let outcome = if remark.is_success { Outcome::Applied } else { Outcome::Declined };
         let place = remark.position.map(|(line, _)| format!(" on line {line}")).unwrap_or_default();
         let message = format!("LLVM remarks{place}: {}.", remark.message.trim_end_matches('.'));
-        let reason = Reason::warning(&format!("llvm.remark.{}", remark.name), message);
-        step.reasons.push(Reason { outcome, ..reason }.about(about));
+        let reason = Reason::of_family(&rules::REMARK, remark.name, outcome, message);
+        step.reasons.push(reason.about(about));
     }
     let before = snapshots.intern(ids::with_ids(&snapshots[step.before], numbered));
     if !step.changed() {

@@ -5,6 +5,7 @@
 mod allocation;
 mod gap;
 mod reason;
+mod rule;
 mod snapshot;
 mod solver;
 mod step;
@@ -12,7 +13,9 @@ mod storage;
 
 pub use allocation::{Allocation, Bank, Home, LiveRange, Part, Pressure, Subset};
 pub use gap::Gap;
+pub use gap::rules::ALL as LOG_RULES;
 pub use reason::{Outcome, Reason, RuleCheck, RuleStatus, Verdict};
+pub use rule::{Manual, Rule, RuleKind};
 pub use snapshot::{InstId, Language, Snapshot, SnapshotId, Snapshots};
 pub use solver::{Cell, CellKind, SolverMove};
 pub use step::{Engine, FunctionTrace, Origin, PassName, Replay, Step, StepStatus, Trace};

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::trace::InstId;
+use crate::trace::{InstId, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -56,22 +56,54 @@ pub struct RuleCheck {
     pub remedy: Option<String>,
 }
 
+impl RuleCheck {
+    pub fn new(rule: &Rule, status: RuleStatus, message: impl Into<String>) -> Self {
+        Self {
+            rule: rule.id.to_owned(),
+            status,
+            message: message.into(),
+            about: vec![],
+            remedy: None,
+        }
+    }
+}
+
 impl Reason {
-    fn new(rule: &str, outcome: Outcome, message: String, remedy: Option<String>) -> Self {
-        let rule = rule.to_owned();
-        Self { rule, outcome, message, about: vec![], remedy, verdict: None, checklist: vec![] }
+    fn new(rule: String, outcome: Outcome, message: String) -> Self {
+        Self {
+            rule,
+            outcome,
+            message,
+            about: vec![],
+            remedy: None,
+            verdict: None,
+            checklist: vec![],
+        }
     }
 
-    pub fn applied(rule: &str, message: impl Into<String>) -> Self {
-        Self::new(rule, Outcome::Applied, message.into(), None)
+    pub fn applied(rule: &Rule, message: impl Into<String>) -> Self {
+        Self::new(rule.id.to_owned(), Outcome::Applied, message.into())
     }
 
-    pub fn declined(rule: &str, message: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self::new(rule, Outcome::Declined, message.into(), Some(remedy.into()))
+    /// Has the rule's remedy, unless [`Self::with_remedy`] gives a more particular one.
+    pub fn declined(rule: &Rule, message: impl Into<String>) -> Self {
+        let remedy = rule.remedy.map(str::to_owned);
+        Self { remedy, ..Self::new(rule.id.to_owned(), Outcome::Declined, message.into()) }
     }
 
-    pub fn warning(rule: &str, message: impl Into<String>) -> Self {
-        Self::new(rule, Outcome::Warning, message.into(), None)
+    pub fn warning(rule: &Rule, message: impl Into<String>) -> Self {
+        Self::new(rule.id.to_owned(), Outcome::Warning, message.into())
+    }
+
+    /// For a family of rules that another program names: `name` replaces the `NAME` in its id.
+    pub fn of_family(family: &Rule, name: &str, outcome: Outcome, message: String) -> Self {
+        Self::new(family.id.replace("NAME", name), outcome, message)
+    }
+
+    /// Replaces the rule's remedy by one that fits this case, such as one that names a register.
+    #[must_use]
+    pub fn with_remedy(self, remedy: impl Into<String>) -> Self {
+        Self { remedy: Some(remedy.into()), ..self }
     }
 
     #[must_use]

@@ -16,6 +16,18 @@ use record::Recorder;
 
 use crate::{Invocation, Tool, ToolRun, passes};
 
+pub mod rules {
+    passlens_base::rules! {
+        OPTNONE = Declined "driver.optnone" {
+            checks: "The function is marked `optnone`, and the pass is one that LLVM then skips.",
+            why: "The attribute asks that the function be left as it is.",
+            remedy: "Remove `optnone`. clang adds it at `-O0`, unless given `-Xclang \
+                -disable-O0-optnone`.",
+            fixture: None,
+        }
+    }
+}
+
 /// A command while it runs.
 struct Driver<'a> {
     call: &'a Invocation,
@@ -99,9 +111,8 @@ fn skips<S>(pass: &Pass, is_optnone: bool, context: &mut Context<S>) -> bool {
     let skips = pass.skips_optnone && is_optnone;
     if skips {
         context.reason(Reason::declined(
-            "driver.optnone",
+            &rules::OPTNONE,
             "The function is marked `optnone`, so this pass leaves it alone.",
-            "Remove `optnone`. clang adds it at `-O0`, unless given `-Xclang -disable-O0-optnone`.",
         ));
     }
     skips

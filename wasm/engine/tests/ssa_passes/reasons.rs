@@ -19,10 +19,6 @@ fn fixtures(family: &str) -> Vec<(String, Trace)> {
     names.into_iter().map(traced).collect()
 }
 
-fn steps(trace: &Trace) -> impl Iterator<Item = &Step> {
-    trace.functions.iter().flat_map(|function| &function.steps)
-}
-
 /// The instruction to look at, as it is after the pass, or else as it was.
 fn subject<'a>(trace: &'a Trace, step: &Step, reason: &Reason) -> &'a str {
     let line = |id| {
@@ -77,21 +73,6 @@ fn lanai_gives_these_reasons() {
 #[test]
 fn hexagon_gives_these_reasons() {
     expect_file!["hexagon.txt"].assert_eq(&listing("hexagon"));
-}
-
-#[test]
-fn the_manual_lists_just_the_rules_that_the_fixtures_show() {
-    for family in ["lanai", "hexagon"] {
-        let (manual, fixtures) = (read(&format!("docs/rules/{family}.md")), fixtures(family));
-        let rows = manual.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
-        let listed: BTreeSet<&str> = rows.filter(|rule| rule.starts_with(family)).collect();
-        let reasons =
-            fixtures.iter().flat_map(|(_, trace)| steps(trace)).flat_map(|step| &step.reasons);
-        let rules = reasons.flat_map(|reason| {
-            reason.checklist.iter().map(|check| &check.rule).chain([&reason.rule])
-        });
-        assert_eq!(listed, rules.map(String::as_str).collect());
-    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod ssa;
 
 pub use context::{Context, IrContext, Report};
 pub use options::Options;
-use passlens_base::trace::Snapshot;
+use passlens_base::trace::{Rule, Snapshot};
 use passlens_ir as ir;
 use passlens_isa::Target;
 use passlens_mir as mir;
@@ -26,8 +26,12 @@ pub struct Pass {
     pub options: &'static [&'static str],
     /// LLVM leaves `optnone` functions alone in this pass.
     pub skips_optnone: bool,
+    pub rules: Rules,
     pub run: Run,
 }
+
+/// The rules that a pass's reasons name: its own list, and any that it shares with another pass.
+pub type Rules = &'static [&'static [&'static Rule]];
 
 #[derive(Clone, Copy)]
 pub enum Run {

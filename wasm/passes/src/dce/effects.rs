@@ -1,5 +1,6 @@
 //! Whether an instruction does anything besides giving its result.
 
+use passlens_base::trace::Rule;
 use passlens_ir::{
     Attributes, AttrsId, Call, Constant, Flags, Function, GlobalKind, InstId, Intrinsic, Metadata,
     Module, Op, Ordering, TypeId, Value,
@@ -7,43 +8,28 @@ use passlens_ir::{
 use passlens_pass::Refusal;
 
 use super::library;
+use super::rules;
 use crate::not_understood;
 
 pub enum Verdict {
     /// With a clause that says why.
     Removable(&'static str),
     Kept {
-        rule: &'static str,
+        rule: &'static Rule,
         why: &'static str,
-        remedy: &'static str,
     },
 }
 
-const WRITES: Verdict = Verdict::Kept {
-    rule: "dce.writes-memory",
-    why: "it may write memory",
-    remedy: "Only an instruction that at most reads memory can go; a call needs `memory(none)` or `memory(read)`.",
-};
+const WRITES: Verdict = Verdict::Kept { rule: &rules::WRITES_MEMORY, why: "it may write memory" };
 const ORDERS: Verdict = Verdict::Kept {
-    rule: "dce.ordered-load",
+    rule: &rules::ORDERED_LOAD,
     why: "a volatile or ordered load is an effect in itself",
-    remedy: "Make it a plain load.",
 };
-const CONTROLS: Verdict = Verdict::Kept {
-    rule: "dce.control-flow",
-    why: "it is part of the control flow",
-    remedy: "This pass never changes the graph; `simplifycfg` does.",
-};
-const MAY_NOT_RETURN: Verdict = Verdict::Kept {
-    rule: "dce.may-not-return",
-    why: "the call might never return",
-    remedy: "Give the callee or the call `willreturn`.",
-};
-const MAY_UNWIND: Verdict = Verdict::Kept {
-    rule: "dce.may-unwind",
-    why: "the call may throw",
-    remedy: "Give the callee or the call `nounwind`.",
-};
+const CONTROLS: Verdict =
+    Verdict::Kept { rule: &rules::CONTROL_FLOW, why: "it is part of the control flow" };
+const MAY_NOT_RETURN: Verdict =
+    Verdict::Kept { rule: &rules::MAY_NOT_RETURN, why: "the call might never return" };
+const MAY_UNWIND: Verdict = Verdict::Kept { rule: &rules::MAY_UNWIND, why: "the call may throw" };
 
 /// Operand bundles that do not let a call write memory.
 const HARMLESS_BUNDLES: [&str; 6] =

@@ -86,7 +86,7 @@ fn real(callee: &Callee, value: Value) -> Option<(FloatKind, f64)> {
     Some((kind, float::widen(kind, module.as_number(value)?)?))
 }
 
-/// The ranges are LLVM's, which are a little narrower than the true ones.
+/// The ranges are those of LLVM's `isMathLibCallNoop`, a little narrower than the true ones.
 fn is_in_domain(name: &str, args: &[f64], is_single: bool) -> bool {
     let within = |x: f64, single: [f64; 2], double: [f64; 2]| {
         let [low, high] = if is_single { single } else { double };

@@ -1,7 +1,22 @@
-//! `dce`: removes each instruction that has no use and no effect, and then those that only it used.
+//! `dce`: removes the instructions that nothing uses and that have no effect.
+//!
+//! Removing one may take away the last use of its operands, so those go too.
+//!
+//! ```text
+//! before                   after
+//! %a = add i32 %x, 1
+//! %b = mul i32 %a, %a
+//! ret i32 %x               ret i32 %x
+//! ```
+//!
+//! 1. Count the uses of every value.
+//! 2. Scan from the top, and remove each unused instruction that `effects` allows.
+//! 3. Remove what has lost its last user, the latest first.
+//! 4. Say why each unused instruction that is left has to stay.
 
 pub mod effects;
 mod library;
+pub mod rules;
 
 use cranelift_entity::SecondaryMap;
 use passlens_base::trace::Reason;
@@ -24,11 +39,11 @@ pub fn run(
         let name = names.inst(function, id);
         let reason = match last_user.map(|user| names.inst(function, user)) {
             Some(user) => Reason::applied(
-                "dce.orphaned",
+                &rules::ORPHANED,
                 format!("Removed {name}: its last user, {user}, is gone, and {why}."),
             ),
             None => Reason::applied(
-                "dce.unused",
+                &rules::UNUSED,
                 format!("Removed {name}: nothing uses it, and {why}."),
             ),
         };
@@ -47,7 +62,7 @@ pub fn run(
 
 pub struct Removal {
     pub id: InstId,
-    /// Why it can go: a clause.
+    /// Why it can go. It ends the reason's sentence, so it has no capital and no full stop.
     why: &'static str,
     last_user: Option<InstId>,
 }
@@ -81,7 +96,8 @@ impl Sweep {
         }
     }
 
-    /// In LLVM's order: one scan from the top, and then whatever that has orphaned, latest first.
+    /// In the order of LLVM's `eliminateDeadCode`: one scan from the top, and then the instructions
+    /// that have lost their last user, the latest first.
     pub fn run(
         &mut self,
         module: &mut Module,
@@ -136,20 +152,14 @@ impl Sweep {
                     "Kept {name}: it feeds only itself, through {}, but that is a use.",
                     names.inst(function, step)
                 );
-                Reason::declined(
-                    "dce.cycle",
-                    message,
-                    "Run `adce`, which takes a value for dead until it is needed.",
-                )
-                .about([id, step])
+                Reason::declined(&rules::CYCLE, message).about([id, step])
             }));
         }
-        let Verdict::Kept { rule, why, remedy } = self.verdict(module, function, id)? else {
+        let Verdict::Kept { rule, why } = self.verdict(module, function, id)? else {
             return Ok(None);
         };
         Ok(Some(
-            Reason::declined(rule, format!("Kept {name}, which nothing uses: {why}."), remedy)
-                .about([id]),
+            Reason::declined(rule, format!("Kept {name}, which nothing uses: {why}.")).about([id]),
         ))
     }
 

@@ -2,9 +2,8 @@
 
 use passlens_ir::Op;
 
-use super::{Rewrite, Site};
+use super::{Rewrite, Site, rules};
 
-const RULE: &str = "simplify.extract-chain";
 const LONGEST_CHAIN: usize = 128;
 
 pub fn extract_chain(site: &mut Site) -> Option<Rewrite> {
@@ -18,10 +17,10 @@ pub fn extract_chain(site: &mut Site) -> Option<Rewrite> {
         };
         let why = format!("that is what {} puts there", site.name(aggregate));
         match indices.strip_prefix(&written[..]) {
-            Some([]) => return Rewrite::value(RULE, *element, why),
+            Some([]) => return Rewrite::value(&rules::EXTRACT_CHAIN, *element, why),
             Some(inside) => {
                 return Rewrite::op(
-                    RULE,
+                    &rules::EXTRACT_CHAIN,
                     Op::ExtractValue { aggregate: *element, indices: inside.to_vec() },
                     why,
                 );
@@ -31,6 +30,10 @@ pub fn extract_chain(site: &mut Site) -> Option<Rewrite> {
         }
     }
     let why = format!("the inserts since {} are to other fields", site.name(aggregate));
-    Rewrite::op(RULE, Op::ExtractValue { aggregate, indices: indices.clone() }, why)
-        .filter(|_| aggregate != *whole)
+    Rewrite::op(
+        &rules::EXTRACT_CHAIN,
+        Op::ExtractValue { aggregate, indices: indices.clone() },
+        why,
+    )
+    .filter(|_| aggregate != *whole)
 }

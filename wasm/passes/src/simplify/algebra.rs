@@ -4,9 +4,7 @@ use passlens_base::trace::Reason;
 use passlens_ir::BinaryOp::{self, *};
 use passlens_ir::{Flags, Op, Type, Value, float, truncate};
 
-use super::{Rewrite, Site};
-
-const IDENTITY: &str = "simplify.identity";
+use super::{Rewrite, Site, rules};
 
 /// The operation, an operand and the number that is the other: on the right, or on either side
 /// where the order does not matter.
@@ -50,7 +48,7 @@ pub fn neutral_operand(site: &mut Site) -> Option<Rewrite> {
         FMul | FDiv if is(1.0) => "1.0",
         _ => return None,
     };
-    Rewrite::value(IDENTITY, other, format!("`{op}` with {neutral} changes nothing"))
+    Rewrite::value(&rules::IDENTITY, other, format!("`{op}` with {neutral} changes nothing"))
 }
 
 pub fn absorbing_operand(site: &mut Site) -> Option<Rewrite> {
@@ -64,19 +62,21 @@ pub fn absorbing_operand(site: &mut Site) -> Option<Rewrite> {
         }
         _ => return None,
     };
-    Rewrite::value(IDENTITY, site.module.number(site.ty, result), format!("`{op}` {why}"))
+    Rewrite::value(&rules::IDENTITY, site.module.number(site.ty, result), format!("`{op}` {why}"))
 }
 
 pub fn equal_operands(site: &mut Site) -> Option<Rewrite> {
     let why = format!("both operands of the `{}` are the same value", site.op.keyword());
     match *site.op {
-        Op::Binary { op: And | Or, lhs, rhs } if lhs == rhs => Rewrite::value(IDENTITY, lhs, why),
+        Op::Binary { op: And | Or, lhs, rhs } if lhs == rhs => {
+            Rewrite::value(&rules::IDENTITY, lhs, why)
+        }
         Op::Binary { op: Sub | Xor, lhs, rhs } if lhs == rhs => {
-            Rewrite::value(IDENTITY, site.module.number(site.ty, 0), why)
+            Rewrite::value(&rules::IDENTITY, site.module.number(site.ty, 0), why)
         }
         Op::ICmp { predicate, lhs, rhs } if lhs == rhs => {
             let holds = predicate.accepts(std::cmp::Ordering::Equal);
-            Rewrite::value(IDENTITY, site.module.number(site.ty, holds.into()), why)
+            Rewrite::value(&rules::IDENTITY, site.module.number(site.ty, holds.into()), why)
         }
         _ => None,
     }
@@ -103,7 +103,7 @@ pub fn undone(site: &mut Site) -> Option<Rewrite> {
         _ => return None,
     };
     Rewrite::value(
-        IDENTITY,
+        &rules::IDENTITY,
         value,
         format!("the `{}` undoes {}", site.op.keyword(), site.name(inner)),
     )
@@ -130,7 +130,7 @@ pub fn no_choice(site: &mut Site) -> Option<Rewrite> {
         }
         _ => return None,
     };
-    Rewrite::value("simplify.no-choice", Some(value).filter(|&value| site.can_be(value))?, why)
+    Rewrite::value(&rules::NO_CHOICE, Some(value).filter(|&value| site.can_be(value))?, why)
 }
 
 /// The identities of integers that floats do not have.
@@ -142,7 +142,8 @@ pub fn inexact_identity(site: &Site) -> Option<Reason> {
     };
     let message = format!("Kept {}: {why}.", site.name(site.id.into()));
     Some(
-        Reason::declined("simplify.float-identity", message, format!("Mark it `{flags}`."))
+        Reason::declined(&rules::FLOAT_IDENTITY, message)
+            .with_remedy(format!("Mark it `{flags}`."))
             .about([site.id]),
     )
 }

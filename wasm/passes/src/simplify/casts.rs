@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use passlens_ir::CastOp::{Bitcast, FpExt, SExt, Trunc, ZExt};
 use passlens_ir::Op;
 
-use super::{Rewrite, Site};
+use super::{Rewrite, Site, rules};
 
 pub fn no_op(site: &mut Site) -> Option<Rewrite> {
     let is_zero = |&index| site.module.as_number(index) == Some(0);
@@ -16,18 +16,17 @@ pub fn no_op(site: &mut Site) -> Option<Rewrite> {
         }
         _ => return None,
     };
-    Rewrite::value("simplify.no-op", Some(value).filter(|&value| site.can_be(value))?, why)
+    Rewrite::value(&rules::NO_OP, Some(value).filter(|&value| site.can_be(value))?, why)
 }
 
 pub fn chain(site: &mut Site) -> Option<Rewrite> {
-    const RULE: &str = "simplify.cast-chain";
     let Op::Cast { op: outer, value: middle } = *site.op else { return None };
     let Op::Cast { op: inner, value } = *site.function.op_of(middle)? else { return None };
     let [from, to] = [site.type_of(value), site.ty].map(|ty| site.module.types.scalar_bits(ty));
     let op = match (inner, outer, from.cmp(&to)) {
         (Bitcast, Bitcast, _) | (ZExt | SExt, Trunc, Ordering::Equal) if site.can_be(value) => {
             return Rewrite::value(
-                RULE,
+                &rules::CAST_CHAIN,
                 value,
                 format!("the `{outer}` undoes {}", site.name(middle)),
             );
@@ -38,5 +37,5 @@ pub fn chain(site: &mut Site) -> Option<Rewrite> {
         _ => return None,
     };
     let why = format!("{} converts directly, without {}", site.name(value), site.name(middle));
-    Rewrite::op(RULE, Op::Cast { op, value }, why)
+    Rewrite::op(&rules::CAST_CHAIN, Op::Cast { op, value }, why)
 }

@@ -6,6 +6,7 @@ use passlens_ir::{Flags, Function, InstId, Module, Op, Tail, TypeId};
 use rustc_hash::FxHashMap;
 
 use super::Rewrite;
+use super::rules;
 use crate::dce::effects::is_pure;
 use crate::names::Names;
 
@@ -56,11 +57,7 @@ impl<'a> Known<'a> {
             self.check(function, names, [first, id], writes).map(|()| first)
         });
         if let Some(Ok(first)) = found {
-            return Ok(Rewrite::value(
-                "simplify.common",
-                first,
-                "that has computed the same already",
-            ));
+            return Ok(Rewrite::value(&rules::COMMON, first, "that has computed the same already"));
         }
         self.latest.insert(key(inst.op.clone()), (id, self.writes.len()));
         found.transpose().map(|_| None)
@@ -82,15 +79,10 @@ impl<'a> Known<'a> {
             let message = format!(
                 "Kept {second}: {first} is the same, but is not computed on every path to it."
             );
-            Reason::declined(
-                "simplify.not-dominated",
-                message,
-                "Compute it in a block that dominates both.",
-            )
+            Reason::declined(&rules::NOT_DOMINATED, message)
         } else if is_load && (earlier != later || writes < self.writes.len()) {
             let message = format!("Kept the load {second}: memory may have changed since {first}.");
-            let remedy = "Load twice in one block, with no store or call in between.";
-            Reason::declined("simplify.memory-may-change", message, remedy)
+            Reason::declined(&rules::MEMORY_MAY_CHANGE, message)
         } else {
             return Ok(());
         };

@@ -1,17 +1,32 @@
-//! `lens-simplify`: our own clean-up, in one walk down the dominator tree.
+//! `lens-simplify`: our own clean-up, which replaces an instruction by something simpler that has
+//! the same value.
 //!
-//! Each instruction is offered to the rules until none applies. Its operands have had their turn
-//! by then, so a chain collapses link by link.
+//! It walks down the dominator tree, so an instruction's operands are simplified before it is, and
+//! a chain collapses link by link.
+//!
+//! ```text
+//! before                   after
+//! %a = add i32 %x, 0
+//! %b = mul i32 %a, %y      %b = mul i32 %x, %y
+//! %c = mul i32 %x, %y
+//! call @use(%b, %c)        call @use(%b, %b)
+//! ```
+//!
+//! 1. Expand the calls of intrinsics that LLVM has retired.
+//! 2. Offer each instruction to the `SIMPLIFICATIONS` until none applies. Then look for an equal
+//!    instruction that dominates it (`common`).
+//! 3. Remove what these rewrites have left unused.
 
 mod aggregates;
 mod algebra;
 mod casts;
 mod common;
 mod lanes;
+pub mod rules;
 mod vectors;
 
 use passlens_base::graph::Dominators;
-use passlens_base::trace::Reason;
+use passlens_base::trace::{Reason, Rule};
 use passlens_ir::{Flags, Function, InstId, Module, Op, TypeId, Uses, Value, expand_retired, fold};
 use passlens_pass::{IrContext, Refusal};
 use rustc_hash::FxHashMap;
@@ -21,12 +36,12 @@ use crate::names::Names;
 use crate::not_understood;
 use common::Known;
 
-/// Each rewrite shortens a chain, so this is seldom reached.
+/// How often one instruction may be rewritten. Each rewrite shortens a chain, so few get that far.
 const MOST_REWRITES: usize = 64;
 
-type Rule = fn(&mut Site) -> Option<Rewrite>;
+type Simplification = fn(&mut Site) -> Option<Rewrite>;
 
-const RULES: [Rule; 13] = [
+const SIMPLIFICATIONS: [Simplification; 13] = [
     constant,
     algebra::neutral_operand,
     algebra::absorbing_operand,
@@ -60,18 +75,18 @@ enum Simpler {
 }
 
 struct Rewrite {
-    rule: &'static str,
+    rule: &'static Rule,
     to: Simpler,
-    /// A clause.
+    /// Ends the reason's sentence, so it has no capital and no full stop.
     why: String,
 }
 
 impl Rewrite {
-    fn value(rule: &'static str, value: impl Into<Value>, why: impl Into<String>) -> Option<Self> {
+    fn value(rule: &'static Rule, value: impl Into<Value>, why: impl Into<String>) -> Option<Self> {
         Some(Self { rule, to: Simpler::Value(value.into()), why: why.into() })
     }
 
-    fn op(rule: &'static str, op: Op, why: impl Into<String>) -> Option<Self> {
+    fn op(rule: &'static Rule, op: Op, why: impl Into<String>) -> Option<Self> {
         Some(Self { rule, to: Simpler::Op(op), why: why.into() })
     }
 }
@@ -93,7 +108,7 @@ impl Site<'_> {
 
 fn constant(site: &mut Site) -> Option<Rewrite> {
     Rewrite::value(
-        "simplify.constant",
+        &rules::CONSTANT,
         fold(site.module, site.op, site.ty)?,
         "all its operands are constants",
     )
@@ -114,7 +129,7 @@ pub fn run(
     function: &mut Function,
     context: &mut IrContext,
 ) -> Result<(), Refusal> {
-    // What is promised of a parameter or of the result changes no rule here.
+    // An unknown attribute of a parameter or of the result affects no rule, so it is not refused.
     let unknown =
         module.unknown_attribute(module.globals[function.global].attributes).or_else(|| {
             function.insts().find_map(|id| module.unknown_in_operation(function, &function[id]))
@@ -154,7 +169,7 @@ impl Simplifier<'_> {
             steps.collect::<Vec<_>>().join(", then "),
         );
         self.reasons
-            .push(Reason::applied("simplify.retired-intrinsic", message).about([id]).about(made));
+            .push(Reason::applied(&rules::RETIRED_INTRINSIC, message).about([id]).about(made));
     }
 
     fn visit(&mut self, id: InstId) {
@@ -169,7 +184,10 @@ impl Simplifier<'_> {
         }
         for _ in 0..MOST_REWRITES {
             let mut site = self.site(id);
-            let Some(rewrite) = RULES.iter().find_map(|rule| rule(&mut site)) else { break };
+            let Some(rewrite) = SIMPLIFICATIONS.iter().find_map(|simplify| simplify(&mut site))
+            else {
+                break;
+            };
             if self.apply(id, rewrite) {
                 return;
             }
@@ -189,7 +207,7 @@ impl Simplifier<'_> {
         Site { module, op: &function[id].op, ty: function[id].ty, function, names, uses, id }
     }
 
-    /// Tells whether the instruction is now of no use.
+    /// True if the instruction was replaced by a value, and so has no more uses.
     fn apply(&mut self, id: InstId, Rewrite { rule, to, why }: Rewrite) -> bool {
         let name = self.names.inst(self.function, id);
         let reason = match to {
@@ -221,7 +239,7 @@ impl Simplifier<'_> {
                 "Removed {}: its users no longer need it.",
                 self.names.inst(self.function, removal.id)
             );
-            self.reasons.push(Reason::applied("simplify.bypassed", message).about([removal.id]));
+            self.reasons.push(Reason::applied(&rules::BYPASSED, message).about([removal.id]));
         }
         Ok(())
     }

@@ -4,11 +4,7 @@ use passlens_base::trace::Reason;
 use passlens_ir::{Constant, Op, TypeId, Value};
 
 use super::lanes::{self, Lane};
-use super::{Rewrite, Site};
-
-const SHUFFLES: &str = "simplify.shuffle-chain";
-const INSERTS: &str = "simplify.insert-chain";
-const EXTRACTS: &str = "simplify.extract-chain";
+use super::{Rewrite, Site, rules};
 
 /// The lanes of the shuffle at the site, as lanes of its operands.
 fn own_lanes(site: &Site) -> Option<Vec<Lane>> {
@@ -35,14 +31,22 @@ fn serves_only_site(site: &Site, value: Value) -> bool {
 pub fn shuffle_chain(site: &mut Site) -> Option<Rewrite> {
     let own = own_lanes(site)?;
     if let Some(source) = lanes::as_vector(site, &own) {
-        return Rewrite::value(SHUFFLES, source, "the shuffle leaves every lane in its place");
+        return Rewrite::value(
+            &rules::SHUFFLE_CHAIN,
+            source,
+            "the shuffle leaves every lane in its place",
+        );
     }
     if let Some(source) = lanes::as_vector(site, &deeper(site, &own, |_| true)?) {
-        return Rewrite::value(SHUFFLES, source, "the shuffles together put every lane back");
+        return Rewrite::value(
+            &rules::SHUFFLE_CHAIN,
+            source,
+            "the shuffles together put every lane back",
+        );
     }
     let merged = deeper(site, &own, |value| serves_only_site(site, value))?;
     Rewrite::op(
-        SHUFFLES,
+        &rules::SHUFFLE_CHAIN,
         lanes::as_shuffle(site, &merged)?,
         "a shuffle of a shuffle needs just one mask",
     )
@@ -55,14 +59,7 @@ pub fn too_many_sources(site: &Site) -> Option<Reason> {
         "Kept the shuffles behind {}: its lanes come from {count} vectors.",
         site.name(site.id.into())
     );
-    Some(
-        Reason::declined(
-            "simplify.shuffle-sources",
-            message,
-            "One shuffle reads at most two vectors.",
-        )
-        .about([site.id]),
-    )
+    Some(Reason::declined(&rules::SHUFFLE_SOURCES, message).about([site.id]))
 }
 
 pub fn extract_chain(site: &mut Site) -> Option<Rewrite> {
@@ -72,15 +69,21 @@ pub fn extract_chain(site: &mut Site) -> Option<Rewrite> {
         .unwrap_or_else(|| lanes::before_inserts(site, vector, at));
     let why = format!("lane {at} of {} is never set", site.name(vector));
     match lane {
-        Lane::Scalar(element) => {
-            Rewrite::value(EXTRACTS, element, format!("that is what was put in lane {at}"))
-        }
-        Lane::Poison => {
-            Rewrite::value(EXTRACTS, site.module.constant(site.ty, Constant::Poison), why)
-        }
-        Lane::Undef => {
-            Rewrite::value(EXTRACTS, site.module.constant(site.ty, Constant::Undef), why)
-        }
+        Lane::Scalar(element) => Rewrite::value(
+            &rules::EXTRACT_CHAIN,
+            element,
+            format!("that is what was put in lane {at}"),
+        ),
+        Lane::Poison => Rewrite::value(
+            &rules::EXTRACT_CHAIN,
+            site.module.constant(site.ty, Constant::Poison),
+            why,
+        ),
+        Lane::Undef => Rewrite::value(
+            &rules::EXTRACT_CHAIN,
+            site.module.constant(site.ty, Constant::Undef),
+            why,
+        ),
         Lane::Of(source, _) if source == vector => None,
         Lane::Of(source, there) => {
             let why = format!(
@@ -89,7 +92,7 @@ pub fn extract_chain(site: &mut Site) -> Option<Rewrite> {
                 site.name(source)
             );
             let index = site.module.number(TypeId::I32, there.into()).into();
-            Rewrite::op(EXTRACTS, Op::ExtractElement { vector: source, index }, why)
+            Rewrite::op(&rules::EXTRACT_CHAIN, Op::ExtractElement { vector: source, index }, why)
         }
     }
 }
@@ -108,12 +111,12 @@ pub fn insert_chain(site: &mut Site) -> Option<Rewrite> {
     let all: Vec<_> =
         put.iter().map(|&lane| lanes::before_extract(site, lane)).collect::<Option<_>>()?;
     if let Some(source) = lanes::as_vector(site, &all) {
-        return Rewrite::value(INSERTS, source, "every lane is put back where it was");
+        return Rewrite::value(&rules::INSERT_CHAIN, source, "every lane is put back where it was");
     }
     let moved = Some(put.iter().filter(|lane| matches!(lane, Lane::Scalar(_))).count())
         .filter(|&moved| moved > 1)?;
     Rewrite::op(
-        INSERTS,
+        &rules::INSERT_CHAIN,
         lanes::as_shuffle(site, &all)?,
         format!("{moved} inserts only move lanes between vectors"),
     )
@@ -127,5 +130,5 @@ pub fn overwritten_lane(site: &mut Site) -> Option<Rewrite> {
     let at = lanes::index(site, first, index)
         .filter(|&at| lanes::index(site, vector, earlier) == Some(at))?;
     let why = format!("it overwrites the lane {at} that {} sets", site.name(first));
-    Rewrite::op(INSERTS, Op::InsertElement { vector, element, index }, why)
+    Rewrite::op(&rules::INSERT_CHAIN, Op::InsertElement { vector, element, index }, why)
 }

@@ -1,12 +1,49 @@
-//! `lens-branches`: falls through where it can, and gives Thumb's conditional instructions their IT.
+//! `lens-branches`: falls through where it can, and gives Thumb's conditional instructions their
+//! IT.
+//!
+//! Selection ends each block with a jump, wherever its successor lies. One to the next block is
+//! needless, and a conditional branch to the next block can be turned round.
+//!
+//! ```text
+//! before               after
+//!   Bcc %bb.1, eq        Bcc %bb.2, ne
+//!   B %bb.2
+//! bb.1:                bb.1:
+//! ```
+//!
+//! In each block:
+//!
+//! 1. Remove a jump to the next block, or invert the branch before the jump.
+//! 2. In Thumb, put an `IT` before the conditional instructions.
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::{At, BlockId, Function, Inst, InstId, Operand, RegFlags};
-use passlens_pass::{Context, Refusal};
 use crate::arm::{op, reg};
 use passlens_base::trace::Reason;
+use passlens_mir::{At, BlockId, Function, Inst, InstId, Operand, RegFlags};
+use passlens_pass::{Context, Refusal};
 
 use crate::arm::codegen::modes::{ALWAYS, condition_of, predicate_position};
+
+pub mod rules {
+    passlens_base::rules! {
+        FALL_THROUGH = Applied "branches.fall-through" {
+            checks: "A jump to the next block goes.",
+            why: "Execution gets there by itself.",
+            fixture: Some("codegen/absolute-differences.ll"),
+        }
+        INVERTED = Applied "branches.inverted" {
+            checks: "A conditional branch to the next block, with a jump after it, becomes the \
+                opposite branch.",
+            why: "One branch does the work of two.",
+            fixture: Some("codegen/absolute-differences.ll"),
+        }
+        IT_BLOCK = Applied "branches.it-block" {
+            checks: "Conditional instructions in Thumb get an `IT`.",
+            why: "In Thumb, only a branch holds its own condition.",
+            fixture: None,
+        }
+    }
+}
 
 pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal> {
     for block in function.blocks().to_vec() {
@@ -35,7 +72,7 @@ fn fall_through(function: &mut Function, block: BlockId, context: &mut Context) 
     if target(&function[jump]) == Some(next) {
         function.remove(jump);
         let message = format!("`{label}` comes next, so no jump to it is needed.");
-        return context.reason(Reason::applied("branches.fall-through", message).about([jump]));
+        return context.reason(Reason::applied(&rules::FALL_THROUGH, message).about([jump]));
     }
     let branch = function
         .previous_inst(jump)
@@ -48,7 +85,7 @@ fn fall_through(function: &mut Function, block: BlockId, context: &mut Context) 
     function.remove(jump);
     let message =
         format!("`{label}` comes next, so one branch on the opposite condition does for two.");
-    context.reason(Reason::applied("branches.inverted", message).about([branch, jump]));
+    context.reason(Reason::applied(&rules::INVERTED, message).about([branch, jump]));
 }
 
 fn add_it_blocks(function: &mut Function, block: BlockId, context: &mut Context) {
@@ -66,6 +103,6 @@ fn add_it_blocks(function: &mut Function, block: BlockId, context: &mut Context)
             function[id].add_operand(Operand::register(reg::ITSTATE, flags));
         }
         let message = "In Thumb, only an instruction in an IT block can be conditional.";
-        context.reason(Reason::applied("branches.it-block", message).about([it, first]));
+        context.reason(Reason::applied(&rules::IT_BLOCK, message).about([it, first]));
     }
 }

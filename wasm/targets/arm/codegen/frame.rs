@@ -1,16 +1,43 @@
 //! `lens-frame`: saves the callee-saved registers, lays out the stack, and addresses it from `sp`.
+//!
+//! Only after allocation is it known which registers the function overwrites, and how much it
+//! spills. It calls nothing and its stack has a fixed size, so it needs no frame pointer.
+//!
+//! ```text
+//! before                      after
+//!                             $sp = SUBri $sp, 8
+//! VSTRD $d0, %stack.0, 0      VSTRD $d0, $sp, 0
+//!                             $sp = ADDri $sp, 8
+//! BX_RET                      BX_RET
+//! ```
+//!
+//! 1. Find the registers to save.
+//! 2. Give each stack object an offset below them.
+//! 3. Replace each use of an object by `sp` and its offset.
+//! 4. Write the prologue, and an epilogue at each return.
 
 use crate::arm::ArmSubtarget;
+use crate::arm::{class, op, reg};
+use passlens_base::trace::Reason;
+use passlens_isa::{Opcode, PhysReg, Subtarget};
 use passlens_mir::{
     At, Frame, Function, Inst, InstFlags, InstId, Operand, Reg, RegFlags, print_reg,
 };
 use passlens_pass::{Context, Refusal};
-use crate::arm::{class, op, reg};
-use passlens_isa::{Opcode, PhysReg, Subtarget};
-use passlens_base::trace::Reason;
 
 use crate::arm::codegen::modes::{always, by_mode};
 use crate::arm::codegen::patterns::immediate::word_offset;
+
+pub mod rules {
+    passlens_base::rules! {
+        LAYOUT = Applied "frame.layout" {
+            checks: "Callee-saved registers that the function writes are pushed, and stack objects \
+                get their offsets.",
+            why: "The caller expects those registers to be kept.",
+            fixture: Some("codegen/absolute-differences.ll"),
+        }
+    }
+}
 
 /// How far from `sp` a `vldr` reaches.
 const REACH: u64 = 1020;
@@ -63,7 +90,7 @@ fn explain(function: &Function, saved: &Saved, locals: i64) -> Reason {
     let stack = if locals == 0 { "no stack".into() } else { format!("{locals} bytes of stack") };
     let saves = if names.is_empty() { "no register".into() } else { names.join(", ") };
     Reason::applied(
-        "frame.layout",
+        &rules::LAYOUT,
         format!("The function needs {stack}, and saves {saves} for its caller."),
     )
 }
@@ -123,7 +150,11 @@ impl Saved {
 }
 
 fn list(opcode: Opcode, registers: &[PhysReg], flags: RegFlags) -> Option<Inst> {
-    let head = Inst::new(opcode).def(reg::SP).reg(reg::SP).imm(crate::arm::codegen::modes::ALWAYS).reg(Reg::None);
+    let head = Inst::new(opcode)
+        .def(reg::SP)
+        .reg(reg::SP)
+        .imm(crate::arm::codegen::modes::ALWAYS)
+        .reg(Reg::None);
     (!registers.is_empty())
         .then(|| registers.iter().fold(head, |inst, &reg| inst.reg_with(reg, flags)))
 }

@@ -1,13 +1,36 @@
-//! `lens-hoist`: makes vector constants once, before the loops that use them. Where registers are
-//! short, the allocator moves them back.
+//! `lens-hoist`: makes vector constants once, before the loops that use them.
+//!
+//! Selection makes a constant in the block that uses it, which in a loop repeats the work. Where
+//! registers are short, the allocator moves the constant back.
+//!
+//! ```text
+//! before                       after
+//!                                %1 = VMOVv4i32 7
+//! bb.1:                        bb.1:
+//!   %1 = VMOVv4i32 7
+//!   %3 = VADDv4i32 %2, %1        %3 = VADDv4i32 %2, %1
+//! ```
+//!
+//! 1. Find the outermost loops.
+//! 2. Move each vector constant in one to the end of the block that immediately dominates it.
 
 use passlens_base::graph::{Dominators, Loops};
+use passlens_base::trace::Reason;
 use passlens_mir::{At, Function, print_reg};
 use passlens_pass::{Context, Refusal, require_ssa};
-use passlens_base::trace::Reason;
 
 use crate::arm::codegen::lanes;
 use crate::arm::codegen::regalloc::recomputable;
+
+pub mod rules {
+    passlens_base::rules! {
+        CONSTANT = Applied "hoist.constant" {
+            checks: "A vector constant in a loop is made before the outermost loop.",
+            why: "It is the same in every iteration.",
+            fixture: Some("codegen/grey.ll"),
+        }
+    }
+}
 
 pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal> {
     require_ssa(function)?;
@@ -30,7 +53,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal
                 let (name, label) = (print_reg(function, reg), function[header].label());
                 let message =
                     format!("`{name}` is a constant, so it is made before the loop `{label}`.");
-                context.reason(Reason::applied("hoist.constant", message).about([id]));
+                context.reason(Reason::applied(&rules::CONSTANT, message).about([id]));
             }
         }
     }

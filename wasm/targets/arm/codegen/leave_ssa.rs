@@ -1,11 +1,50 @@
 //! `lens-leave-ssa`: turns what only SSA form can say into copies, for the allocator to remove.
+//!
+//! No processor has a PHI, builds a tuple in one step, or keeps an operand that it overwrites.
+//! Copies express all three. Each PHI gets a register of its own, so their order does not matter.
+//!
+//! ```text
+//! before                                    after
+//! bb.0:                                     bb.0:  %3 = COPY %0
+//! bb.1:                                     bb.1:  %3 = COPY %1
+//! bb.2:  %2 = PHI %0, %bb.0, %1, %bb.1      bb.2:  %2 = COPY %3
+//! ```
+//!
+//! 1. Remove the definitions of undefined values, and mark their readers `undef`.
+//! 2. Replace each PHI, `REG_SEQUENCE` and `INSERT_SUBREG` by copies, and copy each tied operand to
+//!    its result.
 
+use passlens_base::trace::Reason;
+use passlens_isa::{SubRegIndex, op};
 use passlens_mir::{
     At, Function, Inst, InstId, Operand, Properties, Reg, RegFlags, RegOperand, print_reg,
 };
 use passlens_pass::{Context, Refusal};
-use passlens_isa::{SubRegIndex, op};
-use passlens_base::trace::Reason;
+
+pub mod rules {
+    passlens_base::rules! {
+        PHI = Applied "leave-ssa.phi" {
+            checks: "A PHI becomes a copy in each predecessor.",
+            why: "No instruction picks a value by the edge that was taken.",
+            fixture: Some("codegen/absolute-differences.ll"),
+        }
+        PARTS = Applied "leave-ssa.parts" {
+            checks: "A `REG_SEQUENCE` or `INSERT_SUBREG` becomes copies to sub-registers.",
+            why: "The allocator can then put each part in its place.",
+            fixture: Some("codegen/absolute-differences.ll"),
+        }
+        TIED = Applied "leave-ssa.tied" {
+            checks: "An operand that is tied to the result is first copied to the result.",
+            why: "The instruction overwrites it, and the old value may still be needed.",
+            fixture: Some("codegen/absolute-differences.ll"),
+        }
+        UNDEFINED = Applied "leave-ssa.undefined" {
+            checks: "An `IMPLICIT_DEF` goes, and its readers are marked `undef`.",
+            why: "An undefined value needs no register and no copy.",
+            fixture: Some("codegen/edge-filter.ll"),
+        }
+    }
+}
 
 pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal> {
     passlens_pass::require_ssa(function)?;
@@ -17,17 +56,17 @@ pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal
         let result = print_reg(function, function[id].reg_at(0));
         let (rule, made, message) = match function[id].opcode {
             op::PHI => (
-                "leave-ssa.phi",
+                &rules::PHI,
                 replace_phi(function, id)?,
                 format!("Each predecessor copies its value for `{result}` into one register."),
             ),
             op::REG_SEQUENCE | op::INSERT_SUBREG => (
-                "leave-ssa.parts",
+                &rules::PARTS,
                 copy_parts(function, id),
                 format!("`{result}` is filled part by part, with copies to its sub-registers."),
             ),
             _ => (
-                "leave-ssa.tied",
+                &rules::TIED,
                 copy_tied(function, id),
                 format!(
                     "The instruction overwrites an operand, so that is first copied to `{result}`."
@@ -57,7 +96,7 @@ fn forget_undefined(function: &mut Function, id: InstId, context: &mut Context) 
     function.remove(id);
     let message =
         format!("`{}` is undefined, so any register will do for it.", print_reg(function, reg));
-    context.reason(Reason::applied("leave-ssa.undefined", message).about([id]));
+    context.reason(Reason::applied(&rules::UNDEFINED, message).about([id]));
 }
 
 fn copy(function: &Function, origin: InstId, to: RegOperand, from: RegOperand) -> Inst {

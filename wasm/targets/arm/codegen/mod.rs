@@ -2,7 +2,6 @@
 //!
 //! It takes leaf functions. LLVM's `postrapseudos` and `arm-pseudo` run between its stages.
 
-mod modes;
 mod asm;
 mod branches;
 mod frame;
@@ -11,12 +10,13 @@ mod hoist;
 mod lanes;
 mod leave_ssa;
 mod lower;
+mod modes;
 mod patterns;
 mod post_increment;
 mod regalloc;
 mod select;
 
-use passlens_pass::{Pass, Run};
+use passlens_pass::{Pass, Rules, Run};
 
 use crate::CodeGenerator;
 
@@ -45,16 +45,49 @@ const PIPELINE: &[&str] = &[
 ];
 
 pub const PASSES: &[Pass] = &[
-    pass("lens-isel", "Select instructions", Run::Select(select::run)),
-    pass("lens-hoist", "Hoist constants out of loops", Run::Machine(hoist::run)),
-    pass("lens-post-increment", "Fold address increments", Run::Machine(post_increment::run)),
-    pass("lens-leave-ssa", "Leave SSA form", Run::Machine(leave_ssa::run)),
-    pass("lens-regalloc", "Allocate registers", Run::Machine(regalloc::run)),
-    pass("lens-frame", "Lay out the frame", Run::Machine(frame::run)),
-    pass("lens-branches", "Tidy branches and add IT blocks", Run::Machine(branches::run)),
-    pass("lens-asm", "Print assembly", Run::Print(asm::run)),
+    pass("lens-isel", "Select instructions", &[select::rules::ALL], Run::Select(select::run)),
+    pass(
+        "lens-hoist",
+        "Hoist constants out of loops",
+        &[hoist::rules::ALL],
+        Run::Machine(hoist::run),
+    ),
+    pass(
+        "lens-post-increment",
+        "Fold address increments",
+        &[post_increment::rules::ALL],
+        Run::Machine(post_increment::run),
+    ),
+    pass(
+        "lens-leave-ssa",
+        "Leave SSA form",
+        &[leave_ssa::rules::ALL],
+        Run::Machine(leave_ssa::run),
+    ),
+    pass(
+        "lens-regalloc",
+        "Allocate registers",
+        &[regalloc::rules::ALL],
+        Run::Machine(regalloc::run),
+    ),
+    pass("lens-frame", "Lay out the frame", &[frame::rules::ALL], Run::Machine(frame::run)),
+    pass(
+        "lens-branches",
+        "Tidy branches and add IT blocks",
+        &[branches::rules::ALL],
+        Run::Machine(branches::run),
+    ),
+    pass("lens-asm", "Print assembly", &[asm::rules::ALL], Run::Print(asm::run)),
 ];
 
-const fn pass(id: &'static str, title: &'static str, run: Run) -> Pass {
-    Pass { id, title, target: Some(crate::arm::TARGET), options: &[], skips_optnone: false, run }
+const fn pass(id: &'static str, title: &'static str, rules: Rules, run: Run) -> Pass {
+    Pass {
+        id,
+        title,
+        target: Some(crate::arm::TARGET),
+        options: &[],
+        skips_optnone: false,
+        rules,
+        run,
+    }
 }

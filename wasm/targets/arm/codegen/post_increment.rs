@@ -1,11 +1,36 @@
 //! `lens-post-increment`: lets a NEON load or store advance its own address.
+//!
+//! `vld` and `vst` can write back the address plus their own size, or plus a register. A loop that
+//! walks an array then needs no addition.
+//!
+//! ```text
+//! before                  after
+//! %1 = VLD1q32 %0, 0      %1, %2 = VLD1q32wb_fixed %0, 0
+//! %2 = ADDri %0, 16
+//! ```
+//!
+//! In each block:
+//!
+//! 1. Note the position of each instruction, and the additions to each address (`Scan`).
+//! 2. For each access, find the addition that gives the next address.
+//! 3. If the access has a form that advances by that step, replace the two by it.
 
+use crate::arm::{class, op};
+use passlens_base::trace::Reason;
+use passlens_isa::Opcode;
 use passlens_mir::{Function, InstId, Operand, Reg, RegFlags, VReg, print_reg};
 use passlens_pass::{Context, Refusal};
-use crate::arm::{class, op};
-use passlens_isa::{Opcode};
-use passlens_base::trace::Reason;
 use rustc_hash::FxHashMap;
+
+pub mod rules {
+    passlens_base::rules! {
+        FOLDED = Applied "post-increment.folded" {
+            checks: "An addition to the address of a NEON load or store merges into it.",
+            why: "`vld` and `vst` can write the next address back.",
+            fixture: Some("codegen/absolute-differences.ll"),
+        }
+    }
+}
 
 /// A register, and some bytes further on.
 type Address = (VReg, i64);
@@ -29,7 +54,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal
             let next = print_reg(function, next);
             let message =
                 format!("The access leaves `{next}` behind by itself, so the addition goes.");
-            context.reason(Reason::applied("post-increment.folded", message).about([made, add]));
+            context.reason(Reason::applied(&rules::FOLDED, message).about([made, add]));
         }
     }
     Ok(())

@@ -1,10 +1,10 @@
 //! Which vectors NEON and MVE can load and store interleaved.
 
+use passlens_base::trace::Reason;
 use passlens_ir::{InstId, TypeId};
 use passlens_isa::Subtarget;
-use passlens_base::trace::Reason;
 
-use super::{Editor, MVE_FACTOR, decline};
+use super::{Editor, MVE_FACTOR, rules};
 
 #[derive(Clone, Copy)]
 pub struct Unit {
@@ -38,22 +38,20 @@ impl Unit {
             4 => format!("Give `-{MVE_FACTOR}=4`."),
             _ => "Interleave 2, 3 or 4 fields on NEON, or 2 or 4 on MVE.".into(),
         };
-        decline(
-            "factor",
+        Err(Reason::declined(
+            &rules::FACTOR,
             format!("The stride is {factor}, and the most allowed here is {}.", self.max_factor),
-            remedy,
         )
+        .with_remedy(remedy)
+        .into())
     }
 
     fn check_presence(self) -> Result<(), Box<Reason>> {
         if self.neon || self.mve {
             return Ok(());
         }
-        decline(
-            "no-vector-unit",
-            "The processor has neither NEON nor MVE.",
-            "Add `-mattr=+neon` or `-mattr=+mve`.",
-        )
+        Err(Reason::declined(&rules::NO_VECTOR_UNIT, "The processor has neither NEON nor MVE.")
+            .into())
     }
 }
 
@@ -85,35 +83,40 @@ pub fn plan(
     let size = bits * u64::from(lanes);
     editor.unit.check_presence()?;
     if neon && element == TypeId::HALF {
-        return decline(
-            "half",
+        return Err(Reason::declined(
+            &rules::HALF,
             "NEON could not keep `half` lanes in its registers as they are.",
-            "Move them as `i16`, and bitcast.",
-        );
+        )
+        .into());
     }
     if mve && factor == 3 {
-        return decline("factor", "MVE has no `vld3` or `vst3`.", "Interleave 2 or 4 fields.");
+        return Err(Reason::declined(&rules::FACTOR, "MVE has no `vld3` or `vst3`.")
+            .with_remedy("Interleave 2 or 4 fields.")
+            .into());
     }
     if !matches!(bits, 8 | 16 | 32) {
-        return decline(
-            "element-size",
+        return Err(Reason::declined(
+            &rules::ELEMENT_SIZE,
             format!("The elements have {bits} bits."),
-            "Use elements of 8, 16 or 32 bits.",
-        );
+        )
+        .into());
     }
     if mve && align < bits / 8 {
         let message =
             format!("The access is aligned to {align}, less than the size of an element.");
-        return decline("alignment", message, format!("MVE needs `align {}` or more.", bits / 8));
+        return Err(Reason::declined(&rules::ALIGNMENT, message)
+            .with_remedy(format!("MVE needs `align {}` or more.", bits / 8))
+            .into());
     }
     if !(size.is_multiple_of(128) || neon && size == 64) {
         let remedy =
             format!("Make it {}a multiple of 128 bits.", if neon { "64 bits, or " } else { "" });
-        return decline(
-            "vector-size",
+        return Err(Reason::declined(
+            &rules::VECTOR_SIZE,
             format!("Each field has {size} bits, which fills no whole register."),
-            remedy,
-        );
+        )
+        .with_remedy(remedy)
+        .into());
     }
     let parts = size.div_ceil(128) as u32;
     let is_pointer = module.types.address_space(element).is_some();

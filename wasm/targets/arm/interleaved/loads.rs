@@ -1,10 +1,10 @@
 //! Decides whether a load becomes a `vldN`.
 
-use passlens_ir::{InstId, masks};
 use passlens_base::trace::Reason;
+use passlens_ir::{InstId, masks};
 
 use super::users::{self, Users};
-use super::{Access, Decision, Editor, Manner, WIDEST_STRIDE, declined, legality, lowering};
+use super::{Access, Decision, Editor, Manner, WIDEST_STRIDE, legality, lowering, rules};
 
 pub fn lower(editor: &mut Editor, access: Access) -> Decision {
     let load = access.id;
@@ -22,7 +22,8 @@ pub fn lower(editor: &mut Editor, access: Access) -> Decision {
     editor.unit.check_factor(factor)?;
     same_stride(editor, &users, first, factor)?;
     within_the_load(editor, first, lanes * factor, loaded)?;
-    // LLVM rewrites these before it asks the target, and leaves them so if the answer is no.
+    // A quirk of LLVM's `InterleavedAccessImpl::lowerInterleavedLoad`: it rewrites the extracts and
+    // the arithmetic before it asks the target, and leaves them so if the target declines.
     users::redirect_extracts(editor, &users)?;
     users::shuffle_before_arithmetic(editor, load, &mut users);
     access.must_not_be(Manner::Masked)?;
@@ -35,9 +36,9 @@ pub fn lower(editor: &mut Editor, access: Access) -> Decision {
         editor.name(load),
         plan.describe("vld", editor.unit),
     );
-    editor.reasons.push(
-        Reason::applied("interleaved.load", message).about([load]).about(users.shuffles.clone()),
-    );
+    editor
+        .reasons
+        .push(Reason::applied(&rules::LOAD, message).about([load]).about(users.shuffles.clone()));
     lowering::load(editor, load, &fields, plan);
     Ok(())
 }
@@ -50,7 +51,7 @@ fn only_shuffles(editor: &Editor, users: &Users) -> Decision {
     let Some(other) = users.other else { return Ok(()) };
     let message = format!("The whole vector is still needed, by {}.", editor.name(other));
     let remedy = "Read the load only by shuffles whose second operand is `poison`, or by extracts of constant lanes.";
-    Err(declined("other-user", message, remedy).about([other]).into())
+    Err(Reason::declined(&rules::OTHER_USER, message).with_remedy(remedy).about([other]).into())
 }
 
 fn same_stride(editor: &Editor, users: &Users, first: InstId, factor: u32) -> Decision {
@@ -63,13 +64,7 @@ fn same_stride(editor: &Editor, users: &Users, first: InstId, factor: u32) -> De
         "{} does not take one whole field at a stride of {factor}, as another shuffle of the load does.",
         editor.name(odd)
     );
-    Err(declined(
-        "mixed-shuffles",
-        message,
-        "Give all shuffles of the load one stride and one length.",
-    )
-    .about([odd])
-    .into())
+    Err(Reason::declined(&rules::MIXED_SHUFFLES, message).about([odd]).into())
 }
 
 fn within_the_load(editor: &Editor, shuffle: InstId, needed: u32, loaded: u32) -> Decision {
@@ -80,7 +75,8 @@ fn within_the_load(editor: &Editor, shuffle: InstId, needed: u32, loaded: u32) -
         "All fields of {} would take {needed} elements, and only {loaded} are loaded.",
         editor.name(shuffle)
     );
-    Err(declined("reads-too-far", message, format!("Load all {needed}, if they may be read."))
+    Err(Reason::declined(&rules::READS_TOO_FAR, message)
+        .with_remedy(format!("Load all {needed}, if they may be read."))
         .about([shuffle])
         .into())
 }

@@ -1,17 +1,35 @@
-//! `interleaved-access` for ARM: a wide load that is split by strided shuffles becomes a `vldN`,
-//! and a store of an interleaving shuffle a `vstN`.
+//! `interleaved-access` for ARM: turns a wide access and its shuffles into a `vldN` or `vstN`.
+//!
+//! The vectoriser reads an array of structures with one wide load, and picks out each field with a
+//! strided shuffle. NEON and MVE can separate the fields as they load, and interleave them as they
+//! store.
+//!
+//! ```text
+//! before                                   after
+//! %w = load <8 x i32>, ptr %p              %f = call @llvm.arm.neon.vld2(%p, 4)
+//! %x = shufflevector %w, <0, 2, 4, 6>      %x = extractvalue %f, 0
+//! %y = shufflevector %w, <1, 3, 5, 7>      %y = extractvalue %f, 1
+//! ```
+//!
+//! For each load or store of a vector:
+//!
+//! 1. Recognise the shuffles and their stride (`loads`, `stores`).
+//! 2. For a load, let extracts and arithmetic read the shuffles instead (`users`).
+//! 3. Ask whether the processor has such an instruction, and how many it takes (`legality`).
+//! 4. Write the calls (`lowering`). What they replace is removed at the end (`editor`).
 
 mod editor;
 mod legality;
 mod loads;
 mod lowering;
+mod rules;
 mod stores;
 mod users;
 
-use passlens_pass::{Pass, Run};
+use passlens_base::trace::Reason;
 use passlens_ir::{Flags, Function, InstId, Module, Op, Type, TypeId, Value};
 use passlens_pass::{IrContext, Refusal};
-use passlens_base::trace::Reason;
+use passlens_pass::{Pass, Run};
 
 use editor::Editor;
 use legality::Unit;
@@ -26,6 +44,7 @@ pub const PASSES: &[Pass] = &[Pass {
     target: Some(crate::arm::TARGET),
     options: &[ENABLE, MVE_FACTOR],
     skips_optnone: true,
+    rules: &[rules::ALL],
     run: Run::Ir(run),
 }];
 
@@ -48,14 +67,14 @@ fn run(
     function: &mut Function,
     context: &mut IrContext,
 ) -> Result<(), Refusal> {
-    let Some(subtarget) = context.subtarget.filter(|subtarget| subtarget.target() == crate::arm::TARGET)
+    let Some(subtarget) =
+        context.subtarget.filter(|subtarget| subtarget.target() == crate::arm::TARGET)
     else {
         return Err(Refusal::new("the pass needs an ARM or Thumb triple"));
     };
     if !context.options.switch(ENABLE, true) {
-        let (message, remedy) =
-            (format!("`-{ENABLE}=false` switches the pass off."), "Drop the flag.");
-        context.reason(Reason::declined("interleaved.switched-off", message, remedy));
+        let message = format!("`-{ENABLE}=false` switches the pass off.");
+        context.reason(Reason::declined(&rules::SWITCHED_OFF, message));
         return Ok(());
     }
     let unit = Unit::of(subtarget, context.options.number(MVE_FACTOR, 2)?);
@@ -122,28 +141,16 @@ impl Access {
     fn must_not_be(self, manner: Manner) -> Decision {
         match manner {
             _ if self.manner != manner => Ok(()),
-            Manner::Masked => decline(
-                "masked",
+            Manner::Masked => Err(Reason::declined(
+                &rules::MASKED,
                 "The access is masked, and `vldN` and `vstN` take no mask.",
-                "Use a plain load or store.",
-            ),
-            _ => decline(
-                "ordered",
+            )
+            .into()),
+            _ => Err(Reason::declined(
+                &rules::ORDERED,
                 "The access is volatile or atomic, so it must stay as it is.",
-                "Use a plain load or store.",
-            ),
+            )
+            .into()),
         }
     }
-}
-
-fn declined(rule: &str, message: impl Into<String>, remedy: impl Into<String>) -> Reason {
-    Reason::declined(&format!("interleaved.{rule}"), message, remedy)
-}
-
-fn decline<T>(
-    rule: &str,
-    message: impl Into<String>,
-    remedy: impl Into<String>,
-) -> Result<T, Box<Reason>> {
-    Err(Box::new(declined(rule, message, remedy)))
 }

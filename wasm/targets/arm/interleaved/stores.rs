@@ -1,9 +1,9 @@
 //! Decides whether a store becomes a `vstN`.
 
-use passlens_ir::{InstId, Op, masks};
 use passlens_base::trace::Reason;
+use passlens_ir::{InstId, Op, masks};
 
-use super::{Access, Decision, Editor, Manner, WIDEST_STRIDE, declined, legality, lowering};
+use super::{Access, Decision, Editor, Manner, WIDEST_STRIDE, legality, lowering, rules};
 
 pub fn lower(editor: &mut Editor, access: Access) -> Decision {
     let store = access.id;
@@ -35,12 +35,12 @@ pub fn lower(editor: &mut Editor, access: Access) -> Decision {
         plan.describe("vst", editor.unit),
         editor.name(shuffle),
     );
-    editor.reasons.push(Reason::applied("interleaved.store", message).about([store, shuffle]));
+    editor.reasons.push(Reason::applied(&rules::STORE, message).about([store, shuffle]));
     let parts: Vec<_> = mask.chunks((plan.lanes * factor) as usize).collect();
     if parts[1..].iter().any(|part| part[..factor as usize].contains(&None)) {
         let message = "A later `vstN` starts on a poison lane. LLVM 22 then looks at the wrong part of the mask, or \
             beyond it, and may store other lanes than are shown here.";
-        editor.reasons.push(Reason::warning("interleaved.poison-start", message).about([shuffle]));
+        editor.reasons.push(Reason::warning(&rules::POISON_START, message).about([shuffle]));
     }
     let runs: Vec<_> = parts
         .iter()
@@ -59,7 +59,8 @@ fn stored_only(editor: &Editor, shuffle: InstId, store: InstId) -> Decision {
         editor.name(shuffle),
         editor.name(other)
     );
-    Err(declined("other-user", message, "Let only the store use the shuffle.")
+    Err(Reason::declined(&rules::OTHER_USER, message)
+        .with_remedy("Let only the store use the shuffle.")
         .about([other, shuffle])
         .into())
 }
@@ -69,5 +70,5 @@ fn whole_registers(shuffle: InstId, lanes: u32) -> Decision {
         return Ok(());
     }
     let message = format!("Each field has {lanes} lanes, which is no power of two.");
-    Err(declined("lane-count", message, "Split the store.").about([shuffle]).into())
+    Err(Reason::declined(&rules::LANE_COUNT, message).about([shuffle]).into())
 }

@@ -1,9 +1,9 @@
 //! Rewrites the other users of a load, so that only shuffles are left.
 
-use passlens_ir::{InstId, Op, TypeId, Value};
 use passlens_base::trace::Reason;
+use passlens_ir::{InstId, Op, TypeId, Value};
 
-use super::{Decision, Editor, declined};
+use super::{Decision, Editor, rules};
 
 /// What reads a load.
 #[derive(Default)]
@@ -67,12 +67,7 @@ pub fn redirect_extracts(editor: &mut Editor, users: &Users) -> Decision {
                 "{} takes lane {lane} of the load, and no shuffle before it has that lane.",
                 editor.name(extract)
             );
-            declined(
-                "extract",
-                message,
-                "Put a shuffle that takes this lane on every path to the extract.",
-            )
-            .about([extract])
+            Reason::declined(&rules::EXTRACT, message).about([extract])
         })?);
     }
     for (extract, shuffle, place) in sources {
@@ -81,9 +76,9 @@ pub fn redirect_extracts(editor: &mut Editor, users: &Users) -> Decision {
             editor.name(extract),
             editor.name(shuffle)
         );
-        editor.reasons.push(
-            Reason::applied("interleaved.redirect-extract", message).about([extract, shuffle]),
-        );
+        editor
+            .reasons
+            .push(Reason::applied(&rules::REDIRECT_EXTRACT, message).about([extract, shuffle]));
         let new = editor.build(extract, |builder| {
             let index = builder.number(TypeId::I64, place as u128);
             builder.add(
@@ -114,7 +109,7 @@ pub fn shuffle_before_arithmetic(editor: &mut Editor, load: InstId, users: &mut 
             result.as_inst().into_iter().for_each(|id| builder.function[id].flags = flags);
             (halves, builder.name_after(result, arithmetic))
         });
-        // LLVM gives these no debug location.
+        // A quirk of LLVM's `replaceBinOpShuffles`: the new instructions get no debug location.
         for id in halves.into_iter().chain([result]).filter_map(Value::as_inst) {
             editor.function[id].metadata.clear();
         }
@@ -127,7 +122,7 @@ pub fn shuffle_before_arithmetic(editor: &mut Editor, load: InstId, users: &mut 
             editor.name(arithmetic)
         );
         editor.reasons.push(
-            Reason::applied("interleaved.through-arithmetic", message).about([shuffle, arithmetic]),
+            Reason::applied(&rules::THROUGH_ARITHMETIC, message).about([shuffle, arithmetic]),
         );
         editor.replace(shuffle, result);
         editor.erase(shuffle);

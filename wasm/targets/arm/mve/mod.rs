@@ -18,6 +18,7 @@ pub const PASSES: &[Pass] = &[
         target: Some(crate::arm::TARGET),
         options: &[vpt_opts::MERGE_END, vpt_opts::SET_LR_PREDICATE],
         skips_optnone: false,
+        rules: &[vpt_opts::rules::ALL, software_loop::rules::ALL],
         run: Run::Machine(vpt_opts::run),
     },
     Pass {
@@ -26,6 +27,7 @@ pub const PASSES: &[Pass] = &[
         target: Some(crate::arm::TARGET),
         options: &[],
         skips_optnone: false,
+        rules: &[vpt::rules::ALL],
         run: Run::Machine(vpt::run),
     },
     Pass {
@@ -34,6 +36,7 @@ pub const PASSES: &[Pass] = &[
         target: Some(crate::arm::TARGET),
         options: &[loops::DISABLE_TAIL_PREDICATION, loops::KEEP_DLS],
         skips_optnone: false,
+        rules: &[loops::rules::ALL, software_loop::rules::ALL],
         run: Run::Machine(loops::run),
     },
 ];

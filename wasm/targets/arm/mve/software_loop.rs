@@ -1,12 +1,32 @@
 //! Turns the pseudos of a hardware loop into a move, a subtraction and a branch.
 
-use passlens_mir::{At, BlockId, Function, Inst, InstId, Reg, RegFlags};
-use passlens_isa::Opcode;
 use crate::arm::{op, reg};
-use passlens_base::trace::Reason;
+use passlens_base::trace::{Reason, Rule};
+use passlens_isa::Opcode;
+use passlens_mir::{At, BlockId, Function, Inst, InstId, Reg, RegFlags};
 
 use crate::arm::instructions::{Condition, Predicates, pseudo};
 use crate::arm::words::name;
+
+pub mod rules {
+    passlens_base::rules! {
+        START = Applied "mve.revert.start" {
+            checks: "The start becomes a move, and for `while` a branch.",
+            why: "Without `LE`, ordinary instructions run the loop.",
+            fixture: Some("mve/call-in-body.mir"),
+        }
+        DECREMENT = Applied "mve.revert.decrement" {
+            checks: "The decrement becomes a subtraction, which sets the flags if they are free.",
+            why: "If it sets the flags, the end needs no compare.",
+            fixture: Some("mve/shared-counter.mir"),
+        }
+        END = Applied "mve.revert.end" {
+            checks: "The end becomes a conditional branch.",
+            why: "Without `LE`, ordinary instructions run the loop.",
+            fixture: Some("mve/call-in-body.mir"),
+        }
+    }
+}
 
 /// Chooses the conditional branch that takes the place of a pseudo.
 pub type PickBranch<'a> = &'a dyn Fn(&Function, InstId, BlockId) -> Opcode;
@@ -25,7 +45,7 @@ pub fn revert_start(function: &mut Function, start: InstId, pick: PickBranch) ->
         let made = [copy.imm(0).always().def(reg::CPSR)].into_iter().chain(skip).collect();
         (made, "a move of the count that sets the flags, and a branch that skips an empty loop")
     };
-    replace(function, start, made, "mve.revert.start", how)
+    replace(function, start, made, &rules::START, how)
 }
 
 /// Leaves only the test of a `while` start; something else has to set the counter.
@@ -45,7 +65,7 @@ pub fn revert_decrement(function: &mut Function, decrement: InstId, sets_flags: 
     } else {
         (subtract.reg(Reg::None), "a subtraction that leaves the flags alone")
     };
-    replace(function, decrement, vec![subtract], "mve.revert.decrement", how)
+    replace(function, decrement, vec![subtract], &rules::DECREMENT, how)
 }
 
 /// `has_flags` says that the flags of a separate decrement still hold at the end.
@@ -68,7 +88,7 @@ pub fn revert_end(
         how = "a comparison with zero and a branch";
     }
     made.extend(branch(function, end, Condition::Ne, pick));
-    replace(function, end, made, "mve.revert.end", how).about(subtraction)
+    replace(function, end, made, &rules::END, how).about(subtraction)
 }
 
 fn branch(function: &Function, old: InstId, when: Condition, pick: PickBranch) -> Option<Inst> {
@@ -77,7 +97,13 @@ fn branch(function: &Function, old: InstId, when: Condition, pick: PickBranch) -
     Some(branch.block(target).imm(when as i64).reg(reg::CPSR))
 }
 
-fn replace(function: &mut Function, old: InstId, made: Vec<Inst>, rule: &str, how: &str) -> Reason {
+fn replace(
+    function: &mut Function,
+    old: InstId,
+    made: Vec<Inst>,
+    rule: &Rule,
+    how: &str,
+) -> Reason {
     let message = format!("With no hardware loop, {} becomes {how}.", name(function, old));
     Reason::applied(rule, message).about([old]).about(substitute(function, old, made))
 }

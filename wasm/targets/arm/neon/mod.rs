@@ -14,6 +14,7 @@ pub const PASSES: &[Pass] = &[
         target: Some(crate::arm::TARGET),
         options: &[],
         skips_optnone: false,
+        rules: &[copies::rules::ALL],
         run: Run::Machine(copies::run),
     },
     Pass {
@@ -22,6 +23,7 @@ pub const PASSES: &[Pass] = &[
         target: Some(crate::arm::TARGET),
         options: &[],
         skips_optnone: false,
+        rules: &[pseudos::rules::ALL],
         run: Run::Machine(pseudos::run),
     },
 ];

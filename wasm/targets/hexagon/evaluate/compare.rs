@@ -27,7 +27,8 @@ impl Relation {
                 let each = left
                     .iter()
                     .map(|&a| Some(self.holds(self.order_to_constant(right, a)?.reverse())));
-                // LLVM swaps the sides by negating the relation, which inverts an equality.
+                // A quirk of LLVM's `evaluateCMPrp`: it swaps the sides by negating the relation,
+                // which inverts an equality.
                 unanimous(each.map(|truth| Some(truth? != (self == Self::Equal))))
             }
             (&Cell::Properties(left), &Cell::Properties(right)) => {
@@ -48,7 +49,7 @@ impl Relation {
         }
     }
 
-    /// As in LLVM, being non-zero counts only in an unsigned compare.
+    /// A quirk of LLVM's `evaluateCMPpi`: being non-zero counts only in an unsigned compare.
     fn order_to_constant(self, value: Properties, constant: Constant) -> Option<Ordering> {
         let (needed, order) = match (self, constant.signed()) {
             (Self::Above, 0) => (Properties::NON_ZERO, Ordering::Greater),

@@ -19,7 +19,8 @@ impl Logic {
 
     /// The other operand is asked for only if the result depends on it.
     pub fn with_mask(self, mask: Constant, other: impl FnOnce() -> Cell) -> Cell {
-        // LLVM compares the mask with -1 as an unsigned 64-bit number, so a word of ones is missed.
+        // A quirk of LLVM's `evaluateORri`: it compares the mask with -1 as an unsigned 64-bit
+        // number, so a word of ones is missed.
         match mask.unsigned().cast_signed() {
             bits if bits == self.absorbing() => mask.into(),
             bits if bits == !self.absorbing() => other(),

@@ -4,9 +4,9 @@ mod bits;
 pub mod compare;
 pub mod logic;
 
-use passlens_mir::Operand;
 use crate::hexagon::{class, op, sub};
 use passlens_isa::{Opcode, RegClass, SubRegIndex, op as generic};
+use passlens_mir::Operand;
 
 use crate::hexagon::lattice::{Cell, Constant, Properties};
 use crate::hexagon::solver::{Branch, Evaluator, Inputs};
@@ -132,13 +132,13 @@ pub fn value(inputs: &mut Inputs, index: usize, width: u32) -> Cell {
     }
 }
 
-/// LLVM leaves a logical operation alone if it has implicit operands.
+/// A quirk of LLVM's `evaluateHexLogical`: it leaves an operation alone that has implicit operands.
 fn is_plain(inputs: &Inputs) -> bool {
     inputs.inst.operands.len() == 3
 }
 
-/// Only the second operand is tried as the mask. LLVM means to try the first one too, but fetches
-/// the second one's cell twice.
+/// Only the second operand is tried as the mask. This is a quirk of LLVM's `evaluateANDrr` and
+/// `evaluateORrr`, which mean to try the first one too, but fetch the second one's cell twice.
 fn masked(inputs: &mut Inputs, logic: Logic) -> Option<Cell> {
     let masks = is_plain(inputs).then(|| value(inputs, 2, 32))?;
     let mut other = None;

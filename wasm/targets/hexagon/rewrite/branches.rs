@@ -1,12 +1,13 @@
 //! Folds decided branches, and cuts off what cannot execute.
 
-use passlens_mir::{BlockId, Inst, InstId};
 use crate::hexagon::op;
-use passlens_isa::op as generic;
 use passlens_base::trace::Reason;
+use passlens_isa::op as generic;
+use passlens_mir::{BlockId, Inst, InstId};
 
 use super::Rewriter;
 use crate::hexagon::evaluate::{Hexagon, predicate_sense};
+use crate::hexagon::rules;
 use crate::hexagon::solver::{Branch, Evaluator};
 
 impl Rewriter<'_> {
@@ -50,7 +51,7 @@ impl Rewriter<'_> {
             Branch::Undecided => return self.note(branch, self.undecided(branch, &finding)),
             _ if !block_is_decided => return self.note(branch, shares_its_block(&finding)),
             Branch::NotTaken => (
-                "hexagon.branch.never-taken",
+                &rules::BRANCH_NEVER_TAKEN,
                 "never jumps and becomes a no-op".into(),
                 Inst::new(op::A2_nop),
             ),
@@ -60,7 +61,7 @@ impl Rewriter<'_> {
                     true => (", the next block, and becomes a no-op", Inst::new(op::A2_nop)),
                     false => (" and becomes a plain jump", Inst::new(op::J2_jump).block(target)),
                 };
-                ("hexagon.branch.always-taken", format!("always jumps to `{label}`{how}"), new)
+                (&rules::BRANCH_ALWAYS_TAKEN, format!("always jumps to `{label}`{how}"), new)
             }
         };
         let inst = &mut self.function[branch];
@@ -89,10 +90,11 @@ impl Rewriter<'_> {
             ),
         };
         let definition = origin.and_then(|(first, _)| self.function.def_of(first));
-        Reason::declined("hexagon.branch.undecided", message, remedy).about(definition)
+        Reason::declined(&rules::BRANCH_UNDECIDED, message).with_remedy(remedy).about(definition)
     }
 
-    /// As in LLVM, the probabilities of the edges that stay are not scaled up.
+    /// As in LLVM's `MachineConstPropagator::removeCFGEdge`, the probabilities of the edges that
+    /// stay are not scaled up.
     pub(super) fn remove_other_edges(&mut self, block: BlockId, exits: &[BlockId]) {
         let dead: Vec<BlockId> =
             self.function[block].successors().filter(|to| !exits.contains(to)).collect();
@@ -116,7 +118,7 @@ impl Rewriter<'_> {
                 "`{}` cannot execute: it keeps no branch, and a later pass deletes it.",
                 self.function[block].label()
             );
-            self.note(first, Reason::applied("hexagon.block.unreachable", message));
+            self.note(first, Reason::applied(&rules::BLOCK_UNREACHABLE, message));
         }
     }
 
@@ -131,7 +133,7 @@ impl Rewriter<'_> {
                     "An earlier branch always leaves the block, so `{}` goes.",
                     self.function[branch].opcode.name()
                 );
-                self.note(branch, Reason::applied("hexagon.branch.unreachable", message));
+                self.note(branch, Reason::applied(&rules::BRANCH_UNREACHABLE, message));
             }
         }
     }
@@ -145,16 +147,14 @@ fn remove_incoming(phi: &mut Inst, from: BlockId) {
 
 fn not_evaluated(branch: &str) -> Reason {
     Reason::declined(
-        "hexagon.branch.not-evaluated",
+        &rules::BRANCH_NOT_EVALUATED,
         format!("The branch stays: the pass does not evaluate `{branch}`."),
-        "Branch on a predicate with `J2_jumpt` or `J2_jumpf`.",
     )
 }
 
 fn shares_its_block(finding: &str) -> Reason {
     Reason::declined(
-        "hexagon.branch.block-undecided",
+        &rules::BRANCH_BLOCK_UNDECIDED,
         format!("{finding}, but the branch stays: another way out of its block is not decided."),
-        "Every branch of the block would have to be decided.",
     )
 }

@@ -1,13 +1,14 @@
 //! Gives the uses of a constant register a new one, which is set directly.
 
-use passlens_mir::{At, InstId, VReg};
 use crate::hexagon::{class, op};
-use passlens_isa::{Opcode, RegClass, op as generic};
 use passlens_base::trace::Reason;
+use passlens_isa::{Opcode, RegClass, op as generic};
+use passlens_mir::{At, InstId, VReg};
 
 use super::Rewriter;
 use crate::hexagon::evaluate::width_of;
 use crate::hexagon::lattice::Cell;
+use crate::hexagon::rules;
 
 /// The instruction that sets a register of this class to a constant.
 struct Setter {
@@ -44,9 +45,9 @@ impl Rewriter<'_> {
         self.function.replace_uses(result, constant);
 
         let rule = if class == class::PredRegs {
-            "hexagon.definition.predicate"
+            &rules::DEFINITION_PREDICATE
         } else {
-            "hexagon.definition.constant"
+            &rules::DEFINITION_CONSTANT
         };
         let message = format!(
             "`{name}` is always {cell}, so its uses now read `{}` from a new `{}`.",
@@ -60,19 +61,17 @@ impl Rewriter<'_> {
     fn objection(&self, old: Opcode, setter: &Setter, finding: &str) -> Option<Reason> {
         if old == generic::COPY {
             return Some(Reason::declined(
-                "hexagon.definition.copy",
+                &rules::DEFINITION_COPY,
                 format!("{finding}, but its `COPY` stays, for the coalescer to remove."),
-                "Nothing is lost: what reads the copy is folded all the same.",
             ));
         }
         (setter.opcode == op::CONST64 && self.avoids_wide_loads).then(|| {
             Reason::declined(
-                "hexagon.definition.tiny-core",
+                &rules::DEFINITION_TINY_CORE,
                 format!(
                     "{finding}, but that takes a `CONST64`, which would occupy a tiny core's \
                     load unit."
                 ),
-                "Optimize the function for size, or make both halves fit in 8 bits.",
             )
         })
     }

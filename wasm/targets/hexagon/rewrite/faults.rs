@@ -1,13 +1,14 @@
 //! Points out where LLVM's evaluator misses a constant, or finds a wrong one.
 
-use passlens_mir::{InstId, VReg};
 use crate::hexagon::op;
 use passlens_base::trace::Reason;
+use passlens_mir::{InstId, VReg};
 
 use super::Rewriter;
 use crate::hexagon::evaluate::logic::Logic;
 use crate::hexagon::evaluate::{Hexagon, value};
 use crate::hexagon::lattice::{Cell, Properties};
+use crate::hexagon::rules;
 use crate::hexagon::solver::Evaluator;
 
 impl Rewriter<'_> {
@@ -38,18 +39,16 @@ impl Rewriter<'_> {
         let finding = format!("`{}` is always {mask}, but LLVM misses it", self.name(result));
         Some(match logic.with_mask(mask, || Cell::Unknown) {
             Cell::Unknown => Reason::declined(
-                "hexagon.missed.word-of-ones",
+                &rules::MISSED_WORD_OF_ONES,
                 format!("{finding}: it recognises a mask of all ones only in 64 bits."),
-                "The other operand would have to be a constant too.",
             ),
             _ => Reason::declined(
-                "hexagon.missed.first-operand",
+                &rules::MISSED_FIRST_OPERAND,
                 format!(
                     "{finding}: it reads the second operand's cell twice, and never sees that `{}` \
                      settles the result.",
                     self.operand_name(inst, 1)
                 ),
-                "Swap the two operands.",
             ),
         })
     }
@@ -60,15 +59,17 @@ impl Rewriter<'_> {
             matches!(inputs.inst.opcode, op::C2_mux | op::C2_muxir | op::C2_muxri | op::C2_muxii);
         let [if_true, if_false] = [2, 3].map(|arm| value(&mut inputs, arm, 32).single());
         let constant = if_true.filter(|_| is_mux && if_true == if_false)?;
-        Some(Reason::declined(
-            "hexagon.missed.same-arms",
-            format!(
-                "`{}` is {constant} either way, but LLVM looks at a mux's arms only once its \
+        Some(
+            Reason::declined(
+                &rules::MISSED_SAME_ARMS,
+                format!(
+                    "`{}` is {constant} either way, but LLVM looks at a mux's arms only once its \
                  predicate is decided.",
-                self.name(result)
-            ),
-            format!("`{}` would have to be decided.", self.operand_name(inst, 1)),
-        ))
+                    self.name(result)
+                ),
+            )
+            .with_remedy(format!("`{}` would have to be decided.", self.operand_name(inst, 1))),
+        )
     }
 
     fn missed_non_zero(&self, inst: InstId, result: VReg) -> Option<Reason> {
@@ -85,14 +86,13 @@ impl Rewriter<'_> {
             && value(&mut inputs, 2, 32).is_zero();
         is_missed.then(|| {
             Reason::declined(
-                "hexagon.missed.non-zero",
+                &rules::MISSED_NON_ZERO,
                 format!(
                     "`{}` is {left}, which settles `{}`, but LLVM uses being non-zero only in an \
                      unsigned compare.",
                     self.operand_name(inst, 1),
                     self.name(result)
                 ),
-                "Compare with `C2_cmpgtui`.",
             )
         })
     }
@@ -109,14 +109,13 @@ impl Rewriter<'_> {
             is_pure && inst.uses().next().is_some() && (0..inst.operands.len()).all(is_known);
         (could_fold && Hexagon.result(&mut inputs).is_none()).then(|| {
             Reason::declined(
-                "hexagon.missed.not-evaluated",
+                &rules::MISSED_NOT_EVALUATED,
                 format!(
                     "`{}` stays unknown although all its inputs are constants: the pass does not \
                      evaluate `{}`.",
                     self.name(result),
                     inst.opcode.name()
                 ),
-                "An earlier pass would have to fold it.",
             )
         })
     }
@@ -133,7 +132,7 @@ impl Rewriter<'_> {
                  it takes `{}` for true.",
                 self.name(result)
             );
-            Reason::warning("hexagon.compare.inverted-equality", message)
+            Reason::warning(&rules::COMPARE_INVERTED_EQUALITY, message)
         })
     }
 }

@@ -1,12 +1,13 @@
 //! Simplifies an instruction whose result is not constant, but one of whose operands is.
 
+use crate::hexagon::op;
+use passlens_base::trace::{Reason, Rule};
+use passlens_isa::op as generic;
 use passlens_mir::{At, Inst, InstId, RegFlags, RegOperand, VReg};
 use passlens_pass::Refusal;
-use crate::hexagon::op;
-use passlens_isa::op as generic;
-use passlens_base::trace::Reason;
 
 use super::Rewriter;
+use crate::hexagon::rules;
 
 /// The operands of `M2_maci`: `result = sum + a * b`.
 const SUM: usize = 1;
@@ -23,13 +24,14 @@ impl Rewriter<'_> {
                         inst,
                         result,
                         SUM,
-                        ("hexagon.operand.multiply-by-zero", zero, "zero"),
+                        (&rules::OPERAND_MULTIPLY_BY_ZERO, zero, "zero"),
                     ),
                     None => self.use_immediate_factor(inst, result),
                 }
             }
             op::A2_and => {
-                // LLVM looks no further than the first operand that is a constant.
+                // A quirk of LLVM's `rewriteHexConstUses`: it tries only the first operand that is
+                // a constant.
                 let mask =
                     [1, 2].into_iter().find_map(|side| Some((side, inputs.cell(side).single()?)));
                 mask.filter(|(_, mask)| mask.signed() == -1).map_or(Ok(()), |(side, _)| {
@@ -37,7 +39,7 @@ impl Rewriter<'_> {
                         inst,
                         result,
                         other(side),
-                        ("hexagon.operand.and-with-ones", side, "all ones"),
+                        (&rules::OPERAND_AND_WITH_ONES, side, "all ones"),
                     )
                 })
             }
@@ -48,7 +50,7 @@ impl Rewriter<'_> {
                         inst,
                         result,
                         other(side),
-                        ("hexagon.operand.or-with-zero", side, "zero"),
+                        (&rules::OPERAND_OR_WITH_ZERO, side, "zero"),
                     )
                 },
             ),
@@ -62,7 +64,7 @@ impl Rewriter<'_> {
         inst: InstId,
         result: VReg,
         index: usize,
-        (rule, neutral, value): (&str, usize, &str),
+        (rule, neutral, value): (&Rule, usize, &str),
     ) -> Result<(), Refusal> {
         let source = self.source(inst, index)?;
         let (holder, copy) = match (source.sub_reg, source.reg.virt()) {
@@ -103,12 +105,11 @@ impl Rewriter<'_> {
         let finding = format!("`{}` is always {factor}", self.operand_name(inst, known));
         if i8::try_from(factor).is_err() {
             let reason = Reason::declined(
-                "hexagon.operand.factor-too-large",
+                &rules::OPERAND_FACTOR_TOO_LARGE,
                 format!(
                     "{finding}, but `M2_maci` stays: LLVM makes an immediate only of a signed \
                     8-bit factor."
                 ),
-                "The factor would have to be from -128 to 127.",
             );
             self.note(inst, reason);
             return Ok(());
@@ -127,7 +128,7 @@ impl Rewriter<'_> {
             opcode.name(),
             self.name(result)
         );
-        self.note(inst, Reason::applied("hexagon.operand.immediate-factor", message).about([new]));
+        self.note(inst, Reason::applied(&rules::OPERAND_IMMEDIATE_FACTOR, message).about([new]));
         Ok(())
     }
 

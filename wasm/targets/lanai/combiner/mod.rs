@@ -1,23 +1,39 @@
 //! `lanai-mem-alu-combiner`: lets a load or store do a nearby update of its base register.
+//!
+//! A Lanai access can add to its base before or after it uses the address, so a loop that walks an
+//! array needs no separate addition.
+//!
+//! ```text
+//! before                            after
+//! $r3 = LDW_RI $r6, 0, 0            $r3 = LDW_RI killed $r6, 4, 128
+//! $r6 = ADD_I_LO killed $r6, 4
+//! ```
+//!
+//! In each block:
+//!
+//! 1. Count the updates of each register. An access whose base has none is passed over.
+//! 2. For each other access, find an update that it can take over (`legality`).
+//! 3. Replace the two by one instruction, and warn where LLVM's result is wrong.
 
-mod rules;
+mod legality;
+pub mod rules;
 
 use std::collections::HashMap;
 
+use passlens_base::trace::Reason;
+use passlens_isa::Opcode;
 use passlens_mir::{BlockId, Function, InstId, Reg, RegFlags, print_reg};
 use passlens_pass::{Context, Refusal};
-use passlens_isa::Opcode;
-use passlens_base::trace::Reason;
 
 use crate::lanai::address::{self, BASE, UPDATES_AFTER, UPDATES_BEFORE, VALUE};
-use rules::{Merge, Side, is_update_of};
+use legality::{Merge, Side, is_update_of};
 
 pub const DISABLE: &str = "disable-lanai-mem-alu-combiner";
 
 pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal> {
     if context.options.switch(DISABLE, false) {
         let message = format!("`-{DISABLE}` turns the pass off.");
-        context.reason(Reason::declined("lanai.combine.disabled", message, "Drop the flag."));
+        context.reason(Reason::declined(&rules::DISABLED, message));
         return Ok(());
     }
     require_allocated_registers(function)?;
@@ -48,7 +64,7 @@ fn combine_block(function: &mut Function, block: BlockId, context: &mut Context)
         let Some(opcode) = address::immediate_form(function[access].opcode) else { continue };
         let base = function[access].reg_at(BASE);
         let Some(updates) = updates.get_mut(&base).filter(|count| **count > 0) else { continue };
-        match rules::find_merge(function, access, overlooked == Some(access)) {
+        match legality::find_merge(function, access, overlooked == Some(access)) {
             Ok(merge) => {
                 let merged = combine(function, &merge, opcode, context);
                 *updates -= 1;
@@ -67,8 +83,9 @@ fn combine(
 ) -> InstId {
     let &Merge { access, update, step, side } = merge;
     let old = &function[access];
-    let is_pre = side == Side::Before || !rules::has_zero_offset(old);
-    // As in LLVM, even a stored value is a definition, and the base is killed but not defined.
+    let is_pre = side == Side::Before || !legality::has_zero_offset(old);
+    // A quirk of LLVM's `insertMergedInstruction`: even a stored value is a definition, and the
+    // base is killed but not defined.
     let new = function
         .derive(access, opcode)
         .made_from([update])
@@ -82,15 +99,15 @@ fn combine(
 
     let (name, base) = (opcode.name(), print_reg(function, function[access].reg_at(BASE)));
     let (rule, when) = match is_pre {
-        true => ("lanai.combine.pre-update", "before"),
-        false => ("lanai.combine.post-update", "after"),
+        true => (&rules::PRE_UPDATE, "before"),
+        false => (&rules::POST_UPDATE, "after"),
     };
     let message = format!(
         "`{name}` itself adds {step} to `{base}` {when} the access, so the `ADD_I_LO` \
             goes."
     );
     context.reason(Reason::applied(rule, message).about([merged, access, update]));
-    if let Some(warning) = rules::miscompile(function, merge) {
+    if let Some(warning) = legality::miscompile(function, merge) {
         context.reason(warning.about([merged, access, update]));
     }
     merged

@@ -1,201 +1,90 @@
-//! Which update of its base an access can take over.
+//! The rules of `lanai-mem-alu-combiner`.
 
-use passlens_mir::{Function, Inst, InstId, MemFlags, Reg, print_reg};
-use crate::lanai::{op, reg::R0};
-use passlens_base::trace::Reason;
-
-use crate::lanai::address::{self, ALU_CODE, BASE, OFFSET, VALUE};
-
-/// Where the update is, seen from the access.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    Before,
-    After,
-}
-
-pub struct Merge {
-    pub access: InstId,
-    pub update: InstId,
-    pub step: i64,
-    pub side: Side,
-}
-
-/// Whether it is `reg = op reg, …`.
-pub fn is_update_of(inst: &Inst, reg: Reg) -> bool {
-    let computes = inst.opcode.def_count() == 1 && !inst.opcode.may_load();
-    computes && !reg.is_none() && inst.reg_at(0) == reg && inst.reg_at(1) == reg
-}
-
-pub fn has_zero_offset(access: &Inst) -> bool {
-    access.imm_at(OFFSET) == Some(0) || access.reg_at(OFFSET) == R0
-}
-
-/// `follows_a_merge` is for the instruction right after a merged one.
-pub fn find_merge(
-    function: &Function,
-    access: InstId,
-    follows_a_merge: bool,
-) -> Result<Merge, Box<Reason>> {
-    let about_access = |mut reason: Reason| {
-        reason.about.insert(0, access);
-        Box::new(reason)
-    };
-    if let Some(reason) = unsuitable_access(function, &function[access]) {
-        return Err(about_access(reason));
+passlens_base::rules! {
+    DISABLED = Declined "lanai.combine.disabled" {
+        checks: "`-disable-lanai-mem-alu-combiner` is given.",
+        why: "The command asks for it.",
+        remedy: "Drop the flag.",
+        fixture: None,
     }
-    let base = function[access].reg_at(BASE);
-    let sides = [Side::Before, Side::After];
-    let neighbours = sides.map(|side| Some((side, nearest_mention(function, access, side)?)));
-    let mut objection = None;
-    for (side, update) in neighbours.into_iter().flatten() {
-        if !is_update_of(&function[update], base) {
-            continue;
-        }
-        let found = step(function, access, update).and_then(|step| {
-            let merge = Merge { access, update, step, side };
-            overlooked(function, &merge, follows_a_merge)
-                .map_or(Ok(merge), |reason| Err(reason.into()))
-        });
-        match found {
-            Ok(merge) => return Ok(merge),
-            Err(reason) => objection = Some(reason.about([update])),
-        }
+    PRE_UPDATE = Applied "lanai.combine.pre-update" {
+        checks: "The base is stepped, then used (ALU code 64).",
+        why: "The access can do the addition itself.",
+        fixture: Some("lanai/combine-array-walk.mir"),
     }
-    let blockers = neighbours.into_iter().flatten().map(|(_, inst)| inst);
-    Err(about_access(
-        objection.unwrap_or_else(|| used_in_between(function, access).about(blockers)),
-    ))
-}
-
-fn unsuitable_access(function: &Function, access: &Inst) -> Option<Reason> {
-    let (name, base) = (access.opcode.name(), print_reg(function, access.reg_at(BASE)));
-    let (rule, cause, remedy) = match &access.memory[..] {
-        [] | [_, _, ..] => (
-            "lanai.combine.undescribed-access",
-            "without exactly one memory operand, it may be volatile".to_owned(),
-            "Describe the access with one memory operand, such as `:: (load (s32))`.",
-        ),
-        [memory] if memory.flags.contains(MemFlags::VOLATILE) || !memory.orderings.is_empty() => (
-            "lanai.combine.volatile",
-            "it is volatile or atomic".to_owned(),
-            "The access would have to be an ordinary one.",
-        ),
-        _ if access.imm_at(ALU_CODE).is_none_or(address::updates_base) => (
-            "lanai.combine.already-updates",
-            format!("it already updates `{base}`"),
-            "An access can do only one update.",
-        ),
-        _ if access.reg_at(VALUE) == access.reg_at(BASE) => (
-            "lanai.combine.value-is-base",
-            format!("`{base}` is both its value and its base"),
-            "Keep the value in another register than the address.",
-        ),
-        _ => return None,
-    };
-    Some(Reason::declined(rule, format!("`{name}` stays: {cause}."), remedy))
-}
-
-/// The nearest instruction that names the base or the offset register. LLVM looks no further.
-fn nearest_mention(function: &Function, access: InstId, side: Side) -> Option<InstId> {
-    let address = [BASE, OFFSET].map(|index| function[access].reg_at(index));
-    let mentions = |&id: &InstId| {
-        let mut regs = function[id].reg_operands().map(|operand| operand.reg);
-        let counts = !function[id].is_debug() && !function.is_inside_bundle(id);
-        counts && regs.any(|reg| !reg.is_none() && address.contains(&reg))
-    };
-    match side {
-        Side::Before => function.insts_before(access).find(mentions),
-        Side::After => function.insts_after(access).find(mentions),
+    POST_UPDATE = Applied "lanai.combine.post-update" {
+        checks: "The base is used, then stepped (ALU code 128).",
+        why: "The access can do the addition itself.",
+        fixture: Some("lanai/combine-array-walk.mir"),
     }
-}
-
-/// What the update adds to the base, if the access can add the same.
-fn step(function: &Function, access: InstId, update: InstId) -> Result<i64, Box<Reason>> {
-    let (access, update) = (&function[access], &function[update]);
-    let (name, range) = (access.opcode.name(), address::offset_range(access.opcode));
-    let is_addition = update.opcode == op::ADD_I_LO && update.operands.len() == 3;
-    let reason = match (update.imm_at(2).filter(|_| is_addition), access.imm_at(OFFSET)) {
-        (None, _) => Reason::declined(
-            "lanai.combine.not-an-addition",
-            format!(
-                "`{name}` stays: `{}` updates its base, and only a plain `ADD_I_LO` of a number is \
-                 ever merged.",
-                update.opcode.name()
-            ),
-            "Step the base with `ADD_I_LO`.",
-        ),
-        (Some(step), _) if access.reg_at(OFFSET) == R0 => return Ok(step),
-        (Some(step), Some(offset)) if offset == step => return Ok(step),
-        (Some(step), Some(0)) if range.contains(&step) => return Ok(step),
-        (Some(step), Some(0)) => Reason::declined(
-            "lanai.combine.step-too-large",
-            format!("`{name}` stays: a step of {step} does not fit its offset field."),
-            format!("The step would have to be at most {}.", range.end()),
-        ),
-        (Some(step), _) => Reason::declined(
-            "lanai.combine.other-offset",
-            format!(
-                "`{name}` stays: its one offset field cannot hold both its own offset and the \
-                step of {step}."
-            ),
-            format!("Its offset would have to be 0 or {step}."),
-        ),
-    };
-    Err(reason.into())
-}
-
-/// Two places that LLVM's loops step over.
-fn overlooked(function: &Function, merge: &Merge, follows_a_merge: bool) -> Option<Reason> {
-    let name = function[merge.access].opcode.name();
-    if follows_a_merge {
-        return Some(Reason::declined(
-            "lanai.combine.follows-a-merge",
-            format!(
-                "`{name}` stays, although it could merge: LLVM skips the instruction after \
-                each merge."
-            ),
-            "Put another instruction between the two accesses, or run the pass again.",
-        ));
+    UNDESCRIBED_ACCESS = Declined "lanai.combine.undescribed-access" {
+        checks: "The access has no memory operand, or several.",
+        why: "It may be volatile.",
+        remedy: "Describe the access with one memory operand, such as `:: (load (s32))`.",
+        fixture: Some("lanai/combine-wrong-access.mir"),
     }
-    function.previous_inst(merge.update).is_none().then(|| {
-        Reason::declined(
-            "lanai.combine.first-in-block",
-            format!(
-                "`{name}` stays, although it could merge: LLVM's search backwards never looks \
-                at a block's first instruction."
-            ),
-            "Put another instruction before the `ADD_I_LO`.",
-        )
-    })
-}
-
-fn used_in_between(function: &Function, access: InstId) -> Reason {
-    let (name, base) =
-        (function[access].opcode.name(), print_reg(function, function[access].reg_at(BASE)));
-    Reason::declined(
-        "lanai.combine.used-in-between",
-        format!(
-            "`{name}` stays: another instruction names a register of its address before an \
-            update of `{base}` is reached."
-        ),
-        format!("Move the update of `{base}` next to the access."),
-    )
-}
-
-/// Merges that LLVM makes although they are wrong.
-pub fn miscompile(function: &Function, merge: &Merge) -> Option<Reason> {
-    let (access, step) = (&function[merge.access], merge.step);
-    let base = print_reg(function, access.reg_at(BASE));
-    if merge.side == Side::Before && !has_zero_offset(access) {
-        let message = format!(
-            "LLVM miscompiles this: the access was {step} past the updated `{base}`, and \
-                is now at `{base}` itself."
-        );
-        return Some(Reason::warning("lanai.combine.offset-lost", message));
+    VOLATILE = Declined "lanai.combine.volatile" {
+        checks: "It is volatile or atomic.",
+        why: "LLVM leaves such an access exactly as it is.",
+        remedy: "The access would have to be an ordinary one.",
+        fixture: Some("lanai/combine-wrong-access.mir"),
     }
-    (!address::offset_range(access.opcode).contains(&step)).then(|| {
-        let message =
-            format!("LLVM miscompiles this: the step of {step} does not fit the offset field.");
-        Reason::warning("lanai.combine.step-overflows", message)
-    })
+    ALREADY_UPDATES = Declined "lanai.combine.already-updates" {
+        checks: "It already updates its base.",
+        why: "The instruction has one ALU code.",
+        remedy: "An access can do only one update.",
+        fixture: Some("lanai/combine-wrong-access.mir"),
+    }
+    VALUE_IS_BASE = Declined "lanai.combine.value-is-base" {
+        checks: "Its value and its base are one register.",
+        why: "The update would clash with the value.",
+        remedy: "Keep the value in another register than the address.",
+        fixture: Some("lanai/combine-wrong-access.mir"),
+    }
+    USED_IN_BETWEEN = Declined "lanai.combine.used-in-between" {
+        checks: "Another instruction names the address first.",
+        why: "It would see the base at the wrong step.",
+        remedy: "Move the update next to the access.",
+        fixture: Some("lanai/combine-wrong-step.mir"),
+    }
+    NOT_AN_ADDITION = Declined "lanai.combine.not-an-addition" {
+        checks: "The update is not an `ADD_I_LO` of a number.",
+        why: "The merged access adds an immediate.",
+        remedy: "Step the base with `ADD_I_LO`.",
+        fixture: Some("lanai/combine-wrong-step.mir"),
+    }
+    STEP_TOO_LARGE = Declined "lanai.combine.step-too-large" {
+        checks: "The step does not fit: 16 signed bits for a word, otherwise 10.",
+        why: "The step becomes the access's offset field.",
+        remedy: "Use a smaller step.",
+        fixture: Some("lanai/combine-wrong-step.mir"),
+    }
+    OTHER_OFFSET = Declined "lanai.combine.other-offset" {
+        checks: "The access's offset is neither 0 nor the step.",
+        why: "One field holds both the offset and the step.",
+        remedy: "Make the offset 0, or equal to the step.",
+        fixture: Some("lanai/combine-wrong-step.mir"),
+    }
+    FIRST_IN_BLOCK = Declined "lanai.combine.first-in-block" {
+        checks: "The update is the block's first instruction, which LLVM never looks at.",
+        why: "The search in `findClosestSuitableAluInstr` ends before it.",
+        remedy: "Put another instruction before the `ADD_I_LO`.",
+        fixture: Some("lanai/combine-blind-spots.mir"),
+    }
+    FOLLOWS_A_MERGE = Declined "lanai.combine.follows-a-merge" {
+        checks: "LLVM skips the instruction after each merge.",
+        why: "The loop in `combineMemAluInBasicBlock` advances twice.",
+        remedy: "Put another instruction between the two accesses, or run the pass again.",
+        fixture: Some("lanai/combine-blind-spots.mir"),
+    }
+    OFFSET_LOST = Warning "lanai.combine.offset-lost" {
+        checks: "An earlier update merges with an equal offset, and the address moves.",
+        why: "The address had both the step and the offset, and now has one of them.",
+        fixture: Some("lanai/combine-blind-spots.mir"),
+    }
+    STEP_OVERFLOWS = Warning "lanai.combine.step-overflows" {
+        checks: "With `$r0` as the offset, LLVM does not check that the step fits.",
+        why: "The step cannot be encoded.",
+        fixture: Some("lanai/combine-blind-spots.mir"),
+    }
 }

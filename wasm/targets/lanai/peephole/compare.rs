@@ -1,13 +1,14 @@
 //! Removes a compare, by letting an earlier instruction set the flags in its place.
 
-use passlens_mir::{Function, InstId, Operand, Reg, RegFlags, print_reg};
-use passlens_pass::{Context, Refusal};
-use passlens_isa::Opcode;
 use crate::lanai::{op, reg::SR};
 use passlens_base::trace::Reason;
+use passlens_isa::Opcode;
+use passlens_mir::{Function, InstId, Operand, Reg, RegFlags, print_reg};
+use passlens_pass::{Context, Refusal};
 
 use super::flag_readers::FlagReaders;
 use super::miscompiles;
+use super::rules;
 use super::window::{Difference, Subtrahend, Window};
 
 /// A compare, and the instruction that could stand in for it.
@@ -57,7 +58,8 @@ fn find(
     window: &Window,
 ) -> Result<(Fold, Opcode), Box<Reason>> {
     let difference = virtual_operands(function, compare)?;
-    // Of the immediates in the upper half, LLVM looks only at a zero whose value is defined nearby.
+    // A quirk of LLVM's `optimizeCompareInstr`: for an immediate in the upper half, it searches for
+    // a `SUB` only if the immediate is 0 and the compared value is defined in this block.
     let own_definition = definition_compared_with_zero(function, difference, window);
     let searches = difference.opcode != op::SUB_I_HI || own_definition.is_some();
     let subtraction = window.subtraction(function, difference);
@@ -84,9 +86,8 @@ fn virtual_operands(function: &Function, compare: InstId) -> Result<Difference, 
         Some(difference) => return Ok(difference),
     };
     let reason = Reason::declined(
-        "lanai.compare.opaque-operand",
+        &rules::COMPARE_OPAQUE_OPERAND,
         format!("The compare stays: the pass cannot look up how {opaque} is computed."),
-        "Compare a virtual register that has a definition, with another or with a number.",
     );
     Err(reason.about([compare]).into())
 }
@@ -122,43 +123,44 @@ fn no_producer(
 
 fn no_subtraction(left: &str, right: &str) -> Reason {
     Reason::declined(
-        "lanai.compare.no-subtraction",
+        &rules::COMPARE_NO_SUBTRACTION,
         format!(
             "The compare stays: no `SUB_R` before it in the block subtracts `{left}` and \
             `{right}`."
         ),
-        format!("The block would have to compute `{left} - {right}` before the compare."),
     )
+    .with_remedy(format!("The block would have to compute `{left} - {right}` before the compare."))
 }
 
 fn defined_elsewhere(value: &str, block: &str) -> Reason {
     Reason::declined(
-        "lanai.compare.other-block",
+        &rules::COMPARE_OTHER_BLOCK,
         format!(
             "The compare stays: `{value}` is computed in `{block}`, and flags are not carried \
             between blocks."
         ),
-        format!("Compute `{value}` in the compare's own block."),
     )
+    .with_remedy(format!("Compute `{value}` in the compare's own block."))
 }
 
 fn upper_immediate() -> Reason {
     Reason::declined(
-        "lanai.compare.upper-immediate",
+        &rules::COMPARE_UPPER_IMMEDIATE,
         "The compare stays: LLVM does not look for a subtraction that matches `SFSUB_F_RI_HI`.",
-        "Compare the result of a `SUB_I_HI` with zero, or keep the constant in a register.",
     )
 }
 
 fn not_with_zero(left: &str, value: i64) -> Reason {
     Reason::declined(
-        "lanai.compare.not-with-zero",
+        &rules::COMPARE_NOT_WITH_ZERO,
         format!(
             "The compare stays: it is with {value}, and the instruction that computes `{left}` \
             can only give the flags of a compare with 0."
         ),
-        format!("Compare with 0, or compute `SUB_I_LO {left}, {value}` earlier in the block."),
     )
+    .with_remedy(format!(
+        "Compare with 0, or compute `SUB_I_LO {left}, {value}` earlier in the block."
+    ))
 }
 
 fn flag_setting_form(function: &Function, fold: &Fold) -> Result<Opcode, Box<Reason>> {
@@ -171,13 +173,13 @@ fn flag_setting_form(function: &Function, fold: &Fold) -> Result<Opcode, Box<Rea
             _ => "which has no form that sets the flags",
         };
         let reason = Reason::declined(
-            "lanai.compare.no-flag-form",
+            &rules::COMPARE_NO_FLAG_FORM,
             format!("The compare stays: `{value}` comes from `{name}`, {trouble}."),
-            format!(
-                "`{value}` would have to come straight from a plain add, subtract, logical \
+        )
+        .with_remedy(format!(
+            "`{value}` would have to come straight from a plain add, subtract, logical \
                 operation or shift."
-            ),
-        );
+        ));
         reason.about([fold.compare, fold.producer]).into()
     })
 }
@@ -187,7 +189,8 @@ fn flags_are_untouched(
     fold: &Fold,
     window: &Window,
 ) -> Result<(), Box<Reason>> {
-    // LLVM looks back no further than a matching `SUB`, and counts that one's own use of the flags.
+    // A quirk of LLVM's `optimizeCompareInstr`: it looks back no further than a matching `SUB`, and
+    // takes that `SUB`'s own use of the flags for an obstacle.
     let predicated = fold.subtraction.filter(|&sub| function[sub].reads(SR));
     let between = window.flag_access_after(fold.subtraction.unwrap_or(fold.producer));
     let producer = function[fold.producer].opcode.name();
@@ -196,20 +199,19 @@ fn flags_are_untouched(
         (None, Some(sub)) => {
             let message =
                 "The compare stays: the `SUB_R` of its operands is predicated, so it may not run.";
-            let remedy = "The subtraction would have to be unconditional.";
-            (Reason::declined("lanai.compare.predicated-subtraction", message, remedy), sub)
+            (Reason::declined(&rules::COMPARE_PREDICATED_SUBTRACTION, message), sub)
         }
         (Some(obstacle), _) => {
             let name = function[obstacle].opcode.name();
             let verb = if function[obstacle].modifies(SR) { "overwrites" } else { "still reads" };
             let reason = Reason::declined(
-                "lanai.compare.flags-in-between",
+                &rules::COMPARE_FLAGS_IN_BETWEEN,
                 format!(
                     "The compare stays: `{name}` {verb} the flags between `{producer}` and the \
                     compare."
                 ),
-                format!("Move `{producer}` below `{name}`."),
-            );
+            )
+            .with_remedy(format!("Move `{producer}` below `{name}`."));
             (reason, obstacle)
         }
     };
@@ -223,19 +225,20 @@ fn folded(function: &Function, fold: &Fold, opcode: Opcode) -> Reason {
             "`{old}` already subtracts the compare's operands, so it becomes `{new}` and \
                 the compare goes."
         );
-        Reason::applied("lanai.compare.same-subtraction", message)
+        Reason::applied(&rules::COMPARE_SAME_SUBTRACTION, message)
     } else {
         let value = print_reg(function, fold.difference.left);
         let message = format!(
             "`{old}` becomes `{new}`, which sets the flags as it computes `{value}`, so \
                 the compare with 0 goes."
         );
-        Reason::applied("lanai.compare.with-zero", message)
+        Reason::applied(&rules::COMPARE_WITH_ZERO, message)
     };
     reason.about([fold.producer, fold.compare])
 }
 
-/// `SHL_R` is missing, as it is in LLVM.
+/// The form that also sets the flags. A quirk of LLVM's `flagSettingOpcodeVariant`: it has none for
+/// `SHL_R`.
 fn flag_setting_variant(opcode: Opcode) -> Option<Opcode> {
     Some(match opcode {
         op::ADD_R => op::ADD_F_R,

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use passlens_base::trace::Reason;
+use passlens_isa::{SubRegIndex, op};
 use passlens_mir::{Function, InstId, Operand, Reg, VReg, print_reg};
 use passlens_pass::Context;
-use passlens_isa::{SubRegIndex, op};
-use passlens_base::trace::Reason;
 
 use super::copy_source::{Value, earlier_source, part_at};
 use super::reserved_copies::ReservedCopies;
+use super::rules;
 
 pub const DISABLE_ADVANCED: &str = "disable-adv-copy-opt";
 
@@ -102,7 +103,7 @@ impl Copies {
         );
         read_from(function, id, index, source);
         self.extended.insert(source.reg);
-        Some(Reason::applied("lanai.copy.earlier-source", message).about([id, skipped]))
+        Some(Reason::applied(&rules::COPY_EARLIER_SOURCE, message).about([id, skipped]))
     }
 
     fn drop_repeat(
@@ -126,15 +127,14 @@ impl Copies {
                 "`{kept_name}` is already a copy of `{source}`, so it replaces \
                     `{repeated_name}`, and no use of it stays `killed`."
             );
-            Reason::applied("lanai.copy.repeated", message)
+            Reason::applied(&rules::COPY_REPEATED, message)
         } else {
             Reason::declined(
-                "lanai.copy.other-class",
+                &rules::COPY_OTHER_CLASS,
                 format!(
                     "The second copy of `{source}` stays: `{repeated_name}` is not of the same \
                     class as `{kept_name}`."
                 ),
-                "Give both copies the same register class.",
             )
         };
         context.reason(reason.about([copy, first]));

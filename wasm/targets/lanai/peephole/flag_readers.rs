@@ -1,16 +1,18 @@
 //! Who reads the flags of a compare, and whether they can do without it.
 
-use passlens_mir::{BlockId, Function, InstId};
-use passlens_pass::Refusal;
 use crate::lanai::reg::SR;
 use passlens_base::trace::Reason;
+use passlens_mir::{BlockId, Function, InstId};
+use passlens_pass::Refusal;
 
 use super::compare::Fold;
+use super::rules;
 use crate::lanai::Condition;
 
 pub struct Reader {
     pub inst: InstId,
-    /// The operand before `$sr`, which LLVM takes for a condition whatever the instruction.
+    /// The operand before `$sr`. A quirk of LLVM's `optimizeCompareInstr`: it takes that operand
+    /// for a condition, whatever the instruction.
     pub condition: Option<Condition>,
 }
 
@@ -67,13 +69,13 @@ impl FlagReaders {
 fn never_holds(reader: &str, condition: Condition) -> Option<Reason> {
     (condition == Condition::NEVER).then(|| {
         Reason::declined(
-            "lanai.compare.never-condition",
+            &rules::COMPARE_NEVER_CONDITION,
             format!(
                 "The compare stays: `{reader}` has the condition {condition}, at which LLVM \
                 gives up."
             ),
-            format!("Remove the `{reader}`, whose condition never holds."),
         )
+        .with_remedy(format!("Remove the `{reader}`, whose condition never holds."))
     })
 }
 
@@ -86,12 +88,11 @@ fn needs_more_than_the_result(
     (!condition.follows_from_result()).then(|| {
         let (producer, flags) = (function[fold.producer].opcode.name(), condition.flags());
         Reason::declined(
-            "lanai.compare.needs-carry-or-overflow",
+            &rules::COMPARE_NEEDS_CARRY_OR_OVERFLOW,
             format!(
                 "The compare stays: `{reader}` tests {condition}, which reads {flags}, and \
                 `{producer}` would match the compare only in Z and N."
             ),
-            "Test `eq`, `ne`, `mi` or `pl`.",
         )
     })
 }
@@ -99,12 +100,16 @@ fn needs_more_than_the_result(
 fn live_out(function: &Function, block: BlockId) -> Option<Reason> {
     let successor = function[block].successors().find(|&next| function[next].has_live_in(SR))?;
     let label = function[successor].label();
-    Some(Reason::declined(
-        "lanai.compare.flags-live-out",
-        format!(
-            "The compare stays: its flags are live into `{label}`, where the pass does not \
+    Some(
+        Reason::declined(
+            &rules::COMPARE_FLAGS_LIVE_OUT,
+            format!(
+                "The compare stays: its flags are live into `{label}`, where the pass does not \
             look at how they are tested."
-        ),
-        format!("`{label}` would have to do its own compare, and not list `$sr` as live-in."),
-    ))
+            ),
+        )
+        .with_remedy(format!(
+            "`{label}` would have to do its own compare, and not list `$sr` as live-in."
+        )),
+    )
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use passlens_mir::{Function, InstId, print_reg};
 use crate::lanai::reg::SR;
 use passlens_base::trace::Reason;
+use passlens_mir::{Function, InstId, print_reg};
 
 use super::compare::Fold;
 use super::flag_readers::FlagReaders;
+use super::rules;
 use super::select::Moved;
 use super::window::Difference;
 use crate::lanai::Condition;
@@ -42,7 +43,7 @@ fn swapped_subtraction(function: &Function, fold: &Fold, readers: &FlagReaders) 
         "LLVM miscompiles this: the flags are now those of `{right} - {left}`, not `{left} \
             - {right}`, but `{name}` still tests {condition}."
     );
-    Some(Reason::warning("lanai.compare.swapped-operands", message).about([reader]))
+    Some(Reason::warning(&rules::COMPARE_SWAPPED_OPERANDS, message).about([reader]))
 }
 
 fn predicated_producer(function: &Function, fold: &Fold, readers: &FlagReaders) -> Option<Reason> {
@@ -56,10 +57,11 @@ fn predicated_producer(function: &Function, fold: &Fold, readers: &FlagReaders) 
         "LLVM miscompiles this: `{name}` runs only on {predicate}, and otherwise the flags \
             do not describe `{value}`."
     );
-    Some(Reason::warning("lanai.compare.predicated-producer", message).about([reader]))
+    Some(Reason::warning(&rules::COMPARE_PREDICATED_PRODUCER, message).about([reader]))
 }
 
-/// With both `x = op …` and `SUB x, 0` at hand, LLVM checks the second and rewrites the first.
+/// A quirk of LLVM's `LanaiInstrInfo::optimizeCompareInstr`: with both `x = op …` and `SUB x, 0` at
+/// hand, it checks the second and rewrites the first.
 fn unchecked_producer(function: &Function, fold: &Fold, readers: &FlagReaders) -> Option<Reason> {
     let subtraction = fold.subtraction.filter(|&sub| sub != fold.producer)?;
     let mut unchecked = function.insts_after(fold.producer).take_while(|&inst| inst != subtraction);
@@ -72,10 +74,11 @@ fn unchecked_producer(function: &Function, fold: &Fold, readers: &FlagReaders) -
         "LLVM miscompiles this: it checks the fold for the `{checked}` of 0 but applies it \
             to the earlier `{producer}`, which `{name}` would have ruled out."
     );
-    Some(Reason::warning("lanai.compare.unchecked-producer", message).about([victim]))
+    Some(Reason::warning(&rules::COMPARE_UNCHECKED_PRODUCER, message).about([victim]))
 }
 
-/// `ADDC` and `SUBB` take in the carry whatever their condition, which LLVM overlooks.
+/// `ADDC` and `SUBB` take in the carry whatever their condition, which LLVM's
+/// `optimizeCompareInstr` overlooks.
 fn carry_consumer(function: &Function, fold: &Fold, readers: &FlagReaders) -> Option<Reason> {
     let keeps_carry = fold.subtraction == Some(fold.producer) && !is_swapped(function, fold);
     let takes_carry = |&inst: &InstId| {
@@ -88,7 +91,7 @@ fn carry_consumer(function: &Function, fold: &Fold, readers: &FlagReaders) -> Op
         "LLVM miscompiles this: `{name}` takes in the compare's carry, and `{producer}` \
             sets a different one."
     );
-    Some(Reason::warning("lanai.compare.carry-consumer", message).about([consumer]))
+    Some(Reason::warning(&rules::COMPARE_CARRY_CONSUMER, message).about([consumer]))
 }
 
 /// An instruction that sinks to a select may pass the `killed` use of one of its operands.
@@ -117,7 +120,7 @@ pub fn stale_kills(function: &Function, moved: &[Moved]) -> Vec<Reason> {
             "LLVM leaves a wrong kill flag: `{name}` now reads `{register}` after \
                 `{killer_name}` has `killed` it."
         );
-        Some(Reason::warning("lanai.select.stale-kill", message).about([killer, inst]))
+        Some(Reason::warning(&rules::SELECT_STALE_KILL, message).about([killer, inst]))
     };
     moved.iter().filter_map(stale).collect()
 }

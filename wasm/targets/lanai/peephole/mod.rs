@@ -1,4 +1,19 @@
-//! `peephole-opt`: one walk down each block, folding compares and selects and tidying copies.
+//! `peephole-opt`: removes the compares, selects and copies whose work another instruction can do.
+//!
+//! Most of Lanai's arithmetic has a form that sets the flags, which makes a compare needless, and
+//! some can run under a condition, which makes a select needless.
+//!
+//! ```text
+//! before                                     after
+//! %3 = SUB_I_LO %2, 1                        %3 = SUB_F_I_LO %2, 1, implicit-def $sr
+//! SFSUB_F_RI_LO %3, 0, implicit-def $sr
+//! BRCC %bb.1, 6, implicit $sr                BRCC %bb.1, 6, implicit $sr
+//! ```
+//!
+//! 1. Walk down each block once, and offer each instruction to `copies`, and then to `compare` or
+//!    `select`. A `Window` remembers what the walk has passed.
+//! 2. Clear the kill flags of registers that now live longer.
+//! 3. Warn of the kill flags that LLVM leaves wrong (`miscompiles`).
 //!
 //! LLVM's pass also reuses extensions, folds immediates and loads, simplifies branches and commutes
 //! recurrences. Each of those needs a hook or a kind of instruction that Lanai does not have.
@@ -9,12 +24,13 @@ mod copy_source;
 mod flag_readers;
 mod miscompiles;
 mod reserved_copies;
+pub mod rules;
 mod select;
 mod window;
 
+use passlens_base::trace::Reason;
 use passlens_mir::{BlockId, Function, InstId};
 use passlens_pass::{Context, Refusal, require_ssa};
-use passlens_base::trace::Reason;
 
 use copies::Copies;
 use window::Window;
@@ -34,7 +50,7 @@ pub const OPTIONS: &[&str] = &[
 pub fn run(function: &mut Function, context: &mut Context) -> Result<(), Refusal> {
     if context.options.switch(DISABLE, false) {
         let message = format!("`-{DISABLE}` turns the pass off.");
-        context.reason(Reason::declined("lanai.peephole.disabled", message, "Drop the flag."));
+        context.reason(Reason::declined(&rules::PEEPHOLE_DISABLED, message));
         return Ok(());
     }
     require_ssa(function)?;

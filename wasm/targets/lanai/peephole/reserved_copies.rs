@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use passlens_analysis::Reserved;
+use passlens_base::trace::Reason;
+use passlens_isa::PhysReg;
 use passlens_mir::{Function, Inst, InstId, Reg, print_reg};
 use passlens_pass::Context;
-use passlens_isa::{PhysReg};
-use passlens_base::trace::Reason;
+
+use super::rules;
 
 pub const DISABLE: &str = "disable-non-allocatable-phys-copy-opt";
 
@@ -59,7 +61,8 @@ impl ReservedCopies {
     pub fn note_clobbers(&mut self, inst: &Inst, id: InstId) {
         let is_opaque = !inst.is_position() && (inst.is_inline_asm() || inst.has_side_effects());
         for (&reg, save) in &mut self.saves {
-            // Like LLVM, this takes `$sp` and `$r4` for two registers.
+            // A quirk of LLVM's `PeepholeOptimizer::foldRedundantNAPhysCopy`: it goes by a
+            // register's name, so `$sp` and its alias `$r4` count as two registers.
             if is_opaque || inst.clobbers(reg) || inst.defs().any(|operand| operand.reg == reg) {
                 save.clobber.get_or_insert(id);
             }
@@ -100,19 +103,21 @@ impl ReservedCopies {
         if let Some(clobber) = save.clobber {
             let culprit = function[clobber].opcode.name();
             let reason = Reason::declined(
-                "lanai.copy.restore-needed",
+                &rules::COPY_RESTORE_NEEDED,
                 format!(
                     "The copy back to `{name}` stays: `{culprit}` may have changed `{name}` \
                     since it was saved in `{value}`."
                 ),
-                format!("Nothing between the two copies may write `{name}` or have side effects."),
-            );
+            )
+            .with_remedy(format!(
+                "Nothing between the two copies may write `{name}` or have side effects."
+            ));
             return Some(reason.about([copy, clobber, save.copy]));
         }
         function.remove(copy);
         self.definitions.entry(reg).and_modify(|count| *count -= 1);
         let message =
             format!("`{name}` still holds what was saved in `{value}`, so the copy back goes.");
-        Some(Reason::applied("lanai.copy.needless-restore", message).about([copy, save.copy]))
+        Some(Reason::applied(&rules::COPY_NEEDLESS_RESTORE, message).about([copy, save.copy]))
     }
 }

@@ -1,12 +1,13 @@
 //! Replaces a select by the instruction that computes one of its arms, predicated.
 
+use crate::lanai::reg::SR;
+use passlens_base::trace::{Reason, Rule, RuleCheck, RuleStatus};
 use passlens_mir::{
     BlockId, Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, print_reg,
 };
 use passlens_pass::{Context, Refusal};
-use crate::lanai::reg::SR;
-use passlens_base::trace::{Reason, RuleCheck, RuleStatus};
 
+use super::rules;
 use crate::lanai::Condition;
 
 const IF_TRUE: usize = 1;
@@ -21,7 +22,7 @@ pub struct Moved {
 
 /// Why an arm cannot be predicated.
 struct Obstacle {
-    rule: &'static str,
+    rule: &'static Rule,
     clause: String,
     remedy: String,
     culprit: Option<InstId>,
@@ -63,7 +64,7 @@ pub fn fold(
             {condition}, and otherwise leaves `{kept}`."
     );
     context.reason(
-        Reason::applied("lanai.select.predicated", message).about([inst, select, definition]),
+        Reason::applied(&rules::SELECT_PREDICATED, message).about([inst, select, definition]),
     );
     Ok(Some(Moved { inst, from }))
 }
@@ -114,7 +115,7 @@ fn predicable_definition(function: &Function, arm: Reg) -> Result<InstId, Obstac
     let Some((arm, definition)) = arm.virt().and_then(|reg| Some((reg, function.def_of(reg)?)))
     else {
         return Err(Obstacle {
-            rule: "lanai.select.no-definition",
+            rule: &rules::SELECT_NO_DEFINITION,
             clause: format!("`{value}` has no single definition"),
             remedy: "compute the arm into a virtual register".into(),
             culprit: None,
@@ -124,25 +125,25 @@ fn predicable_definition(function: &Function, arm: Reg) -> Result<InstId, Obstac
     let name = inst.opcode.name();
     let (rule, clause, remedy) = if !inst.opcode.is_predicable() {
         (
-            "lanai.select.not-predicable",
+            &rules::SELECT_NOT_PREDICABLE,
             format!("`{value}` comes from `{name}`, which cannot be predicated"),
             format!("compute `{value}` with a register-register ALU instruction"),
         )
     } else if function.only_use_of(arm).is_none() {
         (
-            "lanai.select.other-uses",
+            &rules::SELECT_OTHER_USES,
             format!("`{value}` has other uses, which need it on every path"),
             format!("leave the select as the only use of `{value}`"),
         )
     } else if let Some(pin) = inst.operands.iter().skip(1).find_map(|o| pinned_by(function, o)) {
         (
-            "lanai.select.pinned",
+            &rules::SELECT_PINNED,
             format!("the `{name}` of `{value}` cannot move because it {pin}"),
             format!("compute `{value}` from virtual registers alone, without the flags"),
         )
     } else if inst.has_side_effects() {
         (
-            "lanai.select.side-effects",
+            &rules::SELECT_SIDE_EFFECTS,
             format!("`{value}` comes from `{name}`, which LLVM declares to have side effects"),
             format!("compute `{value}` with something other than `{name}`"),
         )
@@ -170,17 +171,15 @@ fn pinned_by(function: &Function, operand: &Operand) -> Option<String> {
 fn declined(select: InstId, arms: [Obstacle; 2]) -> Reason {
     let [if_true, if_false] = &arms;
     let mut reason = Reason::declined(
-        "lanai.select.no-predicable-arm",
+        &rules::SELECT_NO_PREDICABLE_ARM,
         format!("The select stays: {}, and {}.", if_true.clause, if_false.clause),
-        format!("Either {}, or {}.", if_true.remedy, if_false.remedy),
-    );
+    )
+    .with_remedy(format!("Either {}, or {}.", if_true.remedy, if_false.remedy));
     reason = reason.about([select]).about(arms.iter().filter_map(|arm| arm.culprit));
-    let check = |(arm, side): (Obstacle, &str)| RuleCheck {
-        rule: arm.rule.into(),
-        status: RuleStatus::Failed,
-        message: format!("The {side} arm: {}.", arm.clause),
-        about: arm.culprit.into_iter().collect(),
-        remedy: None,
+    let check = |(arm, side): (Obstacle, &str)| {
+        let message = format!("The {side} arm: {}.", arm.clause);
+        let about = arm.culprit.into_iter().collect();
+        RuleCheck { about, ..RuleCheck::new(arm.rule, RuleStatus::Failed, message) }
     };
     reason.checklist = arms.into_iter().zip(["true", "false"]).map(check).collect();
     reason

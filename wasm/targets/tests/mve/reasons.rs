@@ -2,12 +2,11 @@
 //! and every verdict, and any other rule that the function is there to show.
 
 use std::collections::BTreeSet;
-use std::fs;
 
 use passlens_base::trace::{Outcome, Reason, RuleCheck, RuleStatus};
 use passlens_mir::{Function, InstId};
 
-use crate::{Fixture, in_repository};
+use crate::Fixture;
 
 fn failed(reason: &Reason) -> impl Iterator<Item = &RuleCheck> {
     reason.checklist.iter().filter(|check| check.status == RuleStatus::Failed)
@@ -54,21 +53,6 @@ fn every_instruction_that_comes_or_goes_has_a_reason() {
             }
         }
     }
-}
-
-#[test]
-fn the_fixtures_show_every_documented_rule_and_no_other() {
-    let page = fs::read_to_string(in_repository("docs/rules/mve.md")).unwrap();
-    let rows = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
-    let documented: BTreeSet<_> = rows.filter(|it| it.starts_with("mve.")).collect();
-    let mut shown = BTreeSet::new();
-    for fixture in Fixture::all() {
-        for reason in fixture.functions().iter_mut().flat_map(|it| fixture.run(it).unwrap()) {
-            shown.extend(failed(&reason).map(|check| check.rule.clone()));
-            shown.insert(reason.rule);
-        }
-    }
-    assert_eq!(shown.iter().map(String::as_str).collect::<BTreeSet<_>>(), documented);
 }
 
 fn verdict(fixture: &Fixture, index: usize) -> (Function, Reason) {

@@ -221,6 +221,13 @@ mod tests {
 
     use super::*;
 
+    #[allow(dead_code, reason = "nothing lists the rules of a test")]
+    mod rules {
+        passlens_base::rules! {
+            CROSS_LANE = Declined "r" { checks: "", why: "", remedy: "Stop.", fixture: None, }
+        }
+    }
+
     fn ir_loop(line: u32, body: &str, next: &str) -> String {
         format!(
             "l{line}:\n  %v{line} = {body} ; a.c:{line}:9\n  \
@@ -262,7 +269,8 @@ mod tests {
         let mut steps = passes.map(|pass| step(pass, Language::Ir, ir.concat())).to_vec();
         steps.push(step(LOW_OVERHEAD_LOOPS, Language::MachineDump, machine + "bb.4:\n  tBX_RET\n"));
         let verdict = Some(Verdict { block: "bb.1".into(), label: "LE".into() });
-        steps[3].reasons.push(Reason { verdict, ..Reason::declined("r", "Lanes move.", "Stop.") });
+        let reason = Reason::declined(&rules::CROSS_LANE, "Lanes move.");
+        steps[3].reasons.push(Reason { verdict, ..reason });
         let function = FunctionTrace::new("f", steps[0].before, steps);
 
         let all = timelines(&trace, &function);

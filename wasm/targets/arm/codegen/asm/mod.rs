@@ -1,18 +1,32 @@
 //! `lens-asm`: assembly in the syntax that `llc` prints for ELF and Mach-O.
+//!
+//! Each instruction becomes a line that keeps its id, so the views can tie the two together.
+//!
+//! ```text
+//! before                        after
+//! $q0 = VADDv4i32 $q0, $q1      vadd.i32 q0, q0, q1
+//! BX_RET                        bx lr
+//! ```
+//!
+//! 1. Print the function's directives and its label.
+//! 2. Print each block, with a label if a branch names it. Where a load would no longer reach its
+//!    constant, print the pool there, with a jump around it.
+//! 3. Print the rest of the pool, and the closing directives.
 
 mod core;
 mod data;
 mod names;
 mod neon;
+pub mod rules;
 
 use crate::arm::ArmSubtarget;
 pub use data::{file_end, file_start};
 use names::Names;
+use passlens_base::trace::{Language, Reason, Snapshot};
 use passlens_ir as ir;
+use passlens_isa::op;
 use passlens_mir::{Function, InstId, Operand, Symbol};
 use passlens_pass::{Context, Refusal};
-use passlens_isa::op;
-use passlens_base::trace::{Language, Reason, Snapshot};
 
 /// A `vldr` reaches 1020 bytes; the rest is room for an IT block and its padding.
 const POOL_REACH: usize = 960;
@@ -101,7 +115,7 @@ impl Printer<'_> {
             self.pool();
             self.line(format!("{after}:"));
             let message = "A constant pool stands in the code here, because a load would not reach one at the end.";
-            context.reason(Reason::applied("asm.constant-island", message).about([id]));
+            context.reason(Reason::applied(&rules::CONSTANT_ISLAND, message).about([id]));
         }
         for address in inst.operands.iter().filter_map(Operand::address) {
             if let Symbol::Constant(index) = address.symbol

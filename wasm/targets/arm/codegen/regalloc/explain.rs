@@ -1,12 +1,13 @@
 //! What the allocator tells: why each copy went or stayed.
 
+use passlens_base::trace::Reason;
 use passlens_mir::{Function, Reg, print_reg};
 use passlens_pass::Context;
-use passlens_base::trace::Reason;
 
 use super::assign::Placement;
 use super::group::{self, Link, Track};
 use super::liveness::Liveness;
+use super::rules;
 
 pub fn copies(
     function: &Function,
@@ -32,7 +33,7 @@ pub fn copies(
             }
         };
         context.reason(
-            Reason::applied("regalloc.coalesced", message).about(gone.iter().map(|copy| copy.id)),
+            Reason::applied(&rules::COALESCED, message).about(gone.iter().map(|copy| copy.id)),
         );
     }
     kept.into_iter()
@@ -51,33 +52,29 @@ fn why_kept(function: &Function, liveness: &Liveness, copy: &Link) -> Reason {
     };
     if tracks(0).zip(tracks(1)).any(|(to, from)| to.clashes_with(&from)) {
         Reason::declined(
-            "regalloc.copy.interference",
+            &rules::COPY_INTERFERENCE,
             format!("The copy stays: `{to}` and `{from}` are alive at once with different values."),
-            "Finish with the old value before the instruction that overwrites it.",
         )
     } else if copy.sides.iter().any(|(reg, _)| reg.phys().is_some()) {
         Reason::declined(
-            "regalloc.copy.convention",
+            &rules::COPY_CONVENTION,
             format!(
                 "The copy from `{from}` to `{to}` stays: the calling convention fixes one side, and the other has to be elsewhere."
             ),
-            "Inlining the function removes the fixed register.",
         )
     } else if copy.sides.iter().any(is_tuple) {
         Reason::declined(
-            "regalloc.copy.tuple",
+            &rules::COPY_TUPLE,
             format!(
                 "The copy from `{from}` to `{to}` stays: a tuple takes consecutive registers, and this part cannot already be in its place."
             ),
-            "Store vectors in the order in which they were loaded, or keep fewer tuples alive.",
         )
     } else {
         Reason::declined(
-            "regalloc.copy.crowded",
+            &rules::COPY_CROWDED,
             format!(
                 "The copy stays: no register suits both `{to}` and `{from}`, and is free for the life of both."
             ),
-            "Keep fewer values alive here.",
         )
     }
 }

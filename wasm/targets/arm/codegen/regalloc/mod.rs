@@ -1,9 +1,21 @@
 //! `lens-regalloc`: gives each virtual register a physical one.
 //!
-//! Everything is counted in [32-bit lanes](crate::arm::codegen::lanes), so a Q register taken from a tuple
-//! keeps only its own lanes alive. A round finds the live ranges, joins the registers that copies
-//! connect into groups, and places the groups. What finds no place is spilled, and the next round
-//! starts afresh. A checker that shares none of this reasoning then confirms the result.
+//! Values that are alive at once need different registers, and the two sides of a copy should get
+//! the same. Everything is counted in [32-bit lanes](crate::arm::codegen::lanes), so a Q register
+//! taken from a tuple keeps only its own lanes alive.
+//!
+//! ```text
+//! before                     after
+//! %0 = COPY $q0
+//! %1 = VADDv4i32 %0, %0      $q0 = VADDv4i32 $q0, $q0
+//! $q0 = COPY %1
+//! ```
+//!
+//! 1. Find the live ranges (`liveness`).
+//! 2. Join the registers that copies connect into groups (`group`), and place those (`assign`).
+//! 3. If something finds no place, `spill` it and start again from 1.
+//! 4. Put in the physical registers, and drop the copies that move nothing (`rewrite`).
+//! 5. Confirm the result with a checker that shares none of this reasoning (`check`).
 
 mod assign;
 mod check;
@@ -13,6 +25,7 @@ mod liveness;
 mod pressure;
 mod ranges;
 mod rewrite;
+pub mod rules;
 mod spill;
 
 use assign::Placement;
@@ -81,7 +94,9 @@ fn admit(function: &Function) -> Result<(), Refusal> {
         for reg in inst.reg_operands().filter_map(|operand| operand.reg.virt()) {
             let class = function.class_of(reg).map(crate::arm::codegen::lanes::allocatable_part);
             if class
-                .and_then(|class| crate::arm::codegen::lanes::of_register(*class.members().first()?))
+                .and_then(|class| {
+                    crate::arm::codegen::lanes::of_register(*class.members().first()?)
+                })
                 .is_none()
             {
                 return Err(Refusal(format!("`{reg}` is no core, S, D, Q, QQ or QQQQ register")));

@@ -3,18 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use crate::arm::{class, op};
+use passlens_base::trace::Reason;
+use passlens_isa::{Subtarget, op as generic};
 use passlens_mir::{
     At, FrameIndex, Function, Inst, InstId, MemFlags, MemOperand, Operand, Pointer, Reg, RegFlags,
     RegOperand, StackKind, VReg, print_reg,
 };
 use passlens_pass::Context;
-use crate::arm::{class, op};
-use passlens_isa::{Subtarget, op as generic};
-use passlens_base::trace::Reason;
 
 use super::liveness::{Liveness, width};
-use crate::arm::codegen::modes::{always, by_mode};
+use super::rules;
 use crate::arm::codegen::lanes;
+use crate::arm::codegen::modes::{always, by_mode};
 
 #[derive(Default)]
 pub struct Spiller {
@@ -61,8 +62,7 @@ impl Spiller {
             self.slots.insert(reg, None);
             let message =
                 format!("{crowded}, so this constant is made anew before each use. {shortage}");
-            context
-                .reason(Reason::applied("regalloc.recomputed", message).about([def]).about(copies));
+            context.reason(Reason::applied(&rules::RECOMPUTED, message).about([def]).about(copies));
             return;
         }
         let bytes = 4 * u64::from(width(function, reg));
@@ -79,8 +79,7 @@ impl Spiller {
         let message = format!(
             "{crowded}, and its rivals are used more densely, so it is spilled. {shortage}"
         );
-        let mut reason =
-            Reason::applied("regalloc.spilled", message).about(definitions).about(moves);
+        let mut reason = Reason::applied(&rules::SPILLED, message).about(definitions).about(moves);
         reason.remedy =
             Some("Keep fewer values alive at once: load each nearer to its use.".into());
         context.reason(reason);

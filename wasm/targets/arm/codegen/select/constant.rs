@@ -1,15 +1,18 @@
 //! Puts a constant or an address in a register: by an immediate if it can, else from the pool.
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::{Constant, MemFlags, MemOperand, Operand, Pointer, Symbol, VReg};
 use crate::arm::{class, op};
-use passlens_isa::{Opcode};
+use passlens_isa::Opcode;
+use passlens_mir::{Constant, MemFlags, MemOperand, Operand, Pointer, Symbol, VReg};
 
 use super::emit::Emitter;
-use crate::arm::codegen::modes::by_mode;
+use super::rules;
 use crate::arm::codegen::graph::{Elem, Ty};
 use crate::arm::codegen::lanes;
-use crate::arm::codegen::patterns::immediate::{float_immediate, is_modified_immediate, vector_immediate};
+use crate::arm::codegen::modes::by_mode;
+use crate::arm::codegen::patterns::immediate::{
+    float_immediate, is_modified_immediate, vector_immediate,
+};
 
 /// An instruction, and its one operand.
 type Immediate = (Opcode, i64);
@@ -89,7 +92,7 @@ impl Emitter<'_, '_> {
                 bytes.into(),
             ));
         }
-        self.explain("isel.constant-pool", || {
+        self.explain(&rules::CONSTANT_POOL, || {
             "No immediate can hold this constant, so it is loaded from the constant pool.".into()
         });
         result
@@ -98,7 +101,8 @@ impl Emitter<'_, '_> {
 
 /// The `vmov` or `vmvn` that repeats `bits` through a register of type `ty`.
 fn lane_immediate(ty: Ty, bits: u64) -> Option<Immediate> {
-    let named = |name: &str, elem: Elem| crate::arm::TARGET.opcode(&format!("{name}{}", ty.with(elem)));
+    let named =
+        |name: &str, elem: Elem| crate::arm::TARGET.opcode(&format!("{name}{}", ty.with(elem)));
     let integer = [("VMOV", bits), ("VMVN", !bits)].into_iter().find_map(|(name, bits)| {
         let found = vector_immediate(bits)?;
         Some((named(name, found.elem)?, found.encoding))

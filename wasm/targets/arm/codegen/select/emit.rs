@@ -1,20 +1,21 @@
 //! Writes the instructions of one node.
 
+use crate::arm::op;
 use cranelift_entity::SecondaryMap;
+use passlens_base::trace::{Reason, Rule};
+use passlens_isa::{Opcode, RegClass, SubRegIndex, op as generic};
 use passlens_mir::{
     At, BlockId, Function, Inst, InstId, MemFlags, MemOperand, Operand, Reg, RegFlags, VReg,
 };
 use passlens_pass::{Context, Refusal};
-use crate::arm::op;
-use passlens_isa::{Opcode, RegClass, SubRegIndex, op as generic};
-use passlens_base::trace::Reason;
 use smallvec::SmallVec;
 
 use super::cover::Cover;
-use crate::arm::codegen::modes::{ALWAYS, by_mode, completed};
+use super::rules;
 use crate::arm::codegen::graph::{NodeId, Op, Ty};
 use crate::arm::codegen::lanes;
 use crate::arm::codegen::lower::Lowered;
+use crate::arm::codegen::modes::{ALWAYS, by_mode, completed};
 use crate::arm::codegen::patterns::{Argument, Match};
 
 pub type Results = SmallVec<[VReg; 2]>;
@@ -136,7 +137,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         }
         let names: Vec<_> = found.instructions.iter().map(|step| step.opcode.name()).collect();
         let (pattern, names) = (found.pattern, names.join("`, then `"));
-        self.explain("isel.pattern", || match graph[root].ty {
+        self.explain(&rules::PATTERN, || match graph[root].ty {
             Ty::Nothing | Ty::Flags => format!("The pattern `{pattern}` gives `{names}`."),
             ty => format!("The pattern `{pattern}` gives `{names}` for `{ty}`."),
         });
@@ -144,7 +145,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
     }
 
     /// Gives a reason for the last instruction.
-    pub fn explain(&mut self, rule: &str, message: impl FnOnce() -> String) {
+    pub fn explain(&mut self, rule: &Rule, message: impl FnOnce() -> String) {
         if self.context.wants_reasons() {
             let about = self.function.last_inst(self.block).into_iter().chain(self.sources.clone());
             self.context.reason(Reason::applied(rule, message()).about(about));

@@ -1,23 +1,39 @@
-//! `lens-isel`: covers the graph with patterns, and writes the machine function.
+//! `lens-isel`: turns IR into machine instructions on virtual registers.
+//!
+//! One instruction often does the work of several operations. So the function becomes a graph, and
+//! the largest patterns that fit are laid over it.
+//!
+//! ```text
+//! before                         after
+//! %m = mul <4 x i32> %b, %c
+//! %s = add <4 x i32> %a, %m      %3:qpr = VMLAv4i32 %0, %1, %2
+//! ```
+//!
+//! 1. `lower` builds the graph, with types that fit registers and operations that NEON has.
+//! 2. `cover` picks a row of `patterns` for each node that is needed.
+//! 3. `emit` writes the arguments, the blocks and then the PHIs.
+//! 4. `absorbed` credits each IR instruction that got no instruction of its own to the one that
+//!    does its work.
 
 mod absorbed;
 mod constant;
 mod cover;
 mod emit;
+pub mod rules;
 mod structured;
 
 use crate::arm::ArmSubtarget;
+use crate::arm::op;
 use cover::Cover;
 use emit::Emitter;
 use passlens_ir as ir;
+use passlens_isa::{PhysReg, op as generic};
 use passlens_mir::{At, BlockId, Function, Inst, LiveIn, RegFlags};
 use passlens_pass::{Context, Refusal};
-use crate::arm::op;
-use passlens_isa::{PhysReg, op as generic};
 
-use crate::arm::codegen::modes::{always, by_mode, completed};
 use crate::arm::codegen::graph::NodeId;
 use crate::arm::codegen::lower::{self, Exit, Lowered};
+use crate::arm::codegen::modes::{always, by_mode, completed};
 
 pub fn run(
     module: &ir::Module,

@@ -1,10 +1,11 @@
 //! `vld1` to `vld4` and `vst1` to `vst4`, which move several vectors in consecutive registers.
 
+use crate::arm::class;
 use passlens_mir::Operand;
 use passlens_pass::Refusal;
-use crate::arm::class;
 
 use super::emit::{Emitter, Results, used};
+use super::rules;
 use crate::arm::codegen::graph::{Access, Form, NodeId};
 
 /// The opcodes' names after `VLD` or `VST`. An instruction moves four D registers at most, so
@@ -82,7 +83,7 @@ impl Emitter<'_, '_> {
             address = results.last().copied().filter(|_| advances).unwrap_or(address);
             tuple = if access.is_store { tuple } else { results.first().copied() };
         }
-        self.explain("isel.tuple", || {
+        self.explain(&rules::TUPLE, || {
             let Access { count, vector, .. } = access;
             let halves = if names.len() == 2 { ", and in two instructions" } else { "" };
             format!("These {count} `{vector}` vectors move in one tuple of consecutive registers{halves}.")

@@ -1,8 +1,9 @@
 //! Warns of VPT blocks whose masks do not match the instructions after them. LLVM does not check.
 
-use passlens_mir::{Function, InstId};
 use passlens_base::trace::Reason;
+use passlens_mir::{Function, InstId};
 
+use super::rules;
 use crate::arm::instructions::BlockMask;
 use crate::arm::instructions::vector::{self, Arm};
 use crate::arm::words::{counted, name};
@@ -25,5 +26,5 @@ fn mismatch(function: &Function, opener: InstId) -> Option<Reason> {
         name(function, opener),
         counted(found, "predicated instruction"),
     );
-    Some(Reason::warning("mve.warn.block-length", message).about([opener]))
+    Some(Reason::warning(&rules::WARN_BLOCK_LENGTH, message).about([opener]))
 }

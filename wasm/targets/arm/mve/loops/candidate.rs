@@ -37,7 +37,8 @@ impl<'a> Candidate<'a> {
     pub fn new(function: &'a Function, flow: &Flow, id: LoopId) -> Self {
         let blocks = flow.loop_blocks(id);
         let entry = flow.entering_block(function, id);
-        // Of several, LLVM keeps the last one of the earliest block.
+        // A quirk of LLVM's `ARMLowOverheadLoops::ProcessLoop`: of several such pseudos, it keeps
+        // the last one of the earliest block.
         let find = |is_wanted: fn(&Inst) -> bool| {
             let wanted =
                 |&block| function.insts(block).filter(|&it| is_wanted(&function[it])).last();

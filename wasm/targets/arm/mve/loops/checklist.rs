@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use passlens_mir::{Function, InstId};
 use passlens_base::trace::{RuleCheck, RuleStatus};
+use passlens_mir::{Function, InstId};
 
-use super::rules::{Rule, Stage};
+use super::checks::{Check, Stage};
 use crate::arm::words::{counted, sentence};
 
 pub struct Failure {
@@ -34,15 +34,15 @@ impl Failure {
 
 /// A rule that is not recorded was not checked.
 #[derive(Default)]
-pub struct Checklist(BTreeMap<Rule, Vec<Failure>>);
+pub struct Checklist(BTreeMap<Check, Vec<Failure>>);
 
 impl Checklist {
-    pub fn record(&mut self, rule: Rule, failures: impl IntoIterator<Item = Failure>) {
+    pub fn record(&mut self, rule: Check, failures: impl IntoIterator<Item = Failure>) {
         self.0.entry(rule).or_default().extend(failures);
     }
 
     /// Each rule that fails, with its first failure.
-    pub fn failed(&self) -> impl Iterator<Item = (Rule, &Failure)> {
+    pub fn failed(&self) -> impl Iterator<Item = (Check, &Failure)> {
         self.0.iter().filter_map(|(&rule, failures)| Some((rule, failures.first()?)))
     }
 
@@ -61,18 +61,12 @@ impl Checklist {
     }
 
     pub fn into_checks(mut self) -> Vec<RuleCheck> {
-        Rule::ALL.iter().map(|&rule| check(rule, self.0.remove(&rule))).collect()
+        Check::ALL.iter().map(|&check| result(check, self.0.remove(&check))).collect()
     }
 }
 
-fn check(rule: Rule, failures: Option<Vec<Failure>>) -> RuleCheck {
-    let plain = |status| RuleCheck {
-        rule: rule.id().to_owned(),
-        status,
-        message: rule.holds().to_owned(),
-        about: vec![],
-        remedy: None,
-    };
+fn result(check: Check, failures: Option<Vec<Failure>>) -> RuleCheck {
+    let plain = |status| RuleCheck::new(check.rule(), status, check.holds());
     let Some(failures) = failures else { return plain(RuleStatus::NotChecked) };
     let Some((first, others)) = failures.split_first() else { return plain(RuleStatus::Passed) };
     let cause = match others.len() {

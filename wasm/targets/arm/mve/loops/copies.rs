@@ -1,9 +1,10 @@
 //! Expands `MQPRCopy`, which was kept until it is known whether all lanes have to be copied.
 
-use passlens_mir::{Function, InstId, Reg, RegFlags};
 use crate::arm::{op, sub};
 use passlens_base::trace::Reason;
+use passlens_mir::{Function, InstId, Reg, RegFlags};
 
+use super::rules;
 use crate::arm::instructions::Predicates;
 use crate::arm::mve::software_loop::substitute;
 use crate::arm::words::register;
@@ -22,7 +23,7 @@ pub fn split(function: &mut Function, copy: InstId) -> Reason {
         register(function, from),
         register(function, to),
     );
-    Reason::applied("mve.copy.all-lanes", message)
+    Reason::applied(&rules::COPY_ALL_LANES, message)
         .about([copy])
         .about(substitute(function, copy, moves))
 }
@@ -40,5 +41,5 @@ fn to_vorr(function: &mut Function, copy: InstId) -> Reason {
         "The copy to {} becomes one `VORR`: LLVM sees no need for lanes that a loop would mask.",
         register(function, to)
     );
-    Reason::applied("mve.copy.plain", message).about([made, copy])
+    Reason::applied(&rules::COPY_PLAIN, message).about([made, copy])
 }

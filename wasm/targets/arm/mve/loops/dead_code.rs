@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use passlens_mir::{Inst, InstId};
 use crate::arm::reg;
+use passlens_mir::{Inst, InstId};
 
 use super::candidate::Candidate;
 
@@ -71,7 +71,7 @@ fn feeders(Candidate { function, defs, .. }: &Candidate, def: InstId) -> BTreeSe
     dead
 }
 
-/// An IT block goes whole, with its `IT`, or not at all: LLVM does not shorten one here.
+/// An IT block goes whole, with its `IT`, or not at all: LLVM's `TryRemove` does not shorten one.
 fn with_it_instructions(
     Candidate { function, defs, .. }: &Candidate,
     mut dead: BTreeSet<InstId>,

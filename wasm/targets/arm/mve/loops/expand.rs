@@ -1,10 +1,11 @@
 //! Replaces a loop's pseudos with `DLS`, `WLS` and `LE`, or their tail-predicated forms.
 
-use passlens_mir::{Function, InstId};
 use crate::arm::{op, reg};
 use passlens_base::trace::Reason;
+use passlens_mir::{Function, InstId};
 
 use super::candidate::Parts;
+use super::rules;
 use super::tail::Plan;
 use crate::arm::instructions::pseudo;
 use crate::arm::words::{label, name, register};
@@ -26,7 +27,7 @@ pub fn start(
     if opcode == op::t2DLS && count_reg == reg::LR && !keeps_dls {
         function.remove(start);
         let message = "The count is in `$lr` already, so the loop needs no `DLS`.";
-        return vec![Reason::applied("mve.start.omitted", message).about([start])];
+        return vec![Reason::applied(&rules::START_OMITTED, message).about([start])];
     }
     let inst = function.derive(start, opcode).def(reg::LR).operand(count);
     let made = function.replace(start, skip.into_iter().fold(inst, |inst, it| inst.block(it)));
@@ -36,7 +37,7 @@ pub fn start(
         register(function, count_reg),
         if skip.is_some() { ", and skips it if that is zero" } else { "" },
     );
-    let reason = Reason::applied("mve.start.expanded", message).about([made, start]);
+    let reason = Reason::applied(&rules::START_EXPANDED, message).about([made, start]);
     [reason].into_iter().chain(drop_branch_to_next_block(function, made)).collect()
 }
 
@@ -49,7 +50,7 @@ pub fn end(function: &mut Function, parts: Parts, is_tail_predicated: bool) -> V
     let made = function.replace(end, inst.made_from(separate));
     function.remove(decrement);
     let message = format!("{} counts down and branches back in one.", name(function, made));
-    let reason = Reason::applied("mve.end.expanded", message).about([made, end]).about(separate);
+    let reason = Reason::applied(&rules::END_EXPANDED, message).about([made, end]).about(separate);
     [reason].into_iter().chain(drop_branch_to_next_block(function, made)).collect()
 }
 
@@ -62,6 +63,6 @@ fn drop_branch_to_next_block(function: &mut Function, inst: InstId) -> Option<Re
     is_idle.then(|| {
         function.remove(branch);
         let message = format!("The branch goes, because {} comes next.", label(function, next));
-        Reason::applied("mve.dead.branch", message).about([branch])
+        Reason::applied(&rules::DEAD_BRANCH, message).about([branch])
     })
 }

@@ -1,12 +1,12 @@
 //! The rules for having a hardware loop at all.
 
-use crate::arm::offsets::{Offsets};
-use passlens_mir::{Function, InstId, Symbol};
+use crate::arm::offsets::Offsets;
 use crate::arm::{op, reg};
+use passlens_mir::{Function, InstId, Symbol};
 
 use super::candidate::{Candidate, Parts};
 use super::checklist::{Checklist, Failure};
-use super::rules::Rule;
+use super::checks::Check;
 use crate::arm::instructions::pseudo;
 use crate::arm::words::{label, name};
 
@@ -15,14 +15,14 @@ const REACH: u64 = 4094;
 const SHORTEN: &str = "Shorten the body: unroll it less, or split the loop in two.";
 
 pub fn check(candidate: &Candidate, offsets: &Offsets, checklist: &mut Checklist) {
-    checklist.record(Rule::Complete, complete(candidate));
+    checklist.record(Check::Complete, complete(candidate));
     let calls = candidate.insts().filter(|(_, inst)| inst.opcode.is_call());
-    checklist.record(Rule::NoCall, calls.map(|(call, _)| no_call(candidate.function, call)));
+    checklist.record(Check::NoCall, calls.map(|(call, _)| no_call(candidate.function, call)));
     let Some(parts) = candidate.parts else { return };
-    checklist.record(Rule::PrivateCounter, private_counter(candidate, parts));
-    checklist.record(Rule::EndTarget, end_target(candidate, parts.end));
-    checklist.record(Rule::EndRange, end_range(candidate, parts.end, offsets));
-    checklist.record(Rule::StartRange, start_range(candidate.function, parts.start, offsets));
+    checklist.record(Check::PrivateCounter, private_counter(candidate, parts));
+    checklist.record(Check::EndTarget, end_target(candidate, parts.end));
+    checklist.record(Check::EndRange, end_range(candidate, parts.end, offsets));
+    checklist.record(Check::StartRange, start_range(candidate.function, parts.start, offsets));
 }
 
 fn complete(candidate: &Candidate) -> Option<Failure> {

@@ -1,12 +1,37 @@
 //! `arm-low-overhead-loops`: turns each loop's pseudos into a tail-predicated loop, a plain
 //! low-overhead loop, or an ordinary one.
 //!
-//! Every rule is checked before anything is rewritten. LLVM stops at the first rule that fails;
-//! going on changes no decision, and lets the verdict list them all.
+//! Earlier passes only propose a hardware loop. Whether `lr` stays free and the branches reach is
+//! known now. If the loop masks its last iteration with a `VCTP`, the hardware can often do that
+//! too.
+//!
+//! ```text
+//! before                                   after
+//!   $lr = t2DoLoopStartTP $r3, $r2           $lr = MVE_DLSTP_32 $r2
+//! bb.1:                                    bb.1:
+//!   $vpr = MVE_VCTP32 $r2
+//!   MVE_VPST 8
+//!   MVE_VSTRWU32 $q0, $r0, 0, 1, $vpr        MVE_VSTRWU32 $q0, $r0, 0, 0, $noreg
+//!   $r2 = t2SUBri $r2, 4
+//!   $lr = t2LoopEndDec $lr, %bb.1            $lr = MVE_LETP $lr, %bb.1
+//! ```
+//!
+//! For each loop, the inner ones first:
+//!
+//! 1. Find its start, decrement and end (`candidate`).
+//! 2. Check the rules for a hardware loop (`hardware`) and for tail predication (`tail`), and sum
+//!    them up (`verdict`).
+//! 3. Either `revert` the pseudos or `expand` them. Under tail predication, also remove the `VCTP`
+//!    and what only served it (`unpredicate`).
+//! 4. Recompute live-ins and kill flags (`refresh`).
+//!
+//! LLVM stops at the first rule that fails. Going on changes no decision, and lets the verdict list
+//! them all.
 
 mod block_lengths;
 mod candidate;
 mod checklist;
+mod checks;
 mod copies;
 mod dead_code;
 mod expand;
@@ -14,7 +39,7 @@ mod hardware;
 mod history;
 mod refresh;
 mod revert;
-mod rules;
+pub mod rules;
 mod tail;
 mod unpredicate;
 mod verdict;
@@ -22,15 +47,15 @@ mod verdict;
 pub use history::changed_since;
 use std::collections::BTreeSet;
 
+use crate::arm::offsets::Offsets;
+use crate::arm::op;
 use candidate::{Candidate, Parts};
 use checklist::Checklist;
+use checks::Stage;
 use passlens_analysis::{Flow, LoopId, Reserved};
-use crate::arm::offsets::{Offsets};
+use passlens_base::trace::Reason;
 use passlens_mir::{Function, InstId, Properties};
 use passlens_pass::{Context, Refusal};
-use crate::arm::op;
-use passlens_base::trace::Reason;
-use rules::Stage;
 
 use crate::arm::instructions::{self, pseudo};
 use crate::arm::words::located;
@@ -116,9 +141,8 @@ impl Pass<'_> {
 
 fn no_extension(pseudo: InstId) -> Reason {
     Reason::declined(
-        "mve.loop.no-extension",
+        &rules::LOOP_NO_EXTENSION,
         "This processor has no low-overhead loops, so the pass leaves the pseudos as they are.",
-        "Compile for Armv8.1-M, for instance with `-mcpu=cortex-m55`.",
     )
     .about([pseudo])
 }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use passlens_analysis::{ReachingDefs};
-use crate::arm::offsets::{Offsets};
-use passlens_mir::{BlockId, Function, Inst, InstId};
-use passlens_isa::Opcode;
+use crate::arm::offsets::Offsets;
 use crate::arm::{op, reg};
+use passlens_analysis::ReachingDefs;
 use passlens_base::trace::Reason;
+use passlens_isa::Opcode;
+use passlens_mir::{BlockId, Function, Inst, InstId};
 
 use super::candidate::Parts;
+use super::rules;
 use super::verdict;
 use crate::arm::instructions::pseudo;
 use crate::arm::mve::software_loop::{revert_decrement, revert_end, revert_start};
@@ -73,12 +74,11 @@ fn stray(function: &Function, inst: InstId) -> Reason {
         return verdict::of_stray_end(function, inst, target);
     }
     Reason::declined(
-        "mve.loop.stray",
+        &rules::LOOP_STRAY,
         format!(
             "{} belongs to no loop with a start, a decrement and an end.",
             name(function, inst)
         ),
-        "Put the start on the only way into the loop, and the decrement and the end inside it.",
     )
     .about([inst])
 }

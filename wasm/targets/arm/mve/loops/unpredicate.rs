@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use passlens_mir::{At, Function, InstId, Operand, Reg};
 use crate::arm::op;
 use passlens_base::trace::Reason;
+use passlens_mir::{At, Function, InstId, Operand, Reg};
 
+use super::rules;
 use super::tail::{Plan, VptBlock};
 use crate::arm::instructions::BlockMask;
 use crate::arm::instructions::vector::{self, Arm};
@@ -18,7 +19,7 @@ pub fn apply(function: &mut Function, plan: Plan) -> Vec<Reason> {
     for &vctp in &plan.vctps {
         let message =
             format!("{} goes: the loop itself now makes this mask.", name(function, vctp));
-        reasons.push(Reason::applied("mve.dead.vctp", message).about([vctp]));
+        reasons.push(Reason::applied(&rules::DEAD_VCTP, message).about([vctp]));
     }
     dead.into_iter().chain(plan.vctps).for_each(|inst| function.remove(inst));
     openers.into_iter().for_each(|opener| recompute_mask(function, opener));
@@ -57,7 +58,7 @@ impl Edit<'_> {
             "The `VPST` goes: it applied only the `VCTP`'s mask, so {} can do without a predicate.",
             counted(freed.len(), "instruction")
         );
-        let reason = Reason::applied("mve.block.removed", message).about([*opener]);
+        let reason = Reason::applied(&rules::BLOCK_REMOVED, message).about([*opener]);
         self.reasons.push(reason.about(freed.iter().copied()));
         if let Some(position) = narrowing {
             self.reopen_at(members[position]);
@@ -79,17 +80,18 @@ impl Edit<'_> {
         let vpst = function.insert(At::Before(narrowing), vpst);
         self.openers.push(vpst);
         let message = "The mask changes inside the block, so a new `VPST` opens the rest of it.";
-        self.reasons.push(Reason::applied("mve.block.shortened", message).about([vpst, narrowing]));
+        self.reasons
+            .push(Reason::applied(&rules::BLOCK_SHORTENED, message).about([vpst, narrowing]));
     }
 
     fn drop_vctp_from(&mut self, VptBlock { opener, members, .. }: &VptBlock) {
         let reason = if members.len() == 1 {
             self.dead.insert(*opener);
-            Reason::applied("mve.block.removed", "The block goes: it held nothing but a `VCTP`.")
+            Reason::applied(&rules::BLOCK_REMOVED, "The block goes: it held nothing but a `VCTP`.")
         } else {
             self.openers.push(*opener);
             Reason::applied(
-                "mve.block.shortened",
+                &rules::BLOCK_SHORTENED,
                 "The block loses its `VCTP`, and gets a new mask.",
             )
         };
@@ -105,7 +107,8 @@ impl Edit<'_> {
         if vector::is_masked(&function[compare]) {
             let message = "LLVM takes this compare out of a VPT block that stays, so it loses \
                            that block's mask, and the block loses an instruction.";
-            self.reasons.push(Reason::warning("mve.warn.folded-compare", message).about([compare]));
+            self.reasons
+                .push(Reason::warning(&rules::WARN_FOLDED_COMPARE, message).about([compare]));
         }
         self.dead.insert(vpst);
         let message = "The compare and the `VPST` merge into one `VPT`: nothing between them uses \
@@ -122,7 +125,7 @@ impl Edit<'_> {
         let vpt = function.insert(At::Before(place), vpt);
         self.openers.push(vpt);
         self.dead.insert(compare);
-        let reason = Reason::applied("mve.block.compare-opens", message).about([vpt, compare]);
+        let reason = Reason::applied(&rules::BLOCK_COMPARE_OPENS, message).about([vpt, compare]);
         self.reasons.push(reason.about(Some(place).filter(|&place| place != compare)));
     }
 }

@@ -1,23 +1,25 @@
 //! Sums up a loop's checklist in one reason.
 
+use passlens_base::trace::{Reason, Rule, Verdict};
 use passlens_mir::{BlockId, Function, InstId};
-use passlens_base::trace::{Reason, Verdict};
 
 use super::candidate::Candidate;
 use super::checklist::{Checklist, Failure};
-use super::rules::{Rule, Stage};
+use super::checks::{Check, Stage};
+use super::rules;
 use super::tail::Plan;
 use crate::arm::instructions::vector;
 use crate::arm::words::{counted, label, register};
 
 /// A verdict's rule, its label, and its words in a sentence.
-type Kind = (&'static str, &'static str, &'static str);
+type Kind = (&'static Rule, &'static str, &'static str);
 
-const TAIL_PREDICATED: Kind = ("mve.loop.tail-predicated", "tail-predicated", "is tail-predicated");
+const TAIL_PREDICATED: Kind =
+    (&rules::LOOP_TAIL_PREDICATED, "tail-predicated", "is tail-predicated");
 const LOW_OVERHEAD: Kind =
-    ("mve.loop.low-overhead", "low-overhead only", "is low-overhead, but not tail-predicated");
-const REVERTED: Kind = ("mve.loop.reverted", "reverted", "is reverted to an ordinary loop");
-const ORDINARY: Kind = ("mve.loop.ordinary", "ordinary loop", "stays an ordinary loop");
+    (&rules::LOOP_LOW_OVERHEAD, "low-overhead only", "is low-overhead, but not tail-predicated");
+const REVERTED: Kind = (&rules::LOOP_REVERTED, "reverted", "is reverted to an ordinary loop");
+const ORDINARY: Kind = (&rules::LOOP_ORDINARY, "ordinary loop", "stays an ordinary loop");
 
 pub fn of_loop(candidate: &Candidate, plan: Option<&Plan>, checklist: Checklist) -> Reason {
     let Candidate { function, header, .. } = *candidate;
@@ -51,7 +53,7 @@ pub fn of_stray_end(function: &Function, end: InstId, target: BlockId) -> Reason
     let cause = "this end is not the one way back of a loop with a single first block";
     let remedy = "Give the loop one way in and one way back: no `goto` or `case` into its body.";
     let mut checklist = Checklist::default();
-    checklist.record(Rule::Complete, [Failure::new(end, cause, remedy)]);
+    checklist.record(Check::Complete, [Failure::new(end, cause, remedy)]);
     declined(function, target, REVERTED, checklist)
 }
 
@@ -60,22 +62,23 @@ fn applied(
     header: BlockId,
     kind: Kind,
     cause: &str,
-    rules: Checklist,
+    checklist: Checklist,
 ) -> Reason {
     let reason = Reason::applied(kind.0, message(function, header, kind, cause));
-    with_verdict(reason, function, header, kind, rules)
+    with_verdict(reason, function, header, kind, checklist)
 }
 
 /// Blames the first rule that fails, but a call before the missing pseudos that it explains.
-fn declined(function: &Function, header: BlockId, kind: Kind, rules: Checklist) -> Reason {
-    let blamed = rules.failed().min_by_key(|&(rule, _)| rule != Rule::NoCall);
+fn declined(function: &Function, header: BlockId, kind: Kind, checklist: Checklist) -> Reason {
+    let blamed = checklist.failed().min_by_key(|&(rule, _)| rule != Check::NoCall);
     let (_, first) = blamed.expect("a loop is declined only by a rule");
-    let cause = match rules.failed().count() - 1 {
+    let cause = match checklist.failed().count() - 1 {
         0 => first.cause.clone(),
         more => format!("{}; it also breaks {}", first.cause, counted(more, "other rule")),
     };
-    let reason = Reason::declined(kind.0, message(function, header, kind, &cause), &first.remedy);
-    with_verdict(reason.about(first.about.clone()), function, header, kind, rules)
+    let reason = Reason::declined(kind.0, message(function, header, kind, &cause))
+        .with_remedy(&first.remedy);
+    with_verdict(reason.about(first.about.clone()), function, header, kind, checklist)
 }
 
 fn message(function: &Function, header: BlockId, kind: Kind, cause: &str) -> String {
@@ -87,8 +90,8 @@ fn with_verdict(
     function: &Function,
     header: BlockId,
     kind: Kind,
-    rules: Checklist,
+    checklist: Checklist,
 ) -> Reason {
     let verdict = Verdict { block: function[header].label(), label: kind.1.to_owned() };
-    Reason { verdict: Some(verdict), checklist: rules.into_checks(), ..reason }
+    Reason { verdict: Some(verdict), checklist: checklist.into_checks(), ..reason }
 }

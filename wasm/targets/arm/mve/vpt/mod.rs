@@ -1,10 +1,30 @@
 //! `arm-mve-vpt`: gathers predicated instructions into VPT blocks of up to four, and bundles them.
+//!
+//! An MVE instruction has no field for its predicate. A `VPST` before it says how many instructions
+//! run under the mask, and a `VPT` also makes that mask with a compare.
+//!
+//! ```text
+//! before                                after
+//! $vpr = MVE_VCMPs32 $q0, $q1, 12       BUNDLE {
+//!                                         MVE_VPTv4s32 8, $q0, $q1, 12
+//! $q2 = MVE_VORR $q0, $q0, 1, $vpr        $q2 = MVE_VORR $q0, $q0, 1, $vpr
+//!                                       }
+//! ```
+//!
+//! From each predicated instruction that is in no block yet:
+//!
+//! 1. Take it and the predicated instructions that follow, up to four.
+//! 2. Where a `VPNOT` comes next and those after it fit, take them as the other arm.
+//! 3. Open the block with a `VPT` if the compare can move there, and otherwise with a `VPST`.
+//! 4. Bundle the block, so that later passes keep it together.
+
+pub mod rules;
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::{At, Function, InstId, Operand, RegFlags};
-use passlens_pass::{Context, Refusal};
 use crate::arm::{op, reg};
 use passlens_base::trace::Reason;
+use passlens_mir::{At, Function, InstId, Operand, RegFlags};
+use passlens_pass::{Context, Refusal};
 
 use crate::arm::instructions::vector::{self, Arm};
 use crate::arm::instructions::{self, BlockMask};
@@ -89,7 +109,7 @@ fn form_block(function: &mut Function, first: InstId, context: &mut Context) -> 
         counted(members.len(), "predicated instruction"),
         mask.letters(),
     );
-    context.reason(Reason::applied("mve.vpt.block", message).about([opener, head]).about(members));
+    context.reason(Reason::applied(&rules::BLOCK, message).about([opener, head]).about(members));
     note.into_iter().chain(notes).for_each(|note| context.reason(note));
     next
 }
@@ -102,7 +122,7 @@ fn absorb_vpnot(function: &mut Function, vpnot: InstId, inverted: &[InstId], arm
         }
     }
     let message = "The `VPNOT` goes: the block inverts the mask itself when it changes arms.";
-    Reason::applied("mve.vpt.else", message).about([vpnot]).about(inverted.iter().copied())
+    Reason::applied(&rules::ELSE, message).about([vpnot]).about(inverted.iter().copied())
 }
 
 fn no_room(vpnot: InstId, taken: usize) -> Reason {
@@ -110,8 +130,7 @@ fn no_room(vpnot: InstId, taken: usize) -> Reason {
         "The `VPNOT` stays: the block before it has {} of four, and those after it do not all fit.",
         counted(taken, "instruction")
     );
-    let remedy = "Keep the then and else arms to four predicated instructions together.";
-    Reason::declined("mve.vpt.block-full", message, remedy).about([vpnot])
+    Reason::declined(&rules::BLOCK_FULL, message).about([vpnot])
 }
 
 /// Puts a VPT before `first` if a compare can move there, and otherwise a VPST.
@@ -137,7 +156,7 @@ fn open(function: &mut Function, first: InstId, mask: BlockMask) -> (InstId, Opt
     function.remove(compare);
     let message = "The compare moves into the `VPT`: nothing between them uses the mask or \
                    changes what is compared.";
-    (vpt, Some(Reason::applied("mve.vpt.fold-compare", message).about([compare, vpt])))
+    (vpt, Some(Reason::applied(&rules::FOLD_COMPARE, message).about([compare, vpt])))
 }
 
 /// `None` unless the last thing to touch the mask is a compare.
@@ -159,6 +178,5 @@ fn movable_compare(
         name(function, inst),
         register(function, reg),
     );
-    let remedy = "Compare directly before the predicated operations.";
-    Some(Err(Reason::declined("mve.vpt.compare-stays", message, remedy).about([inst, compare])))
+    Some(Err(Reason::declined(&rules::COMPARE_STAYS, message).about([inst, compare])))
 }

@@ -1,10 +1,10 @@
 //! Replaces a compare that is the opposite of the last one with a `VPNOT`.
 
-use passlens_mir::{BlockId, Function, Inst, InstId};
 use crate::arm::{class, op};
 use passlens_base::trace::Reason;
+use passlens_mir::{BlockId, Function, Inst, InstId};
 
-use super::{clear_kill, kill_of, makes_mask};
+use super::{clear_kill, kill_of, makes_mask, rules};
 use crate::arm::instructions::vector::{self, Arm, COMPARE_CONDITION, COMPARED};
 use crate::arm::instructions::{Condition, Predicates};
 
@@ -34,9 +34,8 @@ pub fn invert_instead(function: &mut Function, block: BlockId) -> Vec<Reason> {
         }
         let message = "This compare is the opposite of the last one, so it becomes a `VPNOT`, \
                        which a VPT block can turn into an else arm.";
-        reasons.push(
-            Reason::applied("mve.opts.opposite-compare", message).about([inverse, id, earlier]),
-        );
+        reasons
+            .push(Reason::applied(&rules::OPPOSITE_COMPARE, message).about([inverse, id, earlier]));
     }
     reasons
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use passlens_mir::{At, BlockId, Function, InstId, VReg};
 use crate::arm::{class, op};
-use passlens_isa::op::COPY;
 use passlens_base::trace::Reason;
+use passlens_isa::op::COPY;
+use passlens_mir::{At, BlockId, Function, InstId, VReg};
 
-use super::{is_mask, vpnot};
+use super::{is_mask, rules, vpnot};
 use crate::arm::instructions::vector;
 
 /// A mask that is copied from an immediate in a general register.
@@ -58,7 +58,7 @@ pub fn reuse(function: &mut Function, block: BlockId) -> Vec<Reason> {
                 let message = format!(
                     "The mask `{bits:#06x}` is still in the mask register, and is used again."
                 );
-                (earlier, Reason::applied("mve.opts.same-constant", message))
+                (earlier, Reason::applied(&rules::SAME_CONSTANT, message))
             }
             Some((earlier, inverse)) if inverse == !bits & 0xffff => {
                 function.clear_kill_flags(earlier);
@@ -68,7 +68,7 @@ pub fn reuse(function: &mut Function, block: BlockId) -> Vec<Reason> {
                 let message = format!(
                     "The mask `{bits:#06x}` is the inverse of the last one, so a `VPNOT` makes it."
                 );
-                (inverted, Reason::applied("mve.opts.inverse-constant", message).about([made]))
+                (inverted, Reason::applied(&rules::INVERSE_CONSTANT, message).about([made]))
             }
             _ => {
                 last = Some((mask, bits));

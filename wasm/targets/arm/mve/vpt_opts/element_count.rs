@@ -1,11 +1,12 @@
 //! Gives a loop's start the count that its `VCTP` begins with, so that it survives allocation.
 
-use passlens_analysis::{Flow, LoopId};
-use passlens_mir::{At, Function, InstId, Reg};
 use crate::arm::{class, op};
+use passlens_analysis::{Flow, LoopId};
 use passlens_base::trace::Reason;
+use passlens_mir::{At, Function, InstId, Reg};
 
 use super::counter::{Counter, LoopPhi};
+use super::rules;
 use crate::arm::instructions::{pseudo, vector};
 use crate::arm::words::{label, name, register};
 
@@ -39,7 +40,9 @@ pub fn pass_to_start(
             let message =
                 format!("The start of loop {header} does not get the element count: {cause}.");
             return Some(
-                Reason::declined("mve.opts.no-element-count", message, remedy).about([blamed]),
+                Reason::declined(&rules::NO_ELEMENT_COUNT, message)
+                    .with_remedy(remedy)
+                    .about([blamed]),
             );
         }
     };
@@ -59,7 +62,7 @@ pub fn pass_to_start(
          `DLSTP` or `WLSTP` can use it.",
         register(function, count)
     );
-    Some(Reason::applied("mve.opts.element-count", message).about([made, start, vctp]))
+    Some(Reason::applied(&rules::ELEMENT_COUNT, message).about([made, start, vctp]))
 }
 
 fn first_count(

@@ -1,20 +1,18 @@
 //! Merges a loop's decrement into its end, so that the counter cannot be spilled between them.
 
-use passlens_analysis::{Flow, LoopId};
-use passlens_mir::{At, BlockId, Function, Inst, InstId, Reg};
-use passlens_isa::Subtarget;
 use crate::arm::{class, op};
-use passlens_isa::op::COPY;
+use passlens_analysis::{Flow, LoopId};
 use passlens_base::trace::{Reason, Verdict};
+use passlens_isa::Subtarget;
+use passlens_isa::op::COPY;
+use passlens_mir::{At, BlockId, Function, Inst, InstId, Reg};
 
 use super::counter::Counter;
+use super::rules;
 use super::while_start::{needs_lr, postpone};
 use crate::arm::instructions::Predicates;
 use crate::arm::mve::software_loop::{LONG_BRANCH, revert_decrement, revert_end, revert_start};
 use crate::arm::words::{label, name};
-
-const USE_ANOTHER_VARIABLE: &str =
-    "Do not use the number of iterations left inside the loop or after it.";
 
 pub fn run(function: &mut Function, flow: &Flow, id: LoopId, subtarget: &Subtarget) -> Vec<Reason> {
     let found = Counter::find(function, flow, id).filter(|it| it.decrement != it.end);
@@ -49,7 +47,8 @@ pub fn run(function: &mut Function, flow: &Flow, id: LoopId, subtarget: &Subtarg
                 "{} reads the counter, which a `WLS` loop cannot share",
                 name(function, reader)
             );
-            reasons.extend(revert(function, counter, header, reader, &cause, USE_ANOTHER_VARIABLE));
+            let remedy = rules::SHARED_COUNTER.remedy.unwrap_or_default();
+            reasons.extend(revert(function, counter, header, reader, &cause, remedy));
         }
         Err(reader) => {
             let message = format!(
@@ -57,7 +56,7 @@ pub fn run(function: &mut Function, flow: &Flow, id: LoopId, subtarget: &Subtarg
                 label(function, header),
                 name(function, reader),
             );
-            let reason = Reason::declined("mve.opts.shared-counter", message, USE_ANOTHER_VARIABLE);
+            let reason = Reason::declined(&rules::SHARED_COUNTER, message);
             reasons.push(reason.about([reader, counter.decrement, counter.end]));
         }
     }
@@ -76,7 +75,7 @@ fn revert(
         format!("Loop {} is reverted to an ordinary loop: {cause}.", label(function, header));
     let verdict = Some(Verdict { block: function[header].label(), label: "reverted".into() });
     [
-        Reason { verdict, ..Reason::declined("mve.opts.reverted", message, remedy) }
+        Reason { verdict, ..Reason::declined(&rules::REVERTED, message).with_remedy(remedy) }
             .about([blamed, end]),
         revert_start(function, start, LONG_BRANCH),
         revert_decrement(function, decrement, false),
@@ -124,7 +123,7 @@ fn merge(
     copies.iter().chain([&decrement]).for_each(|&inst| function.remove(inst));
     let message = "The decrement, the end and the counter's copies become one `t2LoopEndDec`, so \
                    that the counter stays in `$lr`.";
-    let reason = Reason::applied("mve.opts.merge-end", message).about([merged, decrement, end]);
+    let reason = Reason::applied(&rules::MERGE_END, message).about([merged, decrement, end]);
     reason.about(copies).about(branch)
 }
 

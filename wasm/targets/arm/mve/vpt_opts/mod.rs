@@ -2,6 +2,19 @@
 //!
 //! A loop's counter becomes one that cannot be spilled, and its start learns the element count.
 //! Masks are rewritten so that only one is live at a time, because there is one mask register.
+//!
+//! ```text
+//! before                    after
+//! %3 = t2LoopDec %2, 1
+//! t2LoopEnd %3, %bb.1       %3 = t2LoopEndDec %2, %bb.1
+//! ```
+//!
+//! 1. For each loop, the outer ones first: join the halves of a `while` start (`while_start`),
+//!    merge the decrement into the end or revert the loop (`merge`), and hand the element count to
+//!    the start (`element_count`).
+//! 2. For each block: reuse constant masks (`constants`), turn an opposite compare into a `VPNOT`
+//!    (`compares`), bring older masks back with a `VPNOT` (`old_masks`), and turn a `VPSEL` into a
+//!    predicated move (`selects`).
 
 mod compares;
 mod constants;
@@ -9,14 +22,15 @@ mod counter;
 mod element_count;
 mod merge;
 mod old_masks;
+pub mod rules;
 mod selects;
 mod while_start;
 
 use crate::arm::ArmSubtarget;
+use crate::arm::{class, op};
 use passlens_analysis::Flow;
 use passlens_mir::{Function, Inst, InstId, Reg};
 use passlens_pass::{Context, Refusal};
-use crate::arm::{class, op};
 
 use crate::arm::instructions::{self, Predicates};
 

@@ -1,10 +1,10 @@
 //! Keeps a mask and its inverse from being live together, by inverting back and forth.
 
-use passlens_mir::{At, BlockId, Function, InstId, Reg};
 use crate::arm::{class, op};
 use passlens_base::trace::Reason;
+use passlens_mir::{At, BlockId, Function, InstId, Reg};
 
-use super::{clear_kill, kill_of, makes_mask, vpnot};
+use super::{clear_kill, kill_of, makes_mask, rules, vpnot};
 use crate::arm::instructions::vector::{self, Arm};
 use crate::arm::words::{name, register};
 
@@ -77,8 +77,7 @@ impl Walk<'_> {
             function.move_inst(vpnot, At::Before(reader));
             let message = "The `VPNOT` moves down to its first reader, so that the mask that it \
                            inverts stays in the mask register until then.";
-            self.reasons
-                .push(Reason::applied("mve.opts.sink-vpnot", message).about([vpnot, reader]));
+            self.reasons.push(Reason::applied(&rules::SINK_VPNOT, message).about([vpnot, reader]));
         }
         true
     }
@@ -107,7 +106,7 @@ impl Walk<'_> {
                 format!("The `VPNOT` goes: {} has its value.", register(function, pair.latest));
             return self
                 .reasons
-                .push(Reason::applied("mve.opts.repeated-vpnot", message).about([inst]));
+                .push(Reason::applied(&rules::REPEATED_VPNOT, message).about([inst]));
         }
         let result = function.new_vreg(class::VCCR);
         let made = function.insert(At::Before(inst), vpnot(function, inst, result, pair.latest));
@@ -117,7 +116,7 @@ impl Walk<'_> {
             name(self.function, inst),
             register(self.function, pair.old),
         );
-        self.reasons.push(Reason::applied("mve.opts.invert-back", message).about([made, inst]));
+        self.reasons.push(Reason::applied(&rules::INVERT_BACK, message).about([made, inst]));
         pair.invert(result.into());
     }
 

@@ -1,9 +1,10 @@
 //! Turns selects after a `VCTP` into predicated moves, which tail predication can handle.
 
-use passlens_mir::{BlockId, Function, InstId};
 use crate::arm::op;
 use passlens_base::trace::Reason;
+use passlens_mir::{BlockId, Function, InstId};
 
+use super::rules;
 use crate::arm::instructions::vector::{self, Arm};
 
 pub fn to_predicated_moves(function: &mut Function, block: BlockId) -> Vec<Reason> {
@@ -20,5 +21,5 @@ fn to_move(function: &mut Function, select: InstId) -> Option<Reason> {
     let made = function.replace(select, vorr.imm(Arm::Then as i64).operands([mask, counter, off]));
     let message = "The `VPSEL` becomes a predicated move, because a `VPSEL` in a loop rules out \
                    tail predication.";
-    Some(Reason::applied("mve.opts.select", message).about([made, select]))
+    Some(Reason::applied(&rules::SELECT, message).about([made, select]))
 }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use crate::arm::op;
 use passlens_analysis::{Flow, LoopId};
+use passlens_base::trace::Reason;
 use passlens_mir::{At, BlockId, Function, Inst, InstId};
 use passlens_pass::Refusal;
-use crate::arm::op;
-use passlens_base::trace::Reason;
 
 use super::MERGE_END;
 use super::counter::Counter;
+use super::rules;
 use crate::arm::instructions::pseudo;
 use crate::arm::mve::software_loop::reduce_to_guard;
 use crate::arm::words::{located, name};
@@ -42,7 +43,7 @@ pub fn join(
     function.remove(setup);
     let message =
         "Setting the counter and skipping an empty loop become one instruction, as in `WLS`.";
-    Ok(Some(Reason::applied("mve.opts.while-start", message).about([joined, setup, branch])))
+    Ok(Some(Reason::applied(&rules::WHILE_START, message).about([joined, setup, branch])))
 }
 
 /// A call, or the start of another loop.
@@ -66,8 +67,7 @@ pub fn postpone(
          a `DLS` starts it later.",
         name(function, rival)
     );
-    let remedy = "Move it above the test that skips the loop.";
-    let reason = Reason::declined("mve.opts.late-start", message, remedy);
+    let reason = Reason::declined(&rules::LATE_START, message);
     Some((late, reason.about([rival, start, late]).about(guard)))
 }
 

@@ -1,11 +1,12 @@
 //! `MEMCPY`: a load and a store of several registers.
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::{Inst, RegFlags};
-use passlens_isa::Opcode;
 use crate::arm::op;
 use passlens_base::trace::Reason;
+use passlens_isa::Opcode;
+use passlens_mir::{Inst, RegFlags};
 
+use super::rules;
 use crate::arm::neon::expansion::{ArmOperands, Expansion, Outcome};
 
 /// Before them are the two pointers afterwards, the two before, and the count.
@@ -23,7 +24,7 @@ pub fn expand(x: &mut Expansion) -> Outcome {
     }
     let (bytes, regs) = (scratch.len() * 4, x.spell_all(&scratch));
     let message = format!("One load and one store copy {bytes} bytes through {regs}.");
-    Ok(Reason::applied("neon.copy.memory", message))
+    Ok(Reason::applied(&rules::MEMORY, message))
 }
 
 /// The pointer is written back only if that is needed, or if Thumb1 leaves no choice.

@@ -1,16 +1,34 @@
 //! `postrapseudos`: each `COPY` becomes the moves that its registers need, or nothing.
+//!
+//! Only after allocation is it known which registers a copy joins. A tuple takes several moves, in
+//! an order that overwrites no part before it is read.
+//!
+//! ```text
+//! before                    after
+//! $q1_q2 = COPY $q0_q1      $q2 = VORRq $q1, $q1
+//!                           $q1 = VORRq $q0, $q0
+//! ```
+//!
+//! For each `COPY`:
+//!
+//! 1. Try to widen a copy of an S register to its whole D register (`widen`).
+//! 2. If nothing has to move, delete the copy or leave a `KILL`.
+//! 3. Otherwise write one move (`single`), or one for each part (`tuple`).
+//!
+//! `SUBREG_TO_REG`, `MEMCPY` and `LOAD_STACK_GUARD` are expanded in the same walk.
 
 mod memcpy;
+pub mod rules;
 mod single;
 mod stack_guard;
 mod tuple;
 mod widen;
 
-use passlens_mir::{Function, Operand, RegFlags};
-use passlens_pass::Context;
-use passlens_isa::{PhysReg, op};
 use crate::arm;
 use passlens_base::trace::Reason;
+use passlens_isa::{PhysReg, op};
+use passlens_mir::{Function, Operand, RegFlags};
+use passlens_pass::Context;
 
 use crate::arm::neon::expansion::{Expansion, Outcome, expand_all};
 
@@ -50,21 +68,21 @@ fn is_dead(x: &Expansion) -> bool {
 fn copy(x: &mut Expansion) -> Outcome {
     let ((to, _), (from, source)) = (x.reg(0)?, x.reg(1)?);
     let (rule, why) = if is_dead(x) {
-        ("dead", format!("Nothing reads {}", x.spell(to)))
+        (&rules::DEAD, format!("Nothing reads {}", x.spell(to)))
     } else if source.contains(RegFlags::UNDEF) {
-        ("undefined", format!("{} is `undef`", x.spell(from)))
+        (&rules::UNDEFINED, format!("{} is `undef`", x.spell(from)))
     } else if to != from {
         return moves(x, Transfer { to, from, kill: source & RegFlags::KILL })
             .inspect(|_| hand_on_implicit_operands(x, to));
     } else if x.pseudo.operands.len() > 2 {
-        ("identity", format!("{} is copied to itself", x.spell(to)))
+        (&rules::IDENTITY, format!("{} is copied to itself", x.spell(to)))
     } else {
         let message = format!("{} is copied to itself, so the copy is deleted.", x.spell(to));
-        return Ok(Reason::applied("neon.copy.identity", message));
+        return Ok(Reason::applied(&rules::IDENTITY, message));
     };
     x.edit().opcode = op::KILL;
     let message = format!("{why}, so no move is needed; a `KILL` keeps liveness right.");
-    Ok(Reason::applied(&format!("neon.copy.{rule}"), message))
+    Ok(Reason::applied(rule, message))
 }
 
 fn moves(x: &mut Expansion, transfer: Transfer) -> Outcome {
@@ -99,7 +117,7 @@ fn copy_into_part(x: &mut Expansion) -> Outcome {
         inst.remove_operand(1);
         let why = if to == from { "already holds the value" } else { "is never read" };
         let message = format!("{} {why}, so a `KILL` stands in for the move.", x.spell(whole));
-        return Ok(Reason::applied("neon.copy.in-place", message));
+        return Ok(Reason::applied(&rules::IN_PLACE, message));
     }
     let reason = moves(x, Transfer { to, from, kill: source & RegFlags::KILL })?;
     if let Some(&last) = x.made.last() {

@@ -1,13 +1,14 @@
 //! Copies that take one instruction.
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::{Inst, RegFlags};
-use passlens_isa::RegClass;
 use crate::arm::class::{DPR, GPR, QPR, SPR, tGPR};
 use crate::arm::{op, reg};
 use passlens_base::trace::Reason;
+use passlens_isa::RegClass;
+use passlens_mir::{Inst, RegFlags};
 
 use super::Transfer;
+use super::rules;
 use crate::arm::neon::expansion::{ArmOperands, Expansion, Outcome};
 
 /// Names the condition flags to M-profile's `MRS` and `MSR`, and to the others' `MSR`.
@@ -25,10 +26,7 @@ pub fn expand(x: &mut Expansion, transfer: Transfer) -> Outcome<Option<Reason>> 
     };
     let (from, to, name) = (x.spell(from), x.spell(to), inst.opcode.name());
     x.emit(inst);
-    Ok(Some(Reason::applied(
-        "neon.copy.move",
-        format!("One `{name}` copies {from} to {to}{what}."),
-    )))
+    Ok(Some(Reason::applied(&rules::MOVE, format!("One `{name}` copies {from} to {to}{what}."))))
 }
 
 /// The instruction, and what there is to add about it.

@@ -2,12 +2,13 @@
 //! one pseudo until now so that the address is never spilled to the stack that it protects.
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::{Address, MemFlags, MemOperand, Pointer, RegFlags, StackGuard, Symbol};
-use passlens_pass::Options;
-use passlens_isa::Opcode;
 use crate::arm::op;
 use passlens_base::trace::Reason;
+use passlens_isa::Opcode;
+use passlens_mir::{Address, MemFlags, MemOperand, Pointer, RegFlags, StackGuard, Symbol};
+use passlens_pass::Options;
 
+use super::rules;
 use crate::arm::neon::expansion::{ArmOperands, Expansion, Outcome};
 
 pub fn expand(x: &mut Expansion, options: Options) -> Outcome {
@@ -54,7 +55,7 @@ pub fn expand(x: &mut Expansion, options: Options) -> Outcome {
     let how =
         if is_indirect { "is read from the global offset table" } else { "is built in place" };
     let message = format!("The stack guard's address {how}, and then its value is loaded.");
-    Ok(Reason::applied("neon.copy.stack-guard", message))
+    Ok(Reason::applied(&rules::STACK_GUARD, message))
 }
 
 /// The pseudo that gives a global's address, which `arm-pseudo` expands in its turn.

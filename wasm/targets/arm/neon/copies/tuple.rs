@@ -1,16 +1,17 @@
 //! Copies of a tuple, one part at a time, in the order that reads each part before it is written.
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::{Inst, Operand, RegFlags};
 use crate::arm::sub::{
     dsub_0, dsub_1, dsub_2, dsub_3, dsub_4, dsub_6, gsub_0, gsub_1, qsub_0, qsub_1, qsub_2, qsub_3,
     ssub_0, ssub_1,
 };
 use crate::arm::{class, op, sub};
-use passlens_isa::{Opcode, PhysReg, RegClass, SubRegIndex, Subtarget};
 use passlens_base::trace::Reason;
+use passlens_isa::{Opcode, PhysReg, RegClass, SubRegIndex, Subtarget};
+use passlens_mir::{Inst, Operand, RegFlags};
 
 use super::Transfer;
+use super::rules;
 use crate::arm::neon::expansion::{ArmOperands, Expansion, Outcome};
 
 /// The first class that holds both registers says which parts are moved.
@@ -75,19 +76,19 @@ pub fn expand(x: &mut Expansion, Transfer { to, from, .. }: Transfer) -> Outcome
              first would overwrite {} before it is read.",
             x.spell(first),
         );
-        Reason::applied("neon.copy.backwards", message)
+        Reason::applied(&rules::BACKWARDS, message)
     } else if indexes[0] == ssub_0 {
         let message = format!(
             "This processor has no 64-bit floating-point move, so {moves} copy the halves of \
              {source} to {result}."
         );
-        Reason::applied("neon.copy.halves", message)
+        Reason::applied(&rules::HALVES, message)
     } else {
         let order = match to.overlaps(from) {
             true => "; they overlap, but going forwards reads each part before it is overwritten",
             false => "",
         };
         let message = format!("{moves} copy {source} to {result}, part by part{order}.");
-        Reason::applied("neon.copy.tuple", message)
+        Reason::applied(&rules::TUPLE, message)
     }))
 }

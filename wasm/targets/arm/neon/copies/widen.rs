@@ -1,10 +1,11 @@
 //! A copy of an S register becomes one of its D register, which can run in the NEON pipeline.
 
-use passlens_mir::{Operand, RegFlags};
-use passlens_isa::PhysReg;
 use crate::arm::{class, op, sub};
 use passlens_base::trace::Reason;
+use passlens_isa::PhysReg;
+use passlens_mir::{Operand, RegFlags};
 
+use super::rules;
 use crate::arm::neon::expansion::{ALWAYS, Expansion, Outcome, kill_whole};
 
 /// `None` unless the copy is between the low halves of D registers, where the question arises.
@@ -41,21 +42,23 @@ pub fn widen(x: &mut Expansion) -> Outcome<Option<Result<Reason, Reason>>> {
         "The copy defines all of {to}, so it is widened to a `VMOVD` of {from}, which can run in \
          the NEON pipeline."
     );
-    Ok(Some(Ok(Reason::applied("neon.copy.widen", message))))
+    Ok(Some(Ok(Reason::applied(&rules::WIDEN, message))))
 }
 
 fn obstacle(x: &Expansion, wide_to: PhysReg) -> Option<Reason> {
     let wide = x.spell(wide_to);
-    let (rule, cause, remedy) = if x.subtarget.has("dont-widen-vmovs") {
-        ("tuning", "this processor is tuned against it".into(), "Drop `+dont-widen-vmovs`.".into())
-    } else if !x.subtarget.has("fp64") {
-        ("no-fp64", "this processor has no `VMOVD`".into(), "Enable `+fp64`.".into())
-    } else if x.pseudo.reads(wide_to) {
-        let remedy = format!("The other half of {wide} would have to be dead.");
-        ("reads-destination", format!("it also reads part of {wide}"), remedy)
-    } else {
-        return None;
+    let declined = |rule, cause: &str| {
+        Reason::declined(rule, format!("The copy is not widened to {wide}, because {cause}."))
     };
-    let message = format!("The copy is not widened to {wide}, because {cause}.");
-    Some(Reason::declined(&format!("neon.copy.widen.{rule}"), message, remedy))
+    if x.subtarget.has("dont-widen-vmovs") {
+        Some(declined(&rules::WIDEN_TUNING, "this processor is tuned against it"))
+    } else if !x.subtarget.has("fp64") {
+        Some(declined(&rules::WIDEN_NO_FP64, "this processor has no `VMOVD`"))
+    } else if x.pseudo.reads(wide_to) {
+        let reason =
+            declined(&rules::WIDEN_READS_DESTINATION, &format!("it also reads part of {wide}"));
+        Some(reason.with_remedy(format!("The other half of {wide} would have to be dead.")))
+    } else {
+        None
+    }
 }

@@ -3,12 +3,13 @@
 use crate::arm::ArmSubtarget;
 use std::collections::HashMap;
 
-use passlens_mir::{Constant, Inst, Operand, Symbol};
-use passlens_isa::Opcode;
 use crate::arm::op;
 use passlens_base::trace::Reason;
+use passlens_isa::Opcode;
+use passlens_mir::{Constant, Inst, Operand, Symbol};
 
 use super::constant::{HIGH_HALF, LOW_HALF, piece};
+use super::rules;
 use crate::arm::neon::expansion::{ArmOperands, Expansion, Outcome, def_like};
 
 /// What the expansions of one function share.
@@ -38,7 +39,7 @@ fn reason(x: &Expansion, how: &str) -> Reason {
         Some(op::PICADD | op::tPICADD) => format!("{how} an offset, to which `pc` is then added."),
         _ => format!("{how} the address."),
     };
-    Reason::applied("neon.pseudo.address", message)
+    Reason::applied(&rules::ADDRESS, message)
 }
 
 impl Addresses {

@@ -1,12 +1,13 @@
 //! Tail calls, calls with something that has to stay beside them, and the landing of a long jump.
 
 use crate::arm::ArmSubtarget;
-use passlens_analysis::Reserved;
-use passlens_mir::{Inst, InstFlags, InstId, Operand, RegFlags, Symbol};
 use crate::arm::{op, reg};
+use passlens_analysis::Reserved;
 use passlens_base::trace::Reason;
+use passlens_mir::{Inst, InstFlags, InstId, Operand, RegFlags, Symbol};
 
 use super::address::Addresses;
+use super::rules;
 use crate::arm::neon::expansion::{ArmOperands, Expansion, Outcome};
 
 pub fn emit_call(x: &mut Expansion, call: Inst) -> InstId {
@@ -45,7 +46,7 @@ pub fn tail(x: &mut Expansion) -> Outcome {
     let message =
         format!("The frame is gone, so the tail call is a jump, `{}`.", jump.opcode.name());
     emit_call(x, jump);
-    Ok(Reason::applied("neon.pseudo.tail-call", message))
+    Ok(Reason::applied(&rules::TAIL_CALL, message))
 }
 
 pub fn thread_pointer(x: &mut Expansion, addresses: &mut Addresses) -> Outcome {
@@ -64,7 +65,7 @@ pub fn thread_pointer(x: &mut Expansion, addresses: &mut Addresses) -> Outcome {
     let call = call.operand(callee);
     emit_call(x, x.with_memory(x.with_implicit(call)));
     let message = "No register holds the thread pointer, so `__aeabi_read_tp` is called for it.";
-    Ok(Reason::applied("neon.pseudo.thread-pointer", message))
+    Ok(Reason::applied(&rules::THREAD_POINTER, message))
 }
 
 pub fn profiler(x: &mut Expansion) -> Outcome {
@@ -76,7 +77,7 @@ pub fn profiler(x: &mut Expansion) -> Outcome {
     x.emit(x.with_memory(x.start(call).operands(x.pseudo.operands.iter().skip(1))));
     let message = "The profiler's routine expects the return address on the stack, so `lr` is pushed \
                    just before the call.";
-    Ok(Reason::applied("neon.pseudo.profiler", message))
+    Ok(Reason::applied(&rules::PROFILER, message))
 }
 
 pub fn returning_twice(x: &mut Expansion) -> Outcome {
@@ -85,7 +86,7 @@ pub fn returning_twice(x: &mut Expansion) -> Outcome {
     x.bundle_from(call);
     let message =
         "The callee may return again by an indirect jump, so a `BTI` is bundled after the call.";
-    Ok(Reason::applied("neon.pseudo.branch-target", message))
+    Ok(Reason::applied(&rules::BRANCH_TARGET, message))
 }
 
 pub fn long_jump_landing(x: &mut Expansion) -> Outcome {
@@ -94,5 +95,5 @@ pub fn long_jump_landing(x: &mut Expansion) -> Outcome {
     }
     let message =
         "The function has no base pointer to restore after a long jump, so nothing is needed.";
-    Ok(Reason::applied("neon.pseudo.long-jump", message))
+    Ok(Reason::applied(&rules::LONG_JUMP, message))
 }

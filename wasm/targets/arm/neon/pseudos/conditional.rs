@@ -1,9 +1,10 @@
 //! Conditional moves: a predicated move that keeps the old value when the condition fails.
 
-use passlens_isa::Opcode;
 use crate::arm::op;
 use passlens_base::trace::Reason;
+use passlens_isa::Opcode;
 
+use super::rules;
 use crate::arm::neon::expansion::{ArmOperands, Expansion, Outcome, implicit};
 
 pub fn real_move(pseudo: Opcode) -> Option<Opcode> {
@@ -38,5 +39,5 @@ pub fn expand(x: &mut Expansion, real: Opcode) -> Outcome {
     let message = format!(
         "The select is a predicated `{real}`; it reads {old}, which stays if the condition fails."
     );
-    Ok(Reason::applied("neon.pseudo.conditional-move", message))
+    Ok(Reason::applied(&rules::CONDITIONAL_MOVE, message))
 }

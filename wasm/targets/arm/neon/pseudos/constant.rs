@@ -1,9 +1,10 @@
 //! 32-bit constants and addresses, built from the pieces that an instruction can hold.
 
-use passlens_mir::{Inst, Operand, RegFlags};
 use crate::arm::{op, reg};
 use passlens_base::trace::Reason;
+use passlens_mir::{Inst, Operand, RegFlags};
 
+use super::rules;
 use crate::arm::neon::expansion::{ALWAYS, ArmOperands, Expansion, Outcome, def_like, implicit};
 
 /// A stretch of bits: where it starts, its mask, and the flag that asks the linker for it.
@@ -74,7 +75,7 @@ pub fn word(x: &mut Expansion) -> Outcome {
             names.0, names.1
         ),
     };
-    Ok(Reason::applied("neon.pseudo.constant", message))
+    Ok(Reason::applied(&rules::CONSTANT, message))
 }
 
 /// Splits off the lowest byte that an even rotation reaches, preferring one that wraps around if
@@ -128,5 +129,5 @@ pub fn bytewise(x: &mut Expansion) -> Outcome {
         x.made.last().ok_or_else(|| x.refusal("builds zero, which LLVM does not expand"))?;
     x.function[last].operands[0] = Operand::register(result, def_like(flags));
     let message = "With neither `movw` nor a literal pool, the value is built a byte at a time.";
-    Ok(Reason::applied("neon.pseudo.constant", message))
+    Ok(Reason::applied(&rules::CONSTANT, message))
 }

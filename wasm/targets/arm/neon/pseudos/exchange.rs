@@ -2,13 +2,14 @@
 //! exclusive access.
 
 use crate::arm::ArmSubtarget;
-use passlens_analysis::Reserved;
-use passlens_mir::{BlockId, Inst, Operand, RegFlags};
 use crate::arm::{op, reg, sub};
-use passlens_isa::{Opcode, PhysReg};
+use passlens_analysis::Reserved;
 use passlens_base::trace::Reason;
+use passlens_isa::{Opcode, PhysReg};
+use passlens_mir::{BlockId, Inst, Operand, RegFlags};
 
 use super::live_ins;
+use super::rules;
 use super::structure::with_list;
 use crate::arm::neon::expansion::{ArmOperands, EQUAL, Expansion, NOT_EQUAL, Outcome};
 
@@ -67,7 +68,7 @@ pub fn expand(x: &mut Expansion) -> Outcome {
         "The exchange is a loop: `{load}` loads and compares, and `{store}` goes back to it if its \
          exclusive store fails."
     );
-    Ok(Reason::applied("neon.pseudo.exchange", message))
+    Ok(Reason::applied(&rules::EXCHANGE, message))
 }
 
 /// Thumb names both registers of a pair, and its 32-bit access has an offset.

@@ -1,4 +1,19 @@
 //! `arm-pseudo`: pseudos that hid a constraint from the register allocator become real.
+//!
+//! A `vld3` needs three consecutive registers, so until allocation it defines one tuple. Other
+//! pseudos keep a sequence in one piece, so that no spill can come between its instructions.
+//!
+//! ```text
+//! before                          after
+//! $r0 = MOVi32imm 0x12345678      $r0 = MOVi16 0x5678
+//!                                 $r0 = MOVTi16 $r0, 0x1234
+//! ```
+//!
+//! The pass is one walk. For each instruction:
+//!
+//! 1. `expand` picks the module for its opcode, if it is a pseudo.
+//! 2. That module writes the real instructions before it, with its flags and implicit operands.
+//! 3. `expand_all` removes the pseudo, and records the reason.
 
 mod address;
 mod call;
@@ -6,6 +21,7 @@ mod conditional;
 mod constant;
 mod exchange;
 mod live_ins;
+pub mod rules;
 mod scalar;
 mod secure;
 mod select;
@@ -13,10 +29,10 @@ mod shape;
 mod structure;
 mod transfer;
 
-use passlens_mir::Function;
-use passlens_pass::Context;
 use crate::arm::op;
 use passlens_base::trace::Reason;
+use passlens_mir::Function;
+use passlens_pass::Context;
 
 use crate::arm::neon::expansion::{Expansion, Outcome, expand_all};
 

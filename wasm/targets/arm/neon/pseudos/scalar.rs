@@ -1,9 +1,10 @@
 //! Scalar pseudos that are one real instruction under another name.
 
-use passlens_mir::{Inst, RegFlags};
 use crate::arm::{op, reg, sub};
 use passlens_base::trace::Reason;
+use passlens_mir::{Inst, RegFlags};
 
+use super::rules;
 use crate::arm::neon::expansion::{ArmOperands, Expansion, Outcome};
 
 // A shifted operand has its kind of shift in three bits, and the amount above them.
@@ -14,7 +15,7 @@ const THROUGH_CARRY: i64 = 5;
 fn alias(x: &mut Expansion, inst: Inst, how: &str) -> Reason {
     let message = format!("`{}` is `{}` {how}.", x.name(), inst.opcode.name());
     x.emit(inst);
-    Reason::applied("neon.pseudo.alias", message)
+    Reason::applied(&rules::ALIAS, message)
 }
 
 pub fn shift_by_one(x: &mut Expansion) -> Outcome {

@@ -1,9 +1,10 @@
 //! The bitwise select. NEON has three forms of it, and each overwrites a different input.
 
-use passlens_mir::{Operand, RegFlags};
-use passlens_isa::Opcode;
 use passlens_base::trace::Reason;
+use passlens_isa::Opcode;
+use passlens_mir::{Operand, RegFlags};
 
+use super::rules;
 use crate::arm::neon::expansion::{Expansion, Outcome};
 
 const MASK: usize = 1;
@@ -34,11 +35,11 @@ pub fn expand(x: &mut Expansion, [bit, bif, bsl, or]: [Opcode; 4]) -> Outcome {
     let (result, real) = (x.spell(result), real.name());
     Ok(match held {
         Some(held) => Reason::applied(
-            "neon.pseudo.select",
+            &rules::SELECT,
             format!("{result} holds {held}, so the select is `{real}`, which overwrites that."),
         ),
         None => Reason::applied(
-            "neon.pseudo.select-with-move",
+            &rules::SELECT_WITH_MOVE,
             format!("{result} holds none of the inputs, so the mask is moved there for `{real}`."),
         ),
     })

@@ -1,10 +1,11 @@
 //! `VLD1`–`VLD4` and `VST1`–`VST4`: the allocator gave a tuple; the instruction names D registers.
 
-use passlens_mir::{Inst, RegFlags};
 use crate::arm::{class, sub};
-use passlens_isa::{PhysReg, SubRegIndex};
 use passlens_base::trace::Reason;
+use passlens_isa::{PhysReg, SubRegIndex};
+use passlens_mir::{Inst, RegFlags};
 
+use super::rules;
 use super::shape::{Lanes, Shape};
 use crate::arm::neon::expansion::{Expansion, Outcome, def_like, implicit, kill_whole};
 
@@ -68,7 +69,7 @@ fn load(x: &mut Expansion, shape: &Shape) -> Outcome {
     let what = if shape.lanes == Lanes::Repeated { "fills every lane of" } else { "loads" };
     let rest = if shape.keeps_rest { ", and keeps its other registers" } else { "" };
     let (real, regs, tuple) = (shape.real.name(), x.spell_all(&regs), x.spell(tuple));
-    Ok(Reason::applied("neon.pseudo.load", format!("`{real}` {what} {regs} of {tuple}{rest}.")))
+    Ok(Reason::applied(&rules::LOAD, format!("`{real}` {what} {regs} of {tuple}{rest}.")))
 }
 
 fn store(x: &mut Expansion, shape: &Shape) -> Outcome {
@@ -86,7 +87,7 @@ fn store(x: &mut Expansion, shape: &Shape) -> Outcome {
     x.emit(x.with_memory(x.with_implicit(inst)));
 
     let (real, regs, tuple) = (shape.real.name(), x.spell_all(&regs), x.spell(tuple));
-    Ok(Reason::applied("neon.pseudo.store", format!("`{real}` stores {regs} of {tuple}.")))
+    Ok(Reason::applied(&rules::STORE, format!("`{real}` stores {regs} of {tuple}.")))
 }
 
 /// An instruction reaches only the lanes of D registers, so a lane of Q registers picks their
@@ -124,5 +125,5 @@ fn lane(x: &mut Expansion, shape: &Shape) -> Outcome {
         (_, 0) => format!("Lane {written} lies in the low half of a Q register, so {what}."),
         _ => format!("Lane {written} lies in the high half of a Q register, so {what}."),
     };
-    Ok(Reason::applied("neon.pseudo.lane", message))
+    Ok(Reason::applied(&rules::LANE, message))
 }

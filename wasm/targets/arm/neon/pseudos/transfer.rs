@@ -1,12 +1,15 @@
 //! Other pseudos that take a tuple apart: table look-ups, and spills and reloads.
 
-use passlens_mir::RegFlags;
 use crate::arm::op;
-use passlens_isa::{Opcode, PhysReg};
 use passlens_base::trace::Reason;
+use passlens_isa::{Opcode, PhysReg};
+use passlens_mir::RegFlags;
 
+use super::rules;
 use super::structure::{D_PARTS, with_list};
-use crate::arm::neon::expansion::{ArmOperands, Expansion, Outcome, def_like, implicit, kill_whole};
+use crate::arm::neon::expansion::{
+    ArmOperands, Expansion, Outcome, def_like, implicit, kill_whole,
+};
 
 fn d_registers(x: &Expansion, tuple: PhysReg, count: usize) -> Outcome<Vec<PhysReg>> {
     D_PARTS[..count].iter().map(|&index| x.part(tuple, index)).collect()
@@ -23,13 +26,13 @@ pub fn table(x: &mut Expansion, real: Opcode, length: usize) -> Outcome {
     x.emit(x.with_implicit(inst));
     let (real, regs) = (real.name(), x.spell_all(&regs));
     let message = format!("`{real}` looks up its bytes in {regs}, and names only the first.");
-    Ok(Reason::applied("neon.pseudo.table", message))
+    Ok(Reason::applied(&rules::TABLE, message))
 }
 
 fn spill_reason(x: &Expansion, real: Opcode, tuple: PhysReg, regs: &[PhysReg]) -> Reason {
     let verb = if real == op::VLDMDIA { "loads" } else { "stores" };
     let (real, tuple, regs) = (real.name(), x.spell(tuple), x.spell_all(regs));
-    Reason::applied("neon.pseudo.spill", format!("`{real}` {verb} {tuple} as {regs}."))
+    Reason::applied(&rules::SPILL, format!("`{real}` {verb} {tuple} as {regs}."))
 }
 
 pub fn load_quad(x: &mut Expansion) -> Outcome {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use passlens_mir::{Inst, InstId};
 use crate::arm::{Traits, op, reg};
+use passlens_mir::{Inst, InstId};
 
 use super::instructions::{MaskUse, mask_use};
 use crate::arm::instructions::vector::{self, Arm};
 use crate::arm::mve::loops::candidate::Candidate;
 use crate::arm::mve::loops::checklist::{Checklist, Failure};
-use crate::arm::mve::loops::rules::Rule;
+use crate::arm::mve::loops::checks::Check;
 use crate::arm::words::name;
 
 /// The value of `$vpr`. A predicated write narrows it, and any other replaces it.
@@ -64,9 +64,9 @@ pub fn check(candidate: &Candidate, checklist: &mut Checklist) -> Vec<VptBlock> 
             blocks.push(VptBlock { opener: id, mask, members: vec![], compare_before });
         }
     }
-    checklist.record(Rule::InBlock, orphans.into_iter().map(|inst| survey.orphan(inst)));
-    checklist.record(Rule::UnderVctp, None);
-    checklist.record(Rule::NoElse, None);
+    checklist.record(Check::InBlock, orphans.into_iter().map(|inst| survey.orphan(inst)));
+    checklist.record(Check::UnderVctp, None);
+    checklist.record(Check::NoElse, None);
     for (rule, failure) in blocks.iter().flat_map(|block| survey.faults(block)) {
         checklist.record(rule, [failure]);
     }
@@ -93,7 +93,7 @@ impl Survey<'_> {
             && vector::arm(self.inst(inst)) != Arm::Else
     }
 
-    fn faults(&self, block: &VptBlock) -> Vec<(Rule, Failure)> {
+    fn faults(&self, block: &VptBlock) -> Vec<(Check, Failure)> {
         let has_else = block.members.iter().any(|&it| vector::arm(self.inst(it)) == Arm::Else);
         if (block.mask.has_vctp && !has_else) || self.is_harmless_vpt(block) {
             return vec![];
@@ -105,7 +105,7 @@ impl Survey<'_> {
             let cause = "a `VPT` block holds nothing but the `VCTP`, and LLVM cannot empty it";
             let remedy =
                 "Make the `VCTP` first, and compare under it: `vcmp…q_m(a, b, vctp32q(n))`.";
-            return vec![(Rule::UnderVctp, Failure::new(block.opener, cause, remedy).see([only]))];
+            return vec![(Check::UnderVctp, Failure::new(block.opener, cause, remedy).see([only]))];
         }
         block.members.iter().filter_map(|&member| self.fault(member)).collect()
     }
@@ -133,7 +133,7 @@ impl Survey<'_> {
         compared().any(is_masked) && compared().all(|reg| is_masked(reg) || is_invariant(reg))
     }
 
-    fn fault(&self, member: InstId) -> Option<(Rule, Failure)> {
+    fn fault(&self, member: InstId) -> Option<(Check, Failure)> {
         let inst = self.inst(member);
         let is_fine = match vector::is_vctp(inst) {
             true => vector::arm(inst) == Arm::Then,
@@ -141,8 +141,8 @@ impl Survey<'_> {
         };
         match vector::arm(inst) {
             _ if is_fine => None,
-            Arm::Else => Some((Rule::NoElse, self.on_else_arm(member))),
-            _ => Some((Rule::UnderVctp, self.outside_vctp(member))),
+            Arm::Else => Some((Check::NoElse, self.on_else_arm(member))),
+            _ => Some((Check::UnderVctp, self.outside_vctp(member))),
         }
     }
 

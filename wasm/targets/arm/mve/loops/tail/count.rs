@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use passlens_mir::{Function, Inst, InstId, Operand};
-use passlens_isa::PhysReg;
 use crate::arm::op;
 use passlens_base::trace::Reason;
+use passlens_isa::PhysReg;
+use passlens_mir::{Function, Inst, InstId, Operand};
 
 use crate::arm::instructions::pseudo;
 use crate::arm::instructions::vector::{self, Width};
 use crate::arm::mve::loops::candidate::{Candidate, Parts, straight_way_to};
 use crate::arm::mve::loops::checklist::{Checklist, Failure};
+use crate::arm::mve::loops::checks::Check;
 use crate::arm::mve::loops::dead_code::{Obstacle, removable};
-use crate::arm::mve::loops::rules::Rule;
+use crate::arm::mve::loops::rules;
 use crate::arm::words::{counted, label, name, register};
 
 const SET_IT_EARLY: &str = "Set the element count before the loop and its guard, pass that very \
@@ -56,16 +57,16 @@ pub fn check(
     checklist: &mut Checklist,
 ) -> Option<Setup> {
     let function = candidate.function;
-    checklist.record(Rule::NothingAfterStart, nothing_after_start(function, parts.start));
+    checklist.record(Check::NothingAfterStart, nothing_after_start(function, parts.start));
     let vctp = *vctps.last()?;
     let Some(reg) = function[vctp].reg_at(1).phys() else {
         let failure = Failure::new(vctp, "the `VCTP` names no register", SET_IT_EARLY);
-        checklist.record(Rule::CountAtStart, [failure]);
+        checklist.record(Check::CountAtStart, [failure]);
         return None;
     };
     let count = Count { vctps, vctp, reg };
-    let elements = passed(checklist, Rule::CountAtStart, at_start(candidate, parts.start, count));
-    let step = passed(checklist, Rule::CountStep, step(candidate, count, width));
+    let elements = passed(checklist, Check::CountAtStart, at_start(candidate, parts.start, count));
+    let step = passed(checklist, Check::CountStep, step(candidate, count, width));
     let mut setup = Setup { elements: elements?, dead: BTreeSet::new(), notes: vec![] };
     let copy = copy_for_vctp(candidate, parts.start, count);
     let iterations = iteration_count(candidate, parts);
@@ -78,7 +79,7 @@ pub fn check(
     Some(setup)
 }
 
-fn passed<T>(checklist: &mut Checklist, rule: Rule, result: Result<T, Failure>) -> Option<T> {
+fn passed<T>(checklist: &mut Checklist, rule: Check, result: Result<T, Failure>) -> Option<T> {
     checklist.record(rule, None);
     result.map_err(|failure| checklist.record(rule, [failure])).ok()
 }
@@ -156,7 +157,8 @@ pub fn subtracted(inst: &Inst) -> Option<i64> {
 /// Instructions to delete, and the reason to give. A reason for keeping them comes with none.
 type Removal = Option<(BTreeSet<InstId>, Reason)>;
 
-/// LLVM checks the step only if it can delete it.
+/// A quirk of LLVM's `ValidateTailPredicate`: it checks how far the count falls only if it can
+/// delete the instructions that lower it.
 fn step(candidate: &Candidate, count: Count, width: &Width) -> Result<Removal, Failure> {
     let Candidate { function, defs, header, .. } = candidate;
     let update = function.last_inst(*header).and_then(|last| defs.unique_def(last, count.reg));
@@ -185,7 +187,7 @@ fn step(candidate: &Candidate, count: Count, width: &Width) -> Result<Removal, F
         "The update of {} goes: only the `VCTP` read it, and `LETP` now takes {lanes} off `$lr`.",
         register(function, count.reg)
     );
-    Ok(Some((chain, Reason::applied("mve.dead.count-step", message))))
+    Ok(Some((chain, Reason::applied(&rules::DEAD_COUNT_STEP, message))))
 }
 
 /// The first value of the `VCTP`'s register, where the start has the count in another.
@@ -201,7 +203,7 @@ fn copy_for_vctp(candidate: &Candidate, start: InstId, count: Count) -> Removal 
         register(function, count.reg)
     );
     let dead = removable(candidate, def, count.vctps).ok()?;
-    Some((dead, Reason::applied("mve.dead.count-copy", message)))
+    Some((dead, Reason::applied(&rules::DEAD_COUNT_COPY, message)))
 }
 
 fn iteration_count(candidate: &Candidate, Parts { start, decrement, end }: Parts) -> Removal {
@@ -214,7 +216,7 @@ fn iteration_count(candidate: &Candidate, Parts { start, decrement, end }: Parts
                  {} that computed it can go.",
                 counted(dead.len(), "instruction")
             );
-            Some((dead, Reason::applied("mve.dead.iteration-count", message)))
+            Some((dead, Reason::applied(&rules::DEAD_ITERATION_COUNT, message)))
         }
         Err(obstacle) => kept(function, "iteration count", def, obstacle),
     }
@@ -235,6 +237,6 @@ fn kept(function: &Function, what: &str, def: InstId, obstacle: Obstacle) -> Rem
         ),
     };
     let message = format!("The {what} stays: {} {cause}.", name(function, blamed));
-    let reason = Reason::declined("mve.dead.kept", message, remedy).about([blamed]);
+    let reason = Reason::declined(&rules::DEAD_KEPT, message).with_remedy(remedy).about([blamed]);
     Some((BTreeSet::new(), reason.about(Some(def).filter(|&def| def != blamed))))
 }

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use passlens_mir::InstId;
-use passlens_isa::PhysReg;
 use passlens_base::trace::Reason;
+use passlens_isa::PhysReg;
+use passlens_mir::InstId;
 
 use super::count::subtracted;
 use super::lanes::Lanes;
 use super::live_outs::written_vectors;
 use crate::arm::instructions::vector;
 use crate::arm::mve::loops::candidate::Candidate;
+use crate::arm::mve::loops::rules;
 use crate::arm::words::{name, register};
 
 pub fn find(
@@ -28,7 +29,7 @@ pub fn find(
             register(candidate.function, vector),
             name(candidate.function, write),
         );
-        Some(Reason::warning("mve.warn.inactive-lanes", message).about([write, last_write]))
+        Some(Reason::warning(&rules::WARN_INACTIVE_LANES, message).about([write, last_write]))
     });
     let arguments = written_vectors(candidate).into_iter();
     let arguments =
@@ -58,7 +59,7 @@ fn trusted_argument(
             register(candidate.function, vector),
             name(candidate.function, write),
         );
-        Reason::warning("mve.warn.argument-lanes", message).about([write])
+        Reason::warning(&rules::WARN_ARGUMENT_LANES, message).about([write])
     })
 }
 
@@ -71,7 +72,7 @@ fn mixed_widths(candidate: &Candidate, vctps: &[InstId]) -> Option<Reason> {
         name(function, other),
         name(function, last),
     );
-    Some(Reason::warning("mve.warn.mixed-widths", message).about([other, last]))
+    Some(Reason::warning(&rules::WARN_MIXED_WIDTHS, message).about([other, last]))
 }
 
 fn unchecked_step(candidate: &Candidate, vctps: &[InstId]) -> Option<Reason> {
@@ -91,7 +92,7 @@ fn unchecked_step(candidate: &Candidate, vctps: &[InstId]) -> Option<Reason> {
          when it can delete it.",
         register(function, count),
     );
-    Some(Reason::warning("mve.warn.count-step", message).about(update).about([vctp]))
+    Some(Reason::warning(&rules::WARN_COUNT_STEP, message).about(update).about([vctp]))
 }
 
 /// Follows the inactive lanes back through predicated instructions, to one that wrote them

@@ -1,13 +1,13 @@
 //! The rules that judge each instruction by itself.
 
-use passlens_mir::{Function, Inst, InstId};
 use crate::arm::is_vpred;
 use crate::arm::{Traits, op, reg};
+use passlens_mir::{Function, Inst, InstId};
 
 use crate::arm::instructions::vector;
 use crate::arm::mve::loops::candidate::Candidate;
 use crate::arm::mve::loops::checklist::{Checklist, Failure};
-use crate::arm::mve::loops::rules::Rule;
+use crate::arm::mve::loops::checks::Check;
 use crate::arm::words::{name, predicated_intrinsic};
 
 /// How LLVM takes an instruction to read the mask.
@@ -26,12 +26,17 @@ pub fn mask_use(inst: &Inst) -> MaskUse {
         op::MVE_VPST => return MaskUse::None,
         _ => {}
     }
-    // LLVM pairs operands with their declarations from the end, so implicit ones shift the pairs.
+    // A quirk of LLVM's `ValidateMVEInst`: it pairs operands with their declarations from the end,
+    // so implicit ones shift the pairs.
     let pairs = inst.operands.iter().rev().zip(inst.opcode.operands().iter().rev());
     let reads =
         pairs.filter(|(it, _)| it.as_reg().is_some_and(|it| it.is_use() && it.reg == reg::VPR));
     reads.fold(MaskUse::None, |so_far, (_, declared)| {
-        if is_vpred(*declared) && so_far != MaskUse::Data { MaskUse::Predicate } else { MaskUse::Data }
+        if is_vpred(*declared) && so_far != MaskUse::Data {
+            MaskUse::Predicate
+        } else {
+            MaskUse::Data
+        }
     })
 }
 
@@ -47,10 +52,10 @@ pub fn needs_predicate(inst: &Inst) -> bool {
 pub fn check(candidate: &Candidate, vctp: InstId, checklist: &mut Checklist) {
     let function = candidate.function;
     let each = || candidate.body.iter().copied();
-    checklist.record(Rule::NoSelect, each().filter_map(|inst| no_select(function, inst)));
-    checklist.record(Rule::MaskAsData, each().filter_map(|inst| mask_as_data(function, inst)));
-    checklist.record(Rule::LaneWise, each().filter_map(|inst| lane_wise(function, inst)));
-    checklist.record(Rule::Widening, each().filter_map(|inst| widening(function, inst, vctp)));
+    checklist.record(Check::NoSelect, each().filter_map(|inst| no_select(function, inst)));
+    checklist.record(Check::MaskAsData, each().filter_map(|inst| mask_as_data(function, inst)));
+    checklist.record(Check::LaneWise, each().filter_map(|inst| lane_wise(function, inst)));
+    checklist.record(Check::Widening, each().filter_map(|inst| widening(function, inst, vctp)));
 }
 
 fn no_select(function: &Function, inst: InstId) -> Option<Failure> {

@@ -5,15 +5,15 @@
 
 use std::collections::BTreeSet;
 
-use passlens_mir::{Inst, InstId};
-use passlens_isa::PhysReg;
 use crate::arm::{Traits, op};
+use passlens_isa::PhysReg;
+use passlens_mir::{Inst, InstId};
 
 use super::instructions::needs_predicate;
 use crate::arm::instructions::vector;
 use crate::arm::mve::loops::candidate::Candidate;
 use crate::arm::mve::loops::checklist::{Checklist, Failure};
-use crate::arm::mve::loops::rules::Rule;
+use crate::arm::mve::loops::checks::Check;
 use crate::arm::words::{name, predicated_intrinsic, register};
 
 #[derive(Default)]
@@ -35,8 +35,8 @@ enum NotZero {
 pub fn check(candidate: &Candidate, checklist: &mut Checklist) -> Lanes {
     let mut lanes = Lanes::default();
     let (mut masked, mut unknown) = (BTreeSet::new(), vec![]);
-    checklist.record(Rule::Reduction, None);
-    checklist.record(Rule::Narrowing, None);
+    checklist.record(Check::Reduction, None);
+    checklist.record(Check::Narrowing, None);
     let makes_data = |inst: &Inst| {
         vector::is_affected(inst) && !vector::is_vctp(inst) && !vector::opens_block(inst)
     };
@@ -55,9 +55,9 @@ pub fn check(candidate: &Candidate, checklist: &mut Checklist) -> Lanes {
         if !has_result || vector::is_masked(inst) || inst.opcode == op::MQPRCopy {
             continue;
         } else if traits.is_horizontal_reduction() {
-            checklist.record(Rule::Reduction, (!is_blamed).then(|| reduction(candidate, id, why)));
+            checklist.record(Check::Reduction, (!is_blamed).then(|| reduction(candidate, id, why)));
         } else if traits.retains_previous_half_element() {
-            checklist.record(Rule::Narrowing, (!is_blamed).then(|| narrowing(candidate, id, why)));
+            checklist.record(Check::Narrowing, (!is_blamed).then(|| narrowing(candidate, id, why)));
         } else {
             unknown.push(id);
         }

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use passlens_mir::{InstId, LiveIn};
-use passlens_isa::PhysReg;
 use crate::arm::{op, reg};
+use passlens_isa::PhysReg;
+use passlens_mir::{InstId, LiveIn};
 
 use super::lanes::Lanes;
 use crate::arm::instructions::vector;
 use crate::arm::mve::loops::candidate::Candidate;
 use crate::arm::mve::loops::checklist::{Checklist, Failure};
-use crate::arm::mve::loops::rules::Rule;
+use crate::arm::mve::loops::checks::Check;
 use crate::arm::words::{name, register};
 
 /// Returns the copies whose lanes past the end outlive the loop.
 pub fn check(candidate: &Candidate, lanes: &Lanes, checklist: &mut Checklist) -> Vec<InstId> {
-    checklist.record(Rule::MaskLiveOut, mask_live_out(candidate));
+    checklist.record(Check::MaskLiveOut, mask_live_out(candidate));
     let (mut copies, mut failures, mut seen) = (vec![], vec![], BTreeSet::new());
     for (vector, last_write) in written_vectors(candidate) {
         let writes = std::iter::successors(Some(last_write), |&it| inactive_source(candidate, it));
@@ -27,11 +27,11 @@ pub fn check(candidate: &Candidate, lanes: &Lanes, checklist: &mut Checklist) ->
             }
         }
     }
-    checklist.record(Rule::VectorLiveOut, failures);
+    checklist.record(Check::VectorLiveOut, failures);
     copies
 }
 
-/// LLVM looks at the first exit only.
+/// A quirk of LLVM's `ValidateLiveOuts`: it looks at the loop's first exit only.
 fn live_after<'a>(candidate: &Candidate<'a>) -> &'a [LiveIn] {
     candidate.exits.first().map_or(&[], |&exit| &candidate.function[exit].live_ins)
 }

@@ -14,13 +14,13 @@ mod stores;
 use std::collections::BTreeSet;
 
 pub use blocks::VptBlock;
-use passlens_mir::{InstId, Operand};
 use passlens_base::trace::Reason;
+use passlens_mir::{InstId, Operand};
 
 use super::DISABLE_TAIL_PREDICATION;
 use super::candidate::Candidate;
 use super::checklist::{Checklist, Failure};
-use super::rules::{Rule, Stage};
+use super::checks::{Check, Stage};
 use crate::arm::instructions::vector::{self, Width};
 
 /// All that the rewrite has to know.
@@ -32,7 +32,8 @@ pub struct Plan {
     pub blocks: Vec<VptBlock>,
     /// Arithmetic that is no longer needed.
     pub dead: BTreeSet<InstId>,
-    /// Why that goes or stays, and where LLVM's result may be wrong.
+    /// The reasons why the arithmetic on the counts goes or stays, and the warnings where LLVM's
+    /// result may be wrong.
     pub notes: Vec<Reason>,
 }
 
@@ -53,9 +54,9 @@ pub fn check(candidate: &Candidate, is_enabled: bool, checklist: &mut Checklist)
     if candidate.is_ordinary() && (main.is_none() || !candidate.is_innermost) {
         return Findings::default();
     }
-    checklist.record(Rule::Enabled, (!is_enabled).then(|| switched_off(candidate)));
-    checklist.record(Rule::HasVctp, main.is_none().then(|| no_vctp(candidate)));
-    checklist.record(Rule::OneBlock, one_block(candidate));
+    checklist.record(Check::Enabled, (!is_enabled).then(|| switched_off(candidate)));
+    checklist.record(Check::HasVctp, main.is_none().then(|| no_vctp(candidate)));
+    checklist.record(Check::OneBlock, one_block(candidate));
     let Some((vctp, width)) = main else { return Findings::default() };
     instructions::check(candidate, vctp, checklist);
     stores::check(candidate, checklist);
@@ -63,7 +64,7 @@ pub fn check(candidate: &Candidate, is_enabled: bool, checklist: &mut Checklist)
         return Findings::default();
     }
 
-    checklist.record(Rule::OneCount, count::one_count(candidate, &vctps));
+    checklist.record(Check::OneCount, count::one_count(candidate, &vctps));
     let blocks = blocks::check(candidate, checklist);
     let lanes = lanes::check(candidate, checklist);
     let copies = live_outs::check(candidate, &lanes, checklist);

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use passlens_mir::{FrameIndex, Function, Inst, InstId, Pointer, StackKind};
 use crate::arm::{op, reg};
+use passlens_mir::{FrameIndex, Function, Inst, InstId, Pointer, StackKind};
 
 use super::instructions::{MaskUse, mask_use, needs_predicate};
 use crate::arm::instructions::vector;
 use crate::arm::mve::loops::candidate::Candidate;
 use crate::arm::mve::loops::checklist::{Checklist, Failure};
-use crate::arm::mve::loops::rules::Rule;
+use crate::arm::mve::loops::checks::Check;
 use crate::arm::words::name;
 
 pub fn check(candidate: &Candidate, checklist: &mut Checklist) {
@@ -26,8 +26,8 @@ pub fn check(candidate: &Candidate, checklist: &mut Checklist) {
             None => stores.push(whole_store(function, id)),
         }
     }
-    checklist.record(Rule::Stores, stores);
-    checklist.record(Rule::Spills, spills);
+    checklist.record(Check::Stores, stores);
+    checklist.record(Check::Spills, spills);
 }
 
 fn whole_store(function: &Function, store: InstId) -> Failure {

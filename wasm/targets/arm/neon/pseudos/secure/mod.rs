@@ -15,14 +15,15 @@ mod floats;
 mod integers;
 
 use crate::arm::ArmSubtarget;
-use passlens_analysis::LiveRegs;
-use passlens_mir::{Inst, Operand, RegFlags};
-use passlens_isa::PhysReg;
 use crate::arm::{op, reg};
+use passlens_analysis::LiveRegs;
 use passlens_base::trace::Reason;
+use passlens_isa::PhysReg;
+use passlens_mir::{Inst, Operand, RegFlags};
 
 use super::call::emit_call;
 use crate::arm::neon::expansion::{ArmOperands, Expansion, Outcome};
+use crate::arm::neon::pseudos::rules;
 
 /// ARMv8.1-M clears many registers with one instruction.
 fn is_v8_1(x: &Expansion) -> bool {
@@ -58,7 +59,7 @@ pub fn leave(x: &mut Expansion) -> Outcome {
         "The caller may be non-secure, so {} and the flags are overwritten before `BXNS`.",
         x.spell_all(&cleared)
     );
-    Ok(Reason::applied("neon.pseudo.secure-return", message))
+    Ok(Reason::applied(&rules::SECURE_RETURN, message))
 }
 
 fn signs_return_address(x: &Expansion) -> bool {
@@ -88,7 +89,7 @@ pub fn call(x: &mut Expansion) -> Outcome {
     integers::restore(x);
     let message = "The callee is non-secure, so the callee-saved registers go on the secure stack, \
                    and those that hold no argument are overwritten before `BLXNS`.";
-    Ok(Reason::applied("neon.pseudo.secure-call", message))
+    Ok(Reason::applied(&rules::SECURE_CALL, message))
 }
 
 /// Whole sets of registers are saved, and a read of one that holds nothing has to be `undef`.
