@@ -140,7 +140,10 @@ fn remove_indentation(lines: &mut [&str]) {
     let Some(&first) = lines.iter().find(|line| Format::shown_by(line).is_some()) else { return };
     let indentation = &first[..first.len() - first.trim_start().len()];
     let lacks_it = |line: &&str| !line.starts_with(indentation) && Format::is_surely_code(line);
-    if !indentation.is_empty() && !lines.iter().any(lacks_it) {
+    // What follows MIR's last `...` may be a second copy, indented in another way.
+    let is_end = |line: &&str| line.trim_end().strip_prefix(indentation) == Some("...");
+    let end = lines.iter().rposition(is_end).unwrap_or(lines.len());
+    if !indentation.is_empty() && !lines[..end].iter().any(lacks_it) {
         lines.iter_mut().for_each(|line| *line = line.strip_prefix(indentation).unwrap_or(line));
     }
 }

@@ -207,3 +207,10 @@ fn c_is_recognised() {
     assert_eq!(Format::of("// Sums.\nint sum(const int *a, int n) {\n"), Format::C);
     assert_eq!(Format::of("#include <arm_mve.h>\n"), Format::C);
 }
+
+#[test]
+fn a_second_copy_with_other_indentation_leaves_the_first_readable() {
+    let first = each_line(MIR, |_, line| format!(" {line}"));
+    let tidy = tidy(&format!("{first}\t--- \\|\n\tdefine void @twice() {{\n\t...\n"));
+    assert_eq!(tidy.text.trim_end(), MIR.trim_end());
+}
