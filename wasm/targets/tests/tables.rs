@@ -19,6 +19,13 @@ fn every_name_finds_its_id() {
 }
 
 #[test]
+fn a_generic_opcode_leaves_its_registers_renamable() {
+    for opcode in [op::COPY, op::INLINEASM] {
+        assert!(!opcode.has_extra_def_constraints() && !opcode.has_extra_source_constraints());
+    }
+}
+
+#[test]
 fn triples_name_their_target() {
     passlens_targets::install();
     for triple in ["arm", "armebv7-linux", "armv7eb", "thumbv8.1m.main-none-eabi", "arm--"] {

@@ -1,7 +1,7 @@
 //! Turns LLVM's facts, with its own numbers, into the tables that passlens loads.
 
 use passlens_isa::tables::{ClassRow, IndexRow, RegRow, Shape, Span, Tables};
-use passlens_isa::{OperandInfo, PhysReg, RegClass, RegUnit, SubRegIndex, Target};
+use passlens_isa::{OpcodeFlags, OperandInfo, PhysReg, RegClass, RegUnit, SubRegIndex, Target};
 
 use super::facts::{Facts, NamedSet};
 use super::pool::Pool;
@@ -18,10 +18,13 @@ struct Packer<'a> {
     bytes: Pool<u8>,
 }
 
-/// They differ between targets only in the class of a few pointer operands, which is left out.
+/// Targets differ in the class of a few pointer operands, and one that renames no register marks
+/// every opcode as constrained. Both are left out.
 pub fn generic(target: Target, facts: &Facts) -> Tables {
     let mut packer = Packer::new(target, facts);
     packer.opcodes(true);
+    let constraints = OpcodeFlags::EXTRA_DEF_CONSTRAINTS | OpcodeFlags::EXTRA_SOURCE_CONSTRAINTS;
+    packer.tables.shapes.iter_mut().for_each(|shape| shape.flags &= !constraints.bits());
     packer.tables
 }
 
