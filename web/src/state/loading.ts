@@ -29,7 +29,7 @@ async function servedInput({ name, source }: LinkedFile): Promise<Input> {
 export async function completed(place: Locator, fields: View): Promise<[Locator, View]> {
   const link = Object.keys(fields).length === 0 && !place.second && (await shortLinkAt(place.page));
   if (!link) return [place, fields];
-  const second = link.second && { draft: IN_SHORT_LINK };
+  const second = link.second ? { draft: IN_SHORT_LINK } : undefined;
   return [{ ...place, second }, { ...viewOf(link), test: undefined } as View];
 }
 
