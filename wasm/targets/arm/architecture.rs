@@ -14,7 +14,12 @@ impl Architecture for Arm {
     }
 
     fn probe(&self) -> Probe {
-        Probe { triple: "armv8a-none-eabi", cpu: "generic", features: "+neon,+d32", wants_names: true }
+        Probe {
+            triple: "armv8a-none-eabi",
+            cpu: "generic",
+            features: "+neon,+d32",
+            wants_names: true,
+        }
     }
 
     fn default_cpu(&self, triple: Triple) -> &'static str {
@@ -91,7 +96,8 @@ impl ArmSubtarget for Subtarget {
     }
 
     fn frame_pointer(&self) -> PhysReg {
-        let thumb_chain = || self.is_thumb() && !self.is_windows() && !self.has("aapcs-frame-chain");
+        let thumb_chain =
+            || self.is_thumb() && !self.is_windows() && !self.has("aapcs-frame-chain");
         if self.is_darwin() || thumb_chain() { reg::R7 } else { reg::R11 }
     }
 }

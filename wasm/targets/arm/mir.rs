@@ -50,7 +50,11 @@ impl MirRules for Arm {
         true
     }
 
-    fn reserved_pointers(&self, function: &Function, subtarget: &Subtarget) -> [Option<PhysReg>; 2] {
+    fn reserved_pointers(
+        &self,
+        function: &Function,
+        subtarget: &Subtarget,
+    ) -> [Option<PhysReg>; 2] {
         reserved::pointers(function, subtarget)
     }
 
@@ -64,7 +68,9 @@ impl MirRules for Arm {
     }
 
     fn is_predicated(&self, inst: &Inst) -> bool {
-        inst.opcode.first_predicate_operand().is_some_and(|index| inst.imm_at(index) != Some(ALWAYS))
+        inst.opcode
+            .first_predicate_operand()
+            .is_some_and(|index| inst.imm_at(index) != Some(ALWAYS))
     }
 
     /// What Thumb's 16-bit encodings cannot hold.

@@ -1,8 +1,8 @@
 //! The sizes of instructions, and upper bounds for the offsets of blocks.
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::{BlockId, Function, Inst, InstId, Symbol};
 use passlens_isa::{Subtarget, op};
+use passlens_mir::{BlockId, Function, Inst, InstId, Symbol};
 
 use crate::arm;
 
@@ -107,6 +107,8 @@ fn offsets_allow_for_assembly_and_the_worst_padding() {
     let subtarget = Subtarget::new("thumbv8.1m.main", "", "+mve").unwrap();
     let offsets = Offsets::new(&function, &subtarget);
     assert_eq!(offsets.of_block(&function, function.blocks()[1]), 112 + 6);
-    assert_eq!(offsets.distance(&function, function.all_insts().nth(2).unwrap(), function.blocks()[0]), 118 + 2 + 4);
+    assert_eq!(
+        offsets.distance(&function, function.all_insts().nth(2).unwrap(), function.blocks()[0]),
+        118 + 2 + 4
+    );
 }
-

@@ -44,7 +44,8 @@ impl TargetSyntax for Arm {
 
     fn jumps_indirectly(&self, line: &AssemblyLine) -> bool {
         let returns = || line.mentions(&["lr", "sp"]);
-        matches!(stem(line), "tbb" | "tbh") || (stem(line) == "bx" || moves_to_pc(line)) && !returns()
+        matches!(stem(line), "tbb" | "tbh")
+            || (stem(line) == "bx" || moves_to_pc(line)) && !returns()
     }
 }
 

@@ -1,7 +1,7 @@
 //! How reasons name instructions, registers and intrinsics.
 
-use passlens_mir::{BlockId, Function, Inst, InstId, Reg, print_reg};
 use crate::arm::Traits;
+use passlens_mir::{BlockId, Function, Inst, InstId, Reg, print_reg};
 
 pub fn name(function: &Function, inst: InstId) -> String {
     format!("`{}`", function.names.opcode(function[inst].opcode))

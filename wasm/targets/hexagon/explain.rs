@@ -1,8 +1,8 @@
 //! What an operand of a Hexagon instruction is for.
 
-use passlens_mir::{Function, Inst, InstId, RegOperand};
-use passlens_isa::PhysReg;
 use crate::hexagon::{Traits, class, op, reg, sub};
+use passlens_isa::PhysReg;
+use passlens_mir::{Function, Inst, InstId, RegOperand};
 
 /// A sentence or two on an operand, where Hexagon gives it a meaning of its own.
 pub fn explain_operand(function: &Function, inst: InstId, index: usize) -> Option<String> {

@@ -52,7 +52,9 @@ impl MirRules for Hexagon {
         let (change, position, fillers): (_, _, &[Filler]) = match opcode {
             op::ADJCALLSTACKDOWN => (Change::CallFrameOperand, 1, &[Zero]),
             op::S2_allocframe => (Change::FrameOperands, 0, &[Def(R29), Use(R29)]),
-            op::L4_return | op::L2_deallocframe => (Change::FrameOperands, 0, &[Def(D15), Use(R30)]),
+            op::L4_return | op::L2_deallocframe => {
+                (Change::FrameOperands, 0, &[Def(D15), Use(R30)])
+            }
             _ => return None,
         };
         Some(Addition { change, position, fillers })

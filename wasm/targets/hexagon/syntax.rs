@@ -19,7 +19,8 @@ impl TargetSyntax for Hexagon {
     }
 
     fn is_barrier(&self, line: &AssemblyLine) -> Option<bool> {
-        let jumps = matches!(line.mnemonic, "jumpr" | "dealloc_return") || line.words.contains(&"jump");
+        let jumps =
+            matches!(line.mnemonic, "jumpr" | "dealloc_return") || line.words.contains(&"jump");
         jumps.then(|| !line.words.contains(&"if"))
     }
 

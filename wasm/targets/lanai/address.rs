@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use passlens_isa::Opcode;
 use crate::lanai::op;
+use passlens_isa::Opcode;
 
 pub const VALUE: usize = 0;
 pub const BASE: usize = 1;

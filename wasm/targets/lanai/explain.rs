@@ -1,8 +1,8 @@
 //! What an operand of a Lanai instruction is for.
 
-use passlens_mir::{Function, Inst, InstId, RegOperand};
 use crate::lanai::{op, reg};
 use passlens_isa::{Opcode, PhysReg};
+use passlens_mir::{Function, Inst, InstId, RegOperand};
 
 use crate::lanai::Condition;
 use crate::lanai::address::{self, ALU_CODE, BASE, OFFSET, UPDATES_AFTER, UPDATES_BEFORE, VALUE};

@@ -1,9 +1,9 @@
 //! What several stages need to know of ARM.
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::{Inst, Operand, Reg};
 use crate::arm::reg;
 use passlens_isa::{Opcode, Subtarget};
+use passlens_mir::{Inst, Operand, Reg};
 
 pub const ALWAYS: i64 = 14;
 

@@ -1,7 +1,7 @@
 //! The pseudo-instructions that stand for a hardware loop until the last pass.
 
-use passlens_mir::{BlockId, Inst, Operand};
 use crate::arm::op;
+use passlens_mir::{BlockId, Inst, Operand};
 
 pub fn is_do_start(inst: &Inst) -> bool {
     matches!(inst.opcode, op::t2DoLoopStart | op::t2DoLoopStartTP)

@@ -1,10 +1,10 @@
 //! Refuses instructions whose operands the passes could not rely on.
 
+use crate::arm::{Traits, op};
+use passlens_isa::OperandKind;
+use passlens_isa::op::{COPY, PHI};
 use passlens_mir::{Function, Inst, InstId};
 use passlens_pass::Refusal;
-use passlens_isa::OperandKind;
-use crate::arm::{Traits, op};
-use passlens_isa::op::{COPY, PHI};
 
 use super::pseudo;
 use crate::arm::words::located;

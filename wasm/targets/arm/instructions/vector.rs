@@ -1,9 +1,9 @@
 //! MVE's predicates, and the instructions that make them.
 
 use crate::arm::VPRED_R;
-use passlens_mir::{Inst, Reg};
 use crate::arm::{self, Traits, class, op, reg};
 use passlens_isa::{Opcode, PhysReg};
+use passlens_mir::{Inst, Reg};
 
 /// The arm of a VPT block that an instruction is on, by its encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use cranelift_entity::SecondaryMap;
 use passlens_base::graph::Dominators;
-use passlens_ir::{Builder, Function, InstId, Module, Op, Uses, Value};
 use passlens_base::trace::Reason;
+use passlens_ir::{Builder, Function, InstId, Module, Op, Uses, Value};
 use rustc_hash::FxHashMap;
 
 use super::legality::Unit;

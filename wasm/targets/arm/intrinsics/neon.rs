@@ -1,8 +1,8 @@
 //! `llvm.arm.neon.*`.
 
 use crate::arm::intrinsics::scalar::Lanewise;
-use passlens_exec::ir::intrinsics::vectors::deinterleaved;
 use passlens_exec::Bits;
+use passlens_exec::ir::intrinsics::vectors::deinterleaved;
 use passlens_exec::ir::layout::{Form, Lanes};
 use passlens_exec::ir::poison::select;
 use passlens_exec::ir::step::{Input, Step};

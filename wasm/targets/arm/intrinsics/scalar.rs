@@ -44,13 +44,7 @@ pub trait Lanewise<'a> {
     /// `order` says which inputs are the operands, and which is the accumulator.
     fn apply(&self, stem: &str, is_signed: bool, order: &[usize]) -> Option<Lanes>;
     /// `mode` is as for [`Conversion::new`].
-    fn convert(
-        &self,
-        from: Input,
-        is_signed: bool,
-        mode: &str,
-        fraction: u32,
-    ) -> Option<Lanes>;
+    fn convert(&self, from: Input, is_signed: bool, mode: &str, fraction: u32) -> Option<Lanes>;
     /// Pairs of lanes are complex numbers. Adds the second, turned by 90 degrees or by 270.
     fn complex_sum(&self, stems: [&str; 2], sources: [Input; 2], is_270: bool) -> Option<Lanes>;
 }
@@ -69,13 +63,7 @@ impl<'a> Lanewise<'a> for Step<'a> {
         self.apply_to(stem, is_signed, &sources)
     }
 
-    fn convert(
-        &self,
-        from: Input,
-        is_signed: bool,
-        mode: &str,
-        fraction: u32,
-    ) -> Option<Lanes> {
+    fn convert(&self, from: Input, is_signed: bool, mode: &str, fraction: u32) -> Option<Lanes> {
         let [from_lane, to] = [from.form.lane, self.to.lane].map(|it| vector_lane(it, is_signed));
         let fraction_bits = fraction.min(64) as i32;
         let conversion = Conversion { fraction_bits, ..Conversion::new(from_lane, to, mode) };

@@ -1,11 +1,11 @@
 //! What both passes do with each pseudo: read its operands, and put real instructions in its place.
 
+use passlens_base::trace::Reason;
+use passlens_isa::{Opcode, PhysReg, SubRegIndex, Subtarget};
 use passlens_mir::{
     At, BlockId, Function, Inst, InstId, Operand, RegFlags, RegOperand, close_bundle, print_reg,
 };
 use passlens_pass::{Context, Refusal};
-use passlens_isa::{Opcode, PhysReg, SubRegIndex, Subtarget};
-use passlens_base::trace::Reason;
 
 pub type Outcome<T = Reason> = Result<T, Refusal>;
 

@@ -1,7 +1,7 @@
 //! The operands of loads and stores that together make an address.
 
-use passlens_isa::OperandKind;
 use crate::arm::{Traits, class};
+use passlens_isa::OperandKind;
 
 use super::Site;
 use super::immediate::shift_name;

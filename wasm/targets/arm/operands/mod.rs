@@ -5,8 +5,8 @@ mod immediate;
 mod predicate;
 mod role;
 
-use passlens_mir::{Function, Inst, InstId, print_reg};
 use passlens_isa::OperandInfo;
+use passlens_mir::{Function, Inst, InstId, print_reg};
 
 /// One sentence, with `backticks` around code. `index` counts all operands, definitions first.
 pub fn explain_operand(function: &Function, inst: InstId, index: usize) -> Option<String> {

@@ -7,7 +7,8 @@ use super::explain_operand;
 fn check(cases: &[(&str, usize, &str)]) {
     crate::install();
     for &(inst, index, expected) in cases {
-        let (function, diagnostics) = read_body(&format!("bb.0:\n  {inst}\n"), Some(crate::arm::TARGET));
+        let (function, diagnostics) =
+            read_body(&format!("bb.0:\n  {inst}\n"), Some(crate::arm::TARGET));
         assert_eq!(diagnostics, [], "{inst}");
         let hover = explain_operand(&function, function.all_insts().next().unwrap(), index);
         let hover = hover.unwrap_or("(nothing)".into());

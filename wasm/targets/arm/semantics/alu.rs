@@ -1,7 +1,7 @@
 //! Data processing: arithmetic, logic, shifts and moves, with their flags.
 
-use passlens_mir::Inst;
 use crate::arm::reg::CPSR;
+use passlens_mir::Inst;
 
 use super::{Name, Set};
 use passlens_exec::Bits;

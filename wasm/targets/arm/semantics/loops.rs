@@ -1,8 +1,8 @@
 //! Low-overhead loops: LLVM's pseudos, and the instructions that they become.
 
-use crate::arm::semantics::predication::ArmCpu;
 use crate::arm::op;
 use crate::arm::reg::LR;
+use crate::arm::semantics::predication::ArmCpu;
 
 use passlens_exec::Bits;
 use passlens_exec::loop_notes::LoopStart;

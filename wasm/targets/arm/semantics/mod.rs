@@ -13,8 +13,8 @@ mod predication;
 mod processor;
 mod vfp;
 
-use passlens_mir::Inst;
 use crate::arm::{Domain, Traits};
+use passlens_mir::Inst;
 
 use passlens_exec::machine::Semantics;
 

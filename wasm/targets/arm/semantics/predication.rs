@@ -3,8 +3,8 @@
 //! Before its block is formed, an instruction's own operands predicate it. Afterwards the block
 //! does, as on the processor, and an instruction that disagrees with its block has no meaning.
 
-use passlens_isa::Opcode;
 use crate::arm::{op, reg};
+use passlens_isa::Opcode;
 
 use passlens_exec::Bits;
 use passlens_exec::bits::ones;
@@ -99,7 +99,8 @@ pub fn execute(cpu: &mut Cpu, semantics: &Semantics) {
         .condition
         .and_then(|position| inst.imm_at(position))
         .map_or(flags::ALWAYS, |it| it as u32);
-    let of_block = cpu.arm_mut().it_block.take().map(|is_else| cpu.arm().it_condition ^ u32::from(is_else));
+    let of_block =
+        cpu.arm_mut().it_block.take().map(|is_else| cpu.arm().it_condition ^ u32::from(is_else));
     if of_block.is_some_and(|condition| condition != own) {
         return disagrees(cpu, "IT");
     }

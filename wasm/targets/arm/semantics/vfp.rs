@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use passlens_mir::Inst;
 use crate::arm::reg::{CPSR, FPSCR_NZCV};
+use passlens_mir::Inst;
 
 use super::immediates;
 use super::memory::{Base, list, transfer};

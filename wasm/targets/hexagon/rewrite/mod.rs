@@ -8,9 +8,9 @@ mod operands;
 
 use std::collections::HashMap;
 
+use passlens_base::trace::Reason;
 use passlens_mir::{At, BlockId, Function, Inst, InstId, VReg, print_reg};
 use passlens_pass::{Context, Refusal};
-use passlens_base::trace::Reason;
 
 use crate::hexagon::evaluate::Hexagon;
 use crate::hexagon::solver::{Inputs, Solution};

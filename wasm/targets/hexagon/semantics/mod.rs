@@ -13,12 +13,12 @@ mod multiply;
 mod processor;
 mod shift;
 
-use passlens_mir::{Inst, Reg};
 use crate::hexagon::{Traits, class};
 use passlens_isa::op;
+use passlens_mir::{Inst, Reg};
 
-use passlens_exec::machine::{Cpu, Semantics, does, generic};
 use passlens_exec::Bits;
+use passlens_exec::machine::{Cpu, Semantics, does, generic};
 
 const PREDICATE_BITS: u32 = 8;
 

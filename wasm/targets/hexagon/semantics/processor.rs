@@ -22,7 +22,12 @@ impl Processor for Hexagon {
 
     fn conventions(&self, _triple: &str, _named: &str) -> Vec<Convention> {
         let core_registers = &[reg::R0, reg::R1, reg::R2, reg::R3, reg::R4, reg::R5];
-        vec![Convention { core_registers, needs_inreg: false, aligns_pairs: true, float_classes: None }]
+        vec![Convention {
+            core_registers,
+            needs_inreg: false,
+            aligns_pairs: true,
+            float_classes: None,
+        }]
     }
 
     fn decode(&self, name: &str, inst: &Inst) -> Option<Semantics> {
@@ -30,7 +35,8 @@ impl Processor for Hexagon {
     }
 
     fn address_piece(&self, flag: &str) -> Option<(u32, u32)> {
-        matches!(flag, "hexagon-lo16" | "hexagon-hi16").then(|| ((flag == "hexagon-hi16").into(), 16))
+        matches!(flag, "hexagon-lo16" | "hexagon-hi16")
+            .then(|| ((flag == "hexagon-hi16").into(), 16))
     }
 
     fn routine<'a>(&self, name: &'a str) -> &'a str {

@@ -1,7 +1,7 @@
 //! What the solver asks of a target.
 
-use passlens_mir::{BlockId, Function, Inst, InstId, Reg};
 use passlens_isa::{RegClass, SubRegIndex};
+use passlens_mir::{BlockId, Function, Inst, InstId, Reg};
 
 use super::Solution;
 use crate::hexagon::lattice::Cell;

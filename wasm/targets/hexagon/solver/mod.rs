@@ -12,8 +12,8 @@ mod tests;
 
 use std::collections::{HashMap, VecDeque};
 
-use passlens_mir::{BlockId, Function, InstId, OperandRef, VReg};
 use passlens_base::trace::SolverMove;
+use passlens_mir::{BlockId, Function, InstId, OperandRef, VReg};
 
 pub use evaluator::{Branch, Evaluator, Inputs};
 pub use solution::Solution;

@@ -1,8 +1,8 @@
 //! Puts the solver's moves into words, and keeps track of what is to blame for each vague cell.
 
-use passlens_mir::{BlockId, Function, Inst, InstId, Operand, Reg, VReg, print_reg};
-use passlens_isa::op;
 use passlens_base::trace::{CellKind, SolverMove};
+use passlens_isa::op;
+use passlens_mir::{BlockId, Function, Inst, InstId, Operand, Reg, VReg, print_reg};
 
 use super::solution::Fact;
 use super::{Edge, Solution};

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use passlens_mir::{At, BlockId, Function, Inst, VReg};
 use crate::hexagon::{class, op};
-use passlens_isa::{RegClass, SubRegIndex, op as generic};
 use passlens_base::trace::SolverMove;
+use passlens_isa::{RegClass, SubRegIndex, op as generic};
+use passlens_mir::{At, BlockId, Function, Inst, VReg};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

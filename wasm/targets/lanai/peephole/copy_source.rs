@@ -2,8 +2,8 @@
 
 use std::iter::successors;
 
-use passlens_mir::{Function, Inst, InstId, Operand, VReg};
 use passlens_isa::{RegClass, SubRegIndex, op};
+use passlens_mir::{Function, Inst, InstId, Operand, VReg};
 
 /// A virtual register, or a part of one.
 #[derive(Clone, Copy, PartialEq, Eq)]

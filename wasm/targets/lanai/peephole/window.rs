@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use passlens_mir::{Function, Inst, InstId, Reg};
-use passlens_isa::Opcode;
 use crate::lanai::{op, reg::SR};
+use passlens_isa::Opcode;
+use passlens_mir::{Function, Inst, InstId, Reg};
 
 /// The subtraction that a `SUB` or a compare performs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -4,8 +4,8 @@ mod processor;
 
 use crate::lanai::reg::SR;
 
-use passlens_exec::machine::{Cpu, Semantics, does, flags};
 use passlens_exec::Bits;
+use passlens_exec::machine::{Cpu, Semantics, does, flags};
 
 const PRE_UPDATE: u32 = 0x40;
 const POST_UPDATE: u32 = 0x80;

@@ -1,7 +1,7 @@
 //! The syntax of core instructions, and of VFP's loads and stores.
 
-use passlens_mir::{Inst, Operand};
 use crate::arm::op;
+use passlens_mir::{Inst, Operand};
 
 use super::names::{Names, line, shown};
 use crate::arm::codegen::modes::condition;

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use passlens_ir::{self as ir, ConstId, Constant, GlobalKind, Module, Type, Value};
-use passlens_pass::Refusal;
 use passlens_isa::Subtarget;
+use passlens_pass::Refusal;
 
 use super::names::{Names, symbol};
 

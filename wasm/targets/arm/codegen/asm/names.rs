@@ -1,8 +1,8 @@
 //! How assembly spells symbols, labels and operands.
 
 use passlens_ir as ir;
-use passlens_mir::{BlockId, Function, Inst, Operand, Symbol};
 use passlens_isa::Subtarget;
+use passlens_mir::{BlockId, Function, Inst, Operand, Symbol};
 
 use crate::arm::codegen::modes::{condition, condition_of};
 

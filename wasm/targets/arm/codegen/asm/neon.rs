@@ -1,8 +1,8 @@
 //! The syntax of VFP and NEON. Their mnemonics come from LLVM's tables.
 
-use passlens_mir::{Inst, Operand};
-use passlens_isa::PhysReg;
 use crate::arm::{class, op};
+use passlens_isa::PhysReg;
+use passlens_mir::{Inst, Operand};
 
 use super::names::{Names, line, shown};
 use crate::arm::codegen::lanes;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use passlens_isa::RegClass;
 use crate::arm::class;
+use passlens_isa::RegClass;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Elem {

@@ -1,10 +1,10 @@
 //! Where arguments and results go: AAPCS with soft or hard floats, and the older APCS of iOS.
 
 use crate::arm::ArmSubtarget;
-use passlens_ir::{self as ir, CastOp, TypeId};
-use passlens_pass::Context;
-use passlens_isa::PhysReg;
 use crate::arm::class;
+use passlens_ir::{self as ir, CastOp, TypeId};
+use passlens_isa::PhysReg;
+use passlens_pass::Context;
 
 use super::value::{Shape, Value};
 use super::vector::Vector;

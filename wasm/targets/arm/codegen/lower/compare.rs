@@ -4,8 +4,8 @@ use passlens_ir::{self as ir, FloatPredicate, IntPredicate};
 
 use super::value::Value;
 use super::{Lowering, Result};
-use crate::arm::codegen::modes::condition::*;
 use crate::arm::codegen::graph::{Elem, NodeId, Op, Ty};
+use crate::arm::codegen::modes::condition::*;
 
 #[derive(Clone, Copy)]
 pub struct Condition {

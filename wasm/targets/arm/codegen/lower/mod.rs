@@ -14,9 +14,9 @@ mod vector;
 
 use crate::arm::ArmSubtarget;
 use passlens_ir::{self as ir, InstId, Op as IrOp};
+use passlens_isa::{PhysReg, Subtarget};
 use passlens_mir::{Frame, FrameIndex};
 use passlens_pass::{Context, Refusal};
-use passlens_isa::{PhysReg, Subtarget};
 use rustc_hash::FxHashMap;
 use value::Value;
 
@@ -174,7 +174,9 @@ impl Lowering<'_> {
     fn operation(&mut self, op: &IrOp, ty: ir::TypeId) -> Result<Value> {
         match *op {
             IrOp::Binary { op, lhs, rhs } => self.binary(op, lhs, rhs),
-            IrOp::FNeg(value) => self.float_operation(crate::arm::codegen::graph::Op::FNeg, &[value]),
+            IrOp::FNeg(value) => {
+                self.float_operation(crate::arm::codegen::graph::Op::FNeg, &[value])
+            }
             IrOp::Freeze(value) => self.freeze(value),
             IrOp::Cast { op, value } => self.cast(op, value, ty),
             IrOp::ICmp { predicate, lhs, rhs } => self.compare_integers(predicate, lhs, rhs),

@@ -80,7 +80,7 @@ pub fn intrinsic(name: &str) -> Option<Op> {
 
 #[cfg(test)]
 mod tests {
-    
+
     use super::*;
 
     #[test]
@@ -97,7 +97,10 @@ mod tests {
                     template::spell(step.opcode, ty, cpu.is_thumb(), |_| operand)
                 };
                 (pattern.guard)(ty, cpu)
-                    && pattern.steps.iter().all(|step| crate::arm::TARGET.opcode(&name(step)).is_some())
+                    && pattern
+                        .steps
+                        .iter()
+                        .all(|step| crate::arm::TARGET.opcode(&name(step)).is_some())
             };
             let applies = cpus
                 .iter()

@@ -5,11 +5,11 @@ use crate::arm::ArmSubtarget;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
+use crate::arm::{class, reg};
 use cranelift_entity::SecondaryMap;
+use passlens_isa::{PhysReg, Subtarget};
 use passlens_mir::{Function, Reg, VReg};
 use passlens_pass::Refusal;
-use crate::arm::{class, reg};
-use passlens_isa::{PhysReg, Subtarget};
 
 use super::group::{self, Group, Track};
 use super::liveness::Liveness;

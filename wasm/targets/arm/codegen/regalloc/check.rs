@@ -8,8 +8,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use passlens_mir::{BlockId, FrameIndex, Function, Inst, InstId, Operand, Reg, RegOperand, VReg};
 use passlens_isa::op;
+use passlens_mir::{BlockId, FrameIndex, Function, Inst, InstId, Operand, Reg, RegOperand, VReg};
 
 use crate::arm::codegen::lanes;
 
@@ -272,7 +272,7 @@ fn check_constraints(before: &Function, old: &Inst, new: &Inst) -> Result<(), St
 
 #[cfg(test)]
 mod tests {
-        use crate::arm::reg;
+    use crate::arm::reg;
 
     use super::*;
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
-use passlens_mir::{Function, InstId, Reg, RegOperand, VReg};
 use passlens_isa::op;
+use passlens_mir::{Function, InstId, Reg, RegOperand, VReg};
 
 use super::liveness::{Liveness, Segment};
 use crate::arm::codegen::lanes;

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use passlens_base::graph::{Dominators, Loops};
-use passlens_mir::{Function, Inst, InstId, Reg, RegOperand, VReg};
 use passlens_isa::op;
+use passlens_mir::{Function, Inst, InstId, Reg, RegOperand, VReg};
 use rustc_hash::FxHashMap;
 
 use crate::arm::codegen::lanes;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use passlens_mir::{Function, InstId, VReg};
 use passlens_isa::Subtarget;
+use passlens_mir::{Function, InstId, VReg};
 
 use super::liveness::{Liveness, width};
 use crate::arm::codegen::lanes;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use passlens_mir::{InstId, VReg, print_reg};
 use passlens_base::trace::{Allocation, Bank, Home, LiveRange, Part, Pressure, Subset};
+use passlens_mir::{InstId, VReg, print_reg};
 
 use super::assign::Placement;
 use super::group::Track;

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use passlens_mir::{BlockId, Function, InstId, LiveIn, Reg, RegFlags, RegOperand};
 use crate::arm::class;
 use passlens_isa::op;
+use passlens_mir::{BlockId, Function, InstId, LiveIn, Reg, RegFlags, RegOperand};
 
 use super::assign::Placement;
 use super::group::Track;

@@ -2,8 +2,8 @@
 //! work. Without an origin that names them, they would count as removed.
 
 use passlens_ir::{self as ir, CastOp, Op, Value};
-use passlens_mir::InstId;
 use passlens_isa::op as generic;
+use passlens_mir::InstId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::emit::Emitter;

@@ -1,8 +1,8 @@
 //! Decides which nodes get a register, and by which pattern.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use passlens_pass::Refusal;
 use passlens_isa::Subtarget;
+use passlens_pass::Refusal;
 use rustc_hash::FxHashMap;
 
 use crate::arm::codegen::graph::{NodeId, Op};

@@ -1,7 +1,7 @@
 //! MVE's arithmetic: lane by lane, widening, narrowing, and on complex numbers.
 
-use crate::arm::intrinsics::scalar::Lanewise;
 use super::super::scalar::lanewise;
+use crate::arm::intrinsics::scalar::Lanewise;
 use passlens_exec::Bits;
 use passlens_exec::ir::layout::Lanes;
 use passlens_exec::ir::step::{Input, Step, vector_lane};

@@ -1,7 +1,7 @@
 //! MVE's gathers and scatters, and its loads and stores of structures.
 
-use passlens_exec::ir::intrinsics::vectors::deinterleaved;
 use passlens_exec::Bits;
+use passlens_exec::ir::intrinsics::vectors::deinterleaved;
 use passlens_exec::ir::layout::Lanes;
 use passlens_exec::ir::step::Step;
 

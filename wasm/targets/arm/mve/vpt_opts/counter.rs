@@ -1,9 +1,9 @@
 //! Finds a hardware loop by following its counter in SSA form.
 
-use passlens_analysis::{Flow, LoopId};
-use passlens_mir::{BlockId, Function, InstId, Reg};
 use crate::arm::op;
+use passlens_analysis::{Flow, LoopId};
 use passlens_isa::op::{COPY, PHI};
+use passlens_mir::{BlockId, Function, InstId, Reg};
 
 use crate::arm::instructions::pseudo;
 

@@ -4,8 +4,8 @@
 //! becomes live, and when one dies the last takes its place.
 
 use passlens_analysis::{LiveRegs, Reserved};
-use passlens_mir::{BlockId, Function, LiveIn, Operand};
 use passlens_isa::PhysReg;
+use passlens_mir::{BlockId, Function, LiveIn, Operand};
 
 #[derive(Default)]
 struct Ordered(Vec<PhysReg>);

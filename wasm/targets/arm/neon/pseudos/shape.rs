@@ -3,7 +3,7 @@
 //! `VLD3q8oddPseudo_UPD` loads structures of 3 elements of 8 bits into the odd halves of Q
 //! registers, and updates its address.
 
-use passlens_isa::{Opcode};
+use passlens_isa::Opcode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lanes {

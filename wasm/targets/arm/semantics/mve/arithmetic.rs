@@ -1,7 +1,7 @@
 //! MVE's arithmetic: lane by lane, widening, narrowing, and on complex numbers.
 
-use crate::arm::semantics::mve::Predicated;
 use super::Name;
+use crate::arm::semantics::mve::Predicated;
 use passlens_exec::Bits;
 use passlens_exec::lanes::float::Conversion;
 use passlens_exec::lanes::{Lane, Operation, alternate};

@@ -7,8 +7,8 @@ mod predicates;
 mod reductions;
 mod scalar_shifts;
 
-use crate::arm::semantics::predication::ArmCpu;
 use super::memory::transfer;
+use crate::arm::semantics::predication::ArmCpu;
 use passlens_exec::Bits;
 use passlens_exec::lanes::Lane;
 use passlens_exec::machine::registers::Look;

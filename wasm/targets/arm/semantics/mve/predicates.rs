@@ -1,8 +1,8 @@
 //! The instructions that make predicates, and those that open VPT blocks.
 
+use crate::arm::reg::VPR;
 use crate::arm::semantics::mve::Predicated;
 use crate::arm::semantics::predication::ArmCpu;
-use crate::arm::reg::VPR;
 
 use super::super::predication::first_elements;
 use super::{Name, byte_mask};

@@ -1,7 +1,7 @@
 //! The instructions that fold the active lanes of vectors into core registers.
 
-use crate::arm::semantics::mve::Predicated;
 use super::Name;
+use crate::arm::semantics::mve::Predicated;
 use passlens_exec::Bits;
 use passlens_exec::lanes::Lane;
 use passlens_exec::machine::{Cpu, Semantics, does};

@@ -4,9 +4,9 @@ mod arithmetic;
 mod permute;
 mod structures;
 
+use crate::arm::{class, sub};
 use passlens_exec::machine::registers::physical_slots;
 use passlens_mir::Inst;
-use crate::arm::{class, sub};
 
 use passlens_exec::Bits;
 use passlens_exec::lanes::Lane;

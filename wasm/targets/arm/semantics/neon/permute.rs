@@ -1,7 +1,7 @@
 //! NEON's bitwise operations, and those that move lanes about.
 
-use crate::arm::semantics::neon::Doubles;
 use super::super::immediates;
+use crate::arm::semantics::neon::Doubles;
 use passlens_exec::Bits;
 use passlens_exec::lanes::{Lane, bitwise, reverse_within};
 use passlens_exec::machine::{Cpu, Semantics, does};

@@ -5,10 +5,10 @@
 //! and saves and clears just the others.
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::{Inst, Operand, RegFlags, RegOperand, Symbol};
 use crate::arm::class::{DPR, QPR, SPR};
 use crate::arm::{op, reg};
 use passlens_isa::{Opcode, PhysReg, op as generic};
+use passlens_mir::{Inst, Operand, RegFlags, RegOperand, Symbol};
 
 use super::floats::{CALLER_SAVED, clear_ranges, clear_status, test_for_secure_floats};
 use super::{LiveBefore, is_v8_1, on_stack};

@@ -1,9 +1,9 @@
 //! Clearing the floating-point registers that carry nothing to the other side.
 
-use passlens_mir::{At, Inst, LiveIn, RegFlags};
-use passlens_isa::PhysReg;
 use crate::arm::class::{DPR, SPR};
 use crate::arm::{op, reg};
+use passlens_isa::PhysReg;
+use passlens_mir::{At, Inst, LiveIn, RegFlags};
 
 use crate::arm::neon::expansion::{ArmOperands, EQUAL, Expansion};
 use crate::arm::neon::pseudos::structure::with_list;

@@ -1,12 +1,10 @@
 //! Saving, clearing and restoring the core registers.
 
 use crate::arm::ArmSubtarget;
-use passlens_mir::RegFlags;
-use passlens_isa::PhysReg;
 use crate::arm::op;
-use crate::arm::reg::{
-    APSR, CPSR, R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12,
-};
+use crate::arm::reg::{APSR, CPSR, R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12};
+use passlens_isa::PhysReg;
+use passlens_mir::RegFlags;
 
 use super::{LiveBefore, is_v8_1, on_stack};
 use crate::arm::neon::expansion::{ArmOperands, Expansion};
