@@ -83,7 +83,7 @@ need_oracle() {
   export PASSLENS_ORACLE=$stock/bin:$DEBIAN_LLVM
 }
 
-# use_llvm_tests FOLDER: the acceptance and case files, if any, lie beside it.
+# use_llvm_tests FOLDER: the acceptance files, if any, lie beside it.
 use_llvm_tests() {
   [ -d "$1" ] || die "$1 is not a folder of LLVM tests"
   PASSLENS_LLVM_TESTS=$(cd "$1" && pwd)

@@ -12,15 +12,14 @@ pub const MVE: &str = "-mtriple=thumbv8.1m.main -mattr=+mve.fp -run-pass=arm-low
 pub const HEXAGON: &str = "-mtriple=hexagon -run-pass=hexagon-constp";
 pub const NEON: &str = "-mtriple=armv7-none-eabihf -mattr=+neon";
 
-pub const USUAL_LANAI: &str = include_str!("../../../fixtures/lanai/countdown.mir");
-pub const USUAL_MVE: &str = include_str!("../../../fixtures/mve/dot-product.mir");
+const MVE_LOOP: &str = include_str!("../../../fixtures/mve/dot-product.mir");
 
 fn repeated(count: usize, part: impl Fn(usize) -> String) -> String {
     (0..count).map(part).collect()
 }
 
 pub fn mve_functions(count: usize) -> String {
-    let code: String = USUAL_MVE.split_inclusive('\n').filter(|it| !it.starts_with('#')).collect();
+    let code: String = MVE_LOOP.split_inclusive('\n').filter(|it| !it.starts_with('#')).collect();
     repeated(count, |index| code.replace("\nname: ", &format!("\nname: copy{index}_")))
 }
 

@@ -3,13 +3,16 @@
 mod inputs;
 mod peers;
 mod scaling;
+mod usual;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
+
+const ONE_SECOND: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,7 +20,7 @@ pub struct Args {
     only: Option<String>,
     #[arg(long, env = "PASSLENS_BIN")]
     passlens: PathBuf,
-    /// LLVM's tests, for the largest of them.
+    /// LLVM's tests, for the rows of a usual test and of the largest.
     #[arg(long, env = "PASSLENS_LLVM_TESTS")]
     tests: Option<PathBuf>,
 }
@@ -36,6 +39,7 @@ struct Cost {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut bench = Bench { args, folder: tempfile::tempdir()?, misses: 0 };
+    usual::run(&mut bench)?;
     peers::run(&mut bench)?;
     scaling::run(&mut bench)?;
     Ok(if bench.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -59,24 +63,28 @@ impl Bench {
     }
 
     fn passlens(&self, line: &str) -> Result<Cost> {
-        cost_of(&self.args.passlens, line)
+        cost_of(&self.args.passlens, line, ONE_SECOND)
     }
 }
 
-/// The median of as many runs as fit in a second, and of at least three.
-fn median_milliseconds(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+/// The median of as many runs as fit in `time`, and of at least three.
+fn median_milliseconds(time: Duration, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
     let (start, mut times) = (Instant::now(), vec![]);
-    while times.len() < 3 || start.elapsed().as_secs() < 1 {
+    while times.len() < 3 || start.elapsed() < time {
         let started = Instant::now();
         work()?;
         times.push(started.elapsed().as_secs_f64() * 1000.0);
     }
-    times.sort_by(f64::total_cmp);
-    Ok(times[times.len() / 2])
+    Ok(median(times))
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 /// Of a whole process. GNU `time` gives its peak memory, in a run of its own.
-fn cost_of(program: &Path, line: &str) -> Result<Cost> {
+fn cost_of(program: &Path, line: &str, time: Duration) -> Result<Cost> {
     let words = line.split_whitespace();
     let mut timed = Command::new("time");
     timed.args(["-f", "%M"]).arg(program).args(words.clone()).stdout(Stdio::null());
@@ -86,6 +94,6 @@ fn cost_of(program: &Path, line: &str) -> Result<Cost> {
     let kilobytes: f64 = errors.lines().last().unwrap_or("").parse()?;
     let mut command = Command::new(program);
     command.args(words).stdout(Stdio::null()).stderr(Stdio::null());
-    let milliseconds = median_milliseconds(|| Ok(command.status().map(drop)?))?;
+    let milliseconds = median_milliseconds(time, || Ok(command.status().map(drop)?))?;
     Ok(Cost { milliseconds, megabytes: kilobytes / 1000.0 })
 }

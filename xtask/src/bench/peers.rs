@@ -6,34 +6,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use passlens_base::trace::{Language, Snapshot};
-use passlens_engine::{describe, upgrade};
 use passlens_view::Diff;
 use wait_timeout::ChildExt;
 
 use super::inputs::{self, LANAI, MVE};
-use super::{Bench, cost_of, median_milliseconds};
-use crate::conformance::Setting;
+use super::{Bench, ONE_SECOND, cost_of, median_milliseconds};
 use crate::oracle;
 
 const PATIENCE_WITH_DOT: Duration = Duration::from_secs(60);
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    beside_llc(bench, "llc, a usual Lanai test", LANAI, inputs::USUAL_LANAI, 10.0)?;
-    beside_llc(bench, "llc, a usual MVE test", MVE, inputs::USUAL_MVE, 10.0)?;
-    let setting = Setting::new(bench.args.tests.clone(), true, None);
-    match setting.tests("CodeGen/Thumb2", "mir") {
-        Ok(mut tests) => {
-            tests.retain(|it| {
-                it.is_current() && describe(&it.name, &it.text).passes == ["arm-low-overhead-loops"]
-            });
-            tests.sort_by_key(|test| test.text.len());
-            for test in tests.iter().rev().take(2) {
-                let row = format!("llc, {} KB of {}", test.text.len() / 1000, test.name);
-                beside_llc(bench, &row, MVE, &upgrade(&test.text).text, 3.0)?;
-            }
-        }
-        Err(missing) => println!("SKIPPED llc, the largest tests: {missing}"),
-    }
     let count = 5_000_000 / inputs::mve_functions(1).len() + 1;
     beside_llc(bench, "llc, 5 MB of MVE loops", MVE, &inputs::mve_functions(count), 3.0)?;
     beside_llc(bench, "llc, 5 MB of one Lanai function", LANAI, &inputs::lanai(5000, 8), 3.0)?;
@@ -47,8 +29,10 @@ fn beside_llc(bench: &mut Bench, row: &str, flags: &str, text: &str, factor: f64
         return Ok(());
     }
     let line = format!("{flags} {} -o -", bench.write("test.mir", text)?);
-    let (ours, theirs) =
-        (bench.passlens(&format!("llc {line}"))?, cost_of(&oracle::tool("llc")?.path, &line)?);
+    let (ours, theirs) = (
+        bench.passlens(&format!("llc {line}"))?,
+        cost_of(&oracle::tool("llc")?.path, &line, ONE_SECOND)?,
+    );
     let ratio = theirs.milliseconds / ours.milliseconds;
     let figures = format!(
         "{:.1} ms and {:.0} MB; llc {:.1} ms and {:.0} MB; {ratio:.1} times faster (needs {factor})",
@@ -64,8 +48,10 @@ fn beside_md5sum(bench: &mut Bench, row: &str) -> Result<()> {
     }
     let count = 110_000_000 / inputs::log_of_functions(1)?.len();
     let log = bench.write("large.log", &inputs::log_of_functions(count)?)?;
-    let (ours, theirs) =
-        (bench.passlens(&format!("trace --list {log}"))?, cost_of(Path::new("md5sum"), &log)?);
+    let (ours, theirs) = (
+        bench.passlens(&format!("trace --list {log}"))?,
+        cost_of(Path::new("md5sum"), &log, ONE_SECOND)?,
+    );
     let ratio = ours.milliseconds / theirs.milliseconds;
     let figures = format!(
         "{:.0} ms and {:.0} MB (under 100); md5sum {:.0} ms; {ratio:.2} times as long (at most 2)",
@@ -78,7 +64,7 @@ fn beside_md5sum(bench: &mut Bench, row: &str) -> Result<()> {
 /// From a function's text to the JSON that the page draws.
 pub fn layout_milliseconds(text: String) -> Result<f64> {
     let snapshot = Snapshot { language: Language::Ir, text, instructions: vec![] };
-    median_milliseconds(|| {
+    median_milliseconds(ONE_SECOND, || {
         let graph = Diff::new(&snapshot, &snapshot, Default::default())
             .graph(Default::default())
             .expect("the graph is below the limit");

@@ -13,8 +13,7 @@ pub const SUITES: &[Suite] = &[
 ];
 
 fn fixtures(setting: &Setting) -> Result<Vec<TestFile>> {
-    let own = Setting::of_fixtures(setting.only.clone());
-    Ok([own.tests("", "mir")?, own.tests("", "ll")?].concat())
+    Ok([setting.fixtures("mir")?, setting.fixtures("ll")?].concat())
 }
 
 fn on_builtin(setting: &Setting) -> Result<Vec<Figure>> {
@@ -32,10 +31,7 @@ fn on_builtin(setting: &Setting) -> Result<Vec<Figure>> {
 
 fn on_llvm(setting: &Setting) -> Result<Vec<Figure>> {
     let mut fixtures = fixtures(setting)?;
-    fixtures.retain(|test| {
-        let passes = passlens_engine::describe(&test.name, &test.text).passes;
-        !passes.iter().any(|pass| pass.starts_with("lens-"))
-    });
+    fixtures.retain(|test| !test.names_a_pass_of_ours());
     let verdicts = Verdicts::of(&fixtures)?;
     let cases = fixtures.iter().map(|test| verdicts.compare(test, &Status::Pass)).collect();
     Ok(vec![Figure::new("fixtures that name no pass of our own pass with LLVM", cases)])

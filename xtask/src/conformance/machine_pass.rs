@@ -44,20 +44,29 @@ pub fn input_of(pass: &str, flags: &[String], ir: &str) -> Result<Option<String>
 
 /// One case for each function of `mir`; none if `llc` itself cannot run the pass on it.
 pub fn compare(name: &str, pass: &str, flags: &[String], mir: &str) -> Result<Vec<Case>> {
-    let run_pass = ["-x=mir".into(), format!("-run-pass={pass}"), "-o".into(), "-".into()];
-    let args = [flags, &run_pass].concat();
-    let Some(expected) = oracle::tool("llc")?.run(&args, mir)?.ok() else { return Ok(vec![]) };
-    let run = builtin(Tool::Llc, &args, mir);
+    let args_of = |pass| {
+        let run_pass = ["-x=mir".into(), format!("-run-pass={pass}"), "-o".into(), "-".into()];
+        [flags, &run_pass].concat()
+    };
+    let llc = |pass| anyhow::Ok(oracle::tool("llc")?.run(&args_of(pass), mir)?.ok());
+    let Some(expected) = llc(pass)? else { return Ok(vec![]) };
+    let expected = bodies(&expected);
+    // Reading respells, so only what llc prints without the pass tells what the pass changed.
+    let reprinted = if expected == bodies(mir) { None } else { llc("none")? };
+    let before = bodies(reprinted.as_deref().unwrap_or(mir));
+
+    let run = builtin(Tool::Llc, &args_of(pass), mir);
     let output = run.output.clone();
     let (ours, trouble) = (bodies(&output), run.result().err());
     let judge = |(function, body): (&str, &str)| {
         let name = format!("{name} @{function}");
-        match (ours.iter().find(|(ours, _)| *ours == function), &trouble) {
+        let case = match (ours.iter().find(|(ours, _)| *ours == function), &trouble) {
             (Some((_, ours)), _) => Case::same_text(name, body, ours),
             (None, trouble) => Case::new(name, Err(trouble.clone().unwrap_or("missing".into()))),
-        }
+        };
+        case.left_alone_if(before.contains(&(function, body)))
     };
-    Ok(bodies(&expected).into_iter().map(judge).collect())
+    Ok(expected.into_iter().map(judge).collect())
 }
 
 /// The name and the body of each function in what `llc` prints.

@@ -1,11 +1,14 @@
-//! Compares passlens with LLVM on LLVM's own tests.
+//! Compares passlens with LLVM, on our own inputs and on LLVM's tests if they are named.
 //!
-//! A suite picks tests from the [`Setting`], judges each, and returns [`Figure`]s. It is skipped
-//! when it fails with [`Missing`], except in CI, where that is a failure.
+//! A suite picks tests from the [`Setting`], judges each, and returns [`Figure`]s. A figure holds
+//! when its misses are just those that [`misses`] lists. A suite is skipped when it fails with
+//! [`Missing`], for want of a tool, except in CI, where that is a failure.
 
+mod compiled;
 mod figure;
 mod generated;
 pub mod machine_pass;
+mod misses;
 mod setting;
 
 mod codegen;
@@ -29,7 +32,8 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 
 pub use figure::{Case, Figure, judge_each};
-pub use setting::{Setting, TestFile};
+use misses::KnownMisses;
+pub use setting::{Acceptance, Setting, TestFile};
 
 use crate::oracle::Missing;
 
@@ -58,7 +62,7 @@ const FAMILIES: &[&[Suite]] = &[
 pub struct Args {
     /// Suites to run, by name or by the start of their name. All by default.
     suites: Vec<String>,
-    /// An `llvm/test` folder, or a folder with one for each release.
+    /// An `llvm/test` folder, or a folder with one for each release. It adds to our own inputs.
     #[arg(long, env = "PASSLENS_LLVM_TESTS")]
     tests: Option<PathBuf>,
     /// Take every test, not a fixed sample.
@@ -78,18 +82,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let wanted = |suite: &&Suite| {
         args.suites.is_empty() || args.suites.iter().any(|name| suite.name.starts_with(name))
     };
-    let setting = Setting::new(args.tests, args.full, args.only);
+    let setting = Setting::new(args.tests, args.full, args.only)?;
     let in_ci = std::env::var_os("CI").is_some();
     let (mut passed, mut failed, mut skipped) = (0, 0, 0);
     for suite in all().filter(wanted) {
         let start = Instant::now();
-        let figures = (suite.run)(&setting);
+        let outcome = run_suite(suite, &setting);
         println!("{} ({:.0} s)", suite.name, start.elapsed().as_secs_f32());
-        match figures {
-            Ok(figures) => {
+        match outcome {
+            Ok((figures, known)) => {
                 for figure in figures {
-                    figure.print(&setting);
-                    *if figure.is_met(&setting) { &mut passed } else { &mut failed } += 1;
+                    *if figure.report(&known, &setting) { &mut passed } else { &mut failed } += 1;
                 }
             }
             Err(error) if error.is::<Missing>() && !in_ci => {
@@ -104,4 +107,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     println!("conformance: {passed} passed, {failed} failed, {skipped} skipped");
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn run_suite(suite: &Suite, setting: &Setting) -> Result<(Vec<Figure>, KnownMisses)> {
+    let (known, figures) = (KnownMisses::of_suite(suite.name)?, (suite.run)(setting)?);
+    known.check_headings(&figures)?;
+    Ok((figures, known))
 }

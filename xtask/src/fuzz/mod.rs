@@ -69,7 +69,7 @@ fn replay(target: Target, file: &Path) -> Result<ExitCode> {
 }
 
 fn fuzz(target: Target, args: &Args) -> Result<ExitCode> {
-    let mut inputs = (target.seeds)(&Setting::new(args.tests.clone(), true, None))?;
+    let mut inputs = (target.seeds)(&Setting::new(args.tests.clone(), true, None)?)?;
     inputs.retain(|text| !text.is_empty() && text.len() < LARGEST_KEPT * 4);
     let seeds = inputs.len();
     fs::create_dir_all(&args.out)?;

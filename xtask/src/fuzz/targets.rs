@@ -30,8 +30,8 @@ const fn reader(
 }
 
 pub const TARGETS: [Target; 7] = [
-    reader("mir", |setting| Ok(bare(tests(setting, "mir")?)), read_source),
-    reader("ir", |setting| Ok(bare(tests(setting, "ll")?)), read_source),
+    reader("mir", |setting| Ok(bare(setting.tests("", "mir")?)), read_source),
+    reader("ir", |setting| Ok(bare(setting.tests("", "ll")?)), read_source),
     reader("logs", logs, read_log),
     reader("run-lines", run_lines, read_run_lines),
     reader("patterns", patterns, check),
@@ -40,14 +40,7 @@ pub const TARGETS: [Target; 7] = [
 ];
 
 fn fixtures(extension: &str) -> Result<Vec<TestFile>> {
-    Setting::of_fixtures(None).tests("", extension)
-}
-
-/// The fixtures, and LLVM's tests if there are any.
-fn tests(setting: &Setting, extension: &str) -> Result<Vec<TestFile>> {
-    let mut tests = fixtures(extension)?;
-    tests.extend(setting.tests("", extension).unwrap_or_default());
-    Ok(tests)
+    Setting::new(None, true, None)?.fixtures(extension)
 }
 
 fn lines_where(text: &str, is_kept: impl Fn(&str) -> bool) -> String {
@@ -156,7 +149,8 @@ fn read_log(text: &str) -> Vec<String> {
 fn run_lines(setting: &Setting) -> Result<Vec<String>> {
     const KEYWORDS: [&str; 5] = ["RUN:", "DEFINE:", "REQUIRES:", "UNSUPPORTED:", "XFAIL:"];
     let is_script = |line: &str| KEYWORDS.iter().any(|keyword| line.contains(keyword));
-    let all = [tests(setting, "ll")?, tests(setting, "mir")?, tests(setting, "txt")?].concat();
+    let all =
+        [setting.tests("", "ll")?, setting.tests("", "mir")?, setting.tests("", "txt")?].concat();
     Ok(all.iter().map(|test| lines_where(&test.text, is_script)).collect())
 }
 
@@ -169,7 +163,7 @@ fn read_run_lines(source: &str) -> Vec<String> {
 
 fn patterns(setting: &Setting) -> Result<Vec<String>> {
     let mut all = [fixtures("mir")?, fixtures("ll")?].concat();
-    all.extend(setting.tests("FileCheck", "txt").unwrap_or_default());
+    all.extend(setting.tests("FileCheck", "txt")?);
     Ok(all.into_iter().map(|test| test.text).collect())
 }
 

@@ -11,7 +11,7 @@ use passlens_lit::{Files, filecheck};
 use program::{Mode, Program};
 
 use super::machine_pass::{builtin, run_lines};
-use super::{Case, Figure, Setting, Suite, TestFile, judge_each};
+use super::{Acceptance, Case, Figure, Setting, Suite, TestFile, compiled, judge_each};
 use crate::oracle;
 
 pub const SUITES: &[Suite] = &[
@@ -32,26 +32,15 @@ const MACHINE_STAGES: [&str; 9] = [
     "arm-pseudo",
     "lens-branches",
 ];
-/// Functions for which `llc`'s bytes are not what the IR says, or not all that it allows.
-const LLC_TAKES_LIBERTIES: [&str; 7] = [
-    // Under `+neonfp`, it flushes denormals.
-    "@test_vmovs_via_vdup",
-    "@test_vmovs_no_sreg",
-    // It folds a negation into `vfnma`, which changes the sign of a zero or a NaN.
-    "@test_fnms_f64",
-    "@test_fnma_f64",
-    // An overflow makes poison.
-    "@sabd_v16i8_nsw",
-    "@sabd_v8i16_nsw",
-    "@sabd_v4i32_nsw",
-];
+const NOT_RUN: &str =
+    "functions that we refuse, that the harness cannot call, or where llc's code always traps";
 const MOST_INSTRUCTIONS_PER_LLCS: f64 = 1.25;
 
 fn is_main(test: &TestFile) -> bool {
-    test.is_current() && test.name.contains("ARM/v")
+    test.is_current() && (test.is_own() || test.name.contains("ARM/v"))
 }
 
-/// The current `CodeGen/ARM/v*.ll` tests that ask `llc` for NEON.
+/// Our current tests and LLVM's `CodeGen/ARM/v*.ll` that ask `llc` for NEON.
 fn neon_tests(setting: &Setting) -> Result<Vec<TestFile>> {
     let mut tests = setting.tests("CodeGen/ARM", "ll")?;
     tests.retain(|test| is_main(test) && Program::of_test(test, None).is_some());
@@ -60,25 +49,12 @@ fn neon_tests(setting: &Setting) -> Result<Vec<TestFile>> {
 
 /// Our own kernels, as clang hands them to its back end.
 fn kernels(setting: &Setting) -> Result<Vec<TestFile>> {
-    let mut kernels = Vec::new();
-    for (name, source) in
-        [("intrinsics", include_str!("intrinsics.c")), ("loops", include_str!("loops.c"))]
-    {
-        for abi in ["hard", "soft"] {
-            let float_abi = format!("-mfloat-abi={}", if abi == "hard" { abi } else { "softfp" });
-            let flags =
-                "--target=armv7a-none-eabi -mfpu=neon -O2 -ffreestanding -S -emit-llvm -x c - -o -";
-            let args: Vec<_> = flags.split(' ').chain([float_abi.as_str()]).collect();
-            let answer = oracle::tool("clang")?.run(&args, source)?;
-            anyhow::ensure!(answer.code == Some(0), "{}", answer.stderr);
-            let ir = answer.stdout.replace(",-thumb-mode", "").replace("+strict-align,", "");
-            let text =
-                format!("; RUN: llc -mtriple=armv7a-none-eabi -mattr=+neon -float-abi={abi}\n{ir}");
-            let name = format!("kernels/{name}.c ({abi})");
-            kernels.push(TestFile { path: name.clone().into(), name, release: None, text });
-        }
+    let mut kernels = compiled::below("CodeGen/ARM", setting)?;
+    kernels.retain(|kernel| Program::of_test(kernel, None).is_some());
+    for kernel in &mut kernels {
+        // Each is run in both modes, on buffers of any alignment.
+        kernel.text = kernel.text.replace(",-thumb-mode", "").replace("+strict-align,", "");
     }
-    kernels.retain(|kernel| setting.wants(&kernel.name));
     Ok(kernels)
 }
 
@@ -87,33 +63,28 @@ fn compiles(setting: &Setting) -> Result<Vec<Figure>> {
     let functions = |test: &TestFile| {
         Ok(Program::of_test(test, None).map_or(vec![], |it| it.compile(&[]).cases))
     };
-    let acceptance = setting.companion("acceptance/neon-find-edges.ll")?;
-    let assembly =
-        builtin(Tool::Llc, &["-mcpu=cortex-a8", "-march=thumb"], &acceptance.text).result();
+    let acceptance = judge_each(&setting.acceptance(Acceptance::NEON)?, passes_and_assembles)?;
+    let checked = judge_each(&setting.sample(tests.clone(), 6), |test| Ok(own_checks(test)))?;
+    Ok(vec![
+        Figure::new("acceptance files pass and assemble", acceptance),
+        Figure::new("functions of the NEON tests compile", judge_each(&tests, functions)?),
+        Figure::new("functions of our kernels compile", judge_each(&kernels(setting)?, functions)?)
+            .of_at_least(40),
+        Figure::new("functions meet the CHECK lines written for llc", checked)
+            .of_at_least(0)
+            .leaving_out("our own tests, and functions without CHECK lines"),
+    ])
+}
+
+fn passes_and_assembles(test: &TestFile) -> Result<Vec<Case>> {
+    let assembly = builtin(Tool::Llc, &["-mcpu=cortex-a8", "-march=thumb"], &test.text).result();
     let assembler =
         ["-triple=thumbv7-apple-ios5.1.0", "-mcpu=cortex-a8", "-filetype=obj", "-o=a.o"];
     let assembles = match assembly {
         Ok(text) => succeeds(oracle::tool("llvm-mc")?.run(&assembler, &text)?),
         Err(cause) => Err(cause),
     };
-    let mut figures = vec![
-        Figure::new(
-            "the acceptance file passes and assembles",
-            vec![run_lines(&acceptance), Case::new("llvm-mc", assembles)],
-        ),
-        Figure::new("functions of the NEON tests compile", judge_each(&tests, functions)?)
-            .at_least_percent(90.0),
-        Figure::new("functions of our kernels compile", judge_each(&kernels(setting)?, functions)?)
-            .of_at_least(40),
-    ];
-    if setting.full {
-        let checked = judge_each(&tests, |test| Ok(own_checks(test)))?;
-        figures.push(
-            Figure::new("functions meet the CHECK lines written for llc", checked)
-                .at_least_percent(0.0),
-        );
-    }
-    Ok(figures)
+    Ok(vec![run_lines(test), Case::new(format!("{} in llvm-mc", test.name), assembles)])
 }
 
 fn succeeds(answer: oracle::Answer) -> Result<(), String> {
@@ -124,7 +95,9 @@ fn succeeds(answer: oracle::Answer) -> Result<(), String> {
 
 /// Judges each function by the CHECK lines between its `define` and the next.
 fn own_checks(test: &TestFile) -> Vec<Case> {
-    let Some(program) = Program::of_test(test, None) else { return vec![] };
+    let Some(program) = Program::of_test(test, None).filter(|_| !test.is_own()) else {
+        return vec![];
+    };
     let assembly = program.compile(&[]).output;
     let judge = |part: &str| {
         let name = part.split(['@', '(']).nth(1)?;
@@ -154,15 +127,23 @@ fn verifies(setting: &Setting) -> Result<Vec<Figure>> {
         for program in in_both_modes(test) {
             let verify = ["-x=mir", "-run-pass=none", "-verify-machineinstrs", "-filetype=null"];
             let args = [&program.flags[..], &verify.map(str::to_owned)].concat();
+            let mut previous = String::new();
             for stage in MACHINE_STAGES {
                 let mir = program.compile(&[format!("-stop-after={stage}")]).output;
+                if mir == previous {
+                    continue;
+                }
                 let verdict = succeeds(oracle::tool("llc")?.run(&args, &mir)?);
+                previous = mir;
                 cases.push(Case::new(format!("{} after {stage}", program.name), verdict));
             }
         }
         Ok(cases)
     })?;
-    Ok(vec![Figure::new("llc's verifier accepts every stage", cases)])
+    Ok(vec![
+        Figure::new("llc's verifier accepts every stage", cases)
+            .leaving_out("stages that change nothing in a file"),
+    ])
 }
 
 fn executes(setting: &Setting) -> Result<Vec<Figure>> {
@@ -184,7 +165,9 @@ fn executes(setting: &Setting) -> Result<Vec<Figure>> {
         (ratios.iter().map(|ratio: &f64| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     let size = if mean <= MOST_INSTRUCTIONS_PER_LLCS { Ok(()) } else { Err("too many".into()) };
     Ok(vec![
-        Figure::new("functions give llc's bytes under QEMU", cases).of_at_least(80),
+        Figure::new("functions give llc's bytes under QEMU", cases)
+            .of_at_least(80)
+            .leaving_out(NOT_RUN),
         Figure::new(
             format!(
                 "{mean:.3} times llc's instructions over {} functions, at most {MOST_INSTRUCTIONS_PER_LLCS}",
@@ -204,7 +187,7 @@ fn others(setting: &Setting) -> Result<Vec<Figure>> {
     let generated = (0..if setting.full { 12 } else { 1 }).map(generated::module);
     tests.extend(generated.filter(|test| setting.wants(&test.name)));
     let runner = execute::Runner::new()?;
-    let mut cases = judge_each(&tests, |test| {
+    let cases = judge_each(&tests, |test| {
         let mode = if test.text.len() % 2 == 0 { Mode::Arm } else { Mode::Thumb };
         match Program::of_test(test, Some(mode)).map(|program| runner.compare(&program)) {
             Some(Ok(comparison)) => Ok(comparison.cases),
@@ -213,6 +196,9 @@ fn others(setting: &Setting) -> Result<Vec<Figure>> {
             _ => Ok(vec![]),
         }
     })?;
-    cases.retain(|case| !LLC_TAKES_LIBERTIES.iter().any(|name| case.name.contains(name)));
-    Ok(vec![Figure::new("other functions give llc's bytes under QEMU", cases).of_at_least(40)])
+    Ok(vec![
+        Figure::new("other functions give llc's bytes under QEMU", cases)
+            .of_at_least(40)
+            .leaving_out(NOT_RUN),
+    ])
 }

@@ -7,31 +7,27 @@ use passlens_syntax::listing::Listing;
 use passlens_view::{Diff, DiffOptions, Place, Side, lineage};
 
 use super::edges::assembly_of;
-use crate::conformance::{Case, Figure, Setting};
+use crate::conformance::{Case, Figure, Setting, TestFile};
 use crate::oracle::tool;
 
 const BOTH_SIDES: &str = "-print-before-all -print-after-all";
 
-pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
+pub fn run(_: &Setting) -> Result<Vec<Figure>> {
     let mut cases = vec![];
     for flags in [BOTH_SIDES, "-print-after-all"] {
         let deletion = format!("-passes=loop(loop-deletion) -disable-output {flags}");
-        let trace = trace_of(setting, "dump-deleted-loop.ll", "opt", &deletion)?;
+        let trace = trace_of("dump-deleted-loop.ll", "opt", &deletion)?;
         cases.push(Case::new(format!("dump-deleted-loop.ll {flags}"), deleted_loop(&trace)));
-        let trace = trace_of(
-            setting,
-            "dump-bundle-and-name.ll",
-            "llc",
-            &format!("-mtriple=hexagon {flags}"),
-        )?;
+        let trace =
+            trace_of("dump-bundle-and-name.ll", "llc", &format!("-mtriple=hexagon {flags}"))?;
         cases.push(Case::new(format!("dump-bundle-and-name.ll {flags}"), bundle(&trace)));
     }
-    cases.push(Case::new("neon-tuple-copy.c", tuple_copy(&tuple_copy_trace(setting)?)));
-    Ok(vec![Figure::new("the shared cases read as they should", cases)])
+    cases.push(Case::new("neon-tuple-copy.c", tuple_copy(&tuple_copy_trace()?)));
+    Ok(vec![Figure::new("the cases read as they should", cases)])
 }
 
-fn trace_of(setting: &Setting, file: &str, program: &str, flags: &str) -> Result<Trace> {
-    let input = setting.companion(&format!("cases/{file}"))?;
+fn trace_of(file: &str, program: &str, flags: &str) -> Result<Trace> {
+    let input = TestFile::own(&format!("testdata/cases/{file}"))?;
     let answer = tool(program)?.run(&flags.split(' ').collect::<Vec<_>>(), &input.text)?;
     answer.code.filter(|&code| code == 0).with_context(|| format!("{program} fails on {file}"))?;
     Ok(read_log(answer.stderr.as_bytes()).trace)
@@ -80,10 +76,10 @@ fn bundle(trace: &Trace) -> Result<(), String> {
 }
 
 /// Its first function, with a last step to the assembly.
-fn tuple_copy_trace(setting: &Setting) -> Result<Trace> {
+fn tuple_copy_trace() -> Result<Trace> {
     let flags = "--target=armv7a-none-eabihf -mfpu=neon -ffreestanding -O2 -gline-tables-only -S -o - -x c - \
                  -mllvm -print-after-all";
-    let input = setting.companion("cases/neon-tuple-copy.c")?;
+    let input = TestFile::own("testdata/cases/neon-tuple-copy.c")?;
     let answer = tool("clang")?.run(&flags.split(' ').collect::<Vec<_>>(), &input.text)?;
     let mut trace = read_log(answer.stderr.as_bytes()).trace;
     let function = trace.functions.first_mut().context("clang printed no function")?;

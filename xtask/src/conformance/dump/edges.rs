@@ -8,7 +8,7 @@ use passlens_isa::Target;
 use passlens_log::read_log;
 use passlens_syntax::listing::{Listing, Syntax};
 
-use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
+use crate::conformance::{Case, Figure, Setting, TestFile, compiled, judge_each};
 use crate::oracle::{Tool, tool};
 
 const TRIPLES: [&str; 8] = [
@@ -22,35 +22,44 @@ const TRIPLES: [&str; 8] = [
     "riscv32",
 ];
 const TESTS_IN_A_SAMPLE: usize = 24;
+const WITHOUT_EDGES: &str = "functions of one block, and tests that llc refuses";
 
 type Edges = BTreeSet<(String, String)>;
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let llc = tool("llc")?;
-    let mut tests = setting.tests("CodeGen", "ll")?;
+    let mut tests = setting.llvm_tests("CodeGen", "ll")?;
     tests.retain(|it| {
         it.is_current()
             && it.text.len() < 8000
             && (it.text.contains(" br i1") || it.text.contains(" switch "))
     });
-    let cases = judge_each(&setting.sample(tests, TESTS_IN_A_SAMPLE), |test| judge(&llc, test))?;
+    let mut cases = judge_each(&setting.sample(tests, TESTS_IN_A_SAMPLE), |test| {
+        let is_hexagons = test.name.contains("/Hexagon/");
+        judge(
+            &llc,
+            test,
+            if is_hexagons { "hexagon" } else { TRIPLES[test.text.len() % TRIPLES.len()] },
+        )
+    })?;
+    // Nothing in what clang writes for Lanai is peculiar to that target.
+    let portable = compiled::below("CodeGen/Lanai", setting)?;
+    for triple in TRIPLES {
+        cases.extend(judge_each(&portable, |test| judge(&llc, test, triple))?);
+    }
     let (assembly, cases): (_, Vec<_>) = cases.into_iter().partition(|it| it.name.ends_with(".s"));
     let (overlays, dumps) = cases.into_iter().partition(|it| it.name.ends_with(" overlay"));
     Ok(vec![
-        Figure::new("functions whose IR and machine edges are LLVM's after every pass", dumps),
-        // Landing pads, and calls that do not return, leave no sign in assembly.
+        Figure::new("functions whose IR and machine edges are LLVM's after every pass", dumps)
+            .leaving_out(WITHOUT_EDGES),
         Figure::new("functions whose assembly alone gives the machine edges", assembly)
-            .at_least_percent(75.0),
-        Figure::new("functions with an overlay on each instruction after every pass", overlays),
+            .leaving_out(WITHOUT_EDGES),
+        Figure::new("functions with an overlay on each instruction after every pass", overlays)
+            .leaving_out("targets without tables"),
     ])
 }
 
-fn judge(llc: &Tool, test: &TestFile) -> Result<Vec<Case>> {
-    let triple = if test.name.contains("/Hexagon/") {
-        "hexagon"
-    } else {
-        TRIPLES[test.text.len() % TRIPLES.len()]
-    };
+fn judge(llc: &Tool, test: &TestFile, triple: &str) -> Result<Vec<Case>> {
     let flags =
         [&format!("-mtriple={triple}"), "-print-changed=quiet", "-print-after=codegenprepare"];
     let answer = llc.run(&flags, &test.text)?;
@@ -66,7 +75,9 @@ fn judge(llc: &Tool, test: &TestFile) -> Result<Vec<Case>> {
         let verdict = listings
             .iter()
             .try_for_each(|it| same(&stated_edges(it), &edges(it, |block| it.label(block).into())));
-        cases.push(Case::new(&name, verdict));
+        if verdict.is_err() || listings.iter().any(|it| !it.edges.is_empty()) {
+            cases.push(Case::new(&name, verdict));
+        }
         if Target::from_triple(triple).is_some() {
             let dumps = function.steps.iter().map(|step| &snapshots[step.after]);
             let mut dumps = dumps.filter(|it| it.language == Language::MachineDump);

@@ -26,14 +26,15 @@ pub const SUITES: &[Suite] = &[
 const MOST_TEST_BYTES: usize = 4000;
 const TESTS_IN_FULL: usize = 200;
 const TESTS_IN_A_SAMPLE: usize = 3;
+const OWN_TESTS: usize = 1;
 
 fn current_styles(setting: &Setting) -> Result<Vec<Figure>> {
     styles::CURRENT.iter().map(|style| judge_style(setting, style, &tool(style.program)?)).collect()
 }
 
-/// Only under `--full`, for the releases that are installed beside the oracle.
+/// For the releases that are installed beside the oracle.
 fn older_styles(setting: &Setting) -> Result<Vec<Figure>> {
-    let styles = styles::OLDER.iter().filter(|_| setting.full);
+    let styles = styles::OLDER.iter();
     styles.map(|style| judge_style(setting, style, &styles::on_path(style.program)?)).collect()
 }
 
@@ -53,23 +54,38 @@ fn of_rustc(_: &Setting) -> Result<Vec<Figure>> {
     Ok(vec![Figure::new("`rustc`: each snapshot is the log's text", cases)])
 }
 
-/// Small tests with branches, scattered over the folders, and some to spare for those that LLVM refuses.
-fn pick_tests(setting: &Setting, wanted: usize) -> Result<Vec<TestFile>> {
+/// Small ARM tests with branches, in a scattered order: ours, and LLVM's.
+fn pick_tests(setting: &Setting) -> Result<[Vec<TestFile>; 2]> {
     let mut tests = setting.tests("CodeGen", "ll")?;
     tests.retain(|test| {
-        let is_for_arm = test.name.contains("/ARM/") || test.name.contains("/Thumb2/");
+        let is_for_arm = ["/ARM/", "/Thumb2/", "fixtures/"].iter().any(|it| test.name.contains(it));
         is_for_arm && test.text.len() < MOST_TEST_BYTES && test.text.contains("  br ")
     });
-    fastrand::Rng::with_seed(1).shuffle(&mut tests);
-    tests.truncate(wanted * 3);
-    Ok(tests)
+    let (own, llvms) = tests.into_iter().partition(TestFile::is_own);
+    Ok([own, llvms].map(|mut tests: Vec<_>| {
+        fastrand::Rng::with_seed(1).shuffle(&mut tests);
+        tests
+    }))
 }
 
 fn judge_style(setting: &Setting, style: &Style, program: &Tool) -> Result<Figure> {
+    let [own, llvms] = pick_tests(setting)?;
+    let mut cases = first_logs(style, program, &own, OWN_TESTS)?;
     let wanted = if setting.full { TESTS_IN_FULL } else { TESTS_IN_A_SAMPLE };
-    let (tests, mut cases) = (pick_tests(setting, wanted)?, vec![]);
-    let mut rest = &tests[..];
-    while let Some(batch) = rest.split_off(..(wanted - cases.len()).min(rest.len()))
+    cases.extend(first_logs(style, program, &llvms, wanted)?);
+    let what = format!("`{} {}`: each snapshot is the log's text", style.program, style.flags);
+    Ok(Figure::new(what, cases).leaving_out("tests that the program refuses"))
+}
+
+/// Judges the first `wanted` tests of which the program gives a log.
+fn first_logs(
+    style: &Style,
+    program: &Tool,
+    mut tests: &[TestFile],
+    wanted: usize,
+) -> Result<Vec<Case>> {
+    let mut cases = vec![];
+    while let Some(batch) = tests.split_off(..(wanted - cases.len()).min(tests.len()))
         && !batch.is_empty()
     {
         cases.extend(judge_each(batch, |test| {
@@ -77,8 +93,7 @@ fn judge_style(setting: &Setting, style: &Style, program: &Tool) -> Result<Figur
             Ok(verdict.map(|verdict| Case::new(&test.name, verdict)).into_iter().collect())
         })?);
     }
-    let what = format!("`{} {}`: each snapshot is the log's text", style.program, style.flags);
-    Ok(Figure::new(what, cases).of_at_least(wanted))
+    Ok(cases)
 }
 
 fn judge_log(text: &str) -> Result<(), String> {

@@ -15,8 +15,8 @@ use crate::oracle::tool;
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let opt = tool("opt")?;
     let wanted = if setting.full { TESTS_IN_FULL } else { TESTS_IN_A_SAMPLE * 2 };
-    let mut tests = pick_tests(setting, wanted)?;
-    tests.truncate(wanted);
+    let [own, llvms] = pick_tests(setting)?;
+    let tests: Vec<_> = own.into_iter().take(2).chain(llvms.into_iter().take(wanted)).collect();
     let cases = judge_each(&tests, |test| {
         let complete = style("opt", "-print-before-all -print-after-all -print-loop-func-scope");
         let logs = complete.log(&opt, test)?.zip(style("opt", "-print-after-all").log(&opt, test)?);
@@ -27,10 +27,15 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             &read_log(partial.as_bytes()).trace,
         ))
     })?;
-    Ok(vec![Figure::new(
-        "steps that `-print-after-all` alone shows as they were, or as unknown",
-        cases,
-    )])
+    let (left_alone, changed) = cases.into_iter().partition(|case| case.is_left_alone);
+    Ok(vec![
+        Figure::new(
+            "changes that `-print-after-all` alone shows as they were, or as unknown",
+            changed,
+        )
+        .leaving_out("each function's first step, and steps that change nothing"),
+        Figure::new("steps without a change that it shows without one", left_alone),
+    ])
 }
 
 fn compare(test: &str, complete: &Trace, partial: &Trace) -> Vec<Case> {
@@ -39,7 +44,8 @@ fn compare(test: &str, complete: &Trace, partial: &Trace) -> Vec<Case> {
         // Nothing shows what the first pass was given.
         for (truth, step) in known.steps.iter().zip(&inferred.steps).skip(1) {
             let verdict = judge(complete, truth, partial, step);
-            cases.push(Case::new(format!("{test} {} {}", known.name, truth.pass.id), verdict));
+            let name = format!("{test} {} {}", known.name, truth.pass.id);
+            cases.push(Case::new(name, verdict).left_alone_if(!truth.changed()));
         }
     }
     cases

@@ -5,11 +5,11 @@ use passlens_base::trace::Trace;
 use passlens_engine::{Invocation, Tool, run_tool};
 use passlens_exec::{Counterexample, Effort, Pair, Stage, Surroundings, Verdict, check_steps};
 
-use crate::conformance::{Case, Figure, Setting};
+use crate::conformance::{Case, Figure, Setting, TestFile};
 use crate::oracle;
 
-pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
-    let case = |name: &str| setting.companion(&format!("cases/{name}.mir")).map(|it| it.text);
+pub fn run(_: &Setting) -> Result<Vec<Figure>> {
+    let case = |name: &str| TestFile::own(&format!("testdata/cases/{name}.mir")).map(|it| it.text);
     let before = case("mve-inactive-lanes.llvm19-before")?;
     let of_19 = case("mve-inactive-lanes.llvm19-after")?;
     let of_22 = low_overhead_loops(&before)?;

@@ -8,7 +8,7 @@ use passlens_engine::{Invocation, Tool, run_tool};
 use passlens_exec::{Effort, Pair, Stage, Surroundings, Verdict};
 use passlens_ir as ir;
 
-use super::passes::{cases_of, figures, judge};
+use super::passes::{cases_of, figures, is_quick, judge};
 use crate::conformance::lanai::{self, without_fall_through};
 use crate::conformance::machine_pass::{input_of, llc_commands};
 use crate::conformance::neon::is_neon_test;
@@ -23,19 +23,22 @@ pub fn lanai(setting: &Setting) -> Result<Vec<Figure>> {
     let flags = ["-mtriple=lanai".to_owned(), "-disable-peephole".to_owned()];
     let judge = |test: &TestFile| {
         let stages = LANAI_STAGES.iter().map(|pass| against_llc(test, pass, &flags, &flags[..1]));
-        Ok(stages.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        let mut cases: Vec<_> = stages.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        // Both stages compare the same IR before selection.
+        cases.sort_by(|a, b| a.name.cmp(&b.name));
+        cases.dedup_by(|a, b| a.name == b.name);
+        Ok(cases)
     };
-    let tests = judge_each(&lanai::own_tests(setting)?, judge)?;
+    let tests = judge_each(&lanai::lanai_tests(setting)?, judge)?;
     let functions = generated::judge(setting, &generated::IR, 100, judge)?;
-    Ok([figures("Lanai's tests", tests, 80.0), figures("generated IR", functions, 60.0)]
+    Ok([figures("Lanai's tests", tests), figures("generated IR", functions)]
         .into_iter()
         .flatten()
         .collect())
 }
 
 fn arm_tests(setting: &Setting, is_wanted: impl Fn(&TestFile) -> bool) -> Result<Vec<TestFile>> {
-    let mut tests = setting.tests("CodeGen/ARM", "ll")?;
-    tests.extend(setting.tests("CodeGen/Thumb2", "ll")?);
+    let mut tests = [setting.ir("CodeGen/ARM")?, setting.ir("CodeGen/Thumb2")?].concat();
     tests.retain(|test| test.is_current() && is_wanted(test));
     Ok(setting.sample(tests, 30))
 }
@@ -49,17 +52,20 @@ pub fn intrinsics(setting: &Setting) -> Result<Vec<Figure>> {
     let mut all = vec![];
     for (name, prefix) in [("NEON", "@llvm.arm.neon."), ("MVE", "@llvm.arm.mve.")] {
         let tests = arm_tests(setting, |test| test.text.contains(prefix))?;
-        all.extend(figures(name, judge_each(&tests, judge)?, 80.0));
+        all.extend(figures(name, judge_each(&tests, judge)?));
     }
     Ok(all)
 }
 
 pub fn pipeline(setting: &Setting) -> Result<Vec<Figure>> {
-    let cases = judge_each(&arm_tests(setting, is_neon_test)?, |test| {
-        let Some(call) = llc_commands(test).into_iter().next() else { return Ok(vec![]) };
-        Ok(judge(&test.name, &run_tool(&call, &test.text, true).trace, EFFORT))
-    })?;
-    Ok(figures("the built-in pipeline", cases, 80.0).into())
+    let cases = judge_each(
+        &arm_tests(setting, |test| is_neon_test(test) && is_quick(setting, test))?,
+        |test| {
+            let Some(call) = llc_commands(test).into_iter().next() else { return Ok(vec![]) };
+            Ok(judge(&test.name, &run_tool(&call, &test.text, true).trace, EFFORT))
+        },
+    )?;
+    Ok(figures("the built-in pipeline", cases).into())
 }
 
 /// Compares each function with the IR that `llc` selects from, and that with the input of `pass`.

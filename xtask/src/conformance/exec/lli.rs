@@ -1,12 +1,12 @@
 //! The IR interpreter against `lli`: the same arguments and buffers give the same defined bits.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use fastrand::Rng;
 use passlens_exec::{Bits, Fill, IrBench, Outputs, Stage, Surroundings};
 use passlens_ir::{self as ir, Function, Module, Type};
 
 use super::operations;
-use crate::conformance::{Case, Figure, Setting, TestFile, generated, judge_each};
+use crate::conformance::{Case, Figure, Setting, TestFile, compiled, generated, judge_each};
 use crate::oracle;
 
 const BUFFER: usize = 512;
@@ -14,7 +14,6 @@ const BUFFER: usize = 512;
 const MARGIN: usize = 64;
 const MOST_BUFFERS: usize = 4;
 const TRIALS: usize = 10;
-const KERNELS: &str = include_str!("../codegen/loops.c");
 const LEVELS: [&str; 3] = [
     "-O0",
     "-O2",
@@ -55,27 +54,21 @@ end:
 "#;
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
-    let file = |(name, text): (String, String)| {
-        setting.wants(&name).then(|| TestFile {
-            path: name.clone().into(),
-            name,
-            release: None,
-            text,
-        })
-    };
+    let file =
+        |(name, text): (String, String)| setting.wants(&name).then(|| TestFile::made(name, text));
     let operations = operations::modules().into_iter().filter_map(file).collect();
     let mut kernels = vec![];
     for level in LEVELS {
-        let fixed = "-x c - -ffreestanding -S -emit-llvm -o -".split(' ');
-        let args: Vec<_> = fixed.chain(level.split(' ')).collect();
-        let text = oracle::tool("clang")?.run(&args, KERNELS)?.ok().context("clang fails")?;
+        let text = compiled::ir_of("testdata/c/loops.c", level)?;
         kernels.extend(file((format!("kernels {level}"), text)));
     }
     let operations = judge_each(&setting.sample(operations, 5), judge)?;
     let functions = generated::judge(setting, &generated::IR, 100, judge)?;
     Ok(vec![
         Figure::new("single operations that agree with lli", operations).of_at_least(200),
-        Figure::new("generated functions that agree with lli", functions).of_at_least(50),
+        Figure::new("generated functions that agree with lli", functions)
+            .of_at_least(50)
+            .leaving_out("functions of which no run is defined"),
         Figure::new("clang's kernels that agree with lli", judge_each(&kernels, judge)?)
             .of_at_least(30),
     ])
@@ -120,7 +113,7 @@ fn judge(test: &TestFile) -> Result<Vec<Case>> {
             misses.first().map(|it| &**it)
         };
         let text = ir::snapshot(&module, function).text;
-        Some(Case { name, miss: miss.map(|miss| format!("{miss}\n{text}")) })
+        Some(Case::new(name, miss.map_or(Ok(()), |miss| Err(format!("{miss}\n{text}")))))
     };
     Ok(module.functions.iter().zip(all).filter_map(case).collect())
 }

@@ -1,4 +1,4 @@
-//! Runs the functions that the exact passes change in LLVM's tests, before and after.
+//! Runs the functions that the exact passes change in the tests, before and after.
 
 use anyhow::Result;
 use passlens_base::trace::{Outcome, Snapshot, Step, Trace};
@@ -17,13 +17,21 @@ pub struct Family {
     passes: &'static [&'static str],
 }
 
+/// Running every step of every function of a C file takes minutes, so a sample leaves those out.
+pub fn is_quick(setting: &Setting, test: &TestFile) -> bool {
+    setting.takes_all() || !test.is_compiled()
+}
+
 pub fn families(setting: &Setting, sample: usize) -> Result<[Family; 3]> {
     let tests = |folder| -> Result<Vec<TestFile>> {
-        let ir = setting.tests(folder, "ll")?.into_iter().filter(TestFile::is_current);
+        let ir = setting
+            .ir(folder)?
+            .into_iter()
+            .filter(|test| test.is_current() && is_quick(setting, test));
         Ok(ir.chain(setting.tests(folder, "mir")?).collect())
     };
     let mut neon = tests("CodeGen/ARM")?;
-    neon.retain(|test| is_neon_test(test) && test.name.ends_with(".ll"));
+    neon.retain(|test| is_neon_test(test) && !test.name.ends_with(".mir"));
     let family =
         |name, tests, passes| Family { name, tests: setting.sample(tests, sample), passes };
     Ok([
@@ -58,13 +66,8 @@ impl Family {
     }
 }
 
-/// Miscompiles in LLVM's own tests that nothing explains by itself.
-const SHOWN_TO_BE_REAL: [(&str, &str); 1] = [(
-    "reductions.ll @one_loop_add_add_v16i8 arm-low-overhead-loops",
-    "An unpredicated VADDV sums lanes that hold an earlier round's values, and DLSTP masks them.",
-)];
-
-const EXECUTED: &str = "executed ";
+/// Ends the name of a case that says whether a pair could be executed.
+const EXECUTED: &str = " (executed)";
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let mut all = vec![];
@@ -73,18 +76,19 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             let traces = family.traces(test)?;
             Ok(traces.iter().flat_map(|it| judge(&test.name, it, Effort::default())).collect())
         })?;
-        all.extend(figures(family.name, cases, 90.0));
+        all.extend(figures(family.name, cases));
     }
     Ok(all)
 }
 
 /// Of the cases of [`cases_of`].
-pub fn figures(name: &str, cases: Vec<Case>, executed_percent: f64) -> [Figure; 2] {
-    let (executed, alarms) = cases.into_iter().partition(|case| case.name.starts_with(EXECUTED));
+pub fn figures(name: &str, cases: Vec<Case>) -> [Figure; 2] {
+    let (executed, alarms) = cases.into_iter().partition(|case| case.name.ends_with(EXECUTED));
     [
         Figure::new(format!("{name}: changed functions that can be executed"), executed)
-            .at_least_percent(executed_percent),
-        Figure::new(format!("{name}: those without an unexplained alarm"), alarms),
+            .leaving_out("functions that the step leaves alone"),
+        Figure::new(format!("{name}: those without an unexplained alarm"), alarms)
+            .leaving_out("those that cannot be executed"),
     ]
 }
 
@@ -103,13 +107,11 @@ pub fn judge(test: &str, trace: &Trace, effort: Effort) -> Vec<Case> {
 
 /// Whether a pair could be executed and, if so, whether it raised no alarm that nothing explains.
 pub fn cases_of(name: String, verdict: Verdict, warns: bool, sides: [&Snapshot; 2]) -> Vec<Case> {
-    let shown = SHOWN_TO_BE_REAL.iter().find(|it| name.ends_with(it.0)).map(|it| it.1);
     let (executed, alarm) = match verdict {
         Verdict::CouldNotExecute { cause } => (Err(cause), None),
         Verdict::NoDifference { .. } => (Ok(()), Some(Ok(()))),
-        Verdict::Differs(found) if warns || shown.is_some() || found.difference.hint.is_some() => {
-            let cause =
-                found.difference.hint.as_deref().or(shown).unwrap_or("the pass warns of it");
+        Verdict::Differs(found) if warns || found.difference.hint.is_some() => {
+            let cause = found.difference.hint.as_deref().unwrap_or("the pass warns of it");
             println!("  real: {name}: {cause}");
             (Ok(()), Some(Ok(())))
         }
@@ -119,7 +121,7 @@ pub fn cases_of(name: String, verdict: Verdict, warns: bool, sides: [&Snapshot; 
             (Ok(()), Some(Err(format!("{difference:?} for {input:?}\n{before}\n{after}"))))
         }
     };
-    let executed = Case::new(format!("{EXECUTED}{name}"), executed);
+    let executed = Case::new(format!("{name}{EXECUTED}"), executed);
     [executed].into_iter().chain(alarm.map(|alarm| Case::new(name, alarm))).collect()
 }
 

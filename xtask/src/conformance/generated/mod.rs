@@ -61,7 +61,7 @@ fn files(setting: &Setting, language: &Language, functions: usize) -> Vec<TestFi
         let mut rng = Rng::with_seed(seed as u64);
         let functions = (0..FUNCTIONS_IN_A_FILE).map(|number| function(language, number, &mut rng));
         let text = language.prelude.to_owned() + &functions.collect::<String>();
-        TestFile { path: name.clone().into(), name, release: None, text }
+        TestFile::made(name, text)
     };
     names.filter(|(_, name)| setting.wants(name)).map(file).collect()
 }

@@ -11,31 +11,29 @@ use super::{Case, Figure, Setting, Suite, TestFile, judge_each};
 pub const SUITES: &[Suite] = &[Suite { name: "hexagon-constp", run }];
 
 const PASS: &str = "hexagon-constp";
-const REQUIRED_PERCENT: f64 = 99.5;
 
 fn run(setting: &Setting) -> Result<Vec<Figure>> {
-    let tests = setting.tests("CodeGen/Hexagon", "ll")?.into_iter().filter(TestFile::is_current);
+    let tests = setting.ir("CodeGen/Hexagon")?.into_iter().filter(TestFile::is_current);
     let tests = judge_each(&setting.sample(tests.collect(), 100), compiled)?;
     let from_ir = generated::judge(setting, &generated::IR, 500, compiled)?;
     let as_mir = generated::judge(setting, &language::SSA, 1000, as_it_is)?;
-    let sign_bit = as_it_is(&setting.companion("cases/hexagon-signbit-const.mir")?)?;
-    let mut own_tests = setting.tests("CodeGen/Hexagon", "mir")?;
-    own_tests.retain(|test| test.text.contains(PASS));
-    let share = |what: &str, cases, least| {
-        Figure::new(format!("{PASS} on {what}"), cases)
-            .at_least_percent(REQUIRED_PERCENT)
-            .of_at_least(least)
-    };
-    Ok(vec![
-        share("LLVM's tests", tests, 100),
-        share("generated IR", from_ir, 500),
-        share("generated MIR", as_mir, 1000),
-        Figure::new("a constant with its top bit set is negative, as in llc", sign_bit),
-        Figure::new(
-            "LLVM's tests of the pass meet their checks",
-            own_tests.iter().map(run_lines).collect(),
-        ),
-    ])
+    let sign_bit = as_it_is(&TestFile::own("testdata/cases/hexagon-signbit-const.mir")?)?;
+    let mut of_the_pass = setting.tests("CodeGen/Hexagon", "mir")?;
+    of_the_pass.retain(|test| test.text.contains(PASS));
+    let figures = [
+        // Optimised code seldom leaves the pass anything to do.
+        Figure::of_pass(&format!("{PASS} on tests"), tests, 0),
+        Figure::of_pass(&format!("{PASS} on generated IR"), from_ir, 100),
+        Figure::of_pass(&format!("{PASS} on generated MIR"), as_mir, 500),
+        [
+            Figure::new("a constant with its top bit set is negative, as in llc", sign_bit),
+            Figure::new(
+                "tests of the pass meet their checks",
+                of_the_pass.iter().map(run_lines).collect(),
+            ),
+        ],
+    ];
+    Ok(figures.into_iter().flatten().collect())
 }
 
 fn as_it_is(test: &TestFile) -> Result<Vec<Case>> {

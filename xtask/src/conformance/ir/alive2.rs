@@ -1,4 +1,5 @@
-//! Alive2's tests, which follow LLVM's main branch, open and lose nothing.
+//! Files that follow LLVM's main branch open and lose nothing: ours, and Alive2's tests if they lie
+//! beside LLVM's.
 
 use anyhow::Result;
 use passlens_engine::Tool;
@@ -7,10 +8,11 @@ use crate::conformance::machine_pass::builtin;
 use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
-    let folder = setting.companion("alive2-tests/verdicts.tsv")?.path.with_file_name("");
-    let tests = Setting::new(Some(folder), true, setting.only.clone()).tests("", "ll")?;
+    let alive2 = Setting::new(setting.beside("alive2-tests"), true, setting.only.clone())?;
+    let mut tests = alive2.llvm_tests("", "ll")?;
+    tests.push(TestFile::own("testdata/cases/newer-spellings.ll")?);
     let cases = judge_each(&tests, |test| Ok(vec![Case::new(&test.name, opens(test))]))?;
-    Ok(vec![Figure::new("Alive2 files that open, and whose output opens", cases)])
+    Ok(vec![Figure::new("files of the main branch that open, and whose output opens", cases)])
 }
 
 fn opens(test: &TestFile) -> Result<(), String> {

@@ -10,8 +10,6 @@ use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 use crate::oracle;
 
 const SAMPLE: usize = 200;
-/// In converting its `llvm.coro.end`, LLVM leaves a declaration behind, and only the first time.
-const KNOWN_MISS: &str = "Assembler/auto_upgrade_intrinsics.ll";
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let tests = setting.sample(setting.tests("", "ll")?, SAMPLE);
@@ -30,16 +28,18 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             aged.push(test);
         }
     }
-    let (exact, mut others): (Vec<_>, Vec<_>) = accepted.into_iter().partition(claims_opts_text);
-    others.retain(|test| !test.name.ends_with(KNOWN_MISS));
+    let (exact, others): (Vec<_>, Vec<_>) = accepted.into_iter().partition(claims_opts_text);
     let opens = |test: &TestFile| Ok(vec![Case::new(&test.name, open(&test.text).map(drop))]);
     Ok(vec![
-        Figure::new("current files that we print as `opt` does", judge_each(&exact, same_text)?),
+        Figure::new("current files that we print as `opt` does", judge_each(&exact, same_text)?)
+            .leaving_out("files whose output we do not claim to be `opt`'s"),
         Figure::new(
             "other files, of which `opt -S` makes the same after our reprint",
             judge_each(&others, same_module)?,
-        ),
-        Figure::new("old files that `opt` refuses and we open", judge_each(&aged, opens)?),
+        )
+        .leaving_out("files that `opt` refuses"),
+        Figure::new("old files that `opt` refuses and we open", judge_each(&aged, opens)?)
+            .leaving_out("tests of an error"),
     ])
 }
 
@@ -64,7 +64,7 @@ pub fn open(text: &str) -> Result<ir::Module, String> {
 }
 
 /// Whether `opt -S` makes `expected` of our text.
-pub fn normalises_to(name: &str, expected: &str, ours: Result<String, String>) -> Result<Case> {
+fn normalises_to(name: &str, expected: &str, ours: Result<String, String>) -> Result<Case> {
     Ok(match ours.map_or_else(|why| Ok(Err(why)), |ours| opt(&[], &ours))? {
         Ok(ours) => Case::same_text(name, expected, &ours),
         Err(why) => Case::new(name, Err(why)),

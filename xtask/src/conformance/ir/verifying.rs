@@ -23,8 +23,11 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     });
     let spoiled: Vec<_> = spoiled.filter(|test| setting.wants(&test.name)).collect();
     Ok(vec![
-        Figure::new("tests with `opt`'s verdict", judge_each(&tests, same_verdict)?),
-        Figure::new("spoiled files with `opt`'s verdict", judge_each(&spoiled, same_verdict)?),
+        Figure::new("tests with `opt`'s verdict", judge_each(&tests, same_verdict)?).leaving_out(
+            "files for which ours gives no verdict, and old ones that `opt` cannot read",
+        ),
+        Figure::new("spoiled files with `opt`'s verdict", judge_each(&spoiled, same_verdict)?)
+            .leaving_out("files for which ours gives no verdict"),
     ])
 }
 

@@ -21,8 +21,6 @@ pub const SUITES: &[Suite] = &[
     },
 ];
 
-const REQUIRED_PERCENT: f64 = 99.5;
-
 fn flags() -> Vec<String> {
     vec!["-mtriple=lanai".into()]
 }
@@ -35,11 +33,11 @@ fn figures(setting: &Setting, pass: &str, language: &Language) -> Result<Vec<Fig
         compare(&file.name, pass, &flags(), &file.text)
     })?;
     let figures = [
-        Figure::new(format!("{pass} on LLVM's tests"), tests).of_at_least(100),
-        Figure::new(format!("{pass} on generated IR"), from_ir).of_at_least(1000),
-        Figure::new(format!("{pass} on generated MIR"), as_mir).of_at_least(500),
+        Figure::of_pass(&format!("{pass} on tests"), tests, 1),
+        Figure::of_pass(&format!("{pass} on generated IR"), from_ir, 10),
+        Figure::of_pass(&format!("{pass} on generated MIR"), as_mir, 100),
     ];
-    Ok(figures.map(|figure| figure.at_least_percent(REQUIRED_PERCENT)).into())
+    Ok(figures.into_iter().flatten().collect())
 }
 
 fn compare_compiled(test: &TestFile, pass: &str) -> Result<Vec<Case>> {
@@ -67,11 +65,11 @@ pub fn without_fall_through(mir: &str) -> String {
 
 /// Lanai has few tests of its own, but most of ARM's compile for it too.
 fn tests(setting: &Setting) -> Result<Vec<TestFile>> {
-    let mut portable = setting.tests("CodeGen/ARM", "ll")?;
+    let mut portable = setting.llvm_tests("CodeGen/ARM", "ll")?;
     portable.retain(|test| test.is_current() && !test.text.contains("@llvm.arm."));
-    Ok([own_tests(setting)?, setting.sample(portable, 50)].concat())
+    Ok([lanai_tests(setting)?, setting.sample(portable, 50)].concat())
 }
 
-pub fn own_tests(setting: &Setting) -> Result<Vec<TestFile>> {
-    Ok(setting.tests("CodeGen/Lanai", "ll")?.into_iter().filter(TestFile::is_current).collect())
+pub fn lanai_tests(setting: &Setting) -> Result<Vec<TestFile>> {
+    Ok(setting.ir("CodeGen/Lanai")?.into_iter().filter(TestFile::is_current).collect())
 }

@@ -21,5 +21,8 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
         Status::Fail { .. } => Some(verdicts.compare(test, status)),
         Status::Unsupported { .. } => None,
     });
-    Ok(vec![Figure::new("tests that pass here, or fail under LLVM too", cases.collect())])
+    Ok(vec![
+        Figure::new("tests that pass here, or fail under LLVM too", cases.collect())
+            .leaving_out("old tests, and those that the built-in engine calls unsupported"),
+    ])
 }

@@ -5,7 +5,7 @@ use passlens_engine::{Invocation, Tool};
 use passlens_lit::{Command, Redirect, Script};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{compare, unzip};
+use super::{compare, figures};
 use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 use crate::oracle;
 
@@ -13,11 +13,8 @@ const SAMPLE: usize = 120;
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let tests = [setting.tests("CodeGen", "ll")?, setting.tests("CodeGen", "mir")?].concat();
-    let (verdicts, messages) = unzip(judge_each(&setting.sample(tests, SAMPLE), judge)?);
-    Ok(vec![
-        Figure::new("verdicts on llc's output, whole and less one line", verdicts),
-        Figure::new("messages and input dumps, byte for byte", messages).at_least_percent(99.0),
-    ])
+    let cases = judge_each(&setting.sample(tests, SAMPLE), judge)?;
+    Ok(figures("llc's output, whole and less one line", cases))
 }
 
 fn judge(test: &TestFile) -> Result<Vec<Case>> {

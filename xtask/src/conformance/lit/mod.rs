@@ -10,7 +10,7 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::{Case, Suite};
+use super::{Case, Figure, Suite};
 use crate::oracle;
 
 pub const SUITES: &[Suite] = &[
@@ -19,6 +19,9 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "filecheck-patterns", run: patterns::run },
     Suite { name: "built-in-verdicts", run: built_in::run },
 ];
+
+/// Ends the name of a case that compares messages.
+const MESSAGES: &str = " (messages)";
 
 /// Runs both FileChecks. One case compares their exit codes, the other their messages. There are
 /// none if LLVM's crashes, as it does on some back-references.
@@ -41,11 +44,18 @@ fn compare(name: &str, args: &[String], input: &str) -> Result<Vec<Case>> {
         Err(format!("{codes}\n--- LLVM\n{}\n--- passlens\n{messages}", theirs.stderr))
     };
     let their_messages = theirs.stderr.replace(&*llvms.path.to_string_lossy(), "FileCheck");
-    Ok(vec![Case::new(name, verdict), Case::same_text(name, &their_messages, &messages)])
+    let is_silent = their_messages.is_empty() && messages.is_empty();
+    let messages = Case::same_text(format!("{name}{MESSAGES}"), &their_messages, &messages);
+    Ok([Case::new(name, verdict)].into_iter().chain((!is_silent).then_some(messages)).collect())
 }
 
-/// Parts the cases that [`compare`] gave into verdicts and messages.
-fn unzip(cases: Vec<Case>) -> (Vec<Case>, Vec<Case>) {
-    let mut cases = cases.into_iter();
-    std::iter::from_fn(|| cases.next().zip(cases.next())).unzip()
+/// Of the cases that [`compare`] gave.
+fn figures(inputs: &str, cases: Vec<Case>) -> Vec<Figure> {
+    let (messages, verdicts) = cases.into_iter().partition(|case| case.name.ends_with(MESSAGES));
+    vec![
+        Figure::new(format!("verdicts on {inputs}"), verdicts)
+            .leaving_out("runs in which LLVM's FileCheck crashes"),
+        Figure::new(format!("messages on {inputs}, byte for byte"), messages)
+            .leaving_out("runs in which neither FileCheck prints anything"),
+    ]
 }

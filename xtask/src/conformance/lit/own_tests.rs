@@ -1,4 +1,4 @@
-//! FileCheck's own tests: our runner and FileCheck against lit, a shell and LLVM's FileCheck.
+//! Tests of FileCheck itself: our runner and FileCheck against lit, a shell and LLVM's FileCheck.
 
 use anyhow::Result;
 use passlens_lit::{Call, Files, Output, RunOptions, Tools, Unsupported, run_test};

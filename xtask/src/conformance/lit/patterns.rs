@@ -6,20 +6,18 @@ use anyhow::Result;
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::{compare, unzip};
+use super::{compare, figures};
 use crate::conformance::{Case, Figure, Setting};
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
-    let seeds = 0..if setting.full || setting.only.is_some() { 5000 } else { 300 };
+    let seeds = 0..if setting.takes_all() { 5000 } else { 300 };
     let named = seeds.into_par_iter().map(|seed| (format!("seed {seed}."), seed));
     let cases =
         named.filter(|(name, _)| setting.wants(name)).map(|(name, seed)| judge(&name, seed));
-    let (verdicts, messages) =
-        unzip(cases.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
-    Ok(vec![
-        Figure::new("verdicts on generated patterns", verdicts),
-        Figure::new("matches, captures and messages", messages).at_least_percent(99.0),
-    ])
+    Ok(figures(
+        "generated patterns",
+        cases.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
+    ))
 }
 
 fn judge(name: &str, seed: u64) -> Result<Vec<Case>> {

@@ -29,7 +29,9 @@ struct Entry {
 
 impl Verdicts {
     pub fn of(tests: &[TestFile]) -> Result<Self> {
-        let batches = tests.chunks(BATCH).map(Self::of_batch).collect::<Result<Vec<_>>>()?;
+        let of_one_root = tests.chunk_by(|a, b| a.is_own() == b.is_own());
+        let batches = of_one_root.flat_map(|tests| tests.chunks(BATCH)).map(Self::of_batch);
+        let batches = batches.collect::<Result<Vec<_>>>()?;
         Ok(Self(batches.into_iter().flat_map(|batch| batch.0).collect()))
     }
 

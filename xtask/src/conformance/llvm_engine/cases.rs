@@ -6,7 +6,7 @@ use passlens_engine::Exploration;
 use passlens_view::{Place, Side, lineage, timelines};
 
 use super::{engine, explore, opens};
-use crate::conformance::{Case, Figure, Setting};
+use crate::conformance::{Acceptance, Case, Figure, Setting, TestFile};
 use crate::oracle::Missing;
 
 /// Each function, and a word of the explanation of its loop.
@@ -18,10 +18,10 @@ const LOOPS: [(&str, &str); 4] = [
 ];
 
 /// Tests in an old spelling, and the pass that has to be confirmed on each.
-const OLD_TESTS: [(&str, &str); 3] = [
-    ("acceptance/lanai-peephole-compare.mir", "peephole-opt"),
-    ("acceptance/mve-livereg-no-loop-def.mir", "arm-low-overhead-loops"),
-    ("acceptance/neon-find-edges.ll", "postrapseudos"),
+const OLD_TESTS: [(Acceptance, &str); 3] = [
+    (Acceptance::LANAI, "peephole-opt"),
+    (Acceptance::MVE, "arm-low-overhead-loops"),
+    (Acceptance::NEON, "postrapseudos"),
 ];
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
@@ -29,15 +29,17 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     if !engine.versions()[0].has_clang {
         return Err(Missing("no clang of the oracle's version".into()).into());
     }
-    let open = |name| explore(&engine, &setting.companion(name)?);
-    let why_not = open("cases/mve-why-not.c")?;
+    let open = |name| explore(&engine, &TestFile::own(name)?);
+    let why_not = open("testdata/cases/mve-why-not.c")?;
     let loops =
         LOOPS.map(|(function, word)| Case::new(function, explains(&why_not, function, word)));
     let history =
-        vorr_history(&open("cases/neon-tuple-copy.c")?).map_err(|error| error.to_string());
+        vorr_history(&open("testdata/cases/neon-tuple-copy.c")?).map_err(|error| error.to_string());
     let mut old = Vec::new();
-    for (name, pass) in OLD_TESTS {
-        old.push(Case::new(name, upgrades_and_confirms(&open(name)?, pass)));
+    for (kind, pass) in OLD_TESTS {
+        for test in setting.acceptance(kind)? {
+            old.push(Case::new(&test.name, upgrades_and_confirms(&explore(&engine, &test)?, pass)));
+        }
     }
     Ok(vec![
         Figure::new("loops of mve-why-not.c that are explained", loops.into()),

@@ -19,7 +19,10 @@ pub fn opening(setting: &Setting) -> Result<Vec<Figure>> {
         let file = read(&test.text, first_llc(test).as_ref());
         Ok(vec![Case::new(&test.name, file.and_then(|file| snapshots_read_back(&file)))])
     })?;
-    Ok(vec![Figure::new("MIR tests that open, and whose snapshots read back", cases)])
+    Ok(vec![
+        Figure::new("MIR tests that open, and whose snapshots read back", cases)
+            .leaving_out("tests that expect an error"),
+    ])
 }
 
 fn snapshots_read_back(file: &passlens_mir::File) -> Result<(), String> {
@@ -39,8 +42,10 @@ pub fn printing(setting: &Setting) -> Result<Vec<Figure>> {
     })?;
     let made = made_inputs(setting, |name, mir, call| reprint(name, mir, Some(call)))?;
     Ok(vec![
-        Figure::new("functions of MIR tests printed as llc prints them", written),
-        Figure::new("functions made by -stop-before printed as llc prints them", made),
+        Figure::new("functions of MIR tests printed as llc prints them", written)
+            .leaving_out("targets without tables, and files that llc refuses"),
+        Figure::new("functions made by -stop-before printed as llc prints them", made)
+            .leaving_out("files that llc cannot compile, or read back"),
     ])
 }
 
@@ -51,7 +56,7 @@ pub fn made_inputs(
 ) -> Result<Vec<Case>> {
     let mut sources = vec![];
     for folder in ["ARM", "Thumb2", "Lanai", "Hexagon"] {
-        sources.extend(setting.tests(&format!("CodeGen/{folder}"), "ll")?);
+        sources.extend(setting.ir(&format!("CodeGen/{folder}"))?);
     }
     sources.retain(TestFile::is_current);
     judge_each(&setting.sample(sources, 40), |test| {
@@ -92,14 +97,15 @@ fn reprint(name: &str, mir: &str, call: Option<&Invocation>) -> Result<Vec<Case>
     file.functions.iter_mut().for_each(|function| function.dialect = Dialect::CURRENT);
     let ours = passlens_mir::print(&file, &PrintOptions { simplify });
     let compared = |text: &str| text.split_inclusive('\n').map(String::from).collect::<Vec<_>>();
-    let judge = |(llvm, ours)| {
+    let judge = |(llvm, ours): (&str, &str)| {
+        let function = llvm.lines().next().unwrap_or("").trim_start_matches("name:").trim();
         let (mut llvm, ours) = (compared(llvm), compared(ours));
         for (llvm, ours) in llvm.iter_mut().zip(&ours) {
             if is_equal_but_for_addresses(llvm, ours) {
                 llvm.clone_from(ours);
             }
         }
-        Case::same_text(name, &llvm.concat(), &ours.concat())
+        Case::same_text(format!("{name} @{function}"), &llvm.concat(), &ours.concat())
     };
     Ok(functions(&expected).zip(functions(&ours).chain(std::iter::repeat(""))).map(judge).collect())
 }

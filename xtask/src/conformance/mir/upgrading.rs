@@ -7,12 +7,11 @@ use passlens_engine::upgrade;
 use super::reading::none_args;
 use super::{first_llc, is_test_of_an_error};
 use crate::conformance::machine_pass::run_lines;
-use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
+use crate::conformance::{Acceptance, Case, Figure, Setting, TestFile, judge_each};
 use crate::oracle;
 
 const FOLDERS: [&str; 5] = ["ARM", "Thumb2", "Lanai", "MIR/ARM", "MIR/Lanai"];
-const ACCEPTANCE: [&str; 3] =
-    ["lanai-peephole-compare.mir", "mve-livereg-no-loop-def.mir", "neon-find-edges.ll"];
+const UNCHANGED: &str = "tests of an error, and those that llc reads and the upgrade leaves alone";
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let of_kind = |extension, count| -> Result<Vec<TestFile>> {
@@ -27,25 +26,27 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let all_mir = of_kind("mir", usize::MAX)?;
     let mut figures = vec![
         Figure::new("upgraded IR tests that llc reads", judge_each(&ir, is_read)?)
-            .at_least_percent(97.0),
+            .leaving_out(UNCHANGED),
         Figure::new("upgraded MIR tests that llc reads", judge_each(&mir, is_read)?)
-            .at_least_percent(97.0),
+            .leaving_out(UNCHANGED),
         Figure::new(
             "tests that keep their comments, and that a second upgrade leaves alone",
             judge_each(&[ir, mir].concat(), is_settled)?,
-        ),
+        )
+        .leaving_out("tests that the first upgrade leaves alone"),
         Figure::new(
             "old tests that still pass once upgraded, or whose failing line is named",
             judge_each(&all_mir, still_passes)?,
-        ),
+        )
+        .leaving_out("tests that fail before the upgrade, or that it leaves alone"),
     ];
-    let acceptance = ACCEPTANCE.map(|name| setting.companion(&format!("acceptance/{name}")));
-    if let Ok(acceptance) = acceptance.into_iter().collect::<Result<Vec<_>>>() {
-        let cases = judge_each(&acceptance, is_read)?;
-        figures.push(Figure::new("upgraded acceptance files that llc reads", cases));
-        let cases = judge_each(&acceptance[..2], |test| Ok(vec![run_lines(&upgraded(test))]))?;
-        figures.push(Figure::new("upgraded acceptance tests of MIR that pass", cases));
-    }
+    let of_mir =
+        [setting.acceptance(Acceptance::LANAI)?, setting.acceptance(Acceptance::MVE)?].concat();
+    let cases =
+        judge_each(&[&of_mir[..], &setting.acceptance(Acceptance::NEON)?].concat(), is_read)?;
+    figures.push(Figure::new("upgraded acceptance files that llc reads", cases));
+    let cases = judge_each(&of_mir, |test| Ok(vec![run_lines(&upgraded(test))]))?;
+    figures.push(Figure::new("upgraded acceptance tests of MIR that pass", cases));
     Ok(figures)
 }
 
@@ -61,6 +62,9 @@ fn is_read(test: &TestFile) -> Result<Vec<Case>> {
         args
     };
     let answer = oracle::tool("llc")?.run(&args, &text)?;
+    if answer.code == Some(0) && text == test.text {
+        return Ok(vec![]);
+    }
     let is_cause = |line: &&str| line.contains("error") || line.contains("Bad machine code");
     let cause = answer.stderr.lines().find(is_cause).unwrap_or("it crashed").to_owned();
     Ok(vec![Case::new(&test.name, answer.ok().map(drop).ok_or(cause))])
@@ -71,7 +75,7 @@ fn upgraded(test: &TestFile) -> TestFile {
 }
 
 fn still_passes(test: &TestFile) -> Result<Vec<Case>> {
-    if test.is_current() || run_lines(test).miss.is_some() {
+    if test.is_current() || upgraded(test).text == test.text || run_lines(test).miss.is_some() {
         return Ok(vec![]);
     }
     let is_named = upgrade(&test.text).diagnostics.iter().any(|it| it.is_error());
@@ -80,6 +84,9 @@ fn still_passes(test: &TestFile) -> Result<Vec<Case>> {
 
 fn is_settled(test: &TestFile) -> Result<Vec<Case>> {
     let once = upgrade(&test.text).text;
+    if once == test.text {
+        return Ok(vec![]);
+    }
     let comments = |text: &str| -> Vec<String> {
         let lines = text.lines().map(str::trim);
         let comments = lines.filter(|line| line.starts_with([';', '#']));

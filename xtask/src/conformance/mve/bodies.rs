@@ -3,14 +3,10 @@
 use anyhow::Result;
 use passlens_engine::Invocation;
 
-use super::{LOOP_PASS, OPTIONS, PASSES, compile, trace, verdicts};
+use super::{LOOP_PASS, OPTIONS, PASSES, trace, verdicts};
 use crate::conformance::machine_pass::{compare, input_of, llc_commands};
-use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
+use crate::conformance::{Case, Figure, Setting, TestFile, compiled, judge_each};
 
-const KERNELS: &str = include_str!("kernels.c");
-/// Only `--full` takes more than the first.
-const KERNEL_FLAGS: [&[&str]; 5] =
-    [&["-O2"], &["-O1"], &["-Os"], &["-O3", "-ffast-math"], &["-O2", "-g"]];
 /// Flags of a RUN line that say where the compilation starts, stops and goes.
 const NOT_FOR_US: [&str; 8] = [
     "o",
@@ -27,38 +23,29 @@ const SAMPLE: usize = 30;
 const SAMPLE_BYTES: usize = 30_000;
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
-    let tests = [llvm_tests(setting)?, kernels(setting)?].concat();
+    let tests =
+        [llvm_tests(setting)?, compiled::below("CodeGen/Thumb2/LowOverheadLoops", setting)?]
+            .concat();
     let mut figures = vec![];
     for pass in PASSES {
         let cases = each_input(&tests, pass, |test, flags, mir| compare(test, pass, flags, mir))?;
-        let what = format!("bodies after {pass} equal llc's");
-        figures.push(Figure::new(what, cases).at_least_percent(99.5).of_at_least(100));
+        figures.extend(Figure::of_pass(pass, cases, 20));
     }
     let cases = each_input(&tests, LOOP_PASS, |test, flags, mir| {
         Ok(verdicts::judge(test, &trace(LOOP_PASS, flags, mir)))
     })?;
-    figures.push(Figure::new("functions whose loops all have a verdict", cases).of_at_least(40));
+    figures.push(verdicts::figure(cases));
     Ok(figures)
 }
 
 fn llvm_tests(setting: &Setting) -> Result<Vec<TestFile>> {
-    let mut tests = setting.tests("CodeGen/Thumb2", "ll")?;
-    if !setting.full && setting.only.is_none() {
+    let mut tests = setting.llvm_tests("CodeGen/Thumb2", "ll")?;
+    if !setting.takes_all() {
         let has_masks_or_loops =
             |test: &TestFile| ["vpst", "letp", "le lr"].iter().any(|it| test.text.contains(it));
         tests.retain(|test| test.text.len() < SAMPLE_BYTES && has_masks_or_loops(test));
     }
     Ok(setting.sample(tests, SAMPLE))
-}
-
-fn kernels(setting: &Setting) -> Result<Vec<TestFile>> {
-    let count = if setting.full || setting.only.is_some() { KERNEL_FLAGS.len() } else { 1 };
-    let named = KERNEL_FLAGS[..count].iter().map(|it| (format!("kernels.c{}", it.concat()), it));
-    let as_test = |(name, flags): (String, &&[&str])| {
-        let text = format!("; RUN: llc %s\n{}", compile(KERNELS, flags)?);
-        Ok(TestFile { path: name.clone().into(), name, release: None, text })
-    };
-    named.filter(|(name, _)| setting.wants(name)).map(as_test).collect()
 }
 
 /// Takes the last `llc` command of each test, which tends to have the most features.

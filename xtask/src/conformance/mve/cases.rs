@@ -1,17 +1,18 @@
-//! The acceptance test, and the C files whose verdicts are known.
+//! The acceptance tests, and the C files whose verdicts are known.
 
 use anyhow::{Context, Result};
 use passlens_base::trace::{InstId, Reason, RuleStatus, Step, Trace};
 use passlens_engine::explore;
 
 use super::run_lines::request;
-use super::{LOOP_PASS, compile, trace};
+use super::{LOOP_PASS, trace};
+use crate::conformance::compiled::{CORTEX_M55, ir_of};
 use crate::conformance::machine_pass::{input_of, run_lines};
-use crate::conformance::{Case, Figure, Setting};
+use crate::conformance::{Acceptance, Case, Figure, Setting, TestFile};
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
-    let why_not = trace_of_c(setting, "cases/mve-why-not.c")?;
-    let lanes = trace_of_c(setting, "cases/mve-inactive-lanes.c")?;
+    let why_not = trace_of_c("testdata/cases/mve-why-not.c")?;
+    let lanes = trace_of_c("testdata/cases/mve-inactive-lanes.c")?;
     let verdicts = vec![
         Case::new("sum", is_tail_predicated(&why_not, "sum")),
         Case::new("biased_sum", blames(&why_not, "biased_sum", "mve.tail.reduction", "MVE_VADDV")),
@@ -19,32 +20,34 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
         Case::new("last_chunk", is_tail_predicated(&lanes, "last_chunk")),
         Case::new("last_chunk's copy", copies_inactive_lanes(&lanes, "last_chunk")),
     ];
+    let (written, pasted) =
+        (setting.acceptance(Acceptance::MVE)?, setting.acceptance(Acceptance::PASTED_MVE)?);
+    let old = written.iter().zip(&pasted).flat_map(|(test, pasted)| acceptance(test, pasted));
     Ok(vec![
-        Figure::new("acceptance test, as written and as pasted", acceptance(setting)?),
+        Figure::new("acceptance tests, as written and as pasted", old.collect()),
         Figure::new("C loops get the known verdict and blame", verdicts),
     ])
 }
 
-fn acceptance(setting: &Setting) -> Result<Vec<Case>> {
-    let test = setting.companion("acceptance/mve-livereg-no-loop-def.mir")?;
-    let pasted = setting.companion("acceptance/pasted/mve-from-a-web-page.txt")?;
-    let (written, copy) = (explore(&request(&test)), explore(&request(&pasted)));
+fn acceptance(test: &TestFile, pasted: &TestFile) -> [Case; 4] {
+    let (written, copy) = (explore(&request(test)), explore(&request(pasted)));
     let diff = |trace: &Trace| {
         let steps = trace.functions.iter().flat_map(|function| &function.steps);
         let sides = steps.flat_map(|step| [step.before, step.after]);
         sides.map(|id| trace.snapshots[id].text.as_str()).collect::<String>()
     };
     let has_message = require(!copy.diagnostics.is_empty(), "nothing is said of the second half");
-    Ok(vec![
-        run_lines(&test),
-        Case::new("its verdict", is_tail_predicated(&written.trace, "exit_liveout")),
+    let function = written.trace.functions.first().map_or("", |function| &function.name);
+    [
+        run_lines(test),
+        Case::new(format!("{}: verdict", test.name), is_tail_predicated(&written.trace, function)),
         Case::same_text(&pasted.name, &diff(&written.trace), &diff(&copy.trace)),
-        Case::new("the pasted text's message", has_message),
-    ])
+        Case::new(format!("{}: message", pasted.name), has_message),
+    ]
 }
 
-fn trace_of_c(setting: &Setting, name: &str) -> Result<Trace> {
-    let ir = compile(&setting.companion(name)?.text, &["-O2"])?;
+fn trace_of_c(name: &str) -> Result<Trace> {
+    let ir = ir_of(name, &format!("{CORTEX_M55} -O2"))?;
     let mir = input_of(LOOP_PASS, &[], &ir)?.with_context(|| format!("llc fails on {name}"))?;
     Ok(trace(LOOP_PASS, &[], &mir))
 }

@@ -1,8 +1,6 @@
 //! The fixtures with small random edits, against llc. They reach corners that no compiler does.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::Path;
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -28,22 +26,11 @@ const WORDS: &[&[&str]] = &[
 ];
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
-    let count = MUTANTS[usize::from(setting.full || setting.only.is_some())];
-    let cases = judge_each(&fixtures(setting)?, |fixture| judge(fixture, count))?;
-    let figure = Figure::new("bodies of edited fixtures equal llc's", cases);
-    Ok(vec![figure.at_least_percent(99.5).of_at_least(100)])
-}
-
-fn fixtures(setting: &Setting) -> Result<Vec<TestFile>> {
-    let mut fixtures = vec![];
-    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/mve"))? {
-        let path = entry?.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        fixtures.push(TestFile { text: fs::read_to_string(&path)?, name, path, release: None });
-    }
-    fixtures.retain(|fixture| setting.wants(&fixture.name));
-    fixtures.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(fixtures)
+    let count = MUTANTS[usize::from(setting.takes_all())];
+    let mut fixtures = setting.fixtures("mir")?;
+    fixtures.retain(|fixture| fixture.name.starts_with("fixtures/mve/"));
+    let cases = judge_each(&fixtures, |fixture| judge(fixture, count))?;
+    Ok(Figure::of_pass("the MVE passes on edited fixtures", cases, 100).into())
 }
 
 /// A mutant that llc rejects, or crashes on, is no case.

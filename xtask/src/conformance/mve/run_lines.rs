@@ -1,4 +1,4 @@
-//! LLVM's own tests of the three passes, as their RUN lines say.
+//! The tests of the three passes, as their RUN lines say.
 
 use anyhow::Result;
 use passlens_base::trace::StepStatus;
@@ -8,11 +8,6 @@ use passlens_mir::{ReadOptions, upgrade};
 use super::{LOOP_PASS, PASSES, verdicts};
 use crate::conformance::machine_pass::{compare, llc_commands, run_lines};
 use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
-
-/// The other tests of LLVM 12 expect what LLVM no longer does.
-const OLD_PERCENT: f64 = 60.0;
-/// llc folds a `bitcast` of a global in a memory operand, and we print it as it was written.
-const RESPELLED_PERCENT: f64 = 98.0;
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let tests = setting.tests("CodeGen/Thumb2", "mir")?;
@@ -27,21 +22,19 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
         figures.push(Figure::new(format!("tests of {pass} pass"), cases));
     }
     let old = of_pass(LOOP_PASS, false);
-    if !old.is_empty() {
-        let cases = judge_each(&old, |test| Ok(vec![Case::new(&test.name, opens_and_runs(test))]))?;
-        figures.push(Figure::new("older tests open and run", cases));
-        let cases = judge_each(&old, respelled_bodies)?;
-        figures.push(
-            Figure::new("their bodies, respelled, equal llc's", cases)
-                .at_least_percent(RESPELLED_PERCENT),
-        );
-        let cases = judge_each(&old, |test| Ok(vec![run_lines(test)]))?;
-        figures.push(Figure::new("older tests pass", cases).at_least_percent(OLD_PERCENT));
-    }
+    let cases = judge_each(&old, |test| Ok(vec![Case::new(&test.name, opens_and_runs(test))]))?;
+    figures.push(Figure::new("older tests open and run", cases));
+    figures.extend(Figure::of_pass(
+        "older tests, respelled",
+        judge_each(&old, respelled_bodies)?,
+        1,
+    ));
+    let cases = judge_each(&old, |test| Ok(vec![run_lines(test)]))?;
+    figures.push(Figure::new("older tests pass", cases));
     let all = [of_pass(LOOP_PASS, true), old].concat();
     let cases =
         judge_each(&all, |test| Ok(verdicts::judge(&test.name, &explore(&request(test)).trace)))?;
-    figures.push(Figure::new("functions whose loops all have a verdict", cases));
+    figures.push(verdicts::figure(cases));
     Ok(figures)
 }
 

@@ -4,9 +4,15 @@ use std::collections::BTreeSet;
 
 use passlens_base::trace::{Outcome, RuleStatus, Snapshot, Snapshots, Step, Trace};
 
-use crate::conformance::Case;
+use crate::conformance::{Case, Figure};
 
 const PSEUDOS: [&str; 4] = ["t2DoLoopStart", "t2WhileLoopStart", "t2LoopDec", "t2LoopEnd"];
+
+pub fn figure(cases: Vec<Case>) -> Figure {
+    Figure::new("functions whose loops all have a verdict", cases)
+        .of_at_least(40)
+        .leaving_out("functions without a hardware loop")
+}
 
 /// One case for each function that has a hardware-loop pseudo.
 pub fn judge(name: &str, trace: &Trace) -> Vec<Case> {

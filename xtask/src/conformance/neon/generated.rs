@@ -40,10 +40,9 @@ pub fn run(_: &Setting) -> Result<Vec<Figure>> {
     }
     let of_mve = [class::SPR, class::DPR_VFP2, class::MQPR, class::MQQPR, class::MQQQQPR];
     copies.extend(compare("MVE", "postrapseudos", &flags(&MVE), &file(all_copies(&of_mve, rng)))?);
-    Ok(vec![
-        Figure::new("generated copies", copies).of_at_least(1000),
-        Figure::new("generated NEON pseudos", pseudos).of_at_least(1000),
-    ])
+    let copies = Figure::of_pass("postrapseudos on generated copies", copies, 1000);
+    let pseudos = Figure::of_pass("arm-pseudo on generated NEON pseudos", pseudos, 1000);
+    Ok(copies.into_iter().chain(pseudos).collect())
 }
 
 /// A function for each instruction.

@@ -5,7 +5,7 @@ mod generated;
 use anyhow::Result;
 
 use super::machine_pass::{compare, input_of, llc_commands};
-use super::{Figure, Setting, Suite, TestFile, judge_each};
+use super::{Acceptance, Figure, Setting, Suite, TestFile, judge_each};
 
 pub const SUITES: &[Suite] = &[
     Suite { name: "neon-postrapseudos", run: |setting| on_tests(setting, "postrapseudos") },
@@ -20,17 +20,14 @@ pub fn is_neon_test(test: &TestFile) -> bool {
 }
 
 fn on_tests(setting: &Setting, pass: &str) -> Result<Vec<Figure>> {
-    let mut tests = setting.tests("CodeGen/ARM", "ll")?;
-    tests.extend(setting.tests("CodeGen/Thumb2", "ll")?);
+    let mut tests = [setting.ir("CodeGen/ARM")?, setting.ir("CodeGen/Thumb2")?].concat();
     tests.retain(TestFile::is_current);
-    let (neon, others) = tests.into_iter().partition(is_neon_test);
-    let mut neon = setting.sample(neon, 24);
-    let acceptance = setting.companion("acceptance/neon-find-edges.ll").ok();
-    neon.extend(
-        acceptance
-            .filter(|test| setting.wants(&test.name))
-            .map(|test| TestFile { text: passlens_engine::upgrade_code(&test.text), ..test }),
-    );
+    let (own, llvms): (Vec<_>, Vec<_>) = tests.into_iter().partition(TestFile::is_own);
+    let (neon, others) = llvms.into_iter().partition(is_neon_test);
+    let mut old = setting.acceptance(Acceptance::NEON)?;
+    old.retain(|test| setting.wants(&test.name));
+    old.iter_mut().for_each(|test| test.text = passlens_engine::upgrade_code(&test.text));
+    let tests = [own, old, setting.sample(neon, 24), setting.sample(others, 12)].concat();
 
     let judge = |test: &TestFile| {
         let Some(call) = llc_commands(test).into_iter().next() else { return Ok(vec![]) };
@@ -38,10 +35,5 @@ fn on_tests(setting: &Setting, pass: &str) -> Result<Vec<Figure>> {
         let input = input_of(pass, &flags, &test.text)?;
         input.map_or(Ok(vec![]), |mir| compare(&test.name, pass, &flags, &mir))
     };
-    let others = judge_each(&setting.sample(others, 12), judge)?;
-    Ok(vec![
-        Figure::new("bodies from NEON tests", judge_each(&neon, judge)?).at_least_percent(99.5),
-        // These have the few scalar pseudos that are refused by name.
-        Figure::new("bodies from other tests", others).at_least_percent(97.0),
-    ])
+    Ok(Figure::of_pass(pass, judge_each(&tests, judge)?, 50).into())
 }

@@ -65,9 +65,9 @@ fn on(machine: &'static Machine, setting: &Setting) -> Result<[Figure; 2]> {
             format!("{name}: opcodes and sequences that could be tried"),
             completed.collect(),
         )
-        .at_least_percent(90.0)
         .of_at_least(400),
-        Figure::new(format!("{name}: those that agree with QEMU"), agreeing.collect()),
+        Figure::new(format!("{name}: those that agree with QEMU"), agreeing.collect())
+            .leaving_out("those that could not be tried"),
     ])
 }
 

@@ -97,7 +97,7 @@ void report_each(const int *a, int n) {
 
 long long divide_each(const long long *a, long long k, unsigned n) {
   long long s = 0;
-  SCALAR while (n--) s += *a++ / k;
+  SCALAR while (n--) s ^= *a++ / k;
   return s;
 }
 
