@@ -5,7 +5,7 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { launch } from "../tests/support/browser.js";
-import { available, passlens, sharedFile } from "../tests/support/environment.js";
+import { acceptance, available, passlens } from "../tests/support/environment.js";
 import { llcLog, longFunction } from "../tests/support/inputs.js";
 
 const LOG_BYTES = 110e6;
@@ -55,7 +55,7 @@ async function coldVisit(explorer) {
 /** From the key's event to the moment when the diff in the document has the new text. */
 async function keystroke(explorer, path, old) {
   const { page } = explorer;
-  await explorer.openFile(sharedFile(`acceptance/${path}`));
+  await explorer.openFile(acceptance(path));
   await explorer.changes();
   await explorer.tab("Source");
   await explorer.replaceInSource(old, old);

@@ -3,13 +3,11 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { browserTests } from "./support/browser.js";
-import { sharedFile } from "./support/environment.js";
 import { eventually } from "./support/explorer.js";
 import { SUM_IR, lanaiTest, longFunction } from "./support/inputs.js";
+import { OLD_LANAI } from "./support/old-tests.js";
 
 const test = browserTests();
-const SHARED = ["the acceptance files"];
-const lanai = () => sharedFile("acceptance/lanai-peephole-compare.mir");
 
 test("the home page leads to a diff in one click", async (explorer) => {
   await explorer.visit("");
@@ -18,46 +16,46 @@ test("the home page leads to a diff in one click", async (explorer) => {
   await explorer.sees(".verdict", /✓ (\d+) of \1 checks/);
 });
 
-test("the Lanai acceptance file shows each fold, and why others stay", SHARED, async (explorer) => {
-  await explorer.openFile(lanai());
-  await explorer.sees(".verdict", /✓ (\d+) of \1 checks/);
-  await explorer.seesPass("peephole-opt");
+for (const { file, folds, compare, stays, lastGraph } of OLD_LANAI) {
+  test(`${file.name} shows each fold, and why others stay`, async (explorer) => {
+    await explorer.openFile(file);
+    await explorer.sees(".verdict", /✓ (\d+) of \1 checks/);
+    await explorer.seesPass("peephole-opt");
 
-  await explorer.chooseFunction("test1a");
-  await explorer.sees(".line.removed", "SFSUB_F_RI_LO");
-  await explorer.sees(".line.added", "SUB_F_R");
-  await explorer.sees(".reason.applied", "SUB_R");
+    await explorer.chooseFunction(folds);
+    await explorer.sees(".line.removed", "SFSUB_F_RI_LO");
+    await explorer.sees(".line.added", "SUB_F_R");
+    await explorer.sees(".reason.applied", "SUB_R");
 
-  const causes = new Set();
-  for (const name of ["test0b", "test3", "testBB"]) {
-    await explorer.chooseFunction(name);
-    await eventually(async () => {
-      const [rule] = await explorer.texts(".reason.declined .rule-id");
-      assert.ok(rule && !causes.has(rule), `${name} is declined by ${rule}`);
-      causes.add(rule);
-    });
-    await explorer.sees(".reason.declined .remedy", "To change this");
-  }
+    const causes = new Set();
+    for (const name of stays) {
+      await explorer.chooseFunction(name);
+      await eventually(async () => {
+        const [rule] = await explorer.texts(".reason.declined .rule-id");
+        assert.ok(rule && !causes.has(rule), `${name} is declined by ${rule}`);
+        causes.add(rule);
+      });
+      await explorer.sees(".reason.declined .remedy", "To change this");
+    }
 
-  await explorer.tab("Graph");
-  await explorer.button("Fit").click();
-  await eventually(async () => assert.equal(await explorer.page.locator(".block").count(), 7));
-  assert.equal(await explorer.page.locator(".edge").count(), 8);
+    await explorer.tab("Graph");
+    await explorer.button("Fit").click();
+    await eventually(async () =>
+      assert.equal(await explorer.page.locator(".block").count(), lastGraph.blocks),
+    );
+    assert.equal(await explorer.page.locator(".edge").count(), lastGraph.edges);
 
-  await explorer.tab("Checks");
-  await explorer.page.locator(".directive", { hasText: "SUB_F_R" }).first().click();
-  await explorer.sees(".output .selected mark", "SUB_F_R");
-  await explorer.sees(".finding", /Uses IN1 = %\d/);
-});
+    await explorer.tab("Checks");
+    await explorer.page.locator(".directive", { hasText: "SUB_F_R" }).first().click();
+    await explorer.sees(".output .selected mark", "SUB_F_R");
+    await explorer.sees(".finding", /Uses IN1 = %\d/);
+  });
 
-test(
-  "an edit changes the result, and a link takes both to a new profile",
-  SHARED,
-  async (explorer, newProfile) => {
-    await explorer.openFile(lanai());
-    await explorer.chooseFunction("test1a");
+  test(`an edit to ${file.name} changes the result, and a link takes both along`, async (explorer, newProfile) => {
+    await explorer.openFile(file);
+    await explorer.chooseFunction(folds);
     await explorer.tab("Source");
-    await explorer.replaceInSource("SFSUB_F_RI_LO killed %4, 0", "SFSUB_F_RI_LO killed %4, 41");
+    await explorer.replaceInSource(`${compare}, 0`, `${compare}, 41`);
     await explorer.sees(".verdict", "✗");
     await explorer.tab("Diff");
     await explorer.page.getByLabel("Compact").uncheck();
@@ -65,27 +63,23 @@ test(
 
     const colleague = await newProfile();
     await colleague.visit(await explorer.shareLink());
-    await colleague.sees(".line.selected", "SFSUB_F_RI_LO killed %4, 41");
-    await colleague.sees('.functions [aria-current="true"]', "test1a");
+    await colleague.sees(".line.selected", `${compare}, 41`);
+    await colleague.sees('.functions [aria-current="true"]', folds);
     await colleague.sees(".verdict", "✗");
     assert.equal(await colleague.page.getByLabel("Compact").isChecked(), false);
-  },
-);
+  });
 
-test(
-  "keys step through functions, changes and tabs, and Back retraces them",
-  SHARED,
-  async (explorer) => {
+  test(`keys step through ${file.name} and the tabs, and Back retraces them`, async (explorer) => {
     const { page } = explorer;
-    await explorer.openFile(lanai());
-    await explorer.chooseFunction("test0b");
-    await eventually(() => assert.match(page.url(), /fn=test0b/));
+    await explorer.openFile(file);
+    await explorer.chooseFunction(stays[0]);
+    await eventually(() => assert.match(page.url(), new RegExp(`fn=${stays[0]}`)));
     await explorer.press("]");
     await explorer.sees(".line.added", "SUB_F_R");
     await explorer.press("n");
     await explorer.sees(".line.selected", "SUB_R");
     await explorer.press("ArrowUp");
-    await eventually(() => assert.match(page.url(), /fn=test1a.*at=/));
+    await eventually(() => assert.match(page.url(), new RegExp(`fn=${folds}.*at=`)));
     await explorer.press("2");
     await explorer.sees(".graph-line.selected", "SUB_R");
     await eventually(() => assert.match(page.url(), /tab=graph/));
@@ -93,16 +87,16 @@ test(
     await page.goBack();
     await explorer.sees(".line.selected", "SUB_R");
     await page.goBack();
-    await explorer.sees('.functions [aria-current="true"]', "test0b");
+    await explorer.sees('.functions [aria-current="true"]', stays[0]);
     await page.goForward();
-    await explorer.sees('.functions [aria-current="true"]', "test1a");
+    await explorer.sees('.functions [aria-current="true"]', folds);
 
     await explorer.press("?");
     await explorer.sees("dialog", "Next and previous function");
     await explorer.press("Escape", "/");
     assert.equal(await page.evaluate(() => document.activeElement.name), "q");
-  },
-);
+  });
+}
 
 test("hovers explain, and a selected register is marked wherever it stands", async (explorer) => {
   await explorer.openFile(lanaiTest(["CHECK: SUB_F_R"]));

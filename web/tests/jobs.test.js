@@ -2,15 +2,14 @@
 
 import assert from "node:assert/strict";
 import { browserTests } from "./support/browser.js";
-import { sharedFile } from "./support/environment.js";
+import { testdata } from "./support/environment.js";
 import { eventually } from "./support/explorer.js";
 import { lanaiTest } from "./support/inputs.js";
 
 const test = browserTests({ withLlvm: true });
-const C_CASES = ["the acceptance files", "clang"];
 
-test("learn why a C loop is not tail-predicated, and fix it", C_CASES, async (explorer) => {
-  await explorer.pasteAtHome(sharedFile("cases/mve-why-not.c"));
+test("learn why a C loop is not tail-predicated, and fix it", ["clang"], async (explorer) => {
+  await explorer.pasteAtHome(testdata("cases/mve-why-not.c"));
   const explanations = {
     sum: /is tail-predicated/,
     swap_pairs: /arm-low-overhead-loops.*VREV64/,
@@ -36,9 +35,9 @@ test("learn why a C loop is not tail-predicated, and fix it", C_CASES, async (ex
   await explorer.sees(".timeline", /is tail-predicated/);
 });
 
-test("find the pass that made one instruction", C_CASES, async (explorer) => {
+test("find the pass that made one instruction", ["clang"], async (explorer) => {
   const { page } = explorer;
-  await explorer.pasteAtHome(sharedFile("cases/neon-tuple-copy.c"));
+  await explorer.pasteAtHome(testdata("cases/neon-tuple-copy.c"));
   await explorer.sees(".functions .item", "swap_rb");
   await page
     .getByLabel("Command")

@@ -2,17 +2,15 @@
 
 import assert from "node:assert/strict";
 import { browserTests } from "./support/browser.js";
-import { fixture, sharedFile } from "./support/environment.js";
+import { fixture } from "./support/environment.js";
 import { eventually } from "./support/explorer.js";
+import { OLD_MVE, OLD_NEON } from "./support/old-tests.js";
 
 const test = browserTests();
-const SHARED = ["the acceptance files"];
 
-test(
-  "the MVE acceptance file is tail-predicated, and so is its pasted twin",
-  SHARED,
-  async (explorer) => {
-    await explorer.openFile(sharedFile("acceptance/mve-livereg-no-loop-def.mir"));
+for (const { file, pasted } of OLD_MVE) {
+  test(`${file.name} is tail-predicated, and so is its pasted twin`, async (explorer) => {
+    await explorer.openFile(file);
     await explorer.sees(".verdict", /✓ (\d+) of \1 checks/);
     await explorer.sees(".line.added", "MVE_DLSTP_32");
     await explorer.sees(".line.removed", "MVE_VCTP32");
@@ -25,11 +23,11 @@ test(
     await explorer.tab("Graph");
     await explorer.sees(".loop.applied", "tail-predicated");
 
-    await explorer.pasteAtHome(sharedFile("acceptance/pasted/mve-from-a-web-page.txt"));
+    await explorer.pasteAtHome(pasted);
     await explorer.sees(".message", /line \d+/);
     assert.deepEqual(await explorer.changes(), original);
-  },
-);
+  });
+}
 
 /** Each pass that changes something, with its changes and the blocks of its graph. */
 async function walkThroughPasses(explorer) {
@@ -48,11 +46,9 @@ async function walkThroughPasses(explorer) {
   return seen;
 }
 
-test(
-  "the NEON acceptance file and its pasted twin step through every stage alike",
-  SHARED,
-  async (explorer) => {
-    await explorer.openFile(sharedFile("acceptance/neon-find-edges.ll"));
+for (const { file, pasted, header } of OLD_NEON) {
+  test(`${file.name} and its pasted twin step through every stage alike`, async (explorer) => {
+    await explorer.openFile(file);
     const original = await walkThroughPasses(explorer);
     await explorer.sees(".verdict", "✓");
     const stages = `lens-simplify dce lens-isel lens-hoist lens-post-increment lens-leave-ssa
@@ -64,22 +60,22 @@ test(
     await explorer.page.locator(".passes .item", { hasText: "lens-simplify" }).first().click();
     await explorer.sees(".why header", "not LLVM's");
 
-    await explorer.pasteAtHome(sharedFile("acceptance/pasted/neon-from-a-web-page.txt"));
+    await explorer.pasteAtHome(pasted);
     assert.deepEqual(await walkThroughPasses(explorer), original);
-  },
-);
+  });
 
-test("Upgrade shows its diff before it changes the text", SHARED, async (explorer) => {
-  await explorer.openFile(sharedFile("acceptance/neon-find-edges.ll"));
-  await explorer.tab("Source");
-  await explorer.button("Upgrade").click();
-  await explorer.sees("dialog .line.removed", "define void @findEdges(i8*");
-  await explorer.sees("dialog .line.added", "define void @findEdges(ptr");
-  await explorer.button("Apply").click();
-  await explorer.sees(".cm-line", "define void @findEdges(ptr");
-  await explorer.button("Upgrade").click();
-  await explorer.sees("dialog", "nothing to respell");
-});
+  test(`Upgrade shows its diff before it changes ${file.name}`, async (explorer) => {
+    await explorer.openFile(file);
+    await explorer.tab("Source");
+    await explorer.button("Upgrade").click();
+    await explorer.sees("dialog .line.removed", `${header}i8*`);
+    await explorer.sees("dialog .line.added", `${header}ptr`);
+    await explorer.button("Apply").click();
+    await explorer.sees(".cm-line", `${header}ptr`);
+    await explorer.button("Upgrade").click();
+    await explorer.sees("dialog", "nothing to respell");
+  });
+}
 
 test("the solver steps forward and back on the graph", async (explorer) => {
   const reached = () =>

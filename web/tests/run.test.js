@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { browserTests } from "./support/browser.js";
-import { sharedFile } from "./support/environment.js";
+import { testdata } from "./support/environment.js";
 import { eventually } from "./support/explorer.js";
 
 const test = browserTests();
@@ -54,8 +54,8 @@ test("the last round of a loop over 7 elements switches one lane off", async (ex
   await explorer.sees(".run-view [role=alert]", "$r2");
 });
 
-test("a counterexample's link opens it", ["the acceptance files"], async (explorer, newProfile) => {
-  await explorer.openFile(sharedFile("cases/lanai-swapped-sub.mir"));
+test("a counterexample's link opens it", async (explorer, newProfile) => {
+  await explorer.openFile(testdata("cases/lanai-swapped-sub.mir"));
   await explorer.page.locator('.passes .run-mark[title="Counterexample"]').waitFor();
   await explorer.tab("Run");
   await setArgument(explorer, "$r7", "1");

@@ -1,4 +1,4 @@
-//! On LLVM's tests, the search finds exactly the lines that ripgrep finds.
+//! On our own tests, and on LLVM's if they are named, the search finds exactly the lines that ripgrep finds.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -66,28 +66,33 @@ fn generate(random: &mut Rng, files: &[PathBuf], number: usize) -> Pattern {
 }
 
 #[test]
-fn incdec_ptr_and_fifty_generated_patterns() {
-    let corpus = env::var_os("PASSLENS_LLVM_TESTS").map(PathBuf::from);
-    let Some(corpus) = needs("LLVM's tests in PASSLENS_LLVM_TESTS", corpus) else { return };
+fn a_name_and_fifty_generated_patterns() {
     let Some(program) = needs("ripgrep", on_path("rg")) else { return };
+    compare(&program, &Path::new(env!("CARGO_MANIFEST_DIR")).join("../testdata"), "vld3.v16i8");
+    if let Some(corpus) = env::var_os("PASSLENS_LLVM_TESTS") {
+        compare(&program, corpus.as_ref(), "incdec.ptr");
+    }
+}
+
+fn compare(program: &Path, corpus: &Path, word: &str) {
     let corpus = corpus.canonicalize().unwrap();
     let name = corpus.file_name().unwrap().to_str().unwrap();
     let site = Site::new(&[]);
     let flags = ["--corpus", corpus.to_str().unwrap(), "--search-time-ms", "600000"];
     let server = site.serve(&flags);
 
-    let files = String::from_utf8(ripgrep(&program, &corpus, &["--files"])).unwrap();
+    let files = String::from_utf8(ripgrep(program, &corpus, &["--files"])).unwrap();
     let files: Vec<_> = files.lines().map(|path| corpus.join(path)).collect();
     let mut random = Rng::with_seed(6);
     let generated = (0..50).map(|number| generate(&mut random, &files, number));
-    let incdec = Pattern { text: "incdec.ptr".into(), ..Pattern::default() };
+    let plain = Pattern { text: word.into(), ..Pattern::default() };
 
-    for (number, pattern) in [incdec].into_iter().chain(generated).enumerate() {
+    for (number, pattern) in [plain].into_iter().chain(generated).enumerate() {
         let Pattern { text, is_regex, ignores_case } = &pattern;
         let syntax = if *is_regex { "--no-fixed-strings" } else { "--fixed-strings" };
         let case = if *ignores_case { "--ignore-case" } else { "--case-sensitive" };
         let expected =
-            lines_of(&ripgrep(&program, &corpus, &["-n", syntax, case, "-e", text]), name);
+            lines_of(&ripgrep(program, &corpus, &["-n", syntax, case, "-e", text]), name);
         assert!(!expected.is_empty(), "{pattern:?} tests nothing");
 
         let switches = format!("regex={is_regex}&ignoreCase={ignores_case}");

@@ -12,6 +12,7 @@ const { PASSLENS_BIN, PASSLENS_URL, PASSLENS_SHARED, PASSLENS_ORACLE, CHROMIUM, 
 export const PATIENCE_MS = Number(process.env.PASSLENS_PATIENCE_MS ?? 60_000);
 
 export const FIXTURES = fileURLToPath(new URL("../../../fixtures", import.meta.url));
+const TESTDATA = fileURLToPath(new URL("../../../testdata", import.meta.url));
 
 function find(program, folders = "") {
   const candidates = folders.split(delimiter).map((folder) => join(folder, program));
@@ -23,21 +24,22 @@ export const available = {
   "a Chromium": CHROMIUM ?? find("chromium", PATH),
   "a server": PASSLENS_URL ?? PASSLENS_BIN,
   "the command line": PASSLENS_BIN,
-  "the acceptance files": PASSLENS_SHARED,
   llc: find("llc", PASSLENS_ORACLE),
   clang: find("clang", PASSLENS_ORACLE),
 };
 
 export const runningServer = PASSLENS_URL;
 
-/** A file of the folder that holds `acceptance/` and `cases/`. */
-export function sharedFile(path) {
-  return { name: path.split("/").at(-1), text: readFileSync(join(PASSLENS_SHARED, path), "utf8") };
+function fileIn(folder, path) {
+  return { name: path.split("/").at(-1), text: readFileSync(join(folder, path), "utf8") };
 }
 
-export function fixture(path) {
-  return { name: path.split("/").at(-1), text: readFileSync(join(FIXTURES, path), "utf8") };
-}
+export const fixture = (path) => fileIn(FIXTURES, path);
+export const testdata = (path) => fileIn(TESTDATA, path);
+
+/** A file of the folder that `PASSLENS_SHARED` names. Without one, `undefined`. */
+export const acceptance = (path) =>
+  PASSLENS_SHARED ? fileIn(PASSLENS_SHARED, `acceptance/${path}`) : undefined;
 
 export function passlens(args, options = {}) {
   return execFileSync(PASSLENS_BIN, args, { encoding: "utf8", maxBuffer: 1 << 28, ...options });
