@@ -21,9 +21,9 @@ fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let mut of_the_pass = setting.tests("CodeGen/Hexagon", "mir")?;
     of_the_pass.retain(|test| test.text.contains(PASS));
     let figures = [
-        // Optimised code seldom leaves the pass anything to do.
+        // Selection folds constants too, so IR seldom leaves the pass anything to do.
         Figure::of_pass(&format!("{PASS} on tests"), tests, 0),
-        Figure::of_pass(&format!("{PASS} on generated IR"), from_ir, 100),
+        Figure::of_pass(&format!("{PASS} on generated IR"), from_ir, 10),
         Figure::of_pass(&format!("{PASS} on generated MIR"), as_mir, 500),
         [
             Figure::new("a constant with its top bit set is negative, as in llc", sign_bit),
