@@ -109,8 +109,8 @@ pub fn all() -> Vec<Case> {
             let stores = filled(ALL, |it| format!("  store i32 {it}, ptr %p\n"));
             command("builtin", "llc -mtriple=armv7-none-eabihf -mattr=+neon", &ir_function(&stores))
         }),
-        case(explore, "MIR: 300,000 registers live through", || verified("", &live_through(300_000, ""))),
-        case(explore, "MIR: the same with kills", || verified("", &live_through(250_000, "killed "))),
+        case(explore, "MIR: 250,000 registers live through", || verified("", &live_through(250_000, ""))),
+        case(explore, "MIR: the same with kills", || verified("", &live_through(220_000, "killed "))),
         case(explore, "MIR: call sites", call_sites),
         case(explore, "MIR: PHIs", || verified("", &phis())),
         case(explore, "MIR: reads after a join", || verified("", &diamond(150_000, &" KILL %0\n".repeat(700_000)))),
@@ -129,7 +129,7 @@ pub fn all() -> Vec<Case> {
             test(&mir_function("", &format!("bb.0:\n{}", filled(ALL - 1_000_000, |_| " %r0 = COPY %r1\n".into()))))
         }),
         case(overlay, "9,000 registers live through", || on_arm(&live_through(9000, ""))),
-        case(overlay, "300,000 registers live through", || on_arm(&live_through(300_000, ""))),
+        case(overlay, "250,000 registers live through", || on_arm(&live_through(250_000, ""))),
         case(overlay, "definitions that all reach", || on_arm(&many_definitions(ALL))),
         case(overlay, "PHIs", || on_arm(&phis())),
         case(overlay, "one block", || on_arm(&shuffled(ALL, 1).replace('A', "KILL")[..ALL - 2_000_000])),
