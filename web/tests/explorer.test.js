@@ -46,7 +46,10 @@ for (const { file, folds, compare, stays, lastGraph } of OLD_LANAI) {
     assert.equal(await explorer.page.locator(".edge").count(), lastGraph.edges);
 
     await explorer.tab("Checks");
-    await explorer.page.locator(".directive", { hasText: "SUB_F_R" }).first().click();
+    await explorer.page
+      .locator(".directive", { hasText: / SUB_F_R / })
+      .first()
+      .click();
     await explorer.sees(".output .selected mark", "SUB_F_R");
     await explorer.sees(".finding", /Uses IN1 = %\d/);
   });
