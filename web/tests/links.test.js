@@ -85,7 +85,8 @@ test("the self-contained links of every release open whole", async (explorer) =>
       await explorer.sees("h1", name);
       const posted = explorer.page.waitForRequest(/api\/v1\/links$/);
       await explorer.shareLink("Short link");
-      assert.deepEqual((await posted).postDataJSON(), { name, source, view });
+      const nothingElse = { second: null, title: "" };
+      assert.deepEqual((await posted).postDataJSON(), { name, source, view, ...nothingElse });
     }
   }
 });
