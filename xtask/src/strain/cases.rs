@@ -110,7 +110,7 @@ pub fn all() -> Vec<Case> {
             command("builtin", "llc -mtriple=armv7-none-eabihf -mattr=+neon", &ir_function(&stores))
         }),
         case(explore, "MIR: 250,000 registers live through", || verified("", &live_through(250_000, ""))),
-        case(explore, "MIR: the same with kills", || verified("", &live_through(220_000, "killed "))),
+        case(explore, "MIR: the same with kills", || verified("", &live_through(250_000, "killed "))),
         case(explore, "MIR: call sites", call_sites),
         case(explore, "MIR: PHIs", || verified("", &phis())),
         case(explore, "MIR: reads after a join", || verified("", &diamond(150_000, &" KILL %0\n".repeat(700_000)))),
