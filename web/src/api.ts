@@ -1,15 +1,12 @@
 // The server's JSON API, as far as the explorer uses it.
 
-import type { Request } from "./core/protocol";
 import { siteUrl } from "./root";
-import type { EngineInfo, Link, Methods, SecondFile } from "./routes";
+import type { EngineInfo, Methods } from "./routes";
 
 type Body<Route extends keyof Methods> = Methods[Route]["params"]["body"];
 type Answer<Route extends keyof Methods> = Methods[Route]["result"];
 
-export type { EngineInfo } from "./routes";
-export type LinkedFile = SecondFile;
-export type StoredLink = Pick<Link, "name" | "source" | "second" | "view">;
+export type { EngineInfo, Link, SecondFile } from "./routes";
 
 async function fetchText(path: string, body?: object, signal?: AbortSignal): Promise<string> {
   const post = body && {
@@ -42,9 +39,8 @@ export function fetchLink(id: string): Promise<Answer<"link">> {
   return fetchJson(`links/${encodeURIComponent(id)}`);
 }
 
-export function storeLink(link: StoredLink): Promise<Answer<"newLink">> {
-  const body: Body<"newLink"> = { ...link, second: link.second ?? null, title: "" };
-  return fetchJson("links", body);
+export function storeLink(link: Body<"newLink">): Promise<Answer<"newLink">> {
+  return fetchJson("links", link);
 }
 
 export async function fetchEngines(): Promise<EngineInfo[]> {
@@ -52,10 +48,6 @@ export async function fetchEngines(): Promise<EngineInfo[]> {
 }
 
 /** The Exploration stays JSON text: only the worker has to parse it. */
-export function exploreOnServer(
-  request: Request & { engine: string; test?: string },
-  signal: AbortSignal,
-): Promise<string> {
-  const body: Body<"explore"> = { ...request, test: request.test ?? null };
-  return fetchText("explore", body, signal);
+export function exploreOnServer(request: Body<"explore">, signal: AbortSignal): Promise<string> {
+  return fetchText("explore", request, signal);
 }

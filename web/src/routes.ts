@@ -16,11 +16,11 @@ export type EngineInfo = { id: string; title: string; tools: Array<string>; vers
 
 export type EngineList = { engines: Array<EngineInfo> };
 
-export type ExploreRequest = { engine: string | null; name: string; pick: Pick; source: string; test: string | null };
+export type ExploreRequest = { engine?: string | null; name: string; pick?: Pick; source: string; test?: string | null };
 
 export type Link = { id: string; name: string; preview: string; second?: SecondFile | null; source: string; title: string; view: string };
 
-export type NewLink = { name: string; second: SecondFile | null; source: string; title: string; view: string };
+export type NewLink = { name: string; second?: SecondFile | null; source: string; title?: string; view?: string };
 
 export type Pick = { kind: "auto" } | { index: number; kind: "runLine" } | { kind: "command"; line: string };
 

@@ -85,8 +85,7 @@ test("the self-contained links of every release open whole", async (explorer) =>
       await explorer.sees("h1", name);
       const posted = explorer.page.waitForRequest(/api\/v1\/links$/);
       await explorer.shareLink("Short link");
-      const nothingElse = { second: null, title: "" };
-      assert.deepEqual((await posted).postDataJSON(), { name, source, view, ...nothingElse });
+      assert.deepEqual((await posted).postDataJSON(), { name, source, view });
     }
   }
 });

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type LinkedFile, storeLink } from "../api";
+import { type SecondFile, storeLink } from "../api";
 import { call } from "../core/client";
 import { siteUrl } from "../root";
 import { fragmentOf } from "../state/address";
@@ -30,17 +30,17 @@ export function ShareButton(): VNode | null {
   );
 }
 
-function fileOf({ name, text }: Input): LinkedFile | undefined {
+function fileOf({ name, text }: Input): SecondFile | undefined {
   return text === undefined ? undefined : { name, source: text.toWellFormed() };
 }
 
-function Links({ file, test, other }: { file: LinkedFile; test?: string; other?: Input }): VNode {
+function Links({ file, test, other }: { file: SecondFile; test?: string; other?: Input }): VNode {
   const [attempts, setAttempts] = useState(0);
   const second = other && fileOf(other);
   const fields = { ...view.peek().fields, test };
   const link = { ...file, second, view: encodeView(fields) };
   const long = useLoaded(async () => {
-    const encode = ({ name, source }: LinkedFile) => call("encode_link", { name, text: source });
+    const encode = ({ name, source }: SecondFile) => call("encode_link", { name, text: source });
     const embedded = await Promise.all([encode(file), second && encode(second)]);
     return absolute(`explore#${fragmentOf(fields, ...embedded)}`);
   }, []);

@@ -1,6 +1,6 @@
 // Finds the files that an address names.
 
-import { type LinkedFile, type StoredLink, fetchLink, fetchTest } from "../api";
+import { type Link, type SecondFile, fetchLink, fetchTest } from "../api";
 import { call } from "../core/client";
 import { readDraft } from "../drafts/drafts";
 import { IN_SHORT_LINK, type Locator, type Whereabouts } from "./address";
@@ -8,20 +8,20 @@ import { inputOfFile, inputOfText } from "./files";
 import type { Input } from "./input";
 import { type View, decodeView } from "./view";
 
-let lastLink: { id: string; link: StoredLink } | undefined;
+let lastLink: { id: string; link: Link } | undefined;
 
-async function shortLinkAt(page: string): Promise<StoredLink | undefined> {
+async function shortLinkAt(page: string): Promise<Link | undefined> {
   const id = /\/s\/([^/]+)$/.exec(page)?.[1];
   if (!id) return undefined;
   if (lastLink?.id !== id) lastLink = { id, link: await fetchLink(id) };
   return lastLink.link;
 }
 
-function viewOf(link: StoredLink): View & { test?: string } {
+function viewOf(link: Link): View & { test?: string } {
   return decodeView(link.view);
 }
 
-async function servedInput({ name, source }: LinkedFile): Promise<Input> {
+async function servedInput({ name, source }: SecondFile): Promise<Input> {
   return { ...(await inputOfText(name, source)), served: true };
 }
 

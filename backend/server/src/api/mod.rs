@@ -96,10 +96,10 @@ fn the_pages_types_are_current() {
     let routes = [
         ("test", nothing(), types.type_of::<TestFile>()),
         ("link", nothing(), types.type_of::<Link>()),
-        ("newLink", types.type_of::<NewLink>(), types.type_of::<links::ShortLink>()),
+        ("newLink", types.type_of_request::<NewLink>(), types.type_of::<links::ShortLink>()),
         ("engines", nothing(), types.type_of::<engines::EngineList>()),
         // The core reads the answer, not the page.
-        ("explore", types.type_of::<engines::ExploreRequest>(), "string".into()),
+        ("explore", types.type_of_request::<engines::ExploreRequest>(), "string".into()),
         ("refusal", nothing(), types.type_of::<crate::http::ProblemBody>()),
     ];
     for (name, body, answer) in routes {

@@ -1,5 +1,6 @@
 //! Writes the protocol as TypeScript, by way of its JSON Schema.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use schemars::generate::SchemaSettings;
@@ -7,23 +8,30 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::Value;
 
 pub struct Declarations {
-    generator: SchemaGenerator,
+    written: SchemaGenerator,
+    read: SchemaGenerator,
     header: String,
     methods: String,
 }
 
 impl Declarations {
     pub fn new(file: &str, package: &str) -> Self {
-        let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let written = SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let read = SchemaSettings::draft2020_12().for_deserialize().into_generator();
         let header = format!(
             "// Generated from {file}. To bring it up to date:\n\
              // UPDATE_EXPECT=1 cargo test -p {package}\n"
         );
-        Self { generator, header, methods: String::new() }
+        Self { written, read, header, methods: String::new() }
     }
 
     pub fn type_of<T: JsonSchema>(&mut self) -> String {
-        type_of(self.generator.subschema_for::<T>().as_value())
+        type_of(self.written.subschema_for::<T>().as_value())
+    }
+
+    /// For what the page sends, where a field with a default may be left out.
+    pub fn type_of_request<T: JsonSchema>(&mut self) -> String {
+        type_of(self.read.subschema_for::<T>().as_value())
     }
 
     pub fn method(&mut self, name: &str, params: &[(&str, String)], result: &str) {
@@ -34,8 +42,9 @@ impl Declarations {
     pub fn text(&self) -> String {
         let mut text =
             format!("{}\nexport interface Methods {{\n{}}}\n", self.header, self.methods);
-        let mut definitions: Vec<_> = self.generator.definitions().iter().collect();
-        definitions.sort_by_key(|(name, _)| *name);
+        // A type that goes both ways is declared as it is written, which is the stricter form.
+        let mut definitions: BTreeMap<_, _> = self.read.definitions().iter().collect();
+        definitions.extend(self.written.definitions());
         for (name, schema) in definitions {
             writeln!(text, "\nexport type {name} = {};", type_of(schema)).unwrap();
         }
