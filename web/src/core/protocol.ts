@@ -9,6 +9,7 @@ export interface Methods {
   occurrences: { params: { source: string; name: string; scope: string | null }; result: Occurrences };
   explore: { params: { trace: number; request: Request }; result: Overview };
   adopt: { params: { trace: number; json: string }; result: Overview };
+  extend: { params: { of: FunctionRef; json: string }; result: Addition };
   upgrade: { params: { trace: number; source: string }; result: Upgrade };
   whole_trace: { params: { trace: number }; result: Trace };
   close: { params: { trace: number }; result: null };
@@ -33,6 +34,8 @@ export interface Methods {
   block_lines: { params: { pair: Pair; block: number; shown: Shown; options: GraphOptions }; result: Array<BlockLine> };
 }
 
+export type Addition = { diagnostics: Array<Diagnostic>; function: FunctionSummary; notices: Array<Notice> };
+
 export type Allocation = { coreRegisters: number; pressure: Array<Pressure>; ranges: Array<LiveRange>; subsets: Array<Subset>; vectorRegisters: number };
 
 export type Bank = "core" | "vector";
@@ -54,6 +57,8 @@ export type CheckReport = { checkFile: string; diagnostics: Array<Diagnostic>; d
 export type CheckVariable = { name: string; value: string | null };
 
 export type Counts = { added: number; changed: number; hidden: number; moved: number; removed: number; renumbered: number };
+
+export type Definition = { emitted: boolean; file: string | null; line: number | null; system: boolean };
 
 export type Description = { about: string | null; passes: Array<string>; show: string | null; target: string | null; title: string | null; tour: number | null };
 
@@ -79,15 +84,17 @@ export type EventKind = "changed" | "moved" | "removed" | "made" | "lowered" | "
 
 export type Explanation = { details: Array<string>; title: string };
 
+export type Extent = "listed" | "steps" | "whole";
+
 export type Format = "mir" | "ir" | "c" | "other";
 
 export type FunctionComparison = { firstDifference: number | null; left: number | null; name: string; right: number | null; steps: Array<StepPair> };
 
 export type FunctionRef = { function: number; trace: number };
 
-export type FunctionSummary = { changed: boolean; failed: boolean; initial: SnapshotId; name: string; refused: boolean; sourceLine: number | null; steps: number };
+export type FunctionSummary = { changed: boolean; definition: Definition | null; extent: Extent; failed: boolean; initial: SnapshotId; name: string; refused: boolean; sourceLine: number | null; steps: number };
 
-export type FunctionTrace = { initial: SnapshotId; name: string; sourceLine: number | null; steps: Array<Step>; storage: Array<[SnapshotId, Storage]> };
+export type FunctionTrace = { definition: Definition | null; extent: Extent; initial: SnapshotId; name: string; sourceLine: number | null; steps: Array<Step>; storage: Array<[SnapshotId, Storage]> };
 
 export type GraphBlock = { after: BlockFacts | null; before: BlockFacts | null; change: Change; height: number; width: number; x: number; y: number };
 
@@ -135,7 +142,7 @@ export type Origin = { from: Array<InstId>; made: InstId };
 
 export type Outcome = "applied" | "declined" | "warning";
 
-export type Overview = { command: string | null; description: Description; diagnostics: Array<Diagnostic>; format: Format; functions: Array<FunctionSummary>; notices: Array<Notice>; run: number | null; test: TestResult | null };
+export type Overview = { command: string | null; description: Description; diagnostics: Array<Diagnostic>; format: Format; functions: Array<FunctionSummary>; notices: Array<Notice>; run: number | null; sourceFile: string | null; test: TestResult | null };
 
 export type Pair = { after: SnapshotRef; before: SnapshotRef; files?: boolean; options: DiffOptions };
 
@@ -195,7 +202,7 @@ export type Span = { changed?: boolean; column: number; detail?: Detail | null; 
 
 export type StackSlot = { id: number; offset: number | null; size: number };
 
-export type Step = { after: SnapshotId; allocation: Allocation | null; before: SnapshotId; engine: Engine; origins: Array<Origin>; pass: PassName; reasons: Array<Reason>; replay: Replay | null; solver: Array<SolverMove>; status: StepStatus };
+export type Step = { after: SnapshotId; allocation: Allocation | null; before: SnapshotId; engine: Engine; module?: SnapshotId | null; origins: Array<Origin>; pass: PassName; reasons: Array<Reason>; replay: Replay | null; solver: Array<SolverMove>; status: StepStatus };
 
 export type StepPair = { differs: boolean; left: number | null; leftSnapshot: SnapshotId; right: number | null; rightSnapshot: SnapshotId };
 
@@ -221,7 +228,7 @@ export type TokenKind = "opcode" | "immediate" | "string" | "metadata" | "commen
 
 export type Tool = "llc" | "opt";
 
-export type Trace = { functions: Array<FunctionTrace>; module: string | null; snapshots: Snapshots; triple: string | null };
+export type Trace = { functions: Array<FunctionTrace>; module: string | null; snapshots: Snapshots; sourceFile: string | null; triple: string | null };
 
 export type Upgrade = { diagnostics: Array<Diagnostic>; text: string };
 

@@ -118,28 +118,13 @@ impl<'a> Tracer<'a> {
             self.trace = later;
             return;
         }
-        let Trace { triple, module, functions, snapshots } = &mut self.trace;
+        let Trace { triple, module, functions, snapshots, .. } = &mut self.trace;
         *module = module.take().or(later.module);
         *triple = later.triple.or(triple.take());
         let places: BTreeMap<String, usize> =
             functions.iter().map(|it| it.name.clone()).zip(0..).collect();
-        let mut moved = BTreeMap::new();
-        let mut adopt = |id: &mut _| {
-            *id =
-                *moved.entry(*id).or_insert_with(|| snapshots.intern(later.snapshots[*id].clone()));
-        };
         for mut function in later.functions {
-            adopt(&mut function.initial);
-            for step in &mut function.steps {
-                adopt(&mut step.before);
-                adopt(&mut step.after);
-                if let Some(passlens_base::trace::Replay::Differs { llvm, builtin }) =
-                    &mut step.replay
-                {
-                    adopt(llvm);
-                    adopt(builtin);
-                }
-            }
+            function.move_snapshots(&later.snapshots, snapshots);
             match places.get(&function.name) {
                 Some(&place) => functions[place].steps.append(&mut function.steps),
                 None => functions.push(function),

@@ -18,5 +18,7 @@ pub use reason::{Outcome, Reason, RuleCheck, RuleStatus, Verdict};
 pub use rule::{Manual, Rule, RuleKind};
 pub use snapshot::{InstId, Language, Snapshot, SnapshotId, Snapshots};
 pub use solver::{Cell, CellKind, SolverMove};
-pub use step::{Engine, FunctionTrace, Origin, PassName, Replay, Step, StepStatus, Trace};
+pub use step::{
+    Definition, Engine, Extent, FunctionTrace, Origin, PassName, Replay, Step, StepStatus, Trace,
+};
 pub use storage::{StackSlot, Storage};

@@ -1,15 +1,20 @@
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::trace::{Allocation, InstId, Reason, SnapshotId, Snapshots, SolverMove, Storage};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Trace {
     /// The target triple, where it is known.
     pub triple: Option<String>,
     /// The IR module that the functions come from, where it is known: their globals and signatures.
     #[serde(default)]
     pub module: Option<String>,
+    /// For source code, the input's name as the locations of instructions spell it.
+    #[serde(default)]
+    pub source_file: Option<String>,
     pub functions: Vec<FunctionTrace>,
     pub snapshots: Snapshots,
 }
@@ -20,6 +25,11 @@ pub struct FunctionTrace {
     pub name: String,
     /// The line of the input that the function starts on.
     pub source_line: Option<u32>,
+    /// Only source code has this.
+    #[serde(default)]
+    pub definition: Option<Definition>,
+    #[serde(default)]
+    pub extent: Extent,
     /// The function as first seen, so that it shows even when no pass runs.
     pub initial: SnapshotId,
     pub steps: Vec<Step>,
@@ -28,9 +38,58 @@ pub struct FunctionTrace {
     pub storage: Vec<(SnapshotId, Storage)>,
 }
 
+/// Where a function of source code comes from, and whether it lasts.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Definition {
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    /// It is from a system header, or the compiler's own.
+    pub system: bool,
+    /// It ends as assembly. Otherwise it was inlined everywhere, or never used.
+    pub emitted: bool,
+}
+
+/// How much of a function a Trace holds. Each further part costs a compile or more.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Extent {
+    /// Its name and its definition.
+    Listed,
+    /// Also its steps, with LLVM's remarks.
+    Steps,
+    /// Also the module, and the reasons that a replay confirms.
+    #[default]
+    Whole,
+}
+
 impl FunctionTrace {
     pub fn new(name: impl Into<String>, initial: SnapshotId, steps: Vec<Step>) -> Self {
-        Self { name: name.into(), source_line: None, initial, steps, storage: vec![] }
+        Self {
+            name: name.into(),
+            source_line: None,
+            definition: None,
+            extent: Extent::Whole,
+            initial,
+            steps,
+            storage: vec![],
+        }
+    }
+
+    /// Copies the snapshots that it names from one store to another, and renames them.
+    pub fn move_snapshots(&mut self, from: &Snapshots, to: &mut Snapshots) {
+        let mut moved = FxHashMap::default();
+        let mut adopt = |id: &mut SnapshotId| {
+            *id = *moved.entry(*id).or_insert_with(|| to.intern(from[*id].clone()));
+        };
+        adopt(&mut self.initial);
+        self.storage.iter_mut().for_each(|(id, _)| adopt(id));
+        for step in &mut self.steps {
+            [&mut step.before, &mut step.after].into_iter().for_each(&mut adopt);
+            step.module.iter_mut().for_each(&mut adopt);
+            if let Some(Replay::Differs { llvm, builtin }) = &mut step.replay {
+                [llvm, builtin].into_iter().for_each(&mut adopt);
+            }
+        }
     }
 }
 
@@ -84,6 +143,9 @@ pub struct Step {
     pub solver: Vec<SolverMove>,
     pub allocation: Option<Box<Allocation>>,
     pub replay: Option<Replay>,
+    /// The whole module that the pass was given. Only the passes that shape MVE loops have it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub module: Option<SnapshotId>,
 }
 
 /// An instruction that a step made, and those of the snapshot before that it came from.
@@ -119,6 +181,7 @@ impl Step {
             solver: vec![],
             allocation: None,
             replay: None,
+            module: None,
         }
     }
 

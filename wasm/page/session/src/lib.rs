@@ -10,7 +10,7 @@ mod summary;
 
 use std::collections::BTreeMap;
 
-use passlens_base::trace::{Language, Snapshot, SnapshotId, Trace};
+use passlens_base::trace::{FunctionTrace, Language, Snapshot, SnapshotId, Trace};
 use passlens_engine::{Catalog, Exploration, LineFacts, Request, Upgrade};
 use passlens_log::LogReader;
 use passlens_rpc::{Outcome, from_json};
@@ -23,7 +23,10 @@ pub use pairs::Pair;
 pub use protocol::dispatch;
 pub use steps::FunctionRef;
 
-use crate::summary::Overview;
+use crate::summary::{Addition, FunctionSummary, Overview};
+
+const CLOSED: &str = "This trace is no longer open.";
+const NO_SUCH_FUNCTION: &str = "The trace has no such function.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 pub struct SnapshotRef {
@@ -82,6 +85,23 @@ impl Session {
         Ok(self.open(trace, from_json(&json)?))
     }
 
+    /// Fills in a function that was only listed, from an Exploration of that function.
+    pub fn extend(&mut self, of: FunctionRef, json: String) -> Outcome<Addition> {
+        let Exploration { trace: part, diagnostics, notices, .. } = from_json(&json)?;
+        let whole = self.traces.get_mut(&of.trace).ok_or(CLOSED)?;
+        let function = whole.functions.get_mut(of.function).ok_or(NO_SUCH_FUNCTION)?;
+        let Some(mut traced) = part.functions.into_iter().find(|it| it.name == function.name)
+        else {
+            let cause = diagnostics.iter().find(|it| it.is_error());
+            return Err(cause.map_or("The compile did not show it.", |it| &it.message).into());
+        };
+        traced.move_snapshots(&part.snapshots, &mut whole.snapshots);
+        let (source_line, definition) = (function.source_line, function.definition.take());
+        *function = FunctionTrace { source_line, definition, ..traced };
+        whole.module = whole.module.take().or(part.module);
+        Ok(Addition { diagnostics, notices, function: FunctionSummary::of(function) })
+    }
+
     pub fn feed_log(&mut self, bytes: &[u8]) {
         self.log.feed(bytes);
     }
@@ -120,7 +140,7 @@ impl Session {
 }
 
 fn trace(traces: &BTreeMap<u32, Trace>, number: u32) -> Outcome<&Trace> {
-    traces.get(&number).ok_or_else(|| "This trace is no longer open.".into())
+    traces.get(&number).ok_or_else(|| CLOSED.into())
 }
 
 impl SnapshotRef {

@@ -8,7 +8,7 @@ use passlens_view::{
     Mentions, Place, Row, Selection, Shown, Side, Timeline,
 };
 
-use crate::summary::{Overview, StepSummary};
+use crate::summary::{Addition, Overview, StepSummary};
 use crate::{FunctionRef, LinkedFile, Pair, Session, SnapshotRef};
 
 passlens_rpc::protocol! {
@@ -22,6 +22,7 @@ passlens_rpc::protocol! {
 
     explore(trace: u32, request: Request) -> Overview where WHOLE;
     adopt(trace: u32, json: String) -> Overview;
+    extend(of: FunctionRef, json: String) -> Addition;
     upgrade(trace: u32, source: String) -> Upgrade where WHOLE;
     whole_trace(trace: u32) -> Trace where WHOLE;
     close(trace: u32) -> ();

@@ -6,13 +6,13 @@ use passlens_view::{FunctionComparison, Lineage, Place, Timeline};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Outcome, Session, SnapshotRef, trace};
+use super::{NO_SUCH_FUNCTION, Outcome, Session, SnapshotRef, trace};
 use crate::summary::StepSummary;
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 pub struct FunctionRef {
-    trace: u32,
-    function: usize,
+    pub(crate) trace: u32,
+    pub(crate) function: usize,
 }
 
 impl Session {
@@ -68,7 +68,7 @@ impl Session {
             ..FunctionTrace::new(&function.name, step.before, vec![step])
         }];
         let (triple, module) = (whole.triple.clone(), whole.module.clone());
-        passlens_rpc::to_json(&Trace { triple, module, functions, snapshots })
+        passlens_rpc::to_json(&Trace { triple, module, functions, snapshots, source_file: None })
     }
 
     pub fn compare(&self, left: u32, right: u32) -> Outcome<Vec<FunctionComparison>> {
@@ -100,7 +100,7 @@ impl Session {
 
     fn function(&self, of: FunctionRef) -> Outcome<(&Snapshots, &FunctionTrace)> {
         let trace = trace(&self.traces, of.trace)?;
-        let function = trace.functions.get(of.function).ok_or("The trace has no such function.")?;
+        let function = trace.functions.get(of.function).ok_or(NO_SUCH_FUNCTION)?;
         Ok((&trace.snapshots, function))
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use passlens_base::source::{Diagnostic, Format};
 use passlens_base::trace::{
-    Engine, FunctionTrace, Outcome, PassName, Replay, SnapshotId, Step, StepStatus, Trace,
+    Definition, Engine, Extent, FunctionTrace, Outcome, PassName, Replay, SnapshotId, Step,
+    StepStatus, Trace,
 };
 use passlens_engine::{Description, Exploration, Notice};
 use passlens_lit::TestResult;
@@ -13,6 +14,7 @@ use serde::Serialize;
 
 /// An Exploration without its snapshots and steps.
 #[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Overview {
     format: Format,
     description: Description,
@@ -21,14 +23,25 @@ pub struct Overview {
     run: Option<usize>,
     command: Option<String>,
     notices: Vec<Notice>,
+    source_file: Option<String>,
     functions: Vec<FunctionSummary>,
+}
+
+/// What one function's part of a trace changes in its Overview.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Addition {
+    pub diagnostics: Vec<Diagnostic>,
+    pub notices: Vec<Notice>,
+    pub function: FunctionSummary,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct FunctionSummary {
+pub struct FunctionSummary {
     name: String,
     source_line: Option<u32>,
+    definition: Option<Definition>,
+    extent: Extent,
     initial: SnapshotId,
     steps: usize,
     changed: bool,
@@ -57,17 +70,31 @@ impl Overview {
         let Exploration { format, description, diagnostics, test, run, command, trace, notices } =
             exploration;
         let functions = trace.functions.iter().map(FunctionSummary::of).collect();
-        (Self { format, description, diagnostics, test, run, command, notices, functions }, trace)
+        let source_file = trace.source_file.clone();
+        let overview = Self {
+            format,
+            description,
+            diagnostics,
+            test,
+            run,
+            command,
+            notices,
+            source_file,
+            functions,
+        };
+        (overview, trace)
     }
 }
 
 impl FunctionSummary {
-    fn of(function: &FunctionTrace) -> Self {
+    pub fn of(function: &FunctionTrace) -> Self {
         let failed = |step: &Step| matches!(step.status, StepStatus::Failed { .. });
         let refused = |step: &Step| matches!(step.status, StepStatus::Refused { .. });
         Self {
             name: function.name.clone(),
             source_line: function.source_line,
+            definition: function.definition.clone(),
+            extent: function.extent,
             initial: function.initial,
             steps: function.steps.len(),
             changed: function.steps.iter().any(Step::changed),

@@ -1,6 +1,6 @@
 //! Sets two traces side by side: two versions, two sets of flags, or two engines.
 
-use passlens_base::trace::{FunctionTrace, Language, Snapshot, SnapshotId, Trace};
+use passlens_base::trace::{Extent, FunctionTrace, Language, Snapshot, SnapshotId, Trace};
 use passlens_syntax::listing::{LineKind, Listing, Syntax, Token, TokenKind};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -17,8 +17,8 @@ pub struct FunctionComparison {
     /// Indexes into each trace's functions.
     pub left: Option<u32>,
     pub right: Option<u32>,
-    /// The steps of both, in order. Empty unless both traces have the function. If neither ran a
-    /// pass on it, the one pair is the function as it was read.
+    /// The steps of both, in order. Empty unless both traces have traced the function. If neither
+    /// ran a pass on it, the one pair is the function as it was read.
     pub steps: Vec<StepPair>,
     /// An index into `steps`.
     pub first_difference: Option<u32>,
@@ -52,12 +52,12 @@ pub fn compare(left: &Trace, right: &Trace) -> Vec<FunctionComparison> {
     let of_right = functions.free(Side::After).map(|it| Sides::only(Side::After, it));
     let comparison = |indexes: Sides<Option<u32>>| {
         let (side, index) = indexes.latest()?;
-        let steps = indexes.before.zip(indexes.after).map_or(vec![], |(left, right)| {
-            compare_steps(
-                traces,
-                Sides::new(function(Side::Before, left), function(Side::After, right)),
-            )
-        });
+        let traced = |side: Side| {
+            Some(function(side, indexes[side]?)).filter(|it| it.extent != Extent::Listed)
+        };
+        let both = traced(Side::Before).zip(traced(Side::After));
+        let steps =
+            both.map_or(vec![], |(left, right)| compare_steps(traces, Sides::new(left, right)));
         Some(FunctionComparison {
             name: function(side, index).name.clone(),
             left: indexes.before,

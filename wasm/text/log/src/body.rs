@@ -135,8 +135,8 @@ pub fn machine_function_name(text: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(&header[..memrchr(b':', header).unwrap_or(header.len())])
 }
 
-/// As banners spell it: without quotes or escapes.
-fn ir_function_name(header: &[u8]) -> Cow<'_, str> {
+/// The name in a `define` line, as banners spell it: without quotes or escapes.
+pub fn ir_function_name(header: &[u8]) -> Cow<'_, str> {
     let mut in_quotes = false;
     let sigil = header.iter().position(|&byte| {
         in_quotes ^= byte == b'"';
@@ -150,7 +150,8 @@ fn ir_function_name(header: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(&name).into_owned().into()
 }
 
-fn unescape(mut text: &[u8]) -> Vec<u8> {
+/// The bytes that a string of IR stands for.
+pub fn unescape(mut text: &[u8]) -> Vec<u8> {
     let mut bytes = vec![];
     while let [first, rest @ ..] = text {
         let code = || u8::from_str_radix(str::from_utf8(rest.get(..2)?).ok()?, 16).ok();

@@ -21,6 +21,7 @@ mod tidy;
 use passlens_base::source::Diagnostic;
 use passlens_base::trace::Trace;
 
+pub use body::{ir_function_name, unescape};
 use input::Input;
 pub use record::{ListedStep, StepList};
 pub use sniff::looks_like_log;

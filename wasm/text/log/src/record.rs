@@ -59,16 +59,13 @@ impl Record {
     }
 
     pub fn into_log(self) -> Log {
-        let function = |history: &History| FunctionTrace {
-            storage: vec![],
-            name: history.name.clone(),
-            source_line: None,
-            initial: history.initial,
-            steps: history.steps.iter().map(|entry| self.step(entry)).collect(),
+        let function = |history: &History| {
+            let steps = history.steps.iter().map(|entry| self.step(entry)).collect();
+            FunctionTrace::new(&history.name, history.initial, steps)
         };
         let functions = self.functions.iter().map(function).collect();
         let trace =
-            Trace { triple: self.triple, module: None, functions, snapshots: self.snapshots };
+            Trace { triple: self.triple, functions, snapshots: self.snapshots, ..Trace::default() };
         Log { trace, diagnostics: self.diagnostics }
     }
 
