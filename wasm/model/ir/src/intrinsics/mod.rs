@@ -103,6 +103,11 @@ impl Intrinsic {
         set
     }
 
+    /// Whether LLVM gives it a function attribute without details, such as `speculatable`.
+    pub fn has_attribute(self, keyword: &str) -> bool {
+        self.attributes.split(' ').any(|word| word == keyword)
+    }
+
     /// Whether it can be declared with this function type.
     pub(crate) fn fits(self, types: &Types, ty: TypeId) -> bool {
         signature::fits(types, self.signature, ty)
