@@ -5,6 +5,7 @@ mod filecheck;
 mod input;
 mod message;
 mod output;
+mod source;
 mod test;
 mod tool;
 mod trace;

@@ -10,6 +10,7 @@ use crate::job::BUDGET_IN_COMMANDS;
 
 const DEFAULT: LlvmArgs = LlvmArgs {
     llvm: vec![],
+    headers: None,
     llvm_seconds: 30,
     llvm_memory_mb: 4096,
     llvm_output_mb: 256,
@@ -24,6 +25,11 @@ pub struct LlvmArgs {
     /// An LLVM to use: the folder of its llc, or the one above. May be repeated [default: all on PATH]
     #[arg(long, env = "PASSLENS_LLVM", value_name = "DIR", value_delimiter = ':')]
     pub llvm: Vec<PathBuf>,
+
+    /// Unpacked Debian packages of C and C++ headers, for targets that clang has none for
+    /// [default: ~/.cache/passlens/headers]
+    #[arg(long, env = "PASSLENS_HEADERS", value_name = "DIR")]
+    pub headers: Option<PathBuf>,
 
     /// The time that one run of llc, opt or clang may take.
     #[arg(long, env = "PASSLENS_LLVM_SECONDS", value_name = "SECONDS")]

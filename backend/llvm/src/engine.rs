@@ -11,7 +11,7 @@ use crate::confine::{self, Limits};
 use crate::install::{self, Installation, LlvmInfo};
 use crate::job::Job;
 use crate::queue::{Cancel, Queue};
-use crate::{LlvmArgs, clear_abandoned_folders};
+use crate::{LlvmArgs, Origin, clear_abandoned_folders};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -19,6 +19,11 @@ pub enum Error {
     Unusable { folder: PathBuf, cause: String },
     #[error("no LLVM was found: put `llc` on PATH, or name its folder with `--llvm`")]
     NotInstalled,
+    #[error(
+        "C and C++ need clang and LLVM, and none was found: put `clang` and `llc` of one release \
+         on PATH, or name their folder with `--llvm`"
+    )]
+    NoClang,
     #[error("there is no LLVM `{0}` here")]
     UnknownVersion(String),
     #[error(
@@ -37,6 +42,7 @@ pub struct LlvmEngine {
     limits: Limits,
     serves_everyone: bool,
     queue: Queue,
+    path_stamp: Vec<Option<SystemTime>>,
 }
 
 #[derive(Debug)]
@@ -52,11 +58,17 @@ impl LlvmEngine {
         clear_abandoned_folders();
         let limits = Limits::of(args);
         Ok(Self {
-            installations: install::find_all(&args.llvm, &limits)?,
+            path_stamp: install::path_stamp(),
+            installations: install::find_all(args, &limits)?,
             limits,
             serves_everyone: confine::has_landlock() || args.llvm_unconfined,
             queue: Queue::new(args.llvm_jobs as usize, args.llvm_queue as usize),
         })
+    }
+
+    /// Whether programs have come or gone on PATH since, so that a new engine may find others.
+    pub fn is_stale(&self) -> bool {
+        self.path_stamp != install::path_stamp()
     }
 
     /// The first is the default.
@@ -81,10 +93,11 @@ impl LlvmEngine {
         &self,
         request: &Request,
         llvm: Option<&str>,
+        origin: &Origin,
         siblings: Siblings,
         cancel: &Cancel,
     ) -> Result<Explored, Error> {
-        self.with_job(self.installation(llvm)?, cancel, |job| Explored {
+        self.with_job(llvm, origin, cancel, |job| Explored {
             exploration: <dyn Engine>::explore(job, request, siblings),
             is_repeatable: job.is_repeatable(),
         })
@@ -104,27 +117,21 @@ impl LlvmEngine {
         siblings: Siblings,
         cancel: &Cancel,
     ) -> Result<TestResult, Error> {
-        self.ask(llvm, cancel, |engine| engine.run_test(name, source, siblings))
+        let run = |job: &Job| <dyn Engine>::run_test(job, name, source, siblings);
+        self.with_job(llvm, &Origin::default(), cancel, run)
     }
 
     /// Waits for a turn, and lends one of the LLVMs for one request.
-    pub fn ask<T>(
+    pub fn with_job<T>(
         &self,
         llvm: Option<&str>,
-        cancel: &Cancel,
-        request: impl FnOnce(&dyn Engine) -> T,
-    ) -> Result<T, Error> {
-        self.with_job(self.installation(llvm)?, cancel, |job| request(job))
-    }
-
-    fn with_job<T>(
-        &self,
-        llvm: &Installation,
+        origin: &Origin,
         cancel: &Cancel,
         work: impl FnOnce(&Job) -> T,
     ) -> Result<T, Error> {
+        let llvm = self.installation(llvm)?;
         let _turn = self.queue.wait_for_turn(cancel)?;
-        let result = work(&Job::new(llvm, &self.limits, cancel));
+        let result = work(&Job::new(llvm, origin, &self.limits, cancel));
         if cancel.is_set() { Err(Error::Cancelled) } else { Ok(result) }
     }
 

@@ -1,27 +1,33 @@
 //! One request's use of an LLVM: its commands, each in a fresh folder, within one budget of time.
 
-use std::cell::Cell;
 use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 use std::{fs, io};
 
 use passlens_lit::{Files, Output};
 
-use crate::Cancel;
 use crate::confine::{self, Launch, Limits, Stopped};
 use crate::folder::Folder;
-use crate::install::{Installation, Program};
+use crate::install::{Installation, LlvmInfo, Program};
+use crate::queue::lock;
+use crate::{Cancel, Origin};
 
 /// The commands of one part of a request may together take this many times the limit of one.
 pub const BUDGET_IN_COMMANDS: u32 = 2;
 
 pub struct Job<'a> {
-    pub llvm: &'a Installation,
+    pub(crate) llvm: &'a Installation,
+    pub(crate) origin: &'a Origin,
     limits: &'a Limits,
     cancel: &'a Cancel,
-    deadline: Cell<Instant>,
-    is_repeatable: Cell<bool>,
+    deadline: Mutex<Instant>,
+    is_repeatable: AtomicBool,
 }
+
+/// What a program wrote, and why it did not end by itself.
+type Outcome = io::Result<(Output, Option<Stopped>)>;
 
 /// A command whose flags are allowed.
 pub struct Task<'a> {
@@ -40,48 +46,81 @@ pub struct Ran {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(llvm: &'a Installation, limits: &'a Limits, cancel: &'a Cancel) -> Self {
-        let job = Self {
-            llvm,
-            limits,
-            cancel,
-            deadline: Instant::now().into(),
-            is_repeatable: true.into(),
-        };
+    pub(crate) fn new(
+        llvm: &'a Installation,
+        origin: &'a Origin,
+        limits: &'a Limits,
+        cancel: &'a Cancel,
+    ) -> Self {
+        let (deadline, is_repeatable) = (Instant::now().into(), true.into());
+        let job = Self { llvm, origin, limits, cancel, deadline, is_repeatable };
         job.renew_budget();
         job
     }
 
+    /// The same turn, with the rights of another origin.
+    pub(crate) fn on_behalf_of(&self, origin: &'a Origin) -> Self {
+        Self::new(self.llvm, origin, self.limits, self.cancel)
+    }
+
+    pub fn llvm(&self) -> &LlvmInfo {
+        &self.llvm.info
+    }
+
     pub fn renew_budget(&self) {
-        self.deadline.set(Instant::now() + self.limits.time * BUDGET_IN_COMMANDS);
+        *lock(&self.deadline) = Instant::now() + self.limits.time * BUDGET_IN_COMMANDS;
     }
 
     /// Whether the same request would give the same result again.
     pub fn is_repeatable(&self) -> bool {
-        self.is_repeatable.get()
+        self.is_repeatable.load(Ordering::Relaxed)
     }
 
     pub fn mark_unrepeatable(&self) {
-        self.is_repeatable.set(false);
+        self.is_repeatable.store(false, Ordering::Relaxed);
     }
 
     /// The task's files are copied from `files`, and what it writes is copied back.
-    pub fn run(&self, task: &Task, files: &mut Files) -> Ran {
-        let name = task.program.name();
-        let left = self.deadline.get().saturating_duration_since(Instant::now());
+    pub(crate) fn run(&self, task: &Task, files: &mut Files) -> Ran {
+        let Task { program, args, stdin, paths, merges_streams } = *task;
+        self.in_a_folder(&program.name(), |folder, launch| {
+            for path in paths {
+                let place = folder.join(path);
+                fs::create_dir_all(place.parent().unwrap_or(folder))?;
+                files.read(path).map_or(Ok(()), |bytes| fs::write(place, bytes))?;
+            }
+            let plain = Launch::of(program, args, folder);
+            let outcome = launch(&Launch { stdin, merges_streams, ..plain })?;
+            self.collect(folder, files)?;
+            Ok(outcome)
+        })
+    }
+
+    /// Gives `work` a fresh folder, and the function that runs the program `name` within the limits.
+    pub(crate) fn in_a_folder(
+        &self,
+        name: &str,
+        work: impl FnOnce(&Path, &dyn Fn(&Launch) -> Outcome) -> Outcome,
+    ) -> Ran {
+        let left = lock(&self.deadline).saturating_duration_since(Instant::now());
         let limits = Limits { time: self.limits.time.min(left), ..*self.limits };
+        let launch = |launch: &Launch| confine::run(launch, &limits, self.cancel);
         let outcome = match left.is_zero() || self.cancel.is_set() {
             true => Ok((Output::default(), Some(Stopped::OutOfTime))),
-            false => self.run_in_a_folder(task, files, &limits),
+            false => Folder::new().and_then(|folder| work(folder.path(), &launch)),
         };
         let (output, stopped) = match outcome {
-            Ok((output, stopped)) => (output, stopped.map(|why| self.explain(&name, why, &limits))),
+            Ok((output, stopped)) => (output, stopped.map(|why| self.explain(name, why, &limits))),
             Err(error) => (Output::default(), Some(format!("`{name}` could not be run: {error}"))),
         };
         if stopped.is_some() {
             self.mark_unrepeatable();
         }
         Ran { output, stopped }
+    }
+
+    pub(crate) fn collect(&self, folder: &Path, files: &mut Files) -> io::Result<()> {
+        collect(folder, ".", files, &mut { self.limits.output })
     }
 
     fn explain(&self, name: &str, why: Stopped, limits: &Limits) -> String {
@@ -97,31 +136,6 @@ impl<'a> Job<'a> {
             }
             Stopped::Cancelled => format!("`{name}` was cancelled"),
         }
-    }
-
-    fn run_in_a_folder(
-        &self,
-        task: &Task,
-        files: &mut Files,
-        limits: &Limits,
-    ) -> io::Result<(Output, Option<Stopped>)> {
-        let folder = Folder::new()?;
-        for path in task.paths {
-            let place = folder.path().join(path);
-            fs::create_dir_all(place.parent().unwrap_or(folder.path()))?;
-            files.read(path).map_or(Ok(()), |bytes| fs::write(place, bytes))?;
-        }
-        let launch = Launch {
-            program: &task.program.path,
-            args: task.args,
-            readable: task.program.readable(),
-            folder: folder.path(),
-            stdin: task.stdin,
-            merges_streams: task.merges_streams,
-        };
-        let outcome = confine::run(&launch, limits, self.cancel)?;
-        collect(folder.path(), ".", files, &mut { limits.output })?;
-        Ok(outcome)
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod allow;
 mod args;
+mod compilation;
 mod confine;
 mod engine;
 mod explore;
@@ -14,8 +15,13 @@ mod queue;
 mod run_lines;
 
 pub use args::LlvmArgs;
+pub use compilation::{
+    Bundle, Compilation, CompileCommand, Database, Extra, Finished, Origin, SCRATCH, common_folder,
+    is_compiler, is_source, is_source_or_header,
+};
 pub use engine::{Error, Explored, LlvmEngine};
 pub use explore::remarks::rules::ALL as RULES;
 pub use folder::clear_abandoned_folders;
 pub use install::LlvmInfo;
+pub use job::Job;
 pub use queue::{Cancel, CancelOnDrop};

@@ -7,7 +7,7 @@ use std::thread;
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use passlens_engine::Request;
-use passlens_llvm::{Cancel, Error, Explored, LlvmArgs, LlvmEngine, LlvmInfo};
+use passlens_llvm::{Cancel, Error, Explored, LlvmArgs, LlvmEngine, LlvmInfo, Origin};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -127,7 +127,7 @@ pub fn explore_with_llvm(
     };
     let siblings = |relative: &str| test?.sibling(relative);
     let Explored { exploration, is_repeatable } =
-        engine.explore(request, Some(version), &siblings, cancel)?;
+        engine.explore(request, Some(version), &Origin::default(), &siblings, cancel)?;
     Ok(Output { is_repeatable, ..Output::json(&exploration)? })
 }
 
@@ -137,9 +137,10 @@ impl From<Error> for Problem {
         match error {
             Error::Busy => Self::busy(),
             Error::Unconfined => Self::new(StatusCode::FORBIDDEN, "unconfined", message),
-            Error::NotInstalled | Error::UnknownVersion(_) | Error::Unusable { .. } => {
-                Self::new(StatusCode::NOT_FOUND, "no-engine", message)
-            }
+            Error::NotInstalled
+            | Error::NoClang
+            | Error::UnknownVersion(_)
+            | Error::Unusable { .. } => Self::new(StatusCode::NOT_FOUND, "no-engine", message),
             // Nobody is left to read this one.
             Error::Cancelled => Self::bad_request(message),
         }

@@ -15,11 +15,12 @@ use passlens_engine::{Exploration, Pick, Request};
 use crate::engine::EngineArgs;
 use crate::input::{self, Input};
 use crate::message;
+use crate::source::SourceArgs;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 1 if the input has errors. What could be read is still shown.")]
 pub struct Args {
-    /// A test, plain IR or MIR, or a dump log, which may be gzipped; `-` is standard input.
+    /// A test, IR, MIR, C, C++, or a dump log, which may be gzipped; `-` is standard input.
     file: PathBuf,
     /// Print one row a step: function, pass id, `changed` or `unchanged`.
     #[arg(long, group = "form")]
@@ -36,6 +37,8 @@ pub struct Args {
     /// Follow this command, and not a RUN line: "llc -mtriple=lanai -run-pass=peephole-opt".
     #[arg(long, value_name = "LINE", group = "pick")]
     command: Option<String>,
+    #[command(flatten)]
+    source: SourceArgs,
     #[command(flatten)]
     engine: EngineArgs,
 }
@@ -65,8 +68,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 fn trace_test(args: &Args, reader: impl Read, out: &mut impl Write) -> Result<Vec<Diagnostic>> {
     let input = Input::from_reader(&args.file, reader)?;
     let name = input::file_name(&args.file);
-    let request = Request { name, source: input.text.clone(), pick: args.pick() };
-    let exploration = args.engine.open()?.explore(&args.file, &request)?;
+    // A compiler's command that is typed here is the user's own, as the flags after `--` are.
+    let (origin, pick) = match args.command.as_ref().and_then(|it| args.source.with_command(it)) {
+        Some(source) => (source.origin(&args.file)?, Pick::Auto),
+        None => (args.source.origin(&args.file)?, args.pick()),
+    };
+    let request = Request { name, source: input.text.clone(), pick };
+    let exploration = args.engine.explore(&args.file, &request, &origin)?;
     show(args, Some(&input.text), &exploration, out)?;
     out.flush()?;
     message::print(&input, &exploration.diagnostics);

@@ -8,6 +8,7 @@ use passlens_engine::{Invocation, Pick, Tool};
 use passlens_exec::Effort;
 
 use crate::engine::EngineArgs;
+use crate::source::SourceArgs;
 
 /// Run each function before and after its passes, or in two files, on the same inputs.
 ///
@@ -18,7 +19,7 @@ use crate::engine::EngineArgs;
     after_help = "Exit codes: 0 no difference found, 1 a counterexample, 2 bad input, 3 could not execute."
 )]
 pub struct Args {
-    /// IR or MIR; with `--engine llvm`, also C.
+    /// IR, MIR, C or C++.
     pub file: PathBuf,
     /// The same functions, changed. Then no pass runs.
     pub after: Option<PathBuf>,
@@ -35,6 +36,8 @@ pub struct Args {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
+    pub source: SourceArgs,
+    #[command(flatten)]
     pub engine: EngineArgs,
     #[arg(skip)]
     llvm_words: Vec<String>,
@@ -45,6 +48,10 @@ impl Args {
     pub fn parse_among_llvm_flags(words: &[String]) -> Self {
         let mut command = Self::command();
         command.build();
+        let (words, for_clang) =
+            words.split_at(words.iter().position(|word| word == "--").unwrap_or(words.len()));
+        // For IR, `-p` is `opt`'s.
+        let names_source = words.iter().any(passlens_llvm::is_source_or_header);
         let (mut ours, mut theirs, mut words) =
             (vec![String::new()], vec![], words.iter().cloned());
         while let Some(word) = words.next() {
@@ -56,10 +63,15 @@ impl Args {
                     ours.extend(takes_next.then(|| words.next()).flatten());
                 }
                 None if word == "-h" => ours.push(word),
+                None if word == "-p" && names_source => {
+                    ours.extend([word].into_iter().chain(words.next()));
+                }
+                None if word.starts_with("-p=") && names_source => ours.push(word),
                 None => theirs.push(word),
             }
         }
         ours.extend(Invocation::new(Tool::Llc, &theirs).inputs);
+        ours.extend_from_slice(for_clang);
         Self { llvm_words: theirs, ..Self::parse_from(ours) }
     }
 

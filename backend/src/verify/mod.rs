@@ -29,7 +29,7 @@ pub fn run(words: &[String]) -> Result<ExitCode> {
         let input = Input::read(path)?;
         let (name, source) = (input::file_name(path), input.text.clone());
         let request = Request { name, source, pick: pick(&input.text) };
-        let exploration = args.engine.open()?.explore(path, &request)?;
+        let exploration = args.engine.explore(path, &request, &args.source.origin(path)?)?;
         message::print(&input, &exploration.diagnostics);
         has_errors |= exploration.diagnostics.iter().any(Diagnostic::is_error);
         Ok(exploration)

@@ -41,6 +41,12 @@ pub trait Engine {
     /// Those that a command may start with.
     fn programs(&self) -> &'static [&'static str];
 
+    /// Whether a command comes with the text, as from its build. Its RUN lines and its opening
+    /// comment then have no say.
+    fn has_command_for(&self, _: &Subject) -> bool {
+        false
+    }
+
     /// Runs every RUN line. The one that it followed, if any, comes with its index.
     fn run_lines(&self, subject: &Subject, follow: Follow)
     -> (TestResult, Option<(usize, Traced)>);

@@ -20,7 +20,8 @@ pub(crate) fn explore(engine: &dyn Engine, request: &Request, siblings: Siblings
         Pick::Command { .. } => Follow::Nothing,
     };
     let script = Script::parse(&request.name, &tidy.text);
-    let is_test = !script.runs.is_empty() || !script.diagnostics.is_empty();
+    let is_test = (!script.runs.is_empty() || !script.diagnostics.is_empty())
+        && !engine.has_command_for(&subject);
     let (test, followed) = is_test.then(|| engine.run_lines(&subject, follow)).unzip();
     let (run, traced) = followed.flatten().unzip();
     let traced = traced.unwrap_or_else(|| follow_command(engine, &subject, request, test.as_ref()));
@@ -46,6 +47,7 @@ fn follow_command(
     let failed =
         |cause| Traced { diagnostics: vec![Diagnostic::error(cause)], ..Traced::default() };
     match &request.pick {
+        Pick::Auto if engine.has_command_for(subject) => engine.run_command(subject, None),
         Pick::Auto => {
             engine.run_command(subject, command_in_comment(&subject.tidy.text, engine.programs()))
         }
@@ -67,7 +69,7 @@ fn follow_command(
 }
 
 /// Bug reports often start with a comment such as `# llc-22 -mtriple=x86_64 -run-pass=greedy`.
-pub(crate) fn command_in_comment(text: &str, programs: &[&str]) -> Option<Vec<String>> {
+pub fn command_in_comment(text: &str, programs: &[&str]) -> Option<Vec<String>> {
     opening_comment(text).find_map(|comment| {
         let line = comment.trim_start_matches(['$', ' ']);
         let sentence = line.split_once(". ").map_or(line, |(sentence, _)| sentence);

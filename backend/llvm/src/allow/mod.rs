@@ -10,7 +10,7 @@ mod passes;
 
 use std::path::{Component, Path};
 
-pub use clang::ClangFlags;
+pub use clang::check_clang;
 pub use listed::Listed;
 use listed::Value;
 
@@ -156,7 +156,7 @@ fn value_of_unlisted(program: &Program, name: &str) -> Result<Value, Refusal> {
     Ok(if is_plain { Value::Plain } else { Value::Text })
 }
 
-fn check_path(path: &str) -> Result<(), String> {
+pub fn check_path(path: &str) -> Result<(), String> {
     let is_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
     if path == "/dev/null" || Path::new(path).components().all(is_inside) {
         return Ok(());

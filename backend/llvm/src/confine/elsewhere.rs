@@ -1,12 +1,13 @@
 //! Only Linux has Landlock.
 
 use std::io;
-use std::path::{Path, PathBuf};
+
+use super::Launch;
 
 pub fn has_landlock() -> bool {
     false
 }
 
-pub fn prepare(_: &[PathBuf], _: &Path) -> io::Result<fn() -> io::Result<()>> {
+pub fn prepare(_: &Launch) -> io::Result<fn() -> io::Result<()>> {
     Ok(|| Ok(()))
 }

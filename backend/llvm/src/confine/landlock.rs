@@ -1,13 +1,15 @@
 //! Takes away a process's access to files, the network and other processes.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use landlock::{
     ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr,
     RulesetCreated, RulesetCreatedAttr, RulesetError, RulesetStatus, Scope, path_beneath_rules,
 };
+
+use super::Launch;
 
 /// An older kernel enforces the part of it that it knows.
 const WANTED: ABI = ABI::V6;
@@ -22,10 +24,9 @@ pub fn has_landlock() -> bool {
 
 /// Gives the function that the child calls to enter its confinement.
 pub fn prepare(
-    readable: &[PathBuf],
-    folder: &Path,
+    launch: &Launch,
 ) -> io::Result<impl FnMut() -> io::Result<()> + Send + Sync + use<>> {
-    let ruleset = has_landlock().then(|| ruleset(readable, folder));
+    let ruleset = has_landlock().then(|| ruleset(launch));
     let mut ruleset = ruleset.transpose().map_err(io::Error::other)?;
     Ok(move || {
         rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
@@ -37,7 +38,7 @@ pub fn prepare(
     })
 }
 
-fn ruleset(readable: &[PathBuf], folder: &Path) -> Result<RulesetCreated, RulesetError> {
+fn ruleset(launch: &Launch) -> Result<RulesetCreated, RulesetError> {
     use AccessFs::{MakeReg, ReadDir, ReadFile, RemoveFile, Truncate, WriteFile};
     let plain_files = ReadFile | WriteFile | Truncate | ReadDir | MakeReg | RemoveFile;
     Ruleset::default()
@@ -45,6 +46,7 @@ fn ruleset(readable: &[PathBuf], folder: &Path) -> Result<RulesetCreated, Rulese
         .handle_access(AccessNet::from_all(WANTED))?
         .scope(Scope::from_all(WANTED))?
         .create()?
-        .add_rules(path_beneath_rules(readable, AccessFs::from_read(WANTED)))?
-        .add_rules(path_beneath_rules([folder, Path::new("/dev/null")], plain_files))
+        .add_rules(path_beneath_rules(launch.readable, AccessFs::from_read(WANTED)))?
+        .add_rules(path_beneath_rules(launch.sources, ReadFile | ReadDir))?
+        .add_rules(path_beneath_rules([launch.folder, Path::new("/dev/null")], plain_files))
 }

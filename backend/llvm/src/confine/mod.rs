@@ -17,6 +17,7 @@ use passlens_lit::{Exit, Output};
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process_group, setrlimit};
 
 pub use self::landlock::has_landlock;
+use crate::install::Program;
 use crate::{Cancel, LlvmArgs};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
@@ -42,13 +43,33 @@ impl Limits {
 pub struct Launch<'a> {
     pub program: &'a Path,
     pub args: &'a [String],
-    /// All that it may read outside its folder.
+    /// The program's own files, which it may read and run.
     pub readable: &'a [PathBuf],
-    /// Its working folder, and the only one that it may write to.
+    /// All else that it may read outside its folder.
+    pub sources: &'a [PathBuf],
+    /// The only one that it may write to.
     pub folder: &'a Path,
+    /// Its working folder.
+    pub directory: &'a Path,
     pub stdin: &'a [u8],
     /// Standard error goes into standard output.
     pub merges_streams: bool,
+}
+
+impl<'a> Launch<'a> {
+    /// It works in its folder, and has no input.
+    pub fn of(program: &'a Program, args: &'a [String], folder: &'a Path) -> Self {
+        Self {
+            program: &program.path,
+            args,
+            readable: program.readable(),
+            sources: &[],
+            folder,
+            directory: folder,
+            stdin: &[],
+            merges_streams: false,
+        }
+    }
 }
 
 /// Why a program did not end by itself.
@@ -94,11 +115,11 @@ fn spawn(launch: &Launch, limits: Limits) -> io::Result<(Child, PipeReader, Pipe
     let ((stdout, out), (stderr, errors)) = (io::pipe()?, io::pipe()?);
     let errors = if launch.merges_streams { out.try_clone()? } else { errors };
     let mut command = Command::new(launch.program);
-    command.args(launch.args).env_clear().current_dir(launch.folder).process_group(0);
+    command.args(launch.args).env_clear().current_dir(launch.directory).process_group(0);
     // Landlock keeps a crashing LLVM from its symboliser, and it would then exit with another error.
     command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
     command.stdin(stdin).stdout(out).stderr(errors);
-    let mut enter = landlock::prepare(launch.readable, launch.folder)?;
+    let mut enter = landlock::prepare(launch)?;
     // SAFETY: between fork and exec the closure only makes system calls. It takes no lock, and
     // allocates nothing.
     #[allow(unsafe_code)]

@@ -5,51 +5,43 @@ use passlens_lit::Files;
 
 use super::tracer::{Part, Tracer, locate_functions};
 use super::{dump, remarks};
-use crate::allow::ClangFlags;
-use crate::job::Task;
 use crate::run_lines::Recorded;
+use crate::{Compilation, Extra, SCRATCH};
 
 const OPTIMISED: &str = "./optimised.ll";
 
-pub fn compile(tracer: &mut Tracer, flags: &ClangFlags) -> Result<(), String> {
-    let (llvm, input) = (tracer.job.llvm, tracer.input);
-    let is_named = [".c", ".cc", ".cpp"].iter().any(|ending| input.path.ends_with(ending));
-    let path = if is_named { &input.path[2..] } else { "input.c" };
-    let mut args = flags.args.clone();
+pub fn compile(tracer: &mut Tracer, unit: &Compilation) -> Result<(), String> {
+    let llvm = tracer.job.llvm;
+    tracer.notices.extend(unit.notices.iter().cloned());
+    let mut args = Vec::new();
     // Line tables let an instruction be followed back to its line, and change no code.
-    if !args.iter().any(|arg| arg.starts_with("-g")) {
+    if !unit.flags.iter().any(|arg| arg.starts_with("-g")) {
         args.push("-gline-tables-only".into());
     }
     let details = dump::DETAILS.into_iter().filter(|name| llvm.llc.has_flag(name));
     args.extend(
         details.chain(["print-changed"]).flat_map(|name| ["-mllvm".into(), format!("-{name}")]),
     );
-    args.push(format!("-foptimization-record-file={}", remarks::FILE));
+    args.push(format!("-foptimization-record-file={SCRATCH}/{}", remarks::FILE));
     args.push(format!("-foptimization-record-passes={}", remarks::PASSES.join("|")));
-    let fixed = ["-fno-discard-value-names", "-fno-crash-diagnostics", "-fdebug-compilation-dir=."];
-    args.extend(
-        fixed.into_iter().chain(["-S", "-emit-llvm", "-o", "-", "--", path]).map(String::from),
-    );
+    args.extend(["-fno-discard-value-names", "-S", "-emit-llvm", "-o", "-"].map(String::from));
 
-    let mut files = Files::default();
-    files.write(path, input.text);
-    let program = llvm.program("clang")?;
-    let task = Task { program, args: &args, stdin: &[], paths: &[path], merges_streams: false };
-    let Part { trace, stdout } = tracer.run(&task, files, Some(path));
+    let run = tracer.job.clang(unit, &Extra { flags: &args, ..Extra::default() });
+    let Part { trace, stdout } = tracer.read("clang", run, Some(&unit.file));
     tracer.append(trace);
     let Some(module) = stdout else { return Ok(()) };
     tracer.trace.triple = module_triple(&module).map(str::to_owned);
 
     let mut files = Files::default();
     files.write(OPTIMISED, module.as_str());
-    tracer.follow(&Recorded { invocation: back_end(tracer, flags, &module), stdin: vec![], files });
+    tracer.follow(&Recorded { invocation: back_end(tracer, unit, &module), stdin: vec![], files });
     locate_functions(&mut tracer.trace, definitions(&module));
     Ok(())
 }
 
 /// The module holds the processor and its features. The rest comes from clang's flags.
-fn back_end(tracer: &Tracer, flags: &ClangFlags, module: &str) -> Invocation {
-    let level = match flags.args.iter().rev().find_map(|arg| arg.strip_prefix("-O")) {
+fn back_end(tracer: &Tracer, unit: &Compilation, module: &str) -> Invocation {
+    let level = match unit.flags.iter().rev().find_map(|arg| arg.strip_prefix("-O")) {
         None | Some("0") => "-O0",
         Some("" | "1" | "g") => "-O1",
         Some("2" | "s" | "z") => "-O2",
@@ -58,8 +50,9 @@ fn back_end(tracer: &Tracer, flags: &ClangFlags, module: &str) -> Invocation {
     let mut args = vec![level, OPTIMISED];
     args.extend(module.contains("!\"PIC Level\"").then_some("-relocation-model=pic"));
     let mut invocation = Invocation::new(Tool::Llc, &args);
-    let known = flags.for_llvm.iter().filter(|(name, _)| tracer.job.llvm.llc.has_flag(name));
-    invocation.flags.extend(known.cloned());
+    let pairs = unit.flags.windows(2).filter(|pair| pair[0] == "-mllvm");
+    let for_llvm = pairs.flat_map(|pair| Invocation::new(Tool::Llc, &pair[1..]).flags);
+    invocation.flags.extend(for_llvm.filter(|(name, _)| tracer.job.llvm.llc.has_flag(name)));
     invocation
 }
 

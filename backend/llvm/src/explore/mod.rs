@@ -15,14 +15,18 @@ use passlens_base::source::Diagnostic;
 use passlens_engine::{Engine, Follow, Notice, Subject, Traced};
 use passlens_lit::{Files, TestResult};
 
+use crate::Compilation;
 use crate::job::Job;
 use crate::run_lines::{Input, RealTools, Recorded};
-use command::Command;
 use tracer::Tracer;
 
 impl Engine for Job<'_> {
     fn programs(&self) -> &'static [&'static str] {
-        &["llc", "opt", "clang"]
+        &["llc", "opt", "clang", "clang++"]
+    }
+
+    fn has_command_for(&self, subject: &Subject) -> bool {
+        self.has_command(&subject.tidy.text)
     }
 
     fn run_lines(
@@ -45,10 +49,16 @@ impl Engine for Job<'_> {
 
     fn run_command(&self, subject: &Subject, words: Option<Vec<String>>) -> Traced {
         let input = Input::new(self, subject.name, subject.tidy);
-        let words = words.map_or_else(|| command::usual_for(subject.tidy), Ok);
         let spell = |words: &Vec<String>| {
             words.iter().map(|word| passlens_lit::quote(word)).collect::<Vec<_>>().join(" ")
         };
+        if self.compiles(subject.name, subject.tidy.format, words.as_deref()) {
+            let unit = self.compilation(subject.name, input.text, words.as_deref());
+            let command = unit.as_ref().ok().map(Compilation::command);
+            let command = command.or_else(|| words.as_ref().map(spell));
+            return trace(self, &input, command, |tracer| c::compile(tracer, &unit?));
+        }
+        let words = words.map_or_else(|| command::usual_for(subject.tidy), Ok);
         trace(self, &input, words.as_ref().ok().map(spell), |tracer| follow(tracer, &words?))
     }
 }
@@ -74,15 +84,11 @@ fn trace(
 }
 
 fn follow(tracer: &mut Tracer, words: &[String]) -> Result<(), String> {
-    match Command::check(tracer.job.llvm, words)? {
-        Command::Clang(flags) => c::compile(tracer, &flags)?,
-        Command::Llvm(mut invocation) => {
-            let path = &tracer.input.path;
-            invocation.inputs = vec![path.clone()];
-            let mut files = Files::default();
-            files.write(path, tracer.input.for_llvm());
-            tracer.follow(&Recorded { invocation, stdin: vec![], files });
-        }
-    }
+    let mut invocation = command::check(tracer.job.llvm, words)?;
+    let path = &tracer.input.path;
+    invocation.inputs = vec![path.clone()];
+    let mut files = Files::default();
+    files.write(path, tracer.input.for_llvm());
+    tracer.follow(&Recorded { invocation, stdin: vec![], files });
     Ok(())
 }

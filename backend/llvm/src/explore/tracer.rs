@@ -8,7 +8,7 @@ use passlens_engine::{Notice, Tool, module_triple};
 use passlens_lit::{Exit, Files, Output, quote};
 
 use super::{assembly, dump, messages, neon, remarks, replay};
-use crate::install::Program;
+use crate::Finished;
 use crate::job::{Job, Ran, Task};
 use crate::run_lines::{Input, Recorded};
 
@@ -63,9 +63,17 @@ impl<'a> Tracer<'a> {
 
     /// Messages about the file `input_name` are located in the user's text.
     pub fn run(&mut self, task: &Task, mut files: Files, input_name: Option<&str>) -> Part {
-        self.notices.push(self.exact_command(task.program, task.args));
-        let Ran { output: Output { exit, stdout, stderr }, stopped } =
-            self.job.run(task, &mut files);
+        let Ran { output, stopped } = self.job.run(task, &mut files);
+        let words: Vec<_> = task.args.iter().map(|arg| quote(arg)).collect();
+        let name = task.program.name();
+        let command = format!("{name} {}", words.join(" "));
+        self.read(&name, Finished { output, stopped, files, command, headers: vec![] }, input_name)
+    }
+
+    pub fn read(&mut self, program: &str, run: Finished, input_name: Option<&str>) -> Part {
+        let Finished { output: Output { exit, stdout, stderr }, stopped, files, command, .. } = run;
+        let title = &self.job.llvm.info.title;
+        self.notices.push(Notice::new("llvm-command", format!("{title} ran `{command}`")));
         let log = passlens_log::read_log(&stderr);
         let mut trace = log.trace;
         // It only writes what `-stop-after` asks for.
@@ -91,19 +99,13 @@ impl<'a> Tracer<'a> {
                 cause
             }));
         } else if !succeeded {
-            said.extend(messages::of_failure(&task.program.name(), exit, &stderr, &said));
+            said.extend(messages::of_failure(program, exit, &stderr, &said));
         }
         if has_crashed && !trace.functions.is_empty() {
             said.extend(log.diagnostics.into_iter().map(|it| it.at(None::<Location>)));
         }
         self.diagnostics.extend(said);
         Part { trace, stdout: succeeded.then(|| String::from_utf8_lossy(&stdout).into_owned()) }
-    }
-
-    fn exact_command(&self, program: &Program, args: &[String]) -> Notice {
-        let words: Vec<_> = args.iter().map(|arg| quote(arg)).collect();
-        let (title, name) = (&self.job.llvm.info.title, program.name());
-        Notice::new("llvm-command", format!("{title} ran `{name} {}`", words.join(" ")))
     }
 
     /// Adds a later command's steps to the functions of the same names.

@@ -1,21 +1,26 @@
 //! The installations of LLVM on this machine.
 
+mod headers;
 mod program;
 mod search;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
 use passlens_lit::Features;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use headers::header_folders;
 pub use program::Program;
-pub use search::find_all;
+pub use search::{find_all, path_stamp};
 
 use crate::confine::Limits;
+use crate::queue::lock;
+
+const MOST_KEPT_ANSWERS: usize = 256;
 
 /// The programs that a RUN line may call. None of them runs the code that it is given.
 const PROGRAMS: [&str; 15] = [
@@ -65,6 +70,11 @@ pub struct Installation {
     pub features: Features,
     pub llc: Program,
     clang: Option<Program>,
+    /// No RUN line calls it.
+    mca: Option<Program>,
+    /// The folder of `--headers`.
+    headers: Option<PathBuf>,
+    clangs_answers: Mutex<BTreeMap<Vec<String>, String>>,
     others: BTreeMap<&'static str, Program>,
     passes: OnceLock<BTreeSet<String>>,
     lacks_neon_default: OnceLock<bool>,
@@ -74,6 +84,7 @@ impl Installation {
     fn at(llc: &Path, limits: &Limits) -> Result<Self, String> {
         let sibling = |name| Some((name, Program::at(llc.with_file_name(name), limits)?));
         let others = PROGRAMS[1..].iter().copied().filter_map(sibling).collect();
+        let mca = Program::at(llc.with_file_name("llvm-mca"), limits);
         let llc = Program::at(llc.to_owned(), limits).ok_or("it has no `llc`")?;
         let about = llc.ask(&["--version"], "").map_err(|cause| {
             format!("its `llc` does not start with an empty environment: {}", cause.trim())
@@ -92,6 +103,9 @@ impl Installation {
             default_triple,
             llc,
             clang: None,
+            mca,
+            headers: None,
+            clangs_answers: Mutex::default(),
             others,
             passes: OnceLock::new(),
             lacks_neon_default: OnceLock::new(),
@@ -111,6 +125,27 @@ impl Installation {
             }
         };
         found.ok_or_else(|| format!("{} has no `{name}` here", self.info.title))
+    }
+
+    pub fn mca(&self) -> Result<&Program, String> {
+        self.mca.as_ref().ok_or_else(|| format!("{} has no `llvm-mca` here", self.info.title))
+    }
+
+    /// What clang prints on both streams. A project's files mostly ask the same, so it is kept.
+    pub fn ask_clang(&self, args: Vec<String>) -> String {
+        if let Some(answer) = lock(&self.clangs_answers).get(&args) {
+            return answer.clone();
+        }
+        let Some(clang) = &self.clang else { return String::new() };
+        let outcome = clang.ask(&args.iter().map(String::as_str).collect::<Vec<_>>(), "");
+        let has_answered = outcome.as_ref().err().is_none_or(|said| said.contains("error: "));
+        let (Ok(answer) | Err(answer)) = outcome;
+        let mut answers = lock(&self.clangs_answers);
+        if answers.len() == MOST_KEPT_ANSWERS {
+            answers.clear();
+        }
+        answers.extend(has_answered.then(|| (args, answer.clone())));
+        answer
     }
 
     /// When its files last changed.

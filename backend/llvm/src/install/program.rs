@@ -13,7 +13,6 @@ use crate::folder::Folder;
 
 const LOADER_CACHE: &str = "/etc/ld.so.cache";
 const LIBRARY_FOLDERS: [&str; 4] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64"];
-const SYSTEM_HEADERS: &str = "/usr/include";
 
 pub struct Program {
     pub path: PathBuf,
@@ -34,7 +33,7 @@ impl Program {
         file.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').to_owned()
     }
 
-    /// The program, its libraries and, for clang, the headers.
+    /// The program, its libraries and, for clang, its own headers.
     pub fn readable(&self) -> &[PathBuf] {
         self.readable.get_or_init(|| {
             let mut paths = vec![self.path.clone(), LOADER_CACHE.into()];
@@ -68,7 +67,7 @@ impl Program {
         let beside = self.path.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
         let configurations =
             beside.map(|it| it.path()).filter(|it| it.extension() == Some("cfg".as_ref()));
-        configurations.chain(headers).chain([SYSTEM_HEADERS.into()]).collect()
+        configurations.chain(headers).collect()
     }
 
     /// Only for fixed questions, whose answers say how to confine the program.
@@ -82,14 +81,9 @@ impl Program {
     /// What the program prints on both streams. It is an error if the program fails.
     pub fn ask(&self, args: &[&str], stdin: &str) -> Result<String, String> {
         let folder = Folder::new().map_err(|error| error.to_string())?;
-        let launch = Launch {
-            program: &self.path,
-            args: &args.iter().map(|&arg| arg.to_owned()).collect::<Vec<_>>(),
-            readable: self.readable(),
-            folder: folder.path(),
-            stdin: stdin.as_bytes(),
-            merges_streams: true,
-        };
+        let args: Vec<_> = args.iter().map(|&arg| arg.to_owned()).collect();
+        let plain = Launch::of(self, &args, folder.path());
+        let launch = Launch { stdin: stdin.as_bytes(), merges_streams: true, ..plain };
         let (Output { exit, stdout, .. }, _) =
             confine::run(&launch, &self.limits, &Cancel::default()).map_err(|it| it.to_string())?;
         let text = String::from_utf8_lossy(&stdout).into_owned();

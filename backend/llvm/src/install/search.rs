@@ -3,15 +3,18 @@
 use std::cmp::Reverse;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use super::{Installation, Program, version_in};
-use crate::Error;
+use super::{Installation, Program, headers, version_in};
 use crate::confine::Limits;
+use crate::{Error, LlvmArgs};
 
 /// The release that the built-in passes follow is the best default.
 const PREFERRED_MAJOR: u32 = 22;
 
-pub fn find_all(folders: &[PathBuf], limits: &Limits) -> Result<Vec<Installation>, Error> {
+pub fn find_all(args: &LlvmArgs, limits: &Limits) -> Result<Vec<Installation>, Error> {
+    let folders = &args.llvm;
+    let headers = args.headers.clone().or_else(headers::usual_folder);
     let mut all: Vec<_> =
         folders.iter().map(|folder| named(folder, limits)).collect::<Result<_, _>>()?;
     if folders.is_empty() {
@@ -23,6 +26,7 @@ pub fn find_all(folders: &[PathBuf], limits: &Limits) -> Result<Vec<Installation
     let mut versions = Vec::new();
     for llvm in &mut all {
         llvm.clang = clang_for(llvm, &clangs, limits);
+        llvm.headers = headers.as_ref().and_then(|folder| std::path::absolute(folder).ok());
         llvm.info.has_clang = llvm.clang.is_some();
         versions.push(llvm.info.id.clone());
         if let count @ 2.. = versions.iter().filter(|version| **version == llvm.info.id).count() {
@@ -39,6 +43,16 @@ fn named(folder: &Path, limits: &Limits) -> Result<Installation, Error> {
         .map_err(|cause| Error::Unusable { folder: folder.to_owned(), cause })
 }
 
+fn path_folders() -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
+}
+
+/// Changes when a program is put on PATH, or taken off it.
+pub fn path_stamp() -> Vec<Option<SystemTime>> {
+    path_folders().iter().map(|folder| folder.metadata().ok()?.modified().ok()).collect()
+}
+
 /// The real files behind `NAME` and `NAME-19`, each once, in the order of PATH.
 fn on_path(name: &str) -> Vec<PathBuf> {
     let is_wanted = |path: &PathBuf| {
@@ -48,9 +62,7 @@ fn on_path(name: &str) -> Vec<PathBuf> {
         })
     };
     let mut found = Vec::new();
-    for folder in
-        env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|it| it.is_absolute())
-    {
+    for folder in path_folders() {
         let entries = folder.read_dir().into_iter().flatten().flatten();
         let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(is_wanted).collect();
         paths.sort();

@@ -31,7 +31,7 @@ fn input_cannot_read_a_file() {
         (&*format!("llc @{path}"), SQUARE.into(), "would read flags from a file"),
         (&*format!("llc -mcpu @{path}"), SQUARE.into(), "would read flags from a file"),
         (&*format!("clang @{path}"), "int f();".into(), "not on the list"),
-        (&*format!("clang -include {path}"), "int f();".into(), "not on the list"),
+        (&*format!("clang -include {path}"), "int f();".into(), "reads only the toolchain"),
         (&*format!("clang -Wp,-include,{path}"), "int f();".into(), "not on the list"),
         (
             &*format!("opt -passes=forceattrs -forceattrs-csv-path={path}"),
@@ -122,8 +122,15 @@ fn cancelling_ends_the_compile() {
     };
     let cancel = Cancel::default();
     std::thread::scope(|scope| {
-        let work = scope
-            .spawn(|| engine.explore(&request("clang", &endless_c()), None, &|_| None, &cancel));
+        let work = scope.spawn(|| {
+            engine.explore(
+                &request("clang", &endless_c()),
+                None,
+                &Origin::default(),
+                &|_| None,
+                &cancel,
+            )
+        });
         std::thread::sleep(Duration::from_millis(500));
         cancel.set();
         assert!(matches!(work.join().unwrap(), Err(Error::Cancelled)));

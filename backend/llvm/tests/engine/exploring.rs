@@ -99,7 +99,13 @@ fn debians_missing_neon_is_named_and_the_crash_keeps_its_passes() {
     let on = |index: usize, command| {
         let id = &engine.versions()[index].id;
         engine
-            .explore(&request(command, source), Some(id), &|_| None, &Cancel::default())
+            .explore(
+                &request(command, source),
+                Some(id),
+                &Origin::default(),
+                &|_| None,
+                &Cancel::default(),
+            )
             .unwrap()
             .exploration
     };
@@ -140,7 +146,13 @@ fn a_replay_that_differs_shows_both_outputs_and_no_reasons() {
 fn results_are_repeatable_unless_they_read_other_files() {
     let Some(engine) = engine() else { return };
     let is_repeatable = |source: &str| {
-        let explored = engine.explore(&request("", source), None, &|_| None, &Cancel::default());
+        let explored = engine.explore(
+            &request("", source),
+            None,
+            &Origin::default(),
+            &|_| None,
+            &Cancel::default(),
+        );
         explored.unwrap().is_repeatable
     };
     assert!(is_repeatable(&format!("; RUN: opt -passes=dce %s\n{SQUARE}")));
@@ -153,6 +165,12 @@ fn a_wrong_folder_or_version_is_named() {
     let args = LlvmArgs { llvm: vec![folder.path().into()], ..Default::default() };
     assert!(matches!(LlvmEngine::new(&args), Err(Error::Unusable { .. })));
     let Some(engine) = engine() else { return };
-    let answer = engine.explore(&request("", SQUARE), Some("3"), &|_| None, &Cancel::default());
+    let answer = engine.explore(
+        &request("", SQUARE),
+        Some("3"),
+        &Origin::default(),
+        &|_| None,
+        &Cancel::default(),
+    );
     assert_eq!(answer.unwrap_err().to_string(), "there is no LLVM `3` here");
 }

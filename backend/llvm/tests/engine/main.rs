@@ -7,7 +7,7 @@ use std::env;
 use std::path::PathBuf;
 
 use passlens_engine::{Exploration, Pick, Request};
-use passlens_llvm::{Cancel, LlvmArgs, LlvmEngine};
+use passlens_llvm::{Cancel, LlvmArgs, LlvmEngine, Origin};
 
 /// Stock LLVM first, then Debian's with its clang. `None` skips the test, which CI does not allow.
 fn engine_with(args: LlvmArgs) -> Option<LlvmEngine> {
@@ -36,7 +36,7 @@ fn request(command: &str, source: &str) -> Request {
 
 fn explore(engine: &LlvmEngine, command: &str, source: &str) -> Exploration {
     engine
-        .explore(&request(command, source), None, &|_| None, &Cancel::default())
+        .explore(&request(command, source), None, &Origin::default(), &|_| None, &Cancel::default())
         .unwrap()
         .exploration
 }

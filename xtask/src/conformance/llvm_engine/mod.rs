@@ -5,7 +5,7 @@ mod verdicts;
 
 use anyhow::Result;
 use passlens_engine::{Exploration, Pick, Request};
-use passlens_llvm::{Cancel, LlvmArgs, LlvmEngine};
+use passlens_llvm::{Cancel, LlvmArgs, LlvmEngine, Origin};
 
 use super::{Suite, TestFile};
 use crate::oracle;
@@ -24,7 +24,9 @@ fn engine() -> Result<LlvmEngine> {
 
 fn explore(engine: &LlvmEngine, test: &TestFile) -> Result<Exploration> {
     let request = Request { name: test.name.clone(), source: test.text.clone(), pick: Pick::Auto };
-    Ok(engine.explore(&request, None, &siblings_of(test), &Cancel::default())?.exploration)
+    Ok(engine
+        .explore(&request, None, &Origin::default(), &siblings_of(test), &Cancel::default())?
+        .exploration)
 }
 
 fn siblings_of(test: &TestFile) -> impl Fn(&str) -> Option<Vec<u8>> {
