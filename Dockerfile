@@ -18,6 +18,10 @@ RUN micromamba create -y -q -p /opt/llvm -c conda-forge llvm-tools=22.1 clang-22
  && rm -rf conda-meta include share lib/cmake lib/clang/*/lib lib/*.a \
  && bin/llc --version && bin/clang --version
 
+FROM conda AS headers
+COPY scripts/toolchain.sh /
+RUN bash -c 'source /toolchain.sh && unpack_headers /opt/headers'
+
 FROM conda AS build
 RUN micromamba create -y -q -p /opt/tools -c conda-forge \
       rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 nodejs=22 \
@@ -33,12 +37,14 @@ RUN apt-get update && apt-get install -y --no-install-recommends curl \
  && useradd --uid 10001 --home-dir /data passlens \
  && install -d -o passlens /data && install -d /corpus
 COPY --from=llvm /opt/llvm /opt/llvm
+COPY --from=headers /opt/headers /opt/headers
 COPY --from=build /src/target/release/passlens /usr/local/bin/
 COPY LICENSE /usr/share/doc/passlens/
 ENV PASSLENS_LISTEN=0.0.0.0:8080 \
     PASSLENS_DATA=/data \
     PASSLENS_CORPUS=/corpus \
     PASSLENS_LLVM=/opt/llvm/bin \
+    PASSLENS_HEADERS=/opt/headers \
     PASSLENS_LOG_FORMAT=json
 USER 10001
 VOLUME /data

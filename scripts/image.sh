@@ -34,6 +34,13 @@ is_healthy() {
 
 offers() { get /api/v1/engines | jq -e --arg tool "$1" 'any(.engines[].tools[]; . == $tool)'; }
 
+compiles() {
+  local request='{engine: "llvm", name: "a", source: ., pick: {kind: "command", line: $line}}'
+  jq -Rs --arg line "$2" "$request" "testdata/source/$1" |
+    curl --fail --silent --noproxy '*' --json @- "$url/api/v1/explore" |
+    jq -e '.trace.functions != [] and all(.diagnostics[]; .severity != "error")'
+}
+
 finds() { get "/api/v1/search?q=$1&path=corpus/" | jq -e '.total.files > 0'; }
 
 browser_tests() {
@@ -57,6 +64,9 @@ check_image() {
   expect "it keeps links in the volume" [ -s "$scratch/data/links.sqlite" ]
   expect "it searches the mounted corpus" finds RUN:
   expect "it has LLVM with clang" offers clang
+  expect "it has C's headers for bare metal" compiles libc-headers.c "clang --target=arm-none-eabi"
+  expect "it has C's headers for Linux" compiles libc-headers.c "clang --target=aarch64-linux-gnu"
+  expect "it has C++'s headers" compiles template.cpp clang++
   expect "the browser tests pass against it" browser_tests
   [ "$failures" -eq 0 ]
 }

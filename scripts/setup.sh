@@ -73,12 +73,14 @@ need_chromium() {
 
 # Stock llc and opt come first: Debian's build differs in its CPU defaults.
 need_oracle() {
+  bring_headers || do_without "no headers for bare metal (they come from Debian, through apt-get)"
+  export PASSLENS_HEADERS=${PASSLENS_HEADERS:-$TOOLS/headers}
   [ -z "${PASSLENS_ORACLE:-}" ] || return 0
   local stock=$TOOLS/llvm-22
   [ -x "$stock/bin/llc" ] || conda_install "$stock" llvm-tools=22.1 ||
     do_without "no stock LLVM 22 (it comes from conda-forge, through micromamba, mamba or conda)"
   debian_install llvm-22-tools llvm-22-dev clang-22 lld-22 llvm-14 llvm-19 g++ \
-    qemu-user qemu-system-arm ripgrep postgresql ||
+    libnewlib-dev qemu-user qemu-system-arm ripgrep postgresql ||
     do_without "could not install FileCheck, clang and the other tools that tests compare with"
   export PASSLENS_ORACLE=$stock/bin:$DEBIAN_LLVM
 }

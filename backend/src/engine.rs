@@ -10,6 +10,7 @@ use passlens_lit::TestResult;
 use passlens_llvm::{Cancel, Error, LlvmArgs, LlvmEngine, Origin};
 
 use crate::input;
+use crate::source::is_ir_or_mir;
 
 #[derive(clap::Args)]
 pub struct EngineArgs {
@@ -62,7 +63,7 @@ impl EngineArgs {
     pub fn explore(&self, path: &Path, request: &Request, origin: &Origin) -> Result<Exploration> {
         let is_source = origin.command().is_some()
             || passlens_llvm::is_source_or_header(path)
-            || Format::of(&request.source) == Format::C;
+            || !is_ir_or_mir(path) && Format::of(&request.source) == Format::C;
         let llvm = if is_source { Some(self.open_llvm()?) } else { self.open()?.0 };
         let Some(llvm) = llvm else { return Ok(BUILT_IN.explore(request, &siblings_of(path))) };
         let version = llvm.versions().into_iter().find(|it| it.has_clang || !is_source);

@@ -57,9 +57,8 @@ impl SourceArgs {
     }
 
     fn origin_in(&self, database: Option<&Database>, file: &Path) -> Result<Origin> {
-        let is_for_llvm = file.extension().is_some_and(|ending| ending == "ll" || ending == "mir");
         ensure!(
-            !is_for_llvm || database.is_none() && self.flags.is_empty(),
+            !is_ir_or_mir(file) || database.is_none() && self.flags.is_empty(),
             "{} is not C or C++, so it takes neither `-p` nor clang's flags",
             file.display()
         );
@@ -86,4 +85,8 @@ impl SourceArgs {
         };
         Ok(Origin::Terminal { file: file.to_owned(), command })
     }
+}
+
+pub fn is_ir_or_mir(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == "ll" || ending == "mir")
 }

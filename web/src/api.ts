@@ -6,7 +6,7 @@ import type { EngineInfo, Methods } from "./routes";
 type Body<Route extends keyof Methods> = Methods[Route]["params"]["body"];
 type Answer<Route extends keyof Methods> = Methods[Route]["result"];
 
-export type { EngineInfo, Link, SecondFile } from "./routes";
+export type { Bundle, EngineInfo, Link, SecondFile } from "./routes";
 
 async function fetchText(path: string, body?: object, signal?: AbortSignal): Promise<string> {
   const post = body && {
@@ -41,6 +41,10 @@ export function fetchLink(id: string): Promise<Answer<"link">> {
 
 export function storeLink(link: Body<"newLink">): Promise<Answer<"newLink">> {
   return fetchJson("links", link);
+}
+
+export function fetchBundle(body: Body<"bundle">): Promise<Answer<"bundle">> {
+  return fetchJson("bundle", body);
 }
 
 export async function fetchEngines(): Promise<EngineInfo[]> {

@@ -21,7 +21,8 @@ pub enum Error {
     NotInstalled,
     #[error(
         "C and C++ need clang and LLVM, and none was found: put `clang` and `llc` of one release \
-         on PATH, or name their folder with `--llvm`"
+         on PATH, or name their folder with `--llvm`. `./dev serve` installs them, with links in \
+         ~/.cache/passlens/bin"
     )]
     NoClang,
     #[error("there is no LLVM `{0}` here")]

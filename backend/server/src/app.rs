@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use axum::body::Bytes;
-use passlens_llvm::Cancel;
+use passlens_llvm::{Cancel, Origin};
 
 use crate::corpus::{Browse, CorpusFile, Filter, IndexerOptions, Library, ReadError, Status};
 use crate::engines::Engines;
@@ -15,6 +15,7 @@ use crate::http::{Pool, Problem};
 use crate::jobs::{Job, Output};
 use crate::links::Links;
 use crate::pages::Site;
+use crate::project::Project;
 use crate::search::{Paging, Query, Results, Search, SearchError};
 use crate::workers::{Allowance, Workers};
 use crate::{ServeArgs, limits};
@@ -24,6 +25,7 @@ pub type Shared = axum::extract::State<Arc<App>>;
 pub struct App {
     pub site: Site,
     pub library: Library,
+    pub project: Option<Project>,
     pub links: Links,
     pub engines: Arc<Engines>,
     workers: Arc<Workers>,
@@ -41,7 +43,12 @@ impl<T, F: FnOnce(&App) -> Result<T, Problem> + Send + 'static> Task<T> for F {}
 
 impl App {
     pub async fn start(args: &ServeArgs, listens_on: IpAddr) -> anyhow::Result<Self> {
-        let library = Library::new(&args.corpus, true)?;
+        let project = args.project.as_ref().map(|it| Project::open(it, args.build_dir.as_deref()));
+        let project = project.transpose()?;
+        let mut library = Library::new(&args.corpus, true)?;
+        if let Some(project) = &project {
+            library = library.with_project(&project.sources);
+        }
         let data = args.data_folder()?;
         let links = Links::open(args.database.as_deref(), &data, args.link_storage_mb).await?;
         let engines = Engines::new(args, listens_on)?;
@@ -53,8 +60,12 @@ impl App {
         let threads = (2 * cores).min(limits::POOL_THREADS);
         let (llvm_jobs, llvm_queue) = (args.llvm.llvm_jobs as usize, args.llvm.llvm_queue as usize);
         Ok(Self {
-            site: Site { root: args.base_path.clone() },
+            site: Site {
+                root: args.base_path.clone(),
+                project: library.project().map(|it| it.name.clone()),
+            },
             library,
+            project,
             links,
             engines,
             search_time: Duration::from_millis(args.search_time_ms.into()),
@@ -87,7 +98,7 @@ impl App {
     pub async fn work(&self, job: Job, input: Bytes) -> Result<Output<Bytes>, Problem> {
         let time = self.workers.time;
         let (pool, time) = match &job {
-            Job::ExploreWithLlvm { args, .. } => (&self.llvm, args.request_time() + time),
+            _ if job.uses_llvm() => (&self.llvm, self.engines.request_time() + time),
             Job::OpenRecord(_) | Job::ReadText(_) | Job::ReadTest(..) => (&self.light, time),
             _ => (&self.built_in, time),
         };
@@ -111,7 +122,16 @@ impl App {
         self.library.file(path).ok_or_else(|| Problem::unreadable(path, &ReadError::Missing))
     }
 
+    /// Who a browser's text and command count as. `test` is the path of the file that it opened.
+    pub fn origin(&self, test: Option<&str>) -> Origin {
+        let opened = test.and_then(|path| self.library.project()?.inside(path));
+        self.project.as_ref().map(|project| project.origin(opened)).unwrap_or_default()
+    }
+
     pub fn status_of(&self, path: &str) -> Status {
+        if self.library.corpus(path).is_some_and(|corpus| corpus.is_project()) {
+            return Status::SOURCE;
+        }
         self.library.test(path).map(|test| test.status().clone()).unwrap_or_default()
     }
 }

@@ -17,6 +17,14 @@ pub struct ServeArgs {
     #[arg(long, env = "PASSLENS_CORPUS", value_name = "DIR", value_delimiter = ':')]
     pub corpus: Vec<PathBuf>,
 
+    /// A C or C++ project to serve. Each source opens with its flags from compile_commands.json.
+    #[arg(long, env = "PASSLENS_PROJECT", value_name = "DIR")]
+    pub project: Option<PathBuf>,
+
+    /// The folder of the project's compile_commands.json [default: the project, or a folder in it]
+    #[arg(short = 'p', long, env = "PASSLENS_BUILD_DIR", value_name = "DIR", requires = "project")]
+    pub build_dir: Option<PathBuf>,
+
     /// The folder for short links and the search index [default: ~/.local/share/passlens]
     #[arg(long, env = "PASSLENS_DATA", value_name = "DIR")]
     pub data: Option<PathBuf>,

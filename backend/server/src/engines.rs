@@ -1,15 +1,16 @@
 //! The engines that a request can choose: the built-in one, and each installed LLVM.
 
 use std::net::{IpAddr, Ipv4Addr};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use passlens_engine::Request;
 use passlens_llvm::{Cancel, Error, Explored, LlvmArgs, LlvmEngine, LlvmInfo, Origin};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::ServeArgs;
 use crate::cache::{Cache, Key};
@@ -22,10 +23,48 @@ pub const BUILT_IN: &str = "builtin";
 
 pub struct Engines {
     args: LlvmArgs,
-    llvm: OnceLock<LlvmEngine>,
+    llvm: Found,
     /// The address that decides who can reach the server.
     reached_at: IpAddr,
     cache: Mutex<Cache>,
+}
+
+/// The LLVMs that were found when PATH last changed. One may be installed while the server runs.
+#[derive(Default)]
+struct Found(Mutex<Option<Arc<LlvmEngine>>>);
+
+impl Found {
+    fn current(&self, args: &LlvmArgs) -> Result<Arc<LlvmEngine>, Error> {
+        let mut known = lock(&self.0);
+        match &*known {
+            Some(engine) if !args.llvm.is_empty() || !engine.is_stale() => Ok(engine.clone()),
+            _ => Ok(known.insert(LlvmEngine::new(args)?.into()).clone()),
+        }
+    }
+}
+
+/// The LLVM that a worker is to use, and on whose behalf.
+#[derive(Serialize, Deserialize)]
+pub struct Compiler {
+    args: LlvmArgs,
+    version: String,
+    origin: Origin,
+}
+
+impl Compiler {
+    /// A worker looks for the installations as the server did.
+    fn engine(&self) -> Result<Arc<LlvmEngine>, Error> {
+        static FOUND: Found = Found(Mutex::new(None));
+        FOUND.current(&self.args)
+    }
+
+    pub fn with_job<T>(
+        &self,
+        cancel: &Cancel,
+        work: impl FnOnce(&passlens_llvm::Job) -> T,
+    ) -> Result<T, Error> {
+        self.engine()?.with_job(Some(&self.version), &self.origin, cancel, work)
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -43,10 +82,10 @@ impl Engines {
         // A proxy brings other machines to a loopback address.
         let is_proxied = args.trust_proxy || !args.allow_host.is_empty();
         let reached_at = if is_proxied { Ipv4Addr::UNSPECIFIED.into() } else { listens_on };
-        let llvm = OnceLock::new();
+        let llvm = Found::default();
         // A folder that was named must work, or the server does not start.
         if !args.llvm.llvm.is_empty() {
-            llvm.set(LlvmEngine::new(&args.llvm)?).ok();
+            llvm.current(&args.llvm)?;
         }
         let engines =
             Arc::new(Self { args: args.llvm.clone(), llvm, reached_at, cache: Mutex::default() });
@@ -56,9 +95,8 @@ impl Engines {
     }
 
     /// Blocks while each LLVM on PATH is asked for its version, which no page should wait for.
-    fn found(&self) -> &LlvmEngine {
-        let on_path = || LlvmEngine::new(&self.args).expect("only a named folder is an error");
-        self.llvm.get_or_init(on_path)
+    fn found(&self) -> Arc<LlvmEngine> {
+        self.llvm.current(&self.args).expect("only a named folder is an error")
     }
 
     fn announce(&self) {
@@ -71,7 +109,7 @@ impl Engines {
         }
     }
 
-    fn offered(&self) -> Result<&LlvmEngine, Error> {
+    fn offered(&self) -> Result<Arc<LlvmEngine>, Error> {
         self.found().may_serve_on(self.reached_at).map(|()| self.found())
     }
 
@@ -82,7 +120,7 @@ impl Engines {
             version: env!("CARGO_PKG_VERSION").into(),
             tools: vec!["llc", "opt"],
         };
-        let offered = self.offered().map(LlvmEngine::versions);
+        let offered = self.offered().map(|engine| engine.versions());
         let installed = offered.unwrap_or_default().into_iter().map(|llvm| EngineInfo {
             id: format!("llvm-{}", llvm.id),
             title: llvm.title,
@@ -94,13 +132,27 @@ impl Engines {
 
     /// What tells a request to the LLVM of this `id` from all others.
     pub fn key(&self, id: &str, request: &[u8]) -> Result<Key, Error> {
-        let wanted = (id != "llvm").then(|| id.strip_prefix("llvm-").unwrap_or(id));
-        let (version, built) = self.offered()?.identify(wanted)?;
+        let (version, built) = self.offered()?.identify(version_in(id))?;
         Ok(Key { version, built, request: request.into() })
     }
 
-    pub fn job(&self, key: &Key, test: Option<CorpusFile>) -> Job {
-        Job::ExploreWithLlvm { args: self.args.clone(), version: key.version.clone(), test }
+    pub fn job(&self, key: &Key, test: Option<CorpusFile>, origin: Origin) -> Job {
+        let compiler = Compiler { args: self.args.clone(), version: key.version.clone(), origin };
+        Job::ExploreWithLlvm { compiler, test }
+    }
+
+    /// Without an id, it is the first LLVM that has clang.
+    pub fn compiler(&self, id: Option<&str>, origin: Origin) -> Result<Compiler, Error> {
+        let engine = self.offered()?;
+        let version = match id.and_then(version_in) {
+            None => engine.versions().into_iter().find(|it| it.has_clang).ok_or(Error::NoClang)?.id,
+            wanted => engine.identify(wanted)?.0,
+        };
+        Ok(Compiler { args: self.args.clone(), version, origin })
+    }
+
+    pub fn request_time(&self) -> Duration {
+        self.args.request_time()
     }
 
     pub fn recall(&self, key: &Key) -> Option<Bytes> {
@@ -112,22 +164,22 @@ impl Engines {
     }
 }
 
-/// The worker's part. It looks for the installations once, as the server did.
+/// `None` is the default LLVM.
+fn version_in(id: &str) -> Option<&str> {
+    (id != "llvm").then(|| id.strip_prefix("llvm-").unwrap_or(id))
+}
+
+/// The worker's part.
 pub fn explore_with_llvm(
-    args: &LlvmArgs,
-    version: &str,
+    compiler: &Compiler,
     test: Option<&CorpusFile>,
     request: &Request,
     cancel: &Cancel,
 ) -> Result<Output, Problem> {
-    static ENGINE: OnceLock<LlvmEngine> = OnceLock::new();
-    let engine = match ENGINE.get() {
-        Some(engine) => engine,
-        None => LlvmEngine::new(args).map(|engine| ENGINE.get_or_init(|| engine))?,
-    };
+    let (engine, Compiler { version, origin, .. }) = (compiler.engine()?, compiler);
     let siblings = |relative: &str| test?.sibling(relative);
     let Explored { exploration, is_repeatable } =
-        engine.explore(request, Some(version), &Origin::default(), &siblings, cancel)?;
+        engine.explore(request, Some(version), origin, &siblings, cancel)?;
     Ok(Output { is_repeatable, ..Output::json(&exploration)? })
 }
 

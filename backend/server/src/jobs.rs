@@ -1,9 +1,10 @@
 //! All that is done with a user's text. A [worker](crate::workers) does it, not the server.
 
-use passlens_llvm::{Cancel, LlvmArgs};
+use passlens_llvm::Cancel;
 use serde::{Deserialize, Serialize};
 
 use crate::corpus::{self, CorpusFile, Status};
+use crate::engines::Compiler;
 use crate::http::{Problem, parse};
 use crate::links::{NewLink, Record};
 use crate::{api, engines, pages};
@@ -15,10 +16,10 @@ pub enum Job {
     Compute(String),
     Explore,
     ExploreWithLlvm {
-        args: LlvmArgs,
-        version: String,
+        compiler: Compiler,
         test: Option<CorpusFile>,
     },
+    Bundle(Compiler),
     MakeRecord,
     OpenRecord(Record),
     ReadText(CorpusFile),
@@ -46,12 +47,19 @@ impl Output {
 }
 
 impl Job {
+    pub fn uses_llvm(&self) -> bool {
+        matches!(self, Self::ExploreWithLlvm { .. } | Self::Bundle(_))
+    }
+
     pub fn perform(self, input: Vec<u8>, cancel: &Cancel) -> Result<Output, Problem> {
         match self {
             Self::Compute(path) => api::compute(&path, input),
             Self::Explore => Output::json(&passlens_engine::explore(&parse(input)?)),
-            Self::ExploreWithLlvm { args, version, test } => {
-                engines::explore_with_llvm(&args, &version, test.as_ref(), &parse(input)?, cancel)
+            Self::ExploreWithLlvm { compiler, test } => {
+                engines::explore_with_llvm(&compiler, test.as_ref(), &parse(input)?, cancel)
+            }
+            Self::Bundle(compiler) => {
+                Output::json(&api::make_bundle(&compiler, &parse(input)?, cancel)?)
             }
             Self::MakeRecord => Output::json(&parse::<NewLink>(input)?.into_record()?),
             Self::OpenRecord(record) => Output::json(&record.into_link()?),

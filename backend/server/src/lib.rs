@@ -16,6 +16,7 @@ mod jobs;
 mod limits;
 mod links;
 mod pages;
+mod project;
 mod search;
 mod serve;
 mod workers;

@@ -5,6 +5,7 @@ mod claims;
 mod commands;
 mod logs;
 mod old_tests;
+mod projects;
 mod verify;
 
 use std::io::Write;

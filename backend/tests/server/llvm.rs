@@ -50,7 +50,7 @@ fn working_folder(temporary: &Path) -> PathBuf {
     find().unwrap()
 }
 
-fn oracle_with(program: &str) -> Option<PathBuf> {
+pub fn oracle_with(program: &str) -> Option<PathBuf> {
     let folders = env::var_os("PASSLENS_ORACLE").unwrap_or_default();
     needs(program, env::split_paths(&folders).find(|folder| folder.join(program).exists()))
 }

@@ -9,6 +9,7 @@ mod limits;
 mod links;
 mod llvm;
 mod markup;
+mod project;
 mod replicas;
 mod ripgrep;
 mod search;

@@ -1,6 +1,6 @@
 //! The engine that needs no LLVM.
 
-use passlens_base::source::Diagnostic;
+use passlens_base::source::{Diagnostic, Format};
 use passlens_lit::TestResult;
 
 use crate::drive::{drive, read_only};
@@ -11,6 +11,9 @@ use crate::{
 };
 
 pub const BUILT_IN: &dyn Engine = &BuiltIn;
+
+const NEEDS_CLANG: &str = "C and C++ need the LLVM engine, with clang. A server has it if `clang` \
+    and `llc` are on its PATH or in the folder of `--llvm`; `./dev serve` installs them";
 
 struct BuiltIn;
 
@@ -48,6 +51,12 @@ impl Engine for BuiltIn {
     }
 
     fn run_command(&self, subject: &Subject, words: Option<Vec<String>>) -> Traced {
+        if subject.tidy.format == Format::C {
+            return Traced {
+                diagnostics: vec![Diagnostic::error(NEEDS_CLANG)],
+                ..Traced::default()
+            };
+        }
         let text = &subject.tidy.text;
         match words.map(|words| invocation(&words)) {
             Some(Ok(call)) => traced(Some(&call), drive(&as_text(call.clone()), text, true)),

@@ -1,6 +1,6 @@
 //! Picks what an engine is to follow, and assembles all that the page shows.
 
-use passlens_base::source::{Diagnostic, Format};
+use passlens_base::source::{Diagnostic, Dialect, Format};
 use passlens_lit::{Script, Status, TestResult, split_words};
 
 use crate::admit::admit;
@@ -9,10 +9,15 @@ use crate::drive::read_only;
 use crate::{Engine, Exploration, Follow, Pick, Request, Siblings, Subject, Traced, describe};
 
 pub(crate) fn explore(engine: &dyn Engine, request: &Request, siblings: Siblings) -> Exploration {
-    let tidy = match admit(&request.source) {
+    let mut tidy = match admit(&request.source) {
         Ok(tidy) => tidy,
         Err(refusal) => return Exploration::blank(vec![refusal]),
     };
+    // A file of nothing but macros or tables shows its language only in its name.
+    let has_source_name = Dialect::of_name(&request.name).is_some() || request.name.ends_with(".h");
+    if tidy.format == Format::Other && has_source_name {
+        tidy.format = Format::C;
+    }
     let subject = Subject { name: &request.name, tidy: &tidy, siblings };
     let follow = match request.pick {
         Pick::Auto => Follow::Best,

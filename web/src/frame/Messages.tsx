@@ -15,6 +15,7 @@ import { setView } from "../state/view";
 import { DialogButton, closeDialogs } from "../widgets/Dialog";
 import { IconButton, Some } from "../widgets/controls";
 import { Prose } from "../widgets/text";
+import { NoClang } from "./NoClang";
 
 const SEVERITIES: Severity[] = ["error", "warning", "note"];
 
@@ -132,8 +133,9 @@ function StorageProblem(): VNode | null {
 }
 
 export function Messages(): VNode {
-  const { diagnostics = [], notices = [] } =
-    (input.value?.text !== "" && main.latest.value?.overview) || {};
+  const latest = input.value?.text === "" ? undefined : main.latest.value;
+  const needsClang = latest?.engine === BUILTIN && latest.overview.format === "c";
+  const { diagnostics = [], notices = [] } = (!needsClang && latest?.overview) || {};
   const sorted = SEVERITIES.flatMap((level) =>
     diagnostics.filter(({ severity }) => severity === level),
   );
@@ -156,6 +158,7 @@ export function Messages(): VNode {
       <Consent />
       <StorageProblem />
       <Failure />
+      {needsClang && <NoClang product={latest} />}
       <Some
         items={sorted}
         limit={3}

@@ -6,8 +6,9 @@ import { siteUrl } from "../root";
 import { fragmentOf } from "../state/address";
 import { type Input, input, secondInput } from "../state/input";
 import { useLoaded } from "../state/resource";
-import { encodeView, view } from "../state/view";
+import { type View, encodeView, view } from "../state/view";
 import { DialogButton } from "../widgets/Dialog";
+import { WithHeaders } from "./ShareHeaders";
 
 const absolute = (path: string): string => new URL(siteUrl(path), location.href).href;
 
@@ -18,7 +19,7 @@ export function ShareButton(): VNode | null {
     <DialogButton label="Share" title="Share this view" shortcut="s" class="button primary">
       {() =>
         file ? (
-          <Links file={file} test={input.value?.test} other={secondInput.value} />
+          <LinksTo file={file} />
         ) : (
           <p>
             This log is too large for a link. To pass it on, write the whole explorer into one file:{" "}
@@ -34,10 +35,37 @@ function fileOf({ name, text }: Input): SecondFile | undefined {
   return text === undefined ? undefined : { name, source: text.toWellFormed() };
 }
 
-function Links({ file, test, other }: { file: SecondFile; test?: string; other?: Input }): VNode {
+/** Where a bundle's command and headers start. */
+const BUNDLE_MARK = "\n//--- passlens file: ";
+
+function LinksTo({ file }: { file: SecondFile }): VNode {
+  const { test, inProject, served } = input.value ?? {};
+  const [other, { fields }] = [secondInput.value, view.peek()];
+  if (!inProject || !test) return <Links file={file} other={other} fields={{ ...fields, test }} />;
+  // These commands name this server's folders. The bundle has a command of its own.
+  const { vs, vsCmd } = fields;
+  const portable = { ...fields, cmd: undefined, vsCmd: undefined, vs: vsCmd ? undefined : vs };
+  return (
+    <WithHeaders file={file} test={test} served={served}>
+      {({ source }) => {
+        const text = other?.text?.concat(source.slice(source.indexOf(BUNDLE_MARK)));
+        return (
+          <>
+            {vsCmd && (
+              <p class="message warning">A link leaves out the comparison with another command.</p>
+            )}
+            <Links file={{ ...file, source }} other={other && { ...other, text }} fields={portable} />
+          </>
+        );
+      }}
+    </WithHeaders>
+  );
+}
+
+function Links(props: { file: SecondFile; other?: Input; fields: View & { test?: string } }): VNode {
+  const { file, other, fields } = props;
   const [attempts, setAttempts] = useState(0);
   const second = other && fileOf(other);
-  const fields = { ...view.peek().fields, test };
   const link = { ...file, second, view: encodeView(fields) };
   const long = useLoaded(async () => {
     const encode = ({ name, source }: SecondFile) => call("encode_link", { name, text: source });

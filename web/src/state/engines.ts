@@ -18,6 +18,12 @@ export function loadEngines(): Promise<EngineInfo[]> {
   return asked;
 }
 
+/** A server finds an LLVM that is installed while it runs. */
+export function reloadEngines(): Promise<EngineInfo[]> {
+  asked = undefined;
+  return loadEngines();
+}
+
 export function engineTitle(id: string): string {
   if (id === BUILTIN) return "Built-in";
   return llvmEngines.value.find((engine) => engine.id === id)?.title ?? id;

@@ -12,6 +12,8 @@ export interface Input {
   log?: Blob;
   /** The path of the test that this is, or was before it was edited. */
   test?: string;
+  /** `test` is a file of the served project, and has its flags and headers. */
+  inProject?: boolean;
   edited?: boolean;
   /** The text came from the server, so sending it there gives nothing away. */
   served?: boolean;

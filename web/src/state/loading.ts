@@ -41,7 +41,9 @@ export async function loadInput(place: Locator): Promise<Input | undefined> {
   const { test } = place;
   if (!test) return undefined;
   const name = test.slice(test.lastIndexOf("/") + 1);
-  return { identity: Symbol(), name, test, served: true, text: (await fetchTest(test)).source };
+  const { source, status } = await fetchTest(test);
+  const inProject = status.kind === "source";
+  return { identity: Symbol(), name, test, inProject, served: true, text: source };
 }
 
 export async function loadSecondInput({ page, second }: Locator): Promise<Input | undefined> {
@@ -80,5 +82,6 @@ async function ofTest(input: Input, test: string | undefined): Promise<Input> {
   if (!test) return input;
   const original = await fetchTest(test).catch(() => undefined);
   const isUnchanged = original !== undefined && original.source === input.text;
-  return { ...input, test, edited: original && !isUnchanged, served: input.served ?? isUnchanged };
+  const [edited, inProject] = [original && !isUnchanged, original?.status.kind === "source"];
+  return { ...input, test, inProject, edited, served: input.served ?? isUnchanged };
 }

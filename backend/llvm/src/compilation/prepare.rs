@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use passlens_base::source::{Format, tidy};
+use passlens_base::source::{Dialect, Format, tidy};
 use passlens_engine::{Notice, command_in_comment};
 
 use super::bundle::Unpacked;
@@ -18,8 +18,8 @@ const COMPILERS: [&str; 2] = ["clang", "clang++"];
 
 /// A header, and a target that has it.
 const TARGETS_OF_HEADERS: [(&str, &str); 4] = [
-    ("<arm_mve.h>", "--target=thumbv8.1m.main-none-eabihf -mcpu=cortex-m55"),
-    ("<arm_neon.h>", "--target=armv7a-none-eabihf -mfpu=neon"),
+    ("<arm_mve.h>", "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard"),
+    ("<arm_neon.h>", "--target=arm-none-eabi -mcpu=cortex-a9 -mfloat-abi=hard -mfpu=neon"),
     ("<arm_sve.h>", "--target=aarch64-none-elf -march=armv9-a"),
     ("<riscv_vector.h>", "--target=riscv64-unknown-elf -march=rv64gcv"),
 ];
@@ -39,8 +39,7 @@ type Guard<'a> = &'a dyn Fn(&Flag) -> Result<(), String>;
 impl Job<'_> {
     /// Whether an input is for clang, and not for `llc` or `opt`.
     pub fn compiles(&self, name: &str, format: Format, words: Option<&[String]>) -> bool {
-        let is_code = !matches!(format, Format::Ir | Format::Mir | Format::Other)
-            || format == Format::Other && is_source_or_header(name);
+        let is_code = format == Format::C || format == Format::Other && is_source_or_header(name);
         let is_file = self.origin.file().is_some_and(is_source_or_header);
         words.map_or(self.origin.command().is_some() || is_code || is_file, is_compiler)
     }
@@ -67,22 +66,28 @@ impl Job<'_> {
             Some(command) => command.directory.clone(),
             None => env::current_dir().unwrap_or_default(),
         };
-        let has_cxx_name = has_ending(file.unwrap_or(name.as_ref()), &CXX_ENDINGS)
-            || own_command.is_some_and(|it| has_ending(&it.file, &CXX_ENDINGS));
-        let own = own_command.map(|it| self.check(&it.words, &directory, has_cxx_name, None));
+        let main_text = unpacked.as_ref().map_or(text, |it| it.text);
+        let is_cxx_text = match own_command.filter(|it| is_source(&it.file) && !is_source(name)) {
+            // A header is in the language of the file whose flags it gets.
+            Some(neighbour) if has_ending(name, &HEADER_ENDINGS) => {
+                has_ending(&neighbour.file, &CXX_ENDINGS)
+            }
+            _ => Dialect::of(name, main_text) == Dialect::Cpp,
+        };
+        let own = own_command.map(|it| self.check(&it.words, &directory, is_cxx_text, None));
         let own = own.transpose()?;
 
         let typed = match (words, &unpacked) {
             (Some(words), _) => Some(words.to_vec()),
             (None, _) if own.is_some() => None,
             (None, Some(unpacked)) => Some(split(unpacked.command)?),
-            (None, None) => Some(usual_command(text)?),
+            (None, None) => Some(usual_command(text, is_cxx_text)?),
         };
         let guard = |flag: &Flag| match &own {
             Some(own) if own.flags.contains(flag) => Ok(()),
             _ => self.guard(flag, file.map(|_| &*directory), &toolchain),
         };
-        let typed = typed.map(|words| self.check(&words, &directory, has_cxx_name, Some(&guard)));
+        let typed = typed.map(|words| self.check(&words, &directory, is_cxx_text, Some(&guard)));
         let typed = typed.transpose()?;
         let checked = typed.as_ref().or(own.as_ref()).ok_or("the command is empty")?;
 
@@ -92,7 +97,7 @@ impl Job<'_> {
             flags: checked.flags.iter().flat_map(Flag::words).collect(),
             notices: own.iter().chain(&typed).flat_map(|it| it.notices.clone()).collect(),
             is_cxx_driver: checked.is_cxx_driver,
-            text: unpacked.as_ref().map_or(text, |it| it.text).into(),
+            text: main_text.into(),
             is_saved: false,
             carried: [].into(),
             readable: self.origin.open_to_all().into(),
@@ -104,14 +109,16 @@ impl Job<'_> {
                 (compilation.file, compilation.carried) = (file.into(), headers.into());
             }
             (None, None) => {
-                compilation.file = pasted_name(name, compilation.is_cxx());
+                let names_language = checked.flags.iter().any(|flag| flag.name == "-x");
+                let is_cxx = compilation.is_cxx() || is_cxx_text && !names_language;
+                compilation.file = pasted_name(name, is_cxx);
                 if matches!(self.origin, Origin::Terminal { .. }) {
                     let flags = checked.flags.iter().map(|flag| rooted(flag, &directory));
                     compilation.flags = flags.flat_map(|flag| flag.words()).collect();
                 }
             }
         }
-        name_language(&mut compilation, has_cxx_name);
+        name_language(&mut compilation, is_cxx_text);
         if let (Some(own), Some(file), true) = (&own, file, is_project) {
             self.open_named(&mut compilation, own, &checked.flags, file, &directory);
         }
@@ -128,7 +135,7 @@ impl Job<'_> {
         &self,
         words: &[String],
         directory: &Path,
-        has_cxx_name: bool,
+        is_cxx_text: bool,
         guard: Option<Guard>,
     ) -> Result<Checked, String> {
         let (compiler, args) = Compiler::of(words)?;
@@ -145,7 +152,7 @@ impl Job<'_> {
             flags.iter().try_for_each(guard)?;
         }
         if compiler.is_gcc {
-            let is_cxx = compiler.is_cxx || has_cxx_name;
+            let is_cxx = compiler.is_cxx || is_cxx_text;
             left_out.extend(gcc::remove_foreign(self, &mut flags, is_cxx));
             if guard.is_none() && !flags.iter().any(|it| it.is_among(run::CHOOSE_HEADERS)) {
                 flags.extend(gcc::own_headers(&compiler, is_cxx));
@@ -245,9 +252,10 @@ impl Job<'_> {
     }
 }
 
-fn usual_command(text: &str) -> Result<Vec<String>, String> {
+fn usual_command(text: &str, is_cxx: bool) -> Result<Vec<String>, String> {
     let target = TARGETS_OF_HEADERS.iter().find(|(header, _)| text.contains(header));
-    let usual = || split(&format!("clang {} -O2", target.map_or("", |(_, flags)| flags)));
+    let program = COMPILERS[usize::from(is_cxx)];
+    let usual = || split(&format!("{program} {} -O2", target.map_or("", |(_, flags)| flags)));
     command_in_comment(text, &COMPILERS).map_or_else(usual, Ok)
 }
 
@@ -258,7 +266,7 @@ fn pasted_name(name: &str, is_cxx: bool) -> String {
     match is_usable && is_source_or_header(name) {
         // `clang++` warns of a file that ends in `.c`.
         true if !(is_cxx && has_ending(name, &C_ENDINGS)) => name.into(),
-        _ if is_cxx || has_ending(name, &CXX_ENDINGS) => "input.cpp".into(),
+        _ if is_cxx => "input.cpp".into(),
         _ => "input.c".into(),
     }
 }

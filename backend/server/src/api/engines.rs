@@ -29,7 +29,8 @@ pub struct ExploreRequest {
 struct Choice {
     /// An engine's id, `llvm-22` for a major version, or `llvm`. The default is `builtin`.
     engine: Option<String>,
-    /// The path of a test, whose neighbours the RUN lines may read.
+    /// The path of a test, whose neighbours the RUN lines may read, or of a project's file, whose
+    /// flags and headers the text gets.
     test: Option<String>,
 }
 
@@ -51,16 +52,17 @@ pub async fn explore(State(app): Shared, Body(body): Body) -> Answer {
     let of_llvm = app.light(move |app| {
         let Choice { engine, test } = parse(&request)?;
         let Some(engine) = engine.filter(|engine| engine != BUILT_IN) else { return Ok(None) };
+        let origin = app.origin(test.as_deref());
         let test = test.and_then(|path| app.library.file(&path));
-        Ok(Some((app.engines.key(&engine, &request)?, test)))
+        Ok(Some((app.engines.key(&engine, &request)?, test, origin)))
     });
-    let Some((key, test)) = of_llvm.await? else {
+    let Some((key, test, origin)) = of_llvm.await? else {
         return written(app.work(Job::Explore, body).await?.bytes);
     };
     if let Some(known) = app.engines.recall(&key) {
         return written(known);
     }
-    let output = app.work(app.engines.job(&key, test), body).await?;
+    let output = app.work(app.engines.job(&key, test, origin), body).await?;
     if output.is_repeatable {
         app.engines.remember(key, output.bytes.clone());
     }

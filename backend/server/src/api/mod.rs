@@ -4,6 +4,7 @@ mod corpus;
 mod engines;
 mod links;
 mod openapi;
+mod project;
 mod views;
 
 use std::sync::{Arc, LazyLock};
@@ -14,10 +15,12 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use passlens_engine::{Catalog, Exploration};
+use passlens_llvm::Bundle;
 use serde::Serialize;
 
 pub use self::corpus::TestFile;
 use self::openapi::Operation as Op;
+pub use self::project::make_bundle;
 use crate::app::App;
 use crate::corpus::{Browse, Filter};
 use crate::http::Problem;
@@ -64,6 +67,8 @@ fn operations() -> Vec<Op> {
             .gives::<Link>(),
         Op::compute("/encode", links::encode, "Make a self-contained link, which is not stored"),
         Op::compute("/decode", links::decode, "What a self-contained link holds"),
+        Op::post("/bundle", project::bundle, "A project's file, flags and headers as one text, for a link")
+            .takes::<project::BundleRequest>().gives::<Bundle>(),
 
         Op::get("/engines", engines::list, "The engines that this server can run")
             .gives::<engines::EngineList>(),
@@ -97,6 +102,7 @@ fn the_pages_types_are_current() {
         ("test", nothing(), types.type_of::<TestFile>()),
         ("link", nothing(), types.type_of::<Link>()),
         ("newLink", types.type_of_request::<NewLink>(), types.type_of::<links::ShortLink>()),
+        ("bundle", types.type_of_request::<project::BundleRequest>(), types.type_of::<Bundle>()),
         ("engines", nothing(), types.type_of::<engines::EngineList>()),
         // The core reads the answer, not the page.
         ("explore", types.type_of_request::<engines::ExploreRequest>(), "string".into()),

@@ -12,6 +12,8 @@ use rustix::fs::{AtFlags, FileType, Mode, OFlags, openat, statat};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use super::Sources;
+
 static FIXTURES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/fixtures.rs"));
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -19,6 +21,7 @@ pub enum Files {
     Fixtures,
     /// No `PathBuf`, which can be sent to a worker only if it is UTF-8.
     Folder(OsString),
+    Project(Sources),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -49,31 +52,37 @@ impl From<io::Error> for ReadError {
 
 impl Files {
     /// Gives each path that is not hidden, with a stamp that changes when the file does.
-    /// A folder that cannot be entered counts as a file, so that it is listed as unreadable.
     pub fn list(&self, mut found: impl FnMut(&str, i64)) {
-        let Self::Folder(root) = self else {
-            return FIXTURES.iter().for_each(|(path, _)| found(path, 0));
-        };
-        let walk = WalkDir::new(root).min_depth(1).into_iter();
-        for entry in walk.filter_entry(|entry| !is_hidden(entry.file_name().as_encoded_bytes())) {
-            let (path, stamp) = match &entry {
-                Ok(entry) if entry.file_type().is_dir() => continue,
-                Ok(entry) => (Some(entry.path()), entry.metadata().map_or(0, |data| stamp(&data))),
-                Err(error) => (error.path().filter(|path| *path != Path::new(root)), 0),
-            };
-            if let Some(path) = path.and_then(|path| path.strip_prefix(root).ok()) {
-                found(&path.to_string_lossy(), stamp);
-            }
+        match self {
+            Self::Fixtures => FIXTURES.iter().for_each(|(path, _)| found(path, 0)),
+            Self::Folder(root) => list_folder(root.as_ref(), found),
+            Self::Project(sources) => sources.list(found),
         }
     }
 
     pub fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {
         match self {
             Self::Folder(root) => read_whole(open_beneath(root.as_ref(), path)?),
+            Self::Project(sources) => read_whole(sources.open(path)?),
             Self::Fixtures => {
                 let fixture = FIXTURES.iter().find(|(name, _)| *name == path);
                 fixture.map(|(_, bytes)| bytes.to_vec()).ok_or(ReadError::Missing)
             }
+        }
+    }
+}
+
+/// A folder that cannot be entered counts as a file, so that it is listed as unreadable.
+pub fn list_folder(root: &Path, mut found: impl FnMut(&str, i64)) {
+    let walk = WalkDir::new(root).min_depth(1).into_iter();
+    for entry in walk.filter_entry(|entry| !is_hidden(entry.file_name().as_encoded_bytes())) {
+        let (path, stamp) = match &entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) => (Some(entry.path()), entry.metadata().map_or(0, |data| stamp(&data))),
+            Err(error) => (error.path().filter(|path| *path != root), 0),
+        };
+        if let Some(path) = path.and_then(|path| path.strip_prefix(root).ok()) {
+            found(&path.to_string_lossy(), stamp);
         }
     }
 }
@@ -90,7 +99,7 @@ pub fn stamp(data: &Metadata) -> i64 {
 }
 
 /// Opens one name at a time and follows no link, so that not even a race leads out of `root`.
-fn open_beneath(root: &Path, path: &str) -> Result<File, ReadError> {
+pub fn open_beneath(root: &Path, path: &str) -> Result<File, ReadError> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let mut file = File::open(root)?;
     for name in path.split('/') {

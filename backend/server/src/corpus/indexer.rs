@@ -84,8 +84,13 @@ impl Indexer {
     }
 
     fn open_index(&mut self) {
-        let Files::Folder(root) = &self.corpus.files else { return };
-        match index::open(&self.options.data, root.as_ref()) {
+        let key = match &self.corpus.files {
+            Files::Fixtures => return,
+            Files::Folder(root) => root.into(),
+            // The same folder may also be a corpus, with other files.
+            Files::Project(sources) => sources.root.join(".sources"),
+        };
+        match index::open(&self.options.data, &key) {
             Ok((writer, reader)) => {
                 self.index = Some(writer);
                 self.corpus.index.get_or_init(|| reader);
@@ -148,6 +153,9 @@ impl Indexer {
             }
             for test in batch.iter().copied().filter(is_new) {
                 self.read_and_describe(test, runner);
+            }
+            for source in batch.iter().filter(|_| self.corpus.is_project()) {
+                source.status.get_or_init(|| Status::SOURCE);
             }
             self.publish();
         }

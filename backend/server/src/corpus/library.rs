@@ -7,7 +7,7 @@ use std::{fs, io};
 use anyhow::Context;
 
 use super::indexer::{Indexer, IndexerOptions};
-use super::{Corpus, CorpusFile, Files, Phase, Progress, ReadError, Test, path_order};
+use super::{Corpus, CorpusFile, Files, Phase, Progress, ReadError, Sources, Test, path_order};
 use crate::workers::Workers;
 
 /// The name of the built-in corpus.
@@ -29,7 +29,7 @@ impl Library {
             let is_known = |c: &Corpus| matches!(&c.files, Files::Folder(known) if *known == root);
             if !corpora.iter().any(is_known) {
                 corpora.push(Corpus::new(
-                    free_name(&root, &corpora),
+                    free_name(&root, corpora.iter()),
                     folder,
                     Files::Folder(root.into()),
                 ));
@@ -37,6 +37,17 @@ impl Library {
         }
         corpora.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Self(corpora.into_iter().map(Arc::new).collect()))
+    }
+
+    pub fn with_project(mut self, sources: &Sources) -> Self {
+        let name = free_name(&sources.root, self.0.iter().map(|corpus| &**corpus));
+        self.0.push(Corpus::new(name, &sources.root, Files::Project(sources.clone())).into());
+        self.0.sort_by(|a, b| a.name.cmp(&b.name));
+        self
+    }
+
+    pub fn project(&self) -> Option<&Arc<Corpus>> {
+        self.0.iter().find(|corpus| corpus.is_project())
     }
 
     /// Lists every file once, and indexes nothing.
@@ -93,11 +104,11 @@ impl Library {
 }
 
 /// The folder's own name, with a number if another corpus has it.
-fn free_name(root: &Path, corpora: &[Corpus]) -> String {
+fn free_name<'c>(root: &Path, corpora: impl Iterator<Item = &'c Corpus> + Clone) -> String {
     let base = root.file_name().map_or("corpus".into(), |name| name.to_string_lossy());
     let mut name = base.to_string();
     for number in 2.. {
-        if corpora.iter().all(|corpus| corpus.name != name) {
+        if corpora.clone().all(|corpus| corpus.name != name) {
             break;
         }
         name = format!("{base}-{number}");

@@ -9,6 +9,7 @@ mod index;
 mod indexer;
 mod library;
 mod runner;
+mod sources;
 mod test;
 mod trigrams;
 
@@ -27,6 +28,7 @@ pub use index::Candidates;
 pub use indexer::IndexerOptions;
 pub use library::{FIXTURES, Library};
 pub use runner::{describe_in_worker, run};
+pub use sources::Sources;
 pub use test::{Status, StatusKind, Test, TestInfo, Totals, path_order, split};
 pub use trigrams::Needs;
 
@@ -108,6 +110,10 @@ impl Corpus {
         }
     }
 
+    pub fn is_project(&self) -> bool {
+        matches!(self.files, Files::Project(_))
+    }
+
     pub fn tests(&self) -> Listing {
         self.state.read().unwrap_or_else(PoisonError::into_inner).0.clone()
     }
@@ -133,7 +139,7 @@ impl Corpus {
         self.index.get().map(|index| index.candidates(needs)).unwrap_or_default()
     }
 
-    fn inside<'a>(&self, path: &'a str) -> Option<&'a str> {
+    pub fn inside<'a>(&self, path: &'a str) -> Option<&'a str> {
         path.strip_prefix(&self.name)?.strip_prefix('/')
     }
 

@@ -66,6 +66,8 @@ pub enum StatusKind {
     Unsupported,
     /// Binary, or not to be opened.
     Unreadable,
+    /// A project's C or C++, which is no test.
+    Source,
     /// Not run yet.
     #[default]
     Pending,
@@ -78,12 +80,15 @@ impl StatusKind {
             Self::Fail => "fail",
             Self::Unsupported => "unsupported",
             Self::Unreadable => "unreadable",
+            Self::Source => "source",
             Self::Pending => "pending",
         }
     }
 }
 
 impl Status {
+    pub const SOURCE: Self = Self { kind: StatusKind::Source, cause: None };
+
     /// Every test's cause stays in memory, so only its start is kept.
     pub fn because(kind: StatusKind, cause: &str) -> Self {
         let kept = &cause[..cause.floor_char_boundary(240)];
@@ -111,7 +116,14 @@ pub struct Totals {
     pub fail: usize,
     pub unsupported: usize,
     pub unreadable: usize,
+    /// Left out where there is none.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub source: usize,
     pub pending: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Totals {
@@ -121,6 +133,7 @@ impl Totals {
             StatusKind::Fail => &mut self.fail,
             StatusKind::Unsupported => &mut self.unsupported,
             StatusKind::Unreadable => &mut self.unreadable,
+            StatusKind::Source => &mut self.source,
             StatusKind::Pending => &mut self.pending,
         } += count;
     }
@@ -132,13 +145,14 @@ impl Totals {
             (StatusKind::Fail, self.fail),
             (StatusKind::Unsupported, self.unsupported),
             (StatusKind::Unreadable, self.unreadable),
+            (StatusKind::Source, self.source),
             (StatusKind::Pending, self.pending),
         ];
         parts.into_iter().filter(|(_, count)| *count > 0).collect()
     }
 
     pub fn all(&self) -> usize {
-        self.pass + self.fail + self.unsupported + self.unreadable + self.pending
+        self.pass + self.fail + self.unsupported + self.unreadable + self.source + self.pending
     }
 }
 

@@ -71,10 +71,10 @@ pub async fn pass(
 }
 
 impl Front {
-    pub fn new(args: &ServeArgs, is_loopback: bool) -> Self {
+    pub fn new(site: Site, args: &ServeArgs, is_loopback: bool) -> Self {
         let value = HeaderValue::from_static;
         Self {
-            site: Site { root: args.base_path.clone() },
+            site,
             hosts: Hosts { is_loopback, allowed: args.allow_host.clone() },
             rate: RateLimit::new(args.rate_limit),
             trusts_proxy: args.trust_proxy,

@@ -26,7 +26,7 @@ use crate::app::App;
 use crate::{ServeArgs, api, limits, pages};
 
 pub fn router(app: Arc<App>, args: &ServeArgs, is_loopback: bool) -> Router {
-    let front = Arc::new(front::Front::new(args, is_loopback));
+    let front = Arc::new(front::Front::new(app.site.clone(), args, is_loopback));
     let routes = pages::routes(args)
         .nest(api::ROOT, api::routes())
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))

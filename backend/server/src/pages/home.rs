@@ -27,6 +27,8 @@ const STOPS_PER_FAMILY: usize = 3;
 struct Home<'a> {
     site: &'a Site,
     progress: Progress,
+    /// The number of its files.
+    project_size: usize,
     families: Vec<Family>,
     preview: Option<&'a Preview>,
 }
@@ -49,7 +51,9 @@ pub async fn home(State(app): Shared) -> Page {
         let mut stops = families.iter().flat_map(|family| &family.stops);
         let of_stop = |stop: &TestInfo| Preview::of(&stop.path, app.library.read(&stop.path).ok()?);
         let preview = PREVIEW.get_or_init(|| stops.find_map(of_stop)).as_ref();
-        draw(&Home { site: &app.site, progress: app.library.progress(), families, preview })
+        let (site, progress) = (&app.site, app.library.progress());
+        let project_size = app.library.project().map_or(0, |it| it.tests().len());
+        draw(&Home { site, progress, project_size, families, preview })
     })
     .await
 }

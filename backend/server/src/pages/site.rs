@@ -1,12 +1,16 @@
 //! The addresses of the pages.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
 
 use crate::corpus::Filter;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Site {
     /// The base path, with a slash at each end.
     pub root: String,
+    /// The name of the served project.
+    pub project: Option<String>,
 }
 
 impl Site {
@@ -38,6 +42,10 @@ impl Site {
 
     pub fn folder(&self, folder: &str) -> String {
         self.tests(&Filter { folder: folder.to_owned(), ..Filter::default() })
+    }
+
+    pub fn is_in_project(&self, path: &str) -> bool {
+        self.project.is_some() && path.split('/').next() == self.project.as_deref()
     }
 
     pub fn pass(&self, pass: &str) -> String {

@@ -53,8 +53,8 @@ pub async fn source(
     Segment(path): Segment,
     Params(view): Params<View>,
 ) -> Result<Html<Bytes>, Problem> {
-    let (file, status, root) = (app.file(&path)?, app.status_of(&path), app.site.root.clone());
-    let job = Job::DrawSource(SourceRequest { file, status, root, view });
+    let (file, status, site) = (app.file(&path)?, app.status_of(&path), app.site.clone());
+    let job = Job::DrawSource(SourceRequest { file, status, site, view });
     Ok(Html(app.work(job, Bytes::new()).await?.bytes))
 }
 
@@ -62,19 +62,19 @@ pub async fn source(
 pub struct SourceRequest {
     file: CorpusFile,
     status: Status,
-    root: String,
+    site: Site,
     view: View,
 }
 
 impl SourceRequest {
     pub fn draw(self) -> Page {
-        let Self { file, status, root, view } = self;
+        let Self { file, status, site, view } = self;
         let text = file.read()?;
         let pages = page_of(text.lines().count());
         let view = View { page: view.page.clamp(1, pages), ..view };
         let function = Some(&*view.function).filter(|function| !function.is_empty());
         draw(&SourcePage {
-            site: &Site { root },
+            site: &site,
             path: &file.path,
             status,
             view: &view,

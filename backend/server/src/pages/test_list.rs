@@ -49,6 +49,10 @@ fn page(app: &App, filter: &Filter) -> Page {
 }
 
 impl TestList<'_> {
+    fn is_project(&self) -> bool {
+        self.site.is_in_project(&self.filter.folder)
+    }
+
     fn changed(&self, change: impl FnOnce(&mut Filter)) -> String {
         let mut filter = Filter { page: None, ..self.filter.clone() };
         change(&mut filter);

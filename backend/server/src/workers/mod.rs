@@ -93,10 +93,10 @@ impl Workers {
         allowance: Allowance,
         cancel: &Cancel,
     ) -> Result<Output<Bytes>, Failure> {
-        let (kind, time) = match (allowance, job) {
-            (Allowance::Background(time), _) => (Kind::Background, time),
-            (Allowance::Waiting(time), Job::ExploreWithLlvm { .. }) => (Kind::Llvm, time),
-            (Allowance::Waiting(time), _) => (Kind::Request, time),
+        let (kind, time) = match allowance {
+            Allowance::Background(time) => (Kind::Background, time),
+            Allowance::Waiting(time) if job.uses_llvm() => (Kind::Llvm, time),
+            Allowance::Waiting(time) => (Kind::Request, time),
         };
         let mut worker = self.hire(kind).map_err(|error| {
             tracing::error!(%error, "cannot start a worker");
