@@ -123,7 +123,10 @@ fn a_gcc_command_is_translated_and_says_what_it_lost() {
     let Some(desk) = Desk::new() else { return };
     desk.write("gcc/bin/arm-none-eabi-gcc", "");
     desk.write("gcc/arm-none-eabi/include/stdio.h", "#define BASE 1233\n");
-    desk.write("src/gain.c", "#include <stdio.h>\nenum e {A};\nint f(void) { return BASE + sizeof(enum e); }");
+    desk.write(
+        "src/gain.c",
+        "#include <stdio.h>\nenum e {A};\nint f(void) { return BASE + sizeof(enum e); }",
+    );
     let foreign = "--specs=nano.specs -fno-tree-loop-distribute-patterns -Wlogical-op \
                    -fsingle-precision-constant -Werror -mfpu=auto";
     let gcc = desk.0.path().join("gcc/bin/arm-none-eabi-gcc");

@@ -49,7 +49,8 @@ fn serve(site: &Site, llvm: &Path) -> Server {
 }
 
 fn request(test: Option<&str>, source: &str, line: Option<&str>) -> Value {
-    let pick = line.map_or(json!({"kind": "auto"}), |line| json!({"kind": "command", "line": line}));
+    let pick =
+        line.map_or(json!({"kind": "auto"}), |line| json!({"kind": "command", "line": line}));
     json!({ "name": "gain.c", "source": source, "engine": "llvm", "test": test, "pick": pick })
 }
 
@@ -132,14 +133,16 @@ fn a_browser_reads_nothing_outside_it() {
     }
     let linked = request(Some("suite/link.h"), &format!("#include \"{root}/link.h\"\n"), None);
     for route in ["/api/v1/explore", "/api/v1/bundle"] {
-        let answer = server.post(route, &linked);
-        let answer = String::from_utf8_lossy(&answer.body);
+        let answer = server.post(route, &linked).body;
         assert!(!answer.contains(SECRET) && answer.contains(denied), "{answer}");
     }
     // The project itself is open to any text.
     let pasted = format!("#define OFFSET 4006\n#define BIAS 0\n{GAIN}");
     site.write("include/kit.h", "");
-    assert_gives(&explore(&server, None, &pasted, Some(&format!("clang -I{root}/include"))), "4006");
+    assert_gives(
+        &explore(&server, None, &pasted, Some(&format!("clang -I{root}/include"))),
+        "4006",
+    );
 }
 
 #[test]
@@ -150,7 +153,10 @@ fn a_bundle_compiles_on_a_server_without_the_project() {
     let bundle = serve(&site, &llvm).post("/api/v1/bundle", &bundled).json();
     let source = bundle["source"].as_str().unwrap();
     assert_eq!(bundle["headers"], json!(["kit/kit.h", "suite/include/gain.h"]));
-    assert_eq!((&bundle["leftOut"], &bundle["error"]), (&json!(["-Xclang -fno-common"]), &json!(null)));
+    assert_eq!(
+        (&bundle["leftOut"], &bundle["error"]),
+        (&json!(["-Xclang -fno-common"]), &json!(null))
+    );
     assert!(source.starts_with(GAIN) && !source.contains(site.root().to_str().unwrap()));
     drop(site);
 

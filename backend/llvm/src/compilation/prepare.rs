@@ -9,7 +9,7 @@ use passlens_engine::{Notice, command_in_comment};
 use super::bundle::Unpacked;
 use super::command::{Compiler, expand, split};
 use super::origin::named_by;
-use super::sift::sift;
+use super::sift::{refuse_harm, sift};
 use super::*;
 use crate::allow;
 use crate::job::Job;
@@ -141,6 +141,7 @@ impl Job<'_> {
         let (compiler, args) = Compiler::of(words)?;
         let args = if guard.is_none() { expand(args, directory)? } else { args.to_vec() };
         let (given, inputs) = Flag::split(&args)?;
+        given.iter().filter(|_| guard.is_some()).try_for_each(refuse_harm)?;
         let (mut notices, mut left_out) = (Vec::new(), Vec::new());
         let mut flags = gcc::implied_by(&compiler);
         flags.extend(sift(given, &mut notices));

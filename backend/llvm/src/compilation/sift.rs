@@ -3,6 +3,7 @@
 use passlens_engine::Notice;
 
 use super::{Flag, listed};
+use crate::allow::check_path;
 
 /// The engine chooses the action and the output.
 const ACTIONS: &str = "-c -S -E -emit-llvm -fsyntax-only -v -### -pipe -o* --output=";
@@ -23,16 +24,24 @@ const RESPELL_OUTPUT: &str = "-fdiagnostics-* -fcolor-diagnostics -fmessage-leng
 /// They only save time, and fit no other build of the compiler. `-include` names their text.
 const PRECOMPILED: &str = "-include-pch -Winvalid-pch -fpch-*";
 
+const LOAD_CODE: &str = "-fplugin* -fpass-plugin=* -load -plugin -add-plugin -wrapper -B";
+
 const LEFT_OUT: [(&str, &str); 2] = [
     (
         "-flto -flto=* -ffat-lto-objects -fwhole-program-vtables -fvirtual-function-elimination",
         "the linker would make the code. This is the file compiled on its own",
     ),
-    (
-        "-fplugin* -fpass-plugin=* -load -plugin -add-plugin -wrapper -B",
-        "passlens loads no code and starts no program that a command names",
-    ),
+    (LOAD_CODE, "passlens loads no code and starts no program that a command names"),
 ];
+
+/// A stranger who asks for code to be loaded, or for a file outside the temporary folder, is told no.
+pub fn refuse_harm(flag: &Flag) -> Result<(), String> {
+    match &flag.value {
+        _ if flag.is_among(LOAD_CODE) => Err(format!("`{flag}` is not allowed: it loads code")),
+        Some(path) if flag.is_among("-o -MF") => check_path(path),
+        _ => Ok(()),
+    }
+}
 
 /// What may change the code is not left out without a notice.
 pub fn sift(flags: Vec<Flag>, notices: &mut Vec<Notice>) -> Vec<Flag> {
