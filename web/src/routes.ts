@@ -5,10 +5,15 @@ export interface Methods {
   test: { params: { body: undefined }; result: TestFile };
   link: { params: { body: undefined }; result: Link };
   newLink: { params: { body: NewLink }; result: ShortLink };
+  bundle: { params: { body: BundleRequest }; result: Bundle };
   engines: { params: { body: undefined }; result: EngineList };
   explore: { params: { body: ExploreRequest }; result: string };
   refusal: { params: { body: undefined }; result: ProblemBody };
 }
+
+export type Bundle = { error: string | null; headers: Array<string>; leftOut: Array<string>; source: string };
+
+export type BundleRequest = { engine?: string | null; name: string; pick?: Pick; source: string; test: string };
 
 export type Description = { about: string | null; passes: Array<string>; show: string | null; target: string | null; title: string | null; tour: number | null };
 
@@ -34,6 +39,6 @@ export type ShortLink = { id: string; path: string };
 
 export type Status = { cause?: string | null; kind: StatusKind };
 
-export type StatusKind = "pass" | "fail" | "unsupported" | "unreadable" | "pending";
+export type StatusKind = "pass" | "fail" | "unsupported" | "unreadable" | "source" | "pending";
 
 export type TestFile = { description: Description; path: string; source: string; status: Status };

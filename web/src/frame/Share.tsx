@@ -54,7 +54,11 @@ function LinksTo({ file }: { file: SecondFile }): VNode {
             {vsCmd && (
               <p class="message warning">A link leaves out the comparison with another command.</p>
             )}
-            <Links file={{ ...file, source }} other={other && { ...other, text }} fields={portable} />
+            <Links
+              file={{ ...file, source }}
+              other={other && { ...other, text }}
+              fields={portable}
+            />
           </>
         );
       }}
@@ -62,7 +66,11 @@ function LinksTo({ file }: { file: SecondFile }): VNode {
   );
 }
 
-function Links(props: { file: SecondFile; other?: Input; fields: View & { test?: string } }): VNode {
+function Links(props: {
+  file: SecondFile;
+  other?: Input;
+  fields: View & { test?: string };
+}): VNode {
   const { file, other, fields } = props;
   const [attempts, setAttempts] = useState(0);
   const second = other && fileOf(other);
