@@ -3,6 +3,8 @@
 
 # Debian's names of the Linux targets whose headers are fetched.
 LINUX_TARGETS=(amd64 arm64 armhf riscv64)
+# These get C's only, where the distribution has them.
+C_ONLY_TARGETS=(i386 ppc64el s390x mips mipsel)
 
 # unpack_headers FOLDER: from Debian's packages. The folder appears whole, or not at all.
 unpack_headers() (
@@ -19,6 +21,9 @@ unpack_headers() (
     packages+=({libc6-dev,linux-libc-dev,"libstdc++-$gcc-dev"}"-$target-cross")
   done
   apt-get "${options[@]}" -qq download "${packages[@]}" || exit
+  for target in "${C_ONLY_TARGETS[@]}"; do
+    apt-get "${options[@]}" -qq download {libc6-dev,linux-libc-dev}"-$target-cross" || true
+  done
   for package in ./*.deb; do
     dpkg-deb --fsys-tarfile "$package" >package.tar || exit
     # In some releases a package holds only links to another's headers, or nothing.

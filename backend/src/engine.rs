@@ -55,7 +55,7 @@ impl EngineArgs {
     fn start(&self, args: LlvmArgs) -> Result<LlvmEngine, Error> {
         // Every worker thread has to find a place in the queue.
         let llvm_queue = rayon::current_num_threads() as u32;
-        let engine = LlvmEngine::new(&LlvmArgs { llvm_queue, ..args })?;
+        let engine = LlvmEngine::with_default(&LlvmArgs { llvm_queue, ..args })?;
         if engine.versions().is_empty() { Err(Error::NotInstalled) } else { Ok(engine) }
     }
 

@@ -56,11 +56,20 @@ pub struct Explored {
 impl LlvmEngine {
     /// Fails only for a folder that was named and cannot be used. There may be no LLVM at all.
     pub fn new(args: &LlvmArgs) -> Result<Self, Error> {
+        Self::find(args, false)
+    }
+
+    /// For one command, which uses only the default LLVM. It may leave the others unfound.
+    pub fn with_default(args: &LlvmArgs) -> Result<Self, Error> {
+        Self::find(args, true)
+    }
+
+    fn find(args: &LlvmArgs, first_will_do: bool) -> Result<Self, Error> {
         clear_abandoned_folders();
         let limits = Limits::of(args);
         Ok(Self {
             path_stamp: install::path_stamp(),
-            installations: install::find_all(args, &limits)?,
+            installations: install::find_all(args, &limits, first_will_do)?,
             limits,
             serves_everyone: confine::has_landlock() || args.llvm_unconfined,
             queue: Queue::new(args.llvm_jobs as usize, args.llvm_queue as usize),

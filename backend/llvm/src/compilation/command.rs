@@ -1,5 +1,6 @@
 //! A command as a build or a user gives it: a launcher, a compiler, flags and response files.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -67,12 +68,25 @@ impl<'a> Compiler<'a> {
         let (triple, name) = name.rsplit_once('-').map_or((None, name), |(a, b)| (Some(a), b));
         let is_gcc = match name {
             "clang" | "clang++" | "armclang" => false,
-            // Where `cc` is clang, the translation finds nothing to change.
             "gcc" | "g++" | "cc" | "c++" => true,
             _ => return None,
         };
         let (path, is_cxx) = (Path::new(program), name.ends_with("++"));
         (!program.starts_with('-')).then_some(Self { path, is_gcc, is_cxx, triple })
+    }
+
+    /// The real files that its name may stand for.
+    pub fn programs(&self) -> impl Iterator<Item = PathBuf> {
+        let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+        // Joining keeps an absolute path as it is.
+        let places = folders.into_iter().chain(["/".into()]).map(|it| it.join(self.path));
+        places.filter_map(|program| program.canonicalize().ok())
+    }
+
+    /// `cc` is often a link to clang.
+    pub fn look_behind_links(&mut self) {
+        let real = self.programs().next().unwrap_or_default();
+        self.is_gcc &= !base_name(&real.to_string_lossy()).starts_with("clang");
     }
 }
 

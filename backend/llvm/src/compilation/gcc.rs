@@ -1,6 +1,5 @@
 //! Makes clang's flags of GCC's. GCC itself is never run.
 
-use std::env;
 use std::path::PathBuf;
 
 use passlens_engine::Notice;
@@ -47,13 +46,9 @@ pub fn implied_by(compiler: &Compiler) -> Vec<Flag> {
 /// The headers that a cross compiler brings along, in `PREFIX/TRIPLE/include`.
 pub fn own_headers(compiler: &Compiler, is_cxx: bool) -> Vec<Flag> {
     let find = || {
-        let path = env::var_os("PATH").unwrap_or_default();
-        // Joining keeps an absolute path as it is.
-        let places = env::split_paths(&path).chain(["/".into()]).map(|it| it.join(compiler.path));
-        let programs = places.filter_map(|program| program.canonicalize().ok());
         let triple = compiler.triple?;
         let beside = |it: PathBuf| Some(it.parent()?.parent()?.join(triple).join("include"));
-        programs.filter_map(beside).find(|include| include.join("stdio.h").is_file())
+        compiler.programs().filter_map(beside).find(|include| include.join("stdio.h").is_file())
     };
     let folders = find().map(|include| header_folders(&include, is_cxx)).unwrap_or_default();
     folders.iter().map(|it| Flag::valued("-idirafter", it.to_string_lossy())).collect()

@@ -138,7 +138,10 @@ impl Job<'_> {
         is_cxx_text: bool,
         guard: Option<Guard>,
     ) -> Result<Checked, String> {
-        let (compiler, args) = Compiler::of(words)?;
+        let (mut compiler, args) = Compiler::of(words)?;
+        if guard.is_none() && compiler.is_gcc {
+            compiler.look_behind_links();
+        }
         let args = if guard.is_none() { expand(args, directory)? } else { args.to_vec() };
         let (given, inputs) = Flag::split(&args)?;
         given.iter().filter(|_| guard.is_some()).try_for_each(refuse_harm)?;

@@ -24,6 +24,10 @@ const DEBIAN_ARCHITECTURES: [(&str, &str); 6] = [
     ("amd64", "x86_64"),
 ];
 
+/// Architectures whose byte order newlib's headers have to be told.
+const BYTE_ORDERS: [(&str, &str); 2] =
+    [("hexagon", "-D__IEEE_LITTLE_ENDIAN"), ("lanai", "-D__IEEE_BIG_ENDIAN")];
+
 const NO_SYSTEM: [&str; 5] = ["none", "unknown", "elf", "eabi", "eabihf"];
 
 /// Where `./dev` puts them.
@@ -61,6 +65,8 @@ impl Installation {
         } else if parts.iter().all(|part| NO_SYSTEM.contains(part)) {
             // For a triple that names nothing but a processor, clang would take this machine's.
             flags.extend(parts.iter().all(|it| *it == "unknown").then(|| "-nostdlibinc".into()));
+            let order = BYTE_ORDERS.iter().find(|(known, _)| *known == architecture);
+            flags.extend(order.map(|(_, flag)| flag.to_string()));
             BARE_METAL.into()
         } else {
             return flags;

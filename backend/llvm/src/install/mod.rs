@@ -6,7 +6,7 @@ mod search;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use passlens_lit::Features;
@@ -69,7 +69,7 @@ pub struct Installation {
     pub default_triple: String,
     pub features: Features,
     pub llc: Program,
-    clang: Option<Program>,
+    clang: Option<Arc<Program>>,
     /// No RUN line calls it.
     mca: Option<Program>,
     /// The folder of `--headers`.
@@ -116,7 +116,7 @@ impl Installation {
     pub fn program(&self, name: &str) -> Result<&Program, String> {
         let found = match name {
             "llc" => Some(&self.llc),
-            "clang" => self.clang.as_ref(),
+            "clang" => self.clang.as_deref(),
             _ if PROGRAMS.contains(&name) => self.others.get(name),
             _ => {
                 return Err(format!(

@@ -19,12 +19,13 @@ pub struct Program {
     limits: Limits,
     readable: OnceLock<Vec<PathBuf>>,
     flags: OnceLock<Listed>,
+    plan: OnceLock<String>,
 }
 
 impl Program {
     pub fn at(path: PathBuf, limits: &Limits) -> Option<Self> {
-        let (readable, flags) = Default::default();
-        path.is_file().then_some(Self { path, limits: *limits, readable, flags })
+        let (readable, flags, plan) = Default::default();
+        path.is_file().then_some(Self { path, limits: *limits, readable, flags, plan })
     }
 
     /// Without the version that its file may end in.
@@ -47,7 +48,7 @@ impl Program {
 
     /// glibc's loader lists them on request. With another loader the usual folders have to do.
     fn libraries(&self) -> Vec<PathBuf> {
-        let listing = self.ask_unconfined("--version", &[("LD_TRACE_LOADED_OBJECTS", "1")]);
+        let listing = self.ask_unconfined(&["--version"], &[("LD_TRACE_LOADED_OBJECTS", "1")]);
         let paths = listing.lines().filter_map(|line| {
             let (path, _address) = line.rsplit_once(" (0x")?;
             Some(PathBuf::from(path.rsplit("=> ").next()?.trim())).filter(|path| path.is_absolute())
@@ -60,10 +61,15 @@ impl Program {
         LIBRARY_FOLDERS.map(PathBuf::from).into_iter().chain(own).collect()
     }
 
+    /// What clang's driver would run. One answer has its version and the folder of its headers.
+    pub fn clangs_plan(&self) -> &str {
+        self.plan.get_or_init(|| self.ask_unconfined(&["-###", "-E", "-xc", "-"], &[]))
+    }
+
     fn clang_files(&self) -> Vec<PathBuf> {
-        let resources = self.ask_unconfined("-print-resource-dir", &[]);
-        let headers =
-            Some(Path::new(resources.trim()).join("include")).filter(|it| it.is_absolute());
+        let after = self.clangs_plan().split_once(r#""-resource-dir" ""#).map(|it| it.1);
+        let resources = after.and_then(|it| it.split('"').next()).map(Path::new);
+        let headers = resources.filter(|it| it.is_absolute()).map(|it| it.join("include"));
         let beside = self.path.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
         let configurations =
             beside.map(|it| it.path()).filter(|it| it.extension() == Some("cfg".as_ref()));
@@ -71,10 +77,13 @@ impl Program {
     }
 
     /// Only for fixed questions, whose answers say how to confine the program.
-    fn ask_unconfined(&self, question: &str, variables: &[(&str, &str)]) -> String {
+    fn ask_unconfined(&self, question: &[&str], variables: &[(&str, &str)]) -> String {
         let mut command = Command::new(&self.path);
-        command.arg(question).env_clear().envs(variables.iter().copied()).stdin(Stdio::null());
-        let output = command.output().map(|output| output.stdout).unwrap_or_default();
+        command.args(question).env_clear().envs(variables.iter().copied()).stdin(Stdio::null());
+        let output = command
+            .output()
+            .map(|output| [output.stdout, output.stderr].concat())
+            .unwrap_or_default();
         String::from_utf8_lossy(&output).into_owned()
     }
 
