@@ -38,13 +38,16 @@ for (const name of values.core ? ["core", "viewer", "runner"] : []) {
   await build({
     ...common,
     entryPoints: { [`${name}-worker`]: "src/worker.ts" },
-    alias: { "passlens-module": resolve(values.core, `${name}.js`) },
+    alias: {
+      "passlens-module": resolve(values.core, `${name}.js`),
+      "passlens-demangler": resolve(values.core, "demangler.js"),
+    },
   });
-  await copyFile(join(values.core, `${name}_bg.wasm`), join(outdir, `${name}.wasm`));
 }
 
 for (const name of values.core ? await readdir(values.core) : []) {
-  if (name.endsWith(".tables")) await copyFile(join(values.core, name), join(outdir, name));
+  if (/\.(tables|wasm)$/.test(name))
+    await copyFile(join(values.core, name), join(outdir, name.replace("_bg.", ".")));
 }
 
 if (values.release) {

@@ -1,10 +1,10 @@
-import type { Tables } from "./tables";
+import type { Parts } from "./parts";
 
 /** A WebAssembly module, and the script of the worker that runs it. */
 export interface Program {
   workerUrl: string;
   module: Promise<WebAssembly.Module>;
-  tables?: Tables;
+  parts?: Parts;
 }
 
 /** Where the explorer runs: on a passlens server, or in a file of its own. */

@@ -15,7 +15,9 @@ export type Bundle = { error: string | null; headers: Array<string>; leftOut: Ar
 
 export type BundleRequest = { engine?: string | null; name: string; pick?: Pick; source: string; test: string };
 
-export type Description = { about: string | null; passes: Array<string>; show: string | null; target: string | null; title: string | null; tour: number | null };
+export type Description = { about: string | null; dialect: Dialect | null; passes: Array<string>; show: string | null; target: string | null; title: string | null; tour: number | null };
+
+export type Dialect = "c" | "cpp";
 
 export type EngineInfo = { id: string; title: string; tools: Array<string>; version: string };
 

@@ -5,25 +5,25 @@ import { startApp } from "./frame/App";
 import { type Program, setHost } from "./host";
 import { navigate, readAddress } from "./state/address";
 import { input } from "./state/input";
-import type { Tables } from "./tables";
+import type { Parts } from "./parts";
 
 async function payload(id: string, type = "text/plain"): Promise<Blob | undefined> {
   const base64 = document.getElementById(id)?.textContent;
   return base64 ? (await fetch(`data:${type};base64,${base64}`)).blob() : undefined;
 }
 
-async function embeddedTables(): Promise<Tables> {
-  const tables: Tables = {};
-  for (const { id } of document.querySelectorAll('[id$=".tables"]')) {
-    tables[id.replace(".tables", "")] = new Uint8Array(await (await payload(id))!.arrayBuffer());
+async function embeddedParts(): Promise<Parts> {
+  const parts: Parts = {};
+  for (const { id } of document.querySelectorAll('[id$=".tables"], [id$=".wasm"]')) {
+    parts[id] = new Uint8Array(await (await payload(id))!.arrayBuffer());
   }
-  return tables;
+  return parts;
 }
 
-async function program(worker: string, module: string, tables: Tables): Promise<() => Program> {
+async function program(worker: string, module: string, parts: Parts): Promise<() => Program> {
   const workerUrl = URL.createObjectURL((await payload(worker, "text/javascript"))!);
   const bytes = async () => (await payload(module))!.arrayBuffer();
-  return () => ({ workerUrl, tables, module: bytes().then((code) => WebAssembly.compile(code)) });
+  return () => ({ workerUrl, parts, module: bytes().then((code) => WebAssembly.compile(code)) });
 }
 
 function followAddress(): void {
@@ -33,10 +33,10 @@ function followAddress(): void {
 
 async function start(): Promise<void> {
   const textOf = async (id: string) => (await payload(id))?.text();
-  const tables = await embeddedTables();
+  const parts = await embeddedParts();
   setHost({
-    core: await program("worker", "core", tables),
-    runner: await program("runner-worker", "runner", tables),
+    core: await program("worker", "core", parts),
+    runner: await program("runner-worker", "runner", parts),
     hasServer: false,
   });
   startCore();

@@ -2,8 +2,9 @@
 
 import start, { Facade } from "passlens-module";
 import type { FromWorker, ToWorker } from "./core/messages";
+import { lazyDemangler } from "./demangler";
 import { encodingOf } from "./encoding";
-import { loadTables } from "./tables";
+import { loadPart } from "./parts";
 
 /** Of a log. The browser reads the next piece while the module works on this one. */
 const PIECE_BYTES = 4 << 20;
@@ -35,7 +36,10 @@ async function readLog(trace: number, file: Blob): Promise<string> {
 async function obey(message: ToWorker): Promise<void> {
   switch (message.kind) {
     case "start":
-      Object.assign(self, { load_tables: (target: string) => loadTables(target, message.tables) });
+      Object.assign(self, {
+        load_tables: (target: string) => loadPart(`${target}.tables`, message.parts),
+        readable_name: lazyDemangler(message.parts),
+      });
       await start({ module_or_path: message.module });
       facade = new Facade();
       return;

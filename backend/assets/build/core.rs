@@ -1,4 +1,4 @@
-//! The page's three WebAssembly modules, with the JavaScript that loads them.
+//! The page's WebAssembly modules, with the JavaScript that loads them.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -23,6 +23,7 @@ pub fn compile(build: &Build) -> Result<PathBuf> {
     compile_module(build, "passlens-bindings", "core", &folder)?;
     compile_module(build, "passlens-viewer", "viewer", &folder)?;
     compile_module(build, "passlens-runner", "runner", &folder)?;
+    compile_module(build, "passlens-demangler", "demangler", &folder)?;
     copy_tables(&build.workspace.join("wasm/targets"), &folder)?;
     Ok(folder)
 }

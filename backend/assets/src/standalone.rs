@@ -10,15 +10,16 @@ const POLICY: &str = "default-src 'none'; script-src data: 'wasm-unsafe-eval'; w
 /// `source` is that file's text; a dump log does without.
 pub fn standalone_page(name: &str, source: Option<&str>, exploration: &str) -> String {
     let source = source.map_or(String::new(), |text| payload("source", text.as_bytes()));
-    let tables = crate::FILES.iter().filter(|(name, _)| name.ends_with(".tables"));
-    let tables: String = tables.map(|(name, bytes)| payload(name, bytes)).collect();
+    let is_part = |name: &str| name.ends_with(".tables") || name == "demangler.wasm";
+    let parts = crate::FILES.iter().filter(|(name, _)| is_part(name));
+    let parts: String = parts.map(|(name, bytes)| payload(name, bytes)).collect();
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
          <title>passlens</title>\n<link rel=\"stylesheet\" href=\"data:text/css;base64,{styles}\">\n\
          <script src=\"data:text/javascript;base64,{theme}\"></script>\n\
-         <div id=\"app\"></div>\n{name}{source}{exploration}{core}{worker}{runner}{runner_worker}{tables}\
+         <div id=\"app\"></div>\n{name}{source}{exploration}{core}{worker}{runner}{runner_worker}{parts}\
          <script src=\"data:text/javascript;base64,{script}\"></script>\n</html>\n",
         styles = BASE64.encode(asset("explorer.css")),
         theme = BASE64.encode(asset("theme.js")),

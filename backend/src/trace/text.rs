@@ -6,6 +6,7 @@ use std::io::{Result, Write};
 use passlens_base::trace::{
     InstId, Outcome, PassName, Reason, RuleStatus, Step, StepStatus, Trace,
 };
+use passlens_demangle::{display, in_text};
 use passlens_engine::Exploration;
 use passlens_view::{Diff, DiffOptions, check_size};
 
@@ -41,13 +42,14 @@ pub fn story(out: &mut impl Write, exploration: &Exploration) -> Result<()> {
         let is_quiet = |step: &Step| {
             !step.changed() && step.reasons.is_empty() && step.status == StepStatus::Ran
         };
+        let name = display(&function.name);
         if function.steps.is_empty() {
-            writeln!(out, "\n== {}: there is no pass to show", function.name)?;
+            writeln!(out, "\n== {name}: there is no pass to show")?;
         } else if function.steps.iter().all(is_quiet) {
-            writeln!(out, "\n== {}: no pass changed it", function.name)?;
+            writeln!(out, "\n== {name}: no pass changed it")?;
         }
         for step in function.steps.iter().filter(|step| !is_quiet(step)) {
-            write!(out, "\n== {}: {}: ", function.name, step.pass.id)?;
+            write!(out, "\n== {name}: {}: ", step.pass.id)?;
             write_step(out, trace, step)?;
         }
     }
@@ -65,7 +67,7 @@ fn write_step(out: &mut impl Write, trace: &Trace, step: &Step) -> Result<()> {
     if let Err(cause) = check_size(sides) {
         writeln!(out, "{cause}")?;
     } else if step.changed() {
-        let options = DiffOptions { compact: false, ..DiffOptions::default() };
+        let options = DiffOptions { compact: false, readable: true, ..DiffOptions::default() };
         write!(out, "{}", Diff::new(sides[0], sides[1], options).to_text())?;
     }
     let lines = sides.iter().flat_map(|side| side.instructions.iter().zip(side.text.lines()));
@@ -87,10 +89,10 @@ fn write_reason<'a>(
         Outcome::Declined => "declined",
         Outcome::Warning => "warning",
     };
-    writeln!(out, "{outcome} [{}] {}", reason.rule, reason.message)?;
+    writeln!(out, "{outcome} [{}] {}", reason.rule, in_text(&reason.message))?;
     write_details(out, "    ", subject(&reason.about), reason.remedy.as_deref())?;
     for check in reason.checklist.iter().filter(|check| check.status == RuleStatus::Failed) {
-        writeln!(out, "    failed [{}] {}", check.rule, check.message)?;
+        writeln!(out, "    failed [{}] {}", check.rule, in_text(&check.message))?;
         write_details(out, "        ", subject(&check.about), check.remedy.as_deref())?;
     }
     Ok(())
@@ -102,6 +104,6 @@ fn write_details(
     instruction: Option<&str>,
     remedy: Option<&str>,
 ) -> Result<()> {
-    instruction.iter().try_for_each(|text| writeln!(out, "{margin}at: {text}"))?;
+    instruction.iter().try_for_each(|text| writeln!(out, "{margin}at: {}", in_text(text)))?;
     remedy.iter().try_for_each(|text| writeln!(out, "{margin}to change it: {text}"))
 }

@@ -23,7 +23,7 @@ pub struct Args {
     pub file: PathBuf,
     /// The same functions, changed. Then no pass runs.
     pub after: Option<PathBuf>,
-    /// Only this function.
+    /// Only this function, by its symbol or its readable name.
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
     /// The number of inputs to try.

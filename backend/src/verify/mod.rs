@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use passlens_base::source::Diagnostic;
 use passlens_base::trace::{FunctionTrace, StepStatus, Trace};
+use passlens_demangle::is_named;
 use passlens_engine::{Exploration, Pick, Request};
 use passlens_exec::{Pair, Stage, Surroundings, Verdict, check_steps};
 use rayon::prelude::*;
@@ -62,7 +63,7 @@ pub fn run(words: &[String]) -> Result<ExitCode> {
 
 fn chosen<'a>(args: &Args, trace: &'a Trace) -> Vec<&'a FunctionTrace> {
     let is_chosen =
-        |it: &&FunctionTrace| args.function.as_ref().is_none_or(|name| *name == it.name);
+        |it: &&FunctionTrace| args.function.as_ref().is_none_or(|name| is_named(&it.name, name));
     trace.functions.iter().filter(is_chosen).collect()
 }
 

@@ -21,7 +21,7 @@ impl Finding {
 
 pub fn write(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
     for Finding { function, pass, verdict } in findings {
-        write!(out, "{function}: ")?;
+        write!(out, "{}: ", passlens_demangle::display(function))?;
         pass.iter().try_for_each(|pass| write!(out, "{pass}: "))?;
         match verdict {
             Verdict::NoDifference { runs, unreached, executed: [before, after] } => {

@@ -1,5 +1,6 @@
 //! What can be said of a test without running it.
 
+use passlens_base::source::{Dialect, Format};
 use passlens_lit::Script;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,9 @@ pub struct Description {
     pub target: Option<String>,
     /// The passes that the RUN lines name, each once.
     pub passes: Vec<String>,
+    /// For source code, whether it is taken for C or for C++.
+    #[serde(default)]
+    pub dialect: Option<Dialect>,
 }
 
 pub fn describe(name: &str, text: &str) -> Description {
@@ -42,6 +46,8 @@ pub fn describe(name: &str, text: &str) -> Description {
         show: fields(text, "SHOW:").next().map(str::to_owned),
         target: triple.as_deref().or(of_module).map(architecture),
         passes,
+        dialect: Dialect::of_name(name)
+            .or_else(|| (Format::of(text) == Format::C).then(|| Dialect::of(name, text))),
     }
 }
 
@@ -87,11 +93,9 @@ fn architecture(triple: &str) -> String {
 
 /// The text of an IR file, or that of the module in a MIR file.
 pub fn module_of(text: &str) -> Option<String> {
-    match passlens_base::source::Format::of(text) {
-        passlens_base::source::Format::Ir => Some(text.to_owned()),
-        passlens_base::source::Format::Mir => {
-            passlens_mir::embedded_module(text).map(str::to_owned)
-        }
+    match Format::of(text) {
+        Format::Ir => Some(text.to_owned()),
+        Format::Mir => passlens_mir::embedded_module(text).map(str::to_owned),
         _ => None,
     }
 }
@@ -111,6 +115,7 @@ mod tests {
             tour: Some(2),
             target: Some("ARM".into()),
             passes: vec!["a".into(), "b".into()],
+            dialect: None,
         };
         assert_eq!(describe("fold.mir", text), expected);
     }

@@ -13,9 +13,7 @@ pub(crate) fn explore(engine: &dyn Engine, request: &Request, siblings: Siblings
         Ok(tidy) => tidy,
         Err(refusal) => return Exploration::blank(vec![refusal]),
     };
-    // A file of nothing but macros or tables shows its language only in its name.
-    let has_source_name = Dialect::of_name(&request.name).is_some() || request.name.ends_with(".h");
-    if tidy.format == Format::Other && has_source_name {
+    if is_called_source_code(request, tidy.format) {
         tidy.format = Format::C;
     }
     let subject = Subject { name: &request.name, tidy: &tidy, siblings };
@@ -40,6 +38,15 @@ pub(crate) fn explore(engine: &dyn Engine, request: &Request, siblings: Siblings
     let diagnostics = tidy.with_own(diagnostics.into_iter().chain(of_script));
     let (format, description) = (tidy.format, describe(&request.name, &tidy.text));
     Exploration { format, description, diagnostics, test, run, command, trace, notices }
+}
+
+/// The user's word outweighs the guess: a file's name, or a command that names a language.
+/// A header of nothing but macros or tables shows its language only in its name.
+fn is_called_source_code(Request { name, pick, .. }: &Request, guess: Format) -> bool {
+    let names_language = |word| matches!(word, "clang++" | "-xc" | "-xc++");
+    Dialect::of_name(name).is_some()
+        || guess == Format::Other && name.ends_with(".h")
+        || matches!(pick, Pick::Command { line } if line.split(' ').any(names_language))
 }
 
 /// For when no RUN line was followed.

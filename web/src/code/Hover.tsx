@@ -4,7 +4,7 @@ import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { call } from "../core/client";
-import type { Explanation, LineView, Pair, Span } from "../core/protocol";
+import type { Explanation, LineView, Pair, ReadableName, Span } from "../core/protocol";
 import { comparison } from "../state/comparison";
 import { type Remark, remarksOn } from "../state/reasons";
 import { Mark } from "../widgets/Mark";
@@ -18,6 +18,7 @@ const GAP = 6;
 
 interface Card {
   beside: DOMRect;
+  readable?: ReadableName;
   explanation: Explanation | null;
   mentions?: { name: string; summary: string; definitions: LineView[] };
   remarks: Remark[];
@@ -44,8 +45,9 @@ async function cardFor(beside: DOMRect, line: LineView, span: Span): Promise<Car
   const explanation = isOpcode || operand !== null ? await call("explain", question) : null;
   const mentions = span.symbol ? await mentionsOf(pair, line, span.symbol) : undefined;
   const remarks = isOpcode ? remarksOn(line) : [];
-  const saysNothing = !explanation && !mentions && remarks.length === 0;
-  return saysNothing ? undefined : { beside, explanation, mentions, remarks };
+  const [readable] = span.mangled ? await call("readable_names", { text: span.mangled }) : [];
+  const saysNothing = !readable && !explanation && !mentions && remarks.length === 0;
+  return saysNothing ? undefined : { beside, readable, explanation, mentions, remarks };
 }
 
 export function hoverOver(token: Element, line: LineView, span: Span): void {
@@ -93,7 +95,7 @@ export function HoverCard(): VNode | null {
     return () => listening.abort();
   }, [shown]);
   if (!shown) return null;
-  const { explanation, mentions, remarks } = shown;
+  const { readable, explanation, mentions, remarks } = shown;
   return (
     <div
       ref={element}
@@ -102,10 +104,16 @@ export function HoverCard(): VNode | null {
       onMouseEnter={() => clearTimeout(timer)}
       onMouseLeave={stopHovering}
     >
+      {readable && (
+        <div>
+          <pre>{readable.full}</pre>
+          <pre class="soft">{readable.symbol}</pre>
+        </div>
+      )}
       {explanation && <ExplanationText explanation={explanation} />}
       {mentions && (
         <div>
-          <code>{mentions.name}</code> <span class="soft">{mentions.summary}</span>
+          {!readable && <code>{mentions.name}</code>} <span class="soft">{mentions.summary}</span>
           {mentions.definitions.map((line) => (
             <pre>
               {line.line + 1}: {textOf(line)}

@@ -78,7 +78,7 @@ export class Channel {
   }
 
   private start(worker: Worker, module: WebAssembly.Module): void {
-    worker.postMessage({ kind: "start", module, tables: this.program.tables });
+    worker.postMessage({ kind: "start", module, parts: this.program.parts });
     this.queue.forEach((job) => worker.postMessage(job.order));
     this.takesOrders = true;
   }

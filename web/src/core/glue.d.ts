@@ -9,3 +9,8 @@ declare module "passlens-module" {
     finish_log(trace: number): string;
   }
 }
+
+declare module "passlens-demangler" {
+  export function initSync(options: { module: BufferSource }): unknown;
+  export function demangle(symbol: string): string | undefined;
+}

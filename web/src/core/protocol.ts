@@ -6,6 +6,7 @@ export interface Methods {
   looks_like_log: { params: { head: string }; result: boolean };
   encode_link: { params: { name: string; text: string }; result: string };
   decode_link: { params: { fragment: string }; result: LinkedFile };
+  readable_names: { params: { text: string }; result: Array<ReadableName> };
   occurrences: { params: { source: string; name: string; scope: string | null }; result: Occurrences };
   explore: { params: { trace: number; request: Request }; result: Overview };
   adopt: { params: { trace: number; json: string }; result: Overview };
@@ -16,6 +17,7 @@ export interface Methods {
   steps: { params: { of: FunctionRef }; result: Array<StepSummary> };
   step: { params: { of: FunctionRef; step: number }; result: Step };
   timelines: { params: { of: FunctionRef }; result: Array<Timeline> };
+  assembly: { params: { of: FunctionRef }; result: Assembly | null };
   lineage: { params: { of: FunctionRef; place: Place }; result: Lineage };
   follow: { params: { of: FunctionRef; place: Place; step: number }; result: Array<Place> };
   first_appearance: { params: { of: FunctionRef; text: string }; result: Place | null };
@@ -37,6 +39,12 @@ export interface Methods {
 export type Addition = { diagnostics: Array<Diagnostic>; function: FunctionSummary; notices: Array<Notice> };
 
 export type Allocation = { coreRegisters: number; pressure: Array<Pressure>; ranges: Array<LiveRange>; subsets: Array<Subset>; vectorRegisters: number };
+
+export type Assembly = { inferred: boolean; rows: Array<AssemblyRow>; step: number };
+
+export type AssemblyRow = { elsewhere: string | null; kind: AssemblyRowKind; line: number; sources: Array<number> };
+
+export type AssemblyRowKind = "instruction" | "structure" | "directive";
 
 export type Bank = "core" | "vector";
 
@@ -60,13 +68,15 @@ export type Counts = { added: number; changed: number; hidden: number; moved: nu
 
 export type Definition = { emitted: boolean; file: string | null; line: number | null; system: boolean };
 
-export type Description = { about: string | null; passes: Array<string>; show: string | null; target: string | null; title: string | null; tour: number | null };
+export type Description = { about: string | null; dialect: Dialect | null; passes: Array<string>; show: string | null; target: string | null; title: string | null; tour: number | null };
 
 export type Detail = "renamable" | "killFlag" | "defaultPredicate" | "memoryOperand" | "debugData" | "annotation";
 
 export type Diagnostic = { location: Location | null; message: string; severity: Severity };
 
-export type DiffOptions = { compact: boolean; context: number; strict: boolean; unified: boolean };
+export type Dialect = "c" | "cpp";
+
+export type DiffOptions = { compact: boolean; context: number; readable: boolean; strict: boolean; unified: boolean };
 
 export type DiffOutline = { changes: Array<RowRange>; counts: Counts; folds: Array<RowRange>; widths: Array<number> };
 
@@ -86,13 +96,13 @@ export type Explanation = { details: Array<string>; title: string };
 
 export type Extent = "listed" | "steps" | "whole";
 
-export type Format = "mir" | "ir" | "c" | "other";
+export type Format = "mir" | "ir" | "other" | "c";
 
 export type FunctionComparison = { firstDifference: number | null; left: number | null; name: string; right: number | null; steps: Array<StepPair> };
 
 export type FunctionRef = { function: number; trace: number };
 
-export type FunctionSummary = { changed: boolean; definition: Definition | null; extent: Extent; failed: boolean; initial: SnapshotId; name: string; refused: boolean; sourceLine: number | null; steps: number };
+export type FunctionSummary = { changed: boolean; definition: Definition | null; extent: Extent; failed: boolean; initial: SnapshotId; library: boolean; name: string; readable: ReadableName | null; refused: boolean; sourceLine: number | null; steps: number };
 
 export type FunctionTrace = { definition: Definition | null; extent: Extent; initial: SnapshotId; name: string; sourceLine: number | null; steps: Array<Step>; storage: Array<[SnapshotId, Storage]> };
 
@@ -158,6 +168,8 @@ export type Pressure = { after: InstId; core: number; vector: number };
 
 export type Quote = { line: number; text: string };
 
+export type ReadableName = { brief: string; full: string; symbol: string };
+
 export type Reason = { about: Array<InstId>; checklist: Array<RuleCheck>; message: string; outcome: Outcome; remedy: string | null; rule: string; verdict: Verdict | null };
 
 export type RegisterPart = { lane: number; name: string; spans: Array<[InstId, InstId]> };
@@ -198,7 +210,7 @@ export type SolverMove = { from: string | null; kind: "edge"; to: string; why: s
 
 export type SourceLine = { column: number; file: string | null; inferred: boolean; line: number };
 
-export type Span = { changed?: boolean; column: number; detail?: Detail | null; kind: TokenKind; operand?: number | null; role?: Role | null; symbol?: string | null; text: string };
+export type Span = { changed?: boolean; column: number; detail?: Detail | null; kind: TokenKind; mangled?: string | null; operand?: number | null; role?: Role | null; symbol?: string | null; text: string };
 
 export type StackSlot = { id: number; offset: number | null; size: number };
 

@@ -5,6 +5,7 @@ import { CompareButton } from "../frame/Compare";
 import { isNarrow } from "../state/comparison";
 import { OVERLAYS, overlay } from "../state/notes";
 import { useShortcuts } from "../state/shortcuts";
+import { overview } from "../state/traces";
 import { param, setView, toggleParam } from "../state/view";
 import { Select, Toggle } from "../widgets/controls";
 
@@ -12,6 +13,20 @@ const OVERLAY_CHOICES = [["", "No overlay"], ...Object.entries(OVERLAYS)] as con
 
 function showOverlay(id: string | undefined): void {
   setView({ overlay: id || undefined });
+}
+
+/** For a trace that has mangled names. */
+export function SymbolsToggle(): VNode | null {
+  if (!param("symbols") && !overview.value?.functions.some(({ readable }) => readable)) return null;
+  return (
+    <Toggle
+      checked={Boolean(param("symbols"))}
+      onChange={() => toggleParam("symbols")}
+      title="Show mangled symbols in the code, as LLVM printed them"
+    >
+      Symbols
+    </Toggle>
+  );
 }
 
 export function SharedControls(): VNode {
@@ -36,6 +51,7 @@ export function SharedControls(): VNode {
       >
         Strict
       </Toggle>
+      <SymbolsToggle />
       <Select
         label="Overlay"
         value={overlay.value ?? ""}

@@ -7,7 +7,7 @@ import type { Counts, Pair } from "../core/protocol";
 import { type Comparison, comparison, isOneSnapshot } from "../state/comparison";
 import { useLoaded } from "../state/resource";
 import { SIDES, select, selectedLines } from "../state/selection";
-import { useShortcuts } from "../state/shortcuts";
+import { onArrows, useShortcuts } from "../state/shortcuts";
 import { Empty } from "../widgets/controls";
 import { count } from "../widgets/text";
 import { DiffList, type Target } from "./DiffList";
@@ -68,12 +68,9 @@ function LoadedDiff({ listing, shown }: { listing: Listing; shown: Comparison })
     if (line) select(line);
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
-    const direction = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!direction) return;
-    event.preventDefault();
+  const onKeyDown = onArrows((direction) => {
     void selectRow(Math.max(0, Math.min(cursor.current + direction, widths.length - 1)));
-  }
+  });
 
   useShortcuts({ n: () => goToChange(1), p: () => goToChange(-1) });
 

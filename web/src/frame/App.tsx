@@ -4,6 +4,7 @@ import { HoverCard } from "../code/Hover";
 import { host } from "../host";
 import { keepAddressCurrent } from "../state/address";
 import { input, inputProblem } from "../state/input";
+import { nameOf } from "../state/names";
 import { currentFunction } from "../state/position";
 import { keepTracesCurrent } from "../state/traces";
 import { closeDialogs } from "../widgets/Dialog";
@@ -15,7 +16,8 @@ import { Messages, Progress } from "./Messages";
 import { Workspace } from "./Workspace";
 
 function Title(): null {
-  const title = [currentFunction.value?.summary.name, input.value?.name, "passlens"]
+  const summary = currentFunction.value?.summary;
+  const title = [summary && nameOf(summary), input.value?.name, "passlens"]
     .filter(Boolean)
     .join(" · ");
   useEffect(() => void (document.title = title), [title]);

@@ -12,7 +12,9 @@ import { param, setView } from "../state/view";
 import { Select } from "../widgets/controls";
 import { Prose } from "../widgets/text";
 import { ChooserButton, followCommand } from "./Chooser";
+import { LanguageMenu, MachineMenus } from "./Menus";
 import { ExactCommands } from "./Messages";
+import { flagsOf, lineOf, settingsOf } from "./clang";
 
 export function FileBar({ input }: { input: Input }): VNode {
   const { title, about } = main.latest.value?.overview.description ?? {};
@@ -32,7 +34,11 @@ export function FileBar({ input }: { input: Input }): VNode {
           <strong>{input.name}</strong>
         </h1>
         {input.edited && input.test && <span class="badge">edited</span>}
-        {input.log ? <span class="badge">dump log, read in this browser</span> : <Command />}
+        {input.log ? (
+          <span class="badge">dump log, read in this browser</span>
+        ) : (
+          <Command text={input.text} />
+        )}
       </div>
       {(title ?? about) && (
         <p class="about">
@@ -44,16 +50,27 @@ export function FileBar({ input }: { input: Input }): VNode {
   );
 }
 
-function Command(): VNode {
+function Command({ text }: { text?: string }): VNode {
   const overview = main.latest.value?.overview;
-  const followed = param("cmd") ?? overview?.command ?? "";
+  const { hasServer } = host();
+  const command = param("cmd") ?? overview?.command ?? "";
+  const settings = hasServer ? settingsOf(command) : undefined;
+  const followed = settings?.flags.join(" ") ?? command;
   const [line, setLine] = useState(followed);
-  useLayoutEffect(() => setLine(followed), [followed]);
+  useLayoutEffect(() => setLine(followed), [followed, command]);
 
   const runs = overview?.test?.runs ?? [];
   const choices = runs.map(({ index }) => [String(index + 1), `RUN ${index + 1}`] as const);
   const isOwn = param("cmd") !== undefined || overview?.run == null;
-  const { hasServer } = host();
+  const isUnread = overview?.functions.length === 0 && !overview.test && Boolean(text?.trim());
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    // A whole command may be pasted into the field of flags.
+    const isFlags = settings && !/^\s*\w/.test(line);
+    followCommand(isFlags ? lineOf({ ...settings, flags: flagsOf(line) }) : line);
+  }
+
   return (
     <>
       <div class="command-line">
@@ -65,12 +82,20 @@ function Command(): VNode {
             onChange={(run) => setView({ run, cmd: undefined, at: undefined })}
           />
         )}
-        <form onSubmit={(event) => (event.preventDefault(), followCommand(line))}>
+        {hasServer && (settings ?? isUnread) && (
+          <LanguageMenu settings={settings} guess={overview?.description.dialect ?? undefined} />
+        )}
+        {settings && <MachineMenus settings={settings} />}
+        <form onSubmit={submit}>
           <input
             class="field command"
-            aria-label="Command"
-            title={line}
-            placeholder="Type an llc, opt or clang command, or choose passes"
+            aria-label={settings ? "Flags" : "Command"}
+            title={settings ? command : line}
+            placeholder={
+              settings
+                ? "More flags, such as -ffast-math"
+                : "Type an llc, opt or clang command, or choose passes"
+            }
             spellcheck={false}
             readOnly={!hasServer}
             value={line}

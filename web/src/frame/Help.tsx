@@ -2,15 +2,15 @@ import type { VNode } from "preact";
 import { shortcutsEnabled } from "../state/shortcuts";
 import { DialogButton } from "../widgets/Dialog";
 import { Toggle } from "../widgets/controls";
-import { TABS } from "./tabs";
+import { offeredTabs } from "./tabs";
 
-const KEYS: [keys: string[], action: string][] = [
+const keysWith = (tabs: string[]): [keys: string[], action: string][] => [
   [["j", "k"], "Next and previous pass that did something"],
   [["]", "["], "Next and previous function"],
   [["n", "p"], "Next and previous change, or check"],
-  [["↓", "↑"], "Select the next and previous line, in the diff"],
+  [["↓", "↑"], "Select the next and previous line, in a listing"],
   [["Esc"], "Clear the selection"],
-  [TABS.map((_, index) => String(index + 1)), TABS.map(({ title }) => title).join(", ")],
+  [tabs.map((_, index) => String(index + 1)), tabs.join(", ")],
   [["c"], "Compact on and off"],
   [["u"], "Split or unified diff"],
   [["w"], "Fold and unfold Why"],
@@ -30,7 +30,7 @@ export function HelpButton(): VNode {
       {() => (
         <>
           <dl class="keys">
-            {KEYS.map(([keys, action]) => (
+            {keysWith(offeredTabs().map(({ title }) => title)).map(([keys, action]) => (
               <>
                 <dt>
                   {keys.map((key) => (

@@ -36,5 +36,5 @@ export function Intake(): VNode | null {
     return () => listening.abort();
   }, []);
 
-  return dragging ? <div class="drop-veil">Drop a test, IR, C or a dump log</div> : null;
+  return dragging ? <div class="drop-veil">Drop a test, IR, C, C++ or a dump log</div> : null;
 }

@@ -9,26 +9,28 @@ import { currentFunction } from "../state/position";
 import { clearSelection } from "../state/selection";
 import { useShortcuts } from "../state/shortcuts";
 import { solver } from "../state/solver";
+import { isAnswer, isSourceCode, tab as tabOnShow } from "../state/tab";
 import { main, overview } from "../state/traces";
-import { param, setView } from "../state/view";
+import { setView } from "../state/view";
 import { Empty } from "../widgets/controls";
 import { Prose, classes } from "../widgets/text";
 import { CompareBar } from "./Compare";
-import { TABS, type Tab } from "./tabs";
+import { type Tab, offeredTabs } from "./tabs";
 
 function show({ id }: Tab): void {
-  setView({ tab: id === TABS[0].id ? undefined : id });
+  setView({ tab: id === "diff" && !isSourceCode.value ? undefined : id });
 }
 
 export function Workspace(): VNode {
   const functions = overview.value?.functions ?? [];
   const timelines = currentFunction.value?.timelines ?? [];
-  const tabs = TABS.filter(({ applies }) => applies?.() ?? true);
-  const tab = tabs.find(({ id }) => id === param("tab")) ?? TABS[0];
+  const tabs = offeredTabs();
+  const named = (wanted: string) => tabs.find(({ id }) => id === wanted);
+  const tab = named(tabOnShow.value) ?? named("diff")!;
   const { View, Controls, showsStep } = tab;
-  const lacksFunction = showsStep && functions.length === 0;
+  const lacksFunction = (showsStep || isAnswer(tab.id)) && functions.length === 0;
   useShortcuts({
-    ...Object.fromEntries(TABS.map((each, index) => [index + 1, () => show(each)])),
+    ...Object.fromEntries(tabs.map((each, index) => [index + 1, () => show(each)])),
     Escape: clearSelection,
   });
   return (

@@ -1,4 +1,5 @@
 import type { ComponentType } from "preact";
+import { CodeControls, CodeView } from "../assembly/CodeView";
 import { ChecksView } from "../checks/ChecksView";
 import { DiffControls } from "../diff/Controls";
 import { DiffView } from "../diff/DiffView";
@@ -7,6 +8,8 @@ import { RegistersView, allocatingStep } from "../registers/RegistersView";
 import { RunControls, RunView } from "../run/RunView";
 import { SourceView } from "../source/SourceView";
 import { UpgradeButton } from "../source/Upgrade";
+import { isSourceCode } from "../state/tab";
+import { overview } from "../state/traces";
 
 export interface Tab {
   /** Its name in the address. */
@@ -23,8 +26,14 @@ export interface Tab {
   applies?: () => boolean;
 }
 
-/** The first is the default. The keys 1, 2, … go by this order. */
-export const TABS: [Tab, ...Tab[]] = [
+const TABS: Tab[] = [
+  {
+    id: "code",
+    title: "Code",
+    View: CodeView,
+    Controls: CodeControls,
+    applies: () => isSourceCode.value,
+  },
   { id: "diff", title: "Diff", View: DiffView, Controls: DiffControls, showsStep: true },
   {
     id: "graph",
@@ -34,7 +43,12 @@ export const TABS: [Tab, ...Tab[]] = [
     showsStep: true,
     tall: true,
   },
-  { id: "checks", title: "Checks", View: ChecksView },
+  {
+    id: "checks",
+    title: "Checks",
+    View: ChecksView,
+    applies: () => !isSourceCode.value || Boolean(overview.value?.test),
+  },
   { id: "source", title: "Source", View: SourceView, Controls: UpgradeButton },
   { id: "run", title: "Run", View: RunView, Controls: RunControls },
   {
@@ -45,3 +59,8 @@ export const TABS: [Tab, ...Tab[]] = [
     applies: () => allocatingStep() >= 0,
   },
 ];
+
+/** The keys 1, 2, … go by this order. */
+export function offeredTabs(): Tab[] {
+  return TABS.filter(({ applies }) => applies?.() ?? true);
+}

@@ -19,7 +19,7 @@ import { solver } from "../state/solver";
 import { param } from "../state/view";
 import { Mark } from "../widgets/Mark";
 import { IconButton, Some } from "../widgets/controls";
-import { Prose, count } from "../widgets/text";
+import { Prose, Readable, count } from "../widgets/text";
 import { Constant } from "./Constant";
 import { Lineage } from "./Lineage";
 
@@ -98,8 +98,10 @@ function Mentions(): VNode | null {
   return (
     <div class="mentions">
       <h3>
-        <code>{selected.names[selected.side]}</code> has{" "}
-        {count(selected.mentions.definitions.length, "definition")}
+        <code>
+          <Readable text={selected.names[selected.side]} />
+        </code>{" "}
+        has {count(selected.mentions.definitions.length, "definition")}
       </h3>
       <Some items={value.definitions} limit={3} noun="definition" draw={draw} />
       <h3>and {count(selected.mentions.uses.length, "use")}</h3>

@@ -10,6 +10,7 @@ import { placeField } from "../state/selection";
 import { overview } from "../state/traces";
 import { setView } from "../state/view";
 import { Some } from "../widgets/controls";
+import { Readable } from "../widgets/text";
 
 const INFERRED = "Worked out from the text: the pass did not record this link.";
 
@@ -40,10 +41,9 @@ function Inferred(): VNode {
 }
 
 function Origin({ source }: { source: SourceLine }): VNode {
-  const isC = overview.value?.format === "c";
-  const inOwnFile = isC && !source.file?.endsWith(".h");
+  const inOwnFile = source.file !== null && source.file === overview.value?.sourceFile;
   const text = inOwnFile ? input.value?.text?.split("\n")[source.line - 1] : undefined;
-  const show = () => setView({ tab: "source", line: String(source.line) });
+  const show = () => setView({ tab: "code", line: String(source.line) });
   return (
     <button class="event" disabled={text === undefined} onClick={show}>
       <span>
@@ -80,10 +80,15 @@ function Event({ event, open }: { event: LineageEvent; open: OpenFunction }): VN
         )}{" "}
         {inferred && <Inferred />}
       </span>
-      {kind !== "moved" && before.map(({ text }) => <code class="bad">− {text.trim()}</code>)}
+      {kind !== "moved" &&
+        before.map(({ text }) => (
+          <code class="bad">
+            − <Readable text={text.trim()} />
+          </code>
+        ))}
       {after.map(({ text }) => (
         <code>
-          {kind === "moved" ? "↕" : "+"} {text.trim()}
+          {kind === "moved" ? "↕" : "+"} <Readable text={text.trim()} />
         </code>
       ))}
     </button>

@@ -8,15 +8,16 @@ import { Inspector } from "./Inspector";
 import { Why } from "./Why";
 
 /** What stands below the code: the current step's reasons, and the selection. */
-export function Panels(): VNode | null {
+export function Panels({ ofResult }: { ofResult?: boolean }): VNode | null {
+  const step = !ofResult && currentStep.value;
   const hasSelection = currentFunction.value && (param("at") ?? param("name"));
   useShortcuts({ w: () => toggleParam("folded") });
-  if (!currentStep.value && !hasSelection) return null;
+  if (!step && !hasSelection) return null;
   return (
     <>
       <Splitter label="Height of the panels" resizes="bottom" />
-      <div class={classes("panels", currentStep.value && param("folded") && "folded")}>
-        <Why />
+      <div class={classes("panels", step && param("folded") && "folded")}>
+        {!ofResult && <Why />}
         {hasSelection && <Inspector />}
       </div>
     </>

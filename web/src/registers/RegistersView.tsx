@@ -24,7 +24,8 @@ export function allocatingStep(): number {
 }
 
 export function RegistersView(): VNode | null {
-  const [open, step, { compact }] = [currentFunction.value, stepDetail.value, diffOptions.value];
+  const [open, step] = [currentFunction.value, stepDetail.value];
+  const { compact, readable } = diffOptions.value;
   const goToAllocator = () => goToStep(allocatingStep(), {}, "replace");
   useLayoutEffect(goToAllocator, [open?.summary.name]);
 
@@ -32,10 +33,10 @@ export function RegistersView(): VNode | null {
     const allocation = step?.allocation;
     if (!open || !allocation) return undefined;
     const snapshot = { trace: open.of.trace, id: step.before };
-    const options = { compact, strict: false, unified: true, context: 0 };
+    const options = { compact, strict: false, unified: true, context: 0, readable };
     const loading = loadListing({ before: snapshot, after: snapshot, options });
     return loading.then((listing) => ({ listing, chart: chartOf(allocation) }));
-  }, [step, compact]);
+  }, [step, compact, readable]);
 
   if (value) return <Ranges {...value} />;
   if (step?.allocation && !error) return null;

@@ -22,11 +22,11 @@ interface Props {
 }
 
 export function Code({ title, snapshot, lines, executed, onSeek }: Props): VNode {
-  const { compact } = diffOptions.value;
+  const { compact, readable } = diffOptions.value;
   const listing = useLoaded(() => {
-    const options = { compact, strict: false, unified: true, context: 0 };
+    const options = { compact, strict: false, unified: true, context: 0, readable };
     return loadListing({ before: snapshot, after: snapshot, options });
-  }, [snapshot.trace, snapshot.id, compact]).value;
+  }, [snapshot.trace, snapshot.id, compact, readable]).value;
 
   const current = lines[Math.max(executed - 1, 0)] ?? 0;
   const reveal = useLoaded(() => {

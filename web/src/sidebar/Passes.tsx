@@ -14,6 +14,7 @@ import {
   matchesFilter,
   stepIndex,
 } from "../state/position";
+import { isAnswer, tab } from "../state/tab";
 import { param } from "../state/view";
 import { Mark, type MarkKind } from "../widgets/Mark";
 import { VirtualList } from "../widgets/VirtualList";
@@ -51,7 +52,7 @@ function sidesOf({ of: { trace }, steps }: OpenFunction, index: number): Pick<Pa
 export function Passes({ open }: { open: OpenFunction }): VNode {
   const { steps } = open;
   const [current, filter, { compact, strict }] = [
-    stepIndex.value,
+    isAnswer(tab.value) ? -1 : stepIndex.value,
     param("filter"),
     diffOptions.value,
   ];
@@ -76,7 +77,7 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
       new Paged(1, async (index) => {
         // The diff on show asks first.
         await Promise.resolve();
-        const options = { compact, strict, unified: false, context: 0 };
+        const options = { compact, strict, unified: false, context: 0, readable: false };
         return [await call("counts", { pair: { ...sidesOf(open, index), options } })];
       }),
     [open, compact, strict],

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { FunctionSummary } from "../core/protocol";
 import { isNarrow } from "../state/comparison";
+import { nameOf } from "../state/names";
 import {
   currentFunction,
   functionIndex,
@@ -47,7 +48,7 @@ function Pickers({ functions }: { functions: FunctionSummary[] }): VNode {
         value={String(functionIndex.value)}
         options={functions.map((each, index) => [
           String(index),
-          `${glyphOf(markOfFunction(each))} ${each.name}`,
+          `${glyphOf(markOfFunction(each))} ${nameOf(each)}`,
         ])}
         onChange={(index) => goToFunction(Number(index))}
       />

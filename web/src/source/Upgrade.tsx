@@ -39,7 +39,13 @@ function Preview({ source, close }: { source: string; close: () => void }): VNod
   const { value, error } = useLoaded(async (): Promise<[Upgrade, Listing?]> => {
     const [trace, upgrade] = await opening;
     if (upgrade.text === source) return [upgrade];
-    const options = { compact: false, strict: true, unified: isNarrow.peek(), context: 2 };
+    const options = {
+      compact: false,
+      strict: true,
+      unified: isNarrow.peek(),
+      context: 2,
+      readable: false,
+    };
     return [
       upgrade,
       await loadListing({

@@ -64,7 +64,7 @@ export class Editor {
           search({ top: true }),
           keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
         ],
-        placeholder("Paste MIR, LLVM IR, C or a dump log here, or drop a file on the page."),
+        placeholder("Paste MIR, LLVM IR, C, C++ or a dump log here, or drop a file on the page."),
         EditorView.contentAttributes.of({ "aria-label": "Source", tabindex: "0" }),
         EditorView.cspNonce.of(nonce ?? ""),
         EditorState.readOnly.of(readOnly),

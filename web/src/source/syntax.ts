@@ -3,6 +3,7 @@
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
 import { tags } from "@lezer/highlight";
+import { C_KEYWORDS, C_TYPES } from "./c";
 import {
   BLOCK_COMMENT,
   IR_FLAGS,
@@ -21,8 +22,6 @@ const AFTER_SIGIL = `(?:${STRING}|${QUOTED_END}|${NAME_CHARACTER}+)`;
 /** A register, value, block, global or opcode. */
 export const NAME = new RegExp(`[%@$](?:${STRING}|${QUOTED_END})|[%@$!]?${NAME_CHARACTER}*\\w`);
 
-const C_KEYWORDS = "for|while|do|if|else|return|const|restrict|static|struct";
-const C_TYPES = "int|char|short|long|unsigned|\\w+_t";
 const KEYWORDS = [...IR_KEYWORDS, ...IR_FLAGS, ...MIR_FLAGS, C_KEYWORDS].join("|");
 const TYPES = ["i\\d+", ...IR_TYPES, C_TYPES].join("|");
 
@@ -57,7 +56,7 @@ const language = StreamLanguage.define<{ inComment: boolean }>({
     if (
       stream.match("//") ||
       (afterSpace && stream.match(";")) ||
-      (opensLine && stream.match(/^#(?!include|define|pragma)/))
+      (opensLine && stream.match(/^#(?!include|define|pragma|if|else|endif)/))
     ) {
       state.inComment = true;
       return "comment";

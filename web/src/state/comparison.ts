@@ -6,6 +6,7 @@ import type { DiffOptions, FunctionRef, Pair, Side } from "../core/protocol";
 import { engineTitle } from "./engines";
 import { type OpenFunction, currentFunction, findStep, stepIndex } from "./position";
 import { resource } from "./resource";
+import { tab } from "./tab";
 import { main, second } from "./traces";
 import { param } from "./view";
 
@@ -32,10 +33,11 @@ narrowScreen.addEventListener("change", ({ matches }) => (isNarrow.value = match
 const lacksRoom = computed(() => isNarrow.value || param("tab") === "source");
 
 export const diffOptions = computed((): DiffOptions => ({
-  compact: !param("full"),
+  compact: !param(tab.value === "code" ? "directives" : "full"),
   strict: Boolean(param("strict")),
   unified: Boolean(param("unified")) || lacksRoom.value,
   context: 3,
+  readable: !param("symbols"),
 }));
 
 /** How the second trace's functions and steps line up with those of the main one, on the right. */
@@ -92,6 +94,10 @@ function whyIdle({ steps }: OpenFunction, before: Half, after: Half): string | u
 }
 
 function halves(open: OpenFunction, index: number): [Half, Half] {
+  if (tab.value === "code") {
+    const end = halfAt(open, open.steps.length - 1, "after");
+    return [end, end];
+  }
   const across = acrossTraces(open, index);
   if (across) return across;
   const replay = open.steps[index]?.replay;

@@ -4,6 +4,7 @@ import { computed } from "@preact/signals";
 import { call } from "../core/client";
 import type { FunctionRef, FunctionSummary, StepSummary, Timeline } from "../core/protocol";
 import { resource } from "./resource";
+import { isAnswer, tab } from "./tab";
 import { main, overview } from "./traces";
 import { type History, type View, numberParam, param, setView } from "./view";
 
@@ -22,6 +23,8 @@ export const functionIndex = computed(() => {
   const choices = [
     functions.findLastIndex(({ sourceLine }) => sourceLine !== null && sourceLine <= line),
     functions.findIndex(({ failed }) => failed),
+    functions.findIndex(({ library, definition }) => !library && definition?.emitted),
+    functions.findIndex(({ library, changed }) => !library && changed),
     functions.findIndex(({ changed }) => changed),
   ];
   return choices.find((index) => index >= 0) ?? 0;
@@ -95,7 +98,11 @@ export function goToStep(index: number, more: View = {}, history: History = "pus
   const step = open?.steps[index];
   if (!step) return;
   const fields = { fn: open.summary.name, pass: stepName(step) };
-  setView({ ...fields, move: undefined, ran: undefined, replay: undefined, ...more }, history);
+  const leaving = isAnswer(tab.value) && { tab: undefined };
+  setView(
+    { ...fields, ...leaving, move: undefined, ran: undefined, replay: undefined, ...more },
+    history,
+  );
 }
 
 export function matchesFilter({ pass }: StepSummary): boolean {

@@ -6,6 +6,7 @@ import type { LineView, Place, Side } from "../core/protocol";
 import { type Comparison, comparison } from "./comparison";
 import { currentFunction } from "./position";
 import { resource } from "./resource";
+import { sameTab } from "./tab";
 import { type View, param, setView } from "./view";
 
 export const SIDES = ["before", "after"] as const;
@@ -62,7 +63,7 @@ export const selectedName = resource(() => {
 export function select(line: Pick<LineView, "side" | "line">, name?: string): void {
   const moment = comparison.value?.[line.side].moment;
   const at = moment ? placeField({ ...moment, line: line.line }) : { at: undefined };
-  setView({ fn: currentFunction.value?.summary.name, ...at, name }, "replace");
+  setView({ fn: currentFunction.value?.summary.name, ...at, name, ...sameTab() }, "replace");
 }
 
 export function clearSelection(): void {

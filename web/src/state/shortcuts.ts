@@ -32,3 +32,13 @@ export function useShortcuts(actions: Record<string, () => void>): void {
     return () => document.removeEventListener("keydown", onKey);
   }, []);
 }
+
+/** A list's handler for the arrows down (1) and up (-1). */
+export function onArrows(move: (direction: number) => void): (event: KeyboardEvent) => void {
+  return (event) => {
+    const direction = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!direction) return;
+    event.preventDefault();
+    move(direction);
+  };
+}

@@ -13,6 +13,8 @@ export type ViewKey =
   | "full" // Compact is off.
   | "strict" // Renumbering counts as a change.
   | "unified"
+  | "symbols" // Code has its mangled symbols, and not readable names.
+  | "directives" // The Code tab shows them.
   | "shown" // The graph's side: `before`, `after` or `both`.
   | "folded" // The panels below the code are folded away.
   | "overlay"

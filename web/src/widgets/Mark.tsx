@@ -10,6 +10,7 @@ const MARKS = {
   skipped: ["–", "soft", "not checked"],
   differs: ["≠", "warn", "differs"],
   notRun: ["–", "soft", "not run"],
+  listed: ["·", "soft", "not traced yet"],
   changed: ["●", "accent", "changed"],
   unchanged: ["○", "soft", "unchanged"],
 } as const;

@@ -8,8 +8,9 @@ mod results;
 
 use std::ops::Range;
 
+use passlens_demangle::is_named;
 use passlens_engine::Description;
-use passlens_syntax::names::{Line, Name, Role};
+use passlens_syntax::names::{Line, Mention, Name, Role};
 use regex::{Regex, RegexBuilder};
 
 pub use command::{SearchArgs, search};
@@ -65,7 +66,7 @@ impl Search {
         let paths = paths.filter_map(|path| compile(&path, false).transpose());
         let targets = query.target.into_iter().map(|target| Filter { target, ..Filter::default() });
         let passes = query.pass.into_iter().map(|pass| Filter { pass, ..Filter::default() });
-        let of_names = names.iter().map(|(_, name)| Needs::Text(Name::parse(name).bare.into()));
+        let of_names = names.iter().map(|(_, name)| Needs::Text(surely_written(name).into()));
         Ok(Self {
             pattern: compile(&pattern, query.ignore_case)?,
             is_literal: !query.regex,
@@ -127,12 +128,23 @@ impl Search {
 }
 
 fn mentions(line: &Line, role: Role, name: &str) -> Vec<Range<usize>> {
-    let name = Name::parse(name);
-    if !line.text.contains(name.bare) {
+    if !line.text.contains(surely_written(name)) {
         return Vec::new();
     }
+    let name = Name::parse(name);
+    let is_it = |mention: &Mention| {
+        let is_global = name.sigil.unwrap_or('@') == '@' && mention.name.sigil == Some('@');
+        mention.is(name) || is_global && is_named(mention.name.bare, name.bare)
+    };
     let mentions = line.mentions().into_iter();
-    mentions.filter(|m| m.is(name) && m.has(role)).map(|mention| mention.range).collect()
+    mentions.filter(|m| is_it(m) && m.has(role)).map(|mention| mention.range).collect()
+}
+
+/// The part of a name that its symbol holds as it is: the `add` of `Accumulator::add(int)`.
+fn surely_written(name: &str) -> &str {
+    let path = Name::parse(name).bare.split(['(', '<']).next().unwrap_or("");
+    let last = path.rsplit([':', '~']).next().unwrap_or("");
+    if last.starts_with("operator") { "" } else { last }
 }
 
 /// `None` for an empty pattern.

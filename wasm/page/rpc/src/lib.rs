@@ -47,7 +47,7 @@ macro_rules! protocol {
 }
 
 /// Defines the class `Facade`, which a worker makes its calls through. `$install` is given a source
-/// of tables, which asks the worker for them.
+/// of tables, which asks the worker for them. The worker also does the demangling.
 #[macro_export]
 macro_rules! facade {
     ($session:ident, $dispatch:expr, $($install:path),+) => {
@@ -56,6 +56,8 @@ macro_rules! facade {
         #[wasm_bindgen]
         extern "C" {
             fn load_tables(target: &str) -> Vec<u8>;
+            #[cfg(target_family = "wasm")]
+            fn readable_name(symbol: &str) -> Option<String>;
         }
 
         #[wasm_bindgen]
@@ -69,6 +71,8 @@ macro_rules! facade {
                 // A bare trap would say only "unreachable".
                 std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
                 $($install(|place| load_tables(passlens_targets::FOLDERS[place]).into());)+
+                #[cfg(target_family = "wasm")]
+                passlens_demangle::install(readable_name);
                 Self::default()
             }
 

@@ -3,6 +3,7 @@
 //! Traces stay in here, and the page asks for the little of them that it shows. `protocol.rs` lists
 //! the calls. Columns count characters, not UTF-16 units.
 
+mod names;
 mod pairs;
 mod protocol;
 mod steps;

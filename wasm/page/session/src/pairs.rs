@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use passlens_base::trace::{InstId, Trace};
+use passlens_base::trace::{InstId, Language, Snapshot, SnapshotId, Trace};
 use passlens_view::{
     BlockLine, Counts, Diff, DiffOptions, DiffOutline, GraphOptions, GraphView, LineView, Mentions,
     Row, RowRange, Selection, Shown, Side,
@@ -10,7 +10,7 @@ use passlens_view::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Outcome, Session, SnapshotRef};
+use super::{Outcome, Session, SnapshotRef, trace};
 
 /// The list of passes counts changes only in snapshots up to this size, so that it holds nothing up.
 const MAX_COUNTED_BYTES: usize = 256 << 10;
@@ -34,8 +34,21 @@ impl Pair {
         }
         let shares_ids = self.before.trace == self.after.trace;
         let make = if shares_ids { Diff::new } else { Diff::across_traces };
-        Ok(make(before, after, self.options))
+        let mut diff = make(before, after, self.options);
+        for (side, snapshot) in [(Side::Before, self.before), (Side::After, self.after)] {
+            if let Some(machine) = machine_code_of(trace(traces, snapshot.trace)?, snapshot.id) {
+                diff.set_machine_code(side, machine);
+            }
+        }
+        Ok(diff)
     }
+}
+
+/// What a snapshot of assembly was printed from.
+fn machine_code_of(trace: &Trace, assembly: SnapshotId) -> Option<&Snapshot> {
+    trace.snapshots.get(assembly).filter(|it| it.language == Language::Assembly)?;
+    let mut last_steps = trace.functions.iter().filter_map(|function| function.steps.last());
+    trace.snapshots.get(last_steps.find(|step| step.after == assembly)?.before)
 }
 
 impl Session {

@@ -4,10 +4,11 @@ use passlens_base::trace::{InstId, Step, Trace};
 use passlens_engine::{Catalog, Explanation, LineFacts, Request, Upgrade};
 use passlens_syntax::names::Occurrences;
 use passlens_view::{
-    BlockLine, Counts, DiffOutline, FunctionComparison, GraphOptions, GraphView, LineView, Lineage,
-    Mentions, Place, Row, Selection, Shown, Side, Timeline,
+    Assembly, BlockLine, Counts, DiffOutline, FunctionComparison, GraphOptions, GraphView,
+    LineView, Lineage, Mentions, Place, Row, Selection, Shown, Side, Timeline,
 };
 
+use crate::names::ReadableName;
 use crate::summary::{Addition, Overview, StepSummary};
 use crate::{FunctionRef, LinkedFile, Pair, Session, SnapshotRef};
 
@@ -18,6 +19,7 @@ passlens_rpc::protocol! {
     looks_like_log(head: String) -> bool;
     encode_link(name: String, text: String) -> String;
     decode_link(fragment: String) -> LinkedFile;
+    readable_names(text: String) -> Vec<ReadableName>;
     occurrences(source: String, name: String, scope: Option<String>) -> Occurrences where WHOLE;
 
     explore(trace: u32, request: Request) -> Overview where WHOLE;
@@ -30,6 +32,7 @@ passlens_rpc::protocol! {
     steps(of: FunctionRef) -> Vec<StepSummary>;
     step(of: FunctionRef, step: usize) -> Step;
     timelines(of: FunctionRef) -> Vec<Timeline>;
+    assembly(of: FunctionRef) -> Option<Assembly>;
     lineage(of: FunctionRef, place: Place) -> Lineage;
     follow(of: FunctionRef, place: Place, step: u32) -> Vec<Place>;
     first_appearance(of: FunctionRef, text: String) -> Option<Place>;

@@ -1,8 +1,9 @@
 //! Questions about a function's steps, and about single snapshots.
 
 use passlens_base::trace::{Engine, FunctionTrace, PassName, Snapshots, Step, Trace};
+use passlens_demangle::symbols_in;
 use passlens_engine::{Explanation, LineFacts};
-use passlens_view::{FunctionComparison, Lineage, Place, Timeline};
+use passlens_view::{Assembly, FunctionComparison, Lineage, Place, Timeline};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -28,6 +29,12 @@ impl Session {
         Ok(passlens_view::timelines(trace(&self.traces, of.trace)?, self.function(of)?.1))
     }
 
+    pub fn assembly(&self, of: FunctionRef) -> Outcome<Option<Assembly>> {
+        let (snapshots, function) = self.function(of)?;
+        let main_file = trace(&self.traces, of.trace)?.source_file.as_deref();
+        Ok(passlens_view::assembly(snapshots, function, main_file))
+    }
+
     pub fn lineage(&self, of: FunctionRef, place: Place) -> Outcome<Lineage> {
         let (snapshots, function) = self.function(of)?;
         Ok(passlens_view::lineage(snapshots, function, place))
@@ -40,7 +47,10 @@ impl Session {
 
     pub fn first_appearance(&self, of: FunctionRef, text: String) -> Outcome<Option<Place>> {
         let (snapshots, function) = self.function(of)?;
-        Ok(passlens_view::first_appearance(snapshots, function, |line| line.contains(&text)))
+        let has_it = |line: &str| {
+            line.contains(&text) || symbols_in(line).any(|(_, name)| name.contains(&text))
+        };
+        Ok(passlens_view::first_appearance(snapshots, function, has_it))
     }
 
     /// All that the runner needs to run two snapshots: a Trace of one step, as JSON.

@@ -12,6 +12,8 @@ use passlens_lit::TestResult;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::names::ReadableName;
+
 /// An Exploration without its snapshots and steps.
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -39,6 +41,9 @@ pub struct Addition {
 #[serde(rename_all = "camelCase")]
 pub struct FunctionSummary {
     name: String,
+    readable: Option<ReadableName>,
+    /// It is from a system header or, where that is unknown, has a standard library's name.
+    library: bool,
     source_line: Option<u32>,
     definition: Option<Definition>,
     extent: Extent,
@@ -90,8 +95,15 @@ impl FunctionSummary {
     pub fn of(function: &FunctionTrace) -> Self {
         let failed = |step: &Step| matches!(step.status, StepStatus::Failed { .. });
         let refused = |step: &Step| matches!(step.status, StepStatus::Refused { .. });
+        let readable = ReadableName::of(&function.name);
+        let is_library = |name: &ReadableName| passlens_demangle::is_of_a_library(&name.full);
         Self {
             name: function.name.clone(),
+            library: match &function.definition {
+                Some(definition) => definition.system,
+                None => readable.as_ref().is_some_and(is_library),
+            },
+            readable,
             source_line: function.source_line,
             definition: function.definition.clone(),
             extent: function.extent,

@@ -1,6 +1,7 @@
 //! Diffs, graphs and lineage, computed from a Trace.
 
 mod align;
+mod assembly;
 mod compare;
 mod diff;
 mod graph;
@@ -15,6 +16,7 @@ mod sides;
 mod testing;
 mod timeline;
 
+pub use assembly::{Assembly, AssemblyRow, AssemblyRowKind, assembly};
 pub use compare::{FunctionComparison, StepPair, compare};
 pub use diff::{Counts, Diff, DiffOptions, DiffOutline, Mentions, Row, RowRange, Selection};
 pub use graph::{

@@ -66,6 +66,9 @@ pub struct Span {
     pub detail: Option<Detail>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub changed: bool,
+    /// The symbol that the text has a readable name in place of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mangled: Option<String>,
     /// Where the span starts in the snapshot's own line, in characters from 1.
     pub column: u32,
 }

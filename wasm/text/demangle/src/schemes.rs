@@ -42,7 +42,11 @@ pub fn demangle(symbol: &str) -> Option<String> {
         }
         bytes => {
             let options = DemangleOptions::new().no_return_type();
-            Symbol::new(bytes).ok()?.structured_demangle(&mut name, &options)
+            // The demangler stops before a `requires` clause of C++20, which starts with `Q`.
+            let (read, rest) = Symbol::with_tail(bytes).ok()?;
+            matches!(rest, [] | [b'Q', ..])
+                .then_some(read)?
+                .structured_demangle(&mut name, &options)
         }
     };
     written.ok().map(|()| name.0)

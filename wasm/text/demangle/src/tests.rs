@@ -13,6 +13,7 @@ fn each_scheme_is_read() {
         ("__ZN11Accumulator3addEi", "Accumulator::add(int)"),
         ("_Z6clampvIfET_S0_S0_S0_", "clampv<float>(float, float, float)"),
         ("_Z3sumPKii.cold.1", "sum(int const*, int).cold.1"),
+        ("_Z1fIiEvT_Q5SmallIS0_E", "f<int>(int)"),
         (GUARDED, "app::guarded(int)"),
         ("??1Lock@@QEAA@XZ", "Lock::~Lock()"),
         (LAST, "names_rust::Ring<T>::last"),

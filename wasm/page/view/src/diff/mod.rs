@@ -3,6 +3,7 @@
 mod change;
 mod model;
 mod outline;
+mod readable;
 mod render;
 mod rows;
 mod scope;
@@ -38,6 +39,8 @@ pub struct Diff {
     slots: Vec<Slot>,
     rows: Vec<Slot>,
     row_of_line: Sides<Vec<Option<u32>>>,
+    /// For a side in assembly, the machine code that it was printed from, if that was given.
+    pub(crate) printed_from: Sides<Option<Listing>>,
     pub(crate) union: OnceCell<Union>,
 }
 
@@ -55,8 +58,13 @@ impl Diff {
     /// For any two texts, such as a file and its upgrade. Nothing is hidden, and all is a change.
     pub fn of_texts(before: &str, after: &str, options: DiffOptions) -> Self {
         let listings = Sides::new(before, after).map(|text| Rc::new(Listing::plain(text)));
-        let options = DiffOptions { compact: false, strict: true, ..options };
+        let options = DiffOptions { compact: false, strict: true, readable: false, ..options };
         Self::of_listings(listings, Ids::Unrelated, options)
+    }
+
+    /// Gives a side in assembly the edges of the machine code that it was printed from.
+    pub fn set_machine_code(&mut self, side: Side, machine: &Snapshot) {
+        self.printed_from[side] = Some(Listing::new(machine));
     }
 
     fn of_snapshots(before: &Snapshot, after: &Snapshot, ids: Ids, options: DiffOptions) -> Self {
@@ -78,6 +86,7 @@ impl Diff {
             row_of_line: borrowed.map(|listing| vec![None; listing.lines.len()]),
             slots: vec![],
             rows: vec![],
+            printed_from: Sides::default(),
             union: OnceCell::new(),
             listings,
             options,

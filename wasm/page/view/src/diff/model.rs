@@ -17,11 +17,13 @@ pub struct DiffOptions {
     pub unified: bool,
     /// The unchanged rows that stay unfolded on each side of a change.
     pub context: u32,
+    /// Draw the symbols of C++ and Rust as readable names.
+    pub readable: bool,
 }
 
 impl Default for DiffOptions {
     fn default() -> Self {
-        Self { compact: true, strict: false, unified: false, context: 3 }
+        Self { compact: true, strict: false, unified: false, context: 3, readable: false }
     }
 }
 

@@ -10,7 +10,7 @@ impl Diff {
     pub fn outline(&self) -> DiffOutline {
         let width_of = |row: &Slot| {
             let on = |side: Side| {
-                row.lines[side].map(|it| width(&self.listings[side], it, self.options.compact))
+                row.lines[side].map(|it| width(&self.listings[side], it, self.options))
             };
             on(Side::Before).max(on(Side::After)).unwrap_or(0)
         };

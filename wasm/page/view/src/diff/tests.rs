@@ -203,6 +203,26 @@ fn long_unchanged_runs_fold() {
 }
 
 #[test]
+fn symbols_are_drawn_as_readable_names_on_request() {
+    let dump = |callee| {
+        let text = format!(
+            "# Machine code for function ?f@app@@YAHH@Z: NoPHIs\nbb.0:\n  CALL @{callee}, 1\n"
+        );
+        crate::testing::snapshot(passlens_base::trace::Language::MachineDump, &text)
+    };
+    let (before, after) = (dump("_Z1gi"), dump("_Z1gf"));
+    let text = |readable| {
+        Diff::new(&before, &after, DiffOptions { readable, ..DiffOptions::default() }).to_text()
+    };
+    assert!(text(false).contains("function ?f@app@@YAHH@Z: NoPHIs\n  bb.0:\n-   CALL @_Z1gi, 1\n"));
+    assert_eq!(
+        text(true),
+        "  # Machine code for function app::f(int): NoPHIs\n  bb.0:\n\
+         -   CALL @g(int), 1\n+   CALL @g(float), 1\n"
+    );
+}
+
+#[test]
 fn plain_texts_keep_their_blank_lines_and_comments() {
     let diff = Diff::of_texts(
         "# a\n\n  %r7 = COPY _\n",

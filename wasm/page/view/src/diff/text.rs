@@ -38,7 +38,7 @@ impl Diff {
             (_, Side::Before) => '-',
             (_, Side::After) => '+',
         };
-        Some(format!("{mark} {}\n", plain_text(&self.listings[side], line, self.options.compact)))
+        Some(format!("{mark} {}\n", plain_text(&self.listings[side], line, self.options)))
     }
 
     /// The label of a row's block, unless the row is that label.

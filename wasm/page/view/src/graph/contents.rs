@@ -47,7 +47,7 @@ impl Diff {
         let columns = |entry: &Entry| match *entry {
             Entry::Skipped(_) => SKIP_COLUMNS,
             Entry::Line { side, line, .. } => {
-                width(&self.listings[side], line, self.options.compact).min(options.max_columns)
+                width(&self.listings[side], line, self.options).min(options.max_columns)
             }
         };
         let columns = views.iter().flatten().map(columns).max().unwrap_or(0) + MARK_COLUMNS;

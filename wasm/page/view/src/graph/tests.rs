@@ -5,7 +5,7 @@ use passlens_base::trace::{Language, Snapshot};
 use passlens_syntax::listing::Listing;
 
 use crate::testing::{Program, ir, mir, snapshot};
-use crate::{BlockLine, Change, Diff, DiffOptions, GraphOptions, GraphView, Shown};
+use crate::{BlockLine, Change, Diff, DiffOptions, GraphOptions, GraphView, Shown, Side};
 
 fn graph(before: &Snapshot, after: &Snapshot) -> GraphView {
     Diff::new(before, after, DiffOptions::default()).graph(GraphOptions::default()).unwrap()
@@ -65,6 +65,32 @@ fn assembly_has_the_edges_of_its_machine_code() {
     let assembly =
         snapshot(Language::Assembly, "f:\n@ %bb.0:\n\tbl\tg\n@ %bb.1:\n.LBB0_2:\n\tbx\tlr\n");
     assert_eq!(edges(&graph(&machine, &assembly)), ["bb.0>.LBB0_2 Same"]);
+}
+
+#[test]
+fn what_runs_before_the_entrys_label_is_part_of_the_entry() {
+    let machine = mir("bb.0:\n  successors: %bb.1\n  BCTR8\nbb.1:\n  successors: %bb.1\n  BCTR8\n");
+    for start in ["\taddis 2, 12, .TOC.-.Lfunc_gep1@ha\n", "$tmp1:\n$func_begin1 = $tmp1\n"] {
+        let text = format!("f:\n{start}# %bb.0:\n\tbctr\n.LBB1_1:\n\tbctr\n");
+        let graph = graph(&machine, &snapshot(Language::Assembly, &text));
+        assert_eq!(graph.blocks.len(), 2);
+        assert_eq!(edges(&graph), ["bb.0>.LBB1_1 Same", ".LBB1_1>.LBB1_1 Same"]);
+    }
+}
+
+#[test]
+fn a_block_without_a_label_is_part_of_the_one_before() {
+    let machine = mir("bb.0:\n  successors: %bb.1, %bb.3\nbb.1:\n  successors: %bb.2\n\
+                       bb.3:\n  successors: %bb.3\nbb.2:\n");
+    let text = ")\n{\n\t@%p1 bra \t$L__BB0_3;\n\tbra.uni \t$L__BB0_2;\n\
+                $L__BB0_3:\n\tbra.uni \t$L__BB0_3;\n$L__BB0_2:\n\tret;\n";
+    let assembly = snapshot(Language::Assembly, text);
+    let expected = ["bb.0>$L__BB0_3 Same", "bb.0>$L__BB0_2 Same", "$L__BB0_3>$L__BB0_3 Same"];
+    assert_eq!(edges(&graph(&assembly, &assembly)), expected);
+
+    let mut diff = Diff::new(&assembly, &assembly, DiffOptions::default());
+    Side::BOTH.into_iter().for_each(|side| diff.set_machine_code(side, &machine));
+    assert_eq!(edges(&diff.graph(GraphOptions::default()).unwrap()), expected);
 }
 
 #[test]

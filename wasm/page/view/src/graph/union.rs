@@ -1,7 +1,7 @@
 //! The blocks and edges of both sides, each pair once.
 
 use passlens_base::graph::Cfg;
-use passlens_syntax::listing::{Edge, Syntax};
+use passlens_syntax::listing::Edge;
 use rustc_hash::FxHashMap;
 
 use crate::sides::Sides;
@@ -50,22 +50,15 @@ impl Diff {
         })
     }
 
-    /// Assembly hides landing pads and calls that do not return. The machine code that it was
-    /// printed from has the same blocks, and lists their successors.
+    /// Assembly hides landing pads, calls that do not return and where an indirect jump may go.
+    /// The machine code that it was printed from lists them.
     fn true_edges(&self, side: Side) -> Vec<Edge> {
-        let (own, other, blocks) =
-            (&self.listings[side], &self.listings[side.other()], &self.pairing.blocks);
-        let is_printed_from_other = own.syntax == Syntax::Assembly
-            && other.syntax == Syntax::Machine
-            && Side::BOTH.iter().all(|&side| blocks.free(side).next().is_none());
-        if !is_printed_from_other {
-            return own.edges.clone();
-        }
-        let partner = |block| blocks.partner(side.other(), block);
-        let carry = |edge: &Edge| {
-            Some(Edge { from: partner(edge.from)?, to: partner(edge.to)?, ..edge.clone() })
-        };
-        other.edges.iter().filter_map(carry).collect()
+        let (own, other) = (&*self.listings[side], &*self.listings[side.other()]);
+        let has_same_blocks =
+            Side::BOTH.iter().all(|&side| self.pairing.blocks.free(side).next().is_none());
+        let machine = self.printed_from[side].as_ref().or(has_same_blocks.then_some(other));
+        let edges = machine.and_then(|machine| own.edges_as_printed_from(machine));
+        edges.unwrap_or_else(|| own.edges.clone())
     }
 
     fn unite_blocks(&self, union: &mut Union) {

@@ -3,10 +3,10 @@
 use passlens_syntax::listing::{Listing, TokenKind};
 
 use crate::pairing::shared;
-use crate::sides::{Matching, Sides};
+use crate::sides::Sides;
 use crate::{align, hash};
 
-/// How far from its place a line is looked for when the order does not explain it.
+/// How far from its place a line is looked for in a block of packets.
 const REACH: u32 = 8;
 const SAME_MNEMONIC: u32 = 3;
 const BOTH_BRANCH: u32 = 4;
@@ -30,6 +30,8 @@ struct Clues {
     opcode: String,
     /// Its registers and constants, sorted; and its first register once more.
     operands: Vec<u64>,
+    /// The numbers of its registers, sorted. PowerPC's assembly has nothing more of them.
+    register_numbers: Vec<u64>,
     branches: bool,
 }
 
@@ -55,61 +57,95 @@ impl Clues {
         );
         operands.sort_unstable();
         let branches = tokens.clone().any(|token| token.kind == TokenKind::Block);
-        Self { line, opcode: opcode.to_ascii_lowercase(), operands, branches }
+        let registers = tokens.filter(|token| token.kind == TokenKind::Register);
+        let number = |token| listing.text_of(token).trim_start_matches(|c: char| !c.is_numeric());
+        let mut register_numbers: Vec<_> = registers.map(|it| hash::of_text(number(it))).collect();
+        register_numbers.sort_unstable();
+        Self { line, opcode: opcode.to_ascii_lowercase(), operands, register_numbers, branches }
     }
 
     /// A mnemonic often ends in a condition or a size that the opcode spells otherwise.
     fn score(&self, assembly: &Self) -> u32 {
         let stem = &assembly.opcode[..assembly.opcode.floor_char_boundary(3)];
-        shared(&self.operands, &assembly.operands) as u32
+        let numbers =
+            if assembly.register_numbers.is_empty() { &self.register_numbers[..] } else { &[] };
+        (shared(&self.operands, &assembly.operands) + shared(numbers, &assembly.operands)) as u32
             + if stem.len() > 1 && self.opcode.contains(stem) { SAME_MNEMONIC } else { 0 }
             + if self.branches && assembly.branches { BOTH_BRANCH } else { 0 }
     }
 }
 
-pub fn infer(listings: Sides<&Listing>, blocks: &Matching) -> Vec<Sides<u32>> {
+pub fn infer(listings: Sides<&Listing>) -> Vec<Sides<u32>> {
+    let Sides { before: machine, after: assembly } = listings;
+    let Some(homes) = assembly.homes_of_blocks(machine) else { return vec![] };
+    let prints = |&line: &u32| {
+        machine.opcode(line).is_some_and(|it| !SILENT.iter().any(|silent| it.starts_with(silent)))
+    };
+    let homes: Vec<(u32, u32)> = (0..).zip(homes).collect();
     let mut derivations = vec![];
-    for (before, after) in blocks.pairs() {
-        let prints = |&line: &u32| {
-            listings
-                .before
-                .opcode(line)
-                .is_some_and(|it| !SILENT.iter().any(|silent| it.starts_with(silent)))
-        };
-        let machine: Vec<_> = listings
-            .before
-            .instructions(before)
-            .filter(prints)
-            .map(|it| Clues::of(listings.before, it))
-            .collect();
-        let assembly: Vec<_> =
-            listings.after.instructions(after).map(|it| Clues::of(listings.after, it)).collect();
+    for blocks in homes.chunk_by(|a, b| a.1 == b.1) {
+        let sources = blocks.iter().flat_map(|&(block, _)| machine.instructions(block));
+        let sources: Vec<_> = sources.filter(prints).map(|it| Clues::of(machine, it)).collect();
+        let printed: Vec<_> =
+            assembly.instructions(blocks[0].1).map(|it| Clues::of(assembly, it)).collect();
         let lines = |(from, to): (u32, u32)| {
-            Sides::new(machine[from as usize].line, assembly[to as usize].line)
+            Sides::new(sources[from as usize].line, printed[to as usize].line)
         };
-        derivations.extend(pair_block(&machine, &assembly).into_iter().map(lines));
+        let has_packets =
+            assembly.block(blocks[0].1).lines.clone().any(|it| is_packet(assembly, it));
+        derivations.extend(pair_block(&sources, &printed, has_packets).into_iter().map(lines));
     }
     derivations
 }
 
-/// A packet's instructions are printed in any order, and a pseudo may print several, so each line
-/// takes a better source nearby over the one that the order gives it.
-fn pair_block(machine: &[Clues], assembly: &[Clues]) -> Vec<(u32, u32)> {
+/// For each line of assembly, the line of machine code that it was printed from.
+pub fn printed_lines(listings: Sides<&Listing>) -> Vec<Option<u32>> {
+    let mut origins = vec![None; listings.after.lines.len()];
+    infer(listings).into_iter().for_each(|it| origins[it.after as usize] = Some(it.before));
+    origins
+}
+
+fn is_packet(assembly: &Listing, line: u32) -> bool {
+    assembly.line_text(line).trim() == "{"
+}
+
+/// Instructions are printed in order, but for those of a packet, and a pseudo may print several.
+/// Such a line takes the best source nearby.
+fn pair_block(machine: &[Clues], assembly: &[Clues], has_packets: bool) -> Vec<(u32, u32)> {
     let score = |from: u32, to: u32| machine[from as usize].score(&assembly[to as usize]);
     let positions = Sides::new(machine.len(), assembly.len()).map(|it| (0..it as u32).collect());
-    let mut in_order = align::most_alike(&positions, score).into_iter().peekable();
+    let is_one_to_one = machine.len() == assembly.len() && !has_packets;
+    let anchors = if is_one_to_one { vec![] } else { align::most_alike(&positions, score) };
+    let mut in_order = with_even_gaps(anchors, (machine.len() as u32, assembly.len() as u32))
+        .into_iter()
+        .peekable();
     let mut centre = 0;
     let source = |&to: &u32| {
         let ordered = in_order.next_if(|pair| pair.1 == to).map(|(from, _)| from);
         centre = ordered.unwrap_or(centre);
-        let nearby = centre.saturating_sub(REACH)..(machine.len() as u32).min(centre + REACH);
+        if ordered.is_some() && !has_packets {
+            return Some((centre, to));
+        }
+        let (back, on) = if has_packets { (REACH, REACH) } else { (0, 2) };
+        let nearby = centre.saturating_sub(back)..(machine.len() as u32).min(centre + on);
         let rank = |&from: &u32| {
-            (
-                score(from, to) + if Some(from) == ordered { SAME_MNEMONIC } else { 0 },
-                REACH - centre.abs_diff(from),
-            )
+            (score(from, to) + u32::from(Some(from) == ordered), REACH - centre.abs_diff(from))
         };
         nearby.max_by_key(rank).filter(|&from| score(from, to) > 0).map(|from| (from, to))
     };
     positions.after.iter().filter_map(source).collect()
+}
+
+/// Where as many instructions as lines lie between two pairs, they are pairs too. An alias such as
+/// `mr` for `OR` shares nothing with its opcode.
+fn with_even_gaps(anchors: Vec<(u32, u32)>, end: (u32, u32)) -> Vec<(u32, u32)> {
+    let (mut pairs, mut next) = (vec![], (0, 0));
+    for (from, to) in anchors.into_iter().chain([end]) {
+        if from - next.0 == to - next.1 {
+            pairs.extend((next.0..from).zip(next.1..to));
+        }
+        pairs.extend(((from, to) != end).then_some((from, to)));
+        next = (from + 1, to + 1);
+    }
+    pairs
 }

@@ -44,7 +44,7 @@ impl Link {
             _ if needs_proof => vec![],
             _ if has_one_language => rewrite::infer(&diff),
             (Syntax::Ir, Syntax::Machine) => selection::infer(listings),
-            (Syntax::Machine, Syntax::Assembly) => emission::infer(listings, &diff.pairing.blocks),
+            (Syntax::Machine, Syntax::Assembly) => emission::infer(listings),
             _ => vec![],
         };
         Self { diff, derivations, is_recorded, needs_proof }
@@ -162,8 +162,9 @@ impl Link {
             if let Some(line) =
                 lines[side].filter(|&line| quotes.iter().all(|quote| quote.line != line))
             {
-                let text =
-                    plain_text(&self.diff.listings[side], line, true).trim_start().to_owned();
+                let text = plain_text(&self.diff.listings[side], line, self.diff.options)
+                    .trim_start()
+                    .to_owned();
                 quotes.push(Quote { line, text });
             }
         }

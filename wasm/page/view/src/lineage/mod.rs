@@ -10,6 +10,7 @@ mod walk;
 
 use passlens_base::trace::{FunctionTrace, Snapshots};
 
+pub(crate) use emission::printed_lines;
 pub use model::{EventKind, Lineage, LineageEvent, Place, Quote, SourceLine};
 
 use crate::Side;

@@ -1,7 +1,7 @@
 //! Where in the program's source an instruction is from, as far as its listing says.
 
 use crate::lexer::split_number;
-use crate::listing::{LineKind, Listing, Syntax, TokenKind};
+use crate::listing::{Listing, Syntax, TokenKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SourceLocation<'a> {
@@ -13,8 +13,17 @@ pub struct SourceLocation<'a> {
 impl<'a> SourceLocation<'a> {
     /// Reads `; f.c:3:48`. Where code was inlined, this is the innermost place.
     pub(crate) fn in_comment(comment: &'a str) -> Option<Self> {
-        let (_, text) = comment.split_once(' ')?;
-        let place = text.split([';', '@']).next()?.trim();
+        Self::all_in_comment(comment).next()
+    }
+
+    /// Reads `; f.c:3:48 @[ f.c:9:2 ]`: a place, and then each call that it was inlined at.
+    fn all_in_comment(comment: &'a str) -> impl Iterator<Item = Self> {
+        let places = comment.split_once(' ').and_then(|(_, text)| text.split(';').next());
+        let places = places.unwrap_or("").split(" @[");
+        places.map_while(|place| Self::parse(place.trim_matches([' ', ']', '{'])))
+    }
+
+    fn parse(place: &'a str) -> Option<Self> {
         let (rest, last) = place.rsplit_once(':')?;
         let last = last.parse().ok()?;
         let with_column = rest.rsplit_once(':').and_then(|(file, line)| {
@@ -42,12 +51,20 @@ impl Listing {
             .filter(|location| location.line != 0)
     }
 
-    /// The `.loc` directive in force at a line.
+    /// The places in the comment that ends a line, from the innermost to the outermost call.
+    pub fn commented_locations(&self, line: u32) -> impl Iterator<Item = SourceLocation<'_>> {
+        let comment = self.tokens(line).last().filter(|token| token.kind == TokenKind::Comment);
+        let places = SourceLocation::all_in_comment(comment.map_or("", |it| self.text_of(it)));
+        places.filter(|location| location.line != 0)
+    }
+
+    /// Whether a line of assembly says where the instructions after it are from.
+    pub fn is_location_directive(&self, line: u32) -> bool {
+        self.tokens(line).first().is_some_and(|it| matches!(self.text_of(it), ".loc" | ".cv_loc"))
+    }
+
     fn governing_loc(&self, line: u32) -> Option<u32> {
-        (0..line)
-            .rev()
-            .filter(|&it| self.line(it).kind == LineKind::Debug)
-            .find(|&it| self.tokens(it).first().is_some_and(|token| self.text_of(token) == ".loc"))
+        (0..line).rev().find(|&it| self.is_location_directive(it))
     }
 
     /// The metadata that holds an instruction's location: `!34`.

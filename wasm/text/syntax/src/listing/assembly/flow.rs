@@ -9,6 +9,7 @@ const BARRIERS: &[&str] = &[
     "bctr",
     "br",
     "bra",
+    "bra.uni",
     "brk",
     "eret",
     "j",
@@ -52,6 +53,8 @@ pub struct AssemblyLine<'a> {
     /// All words and numbers, the mnemonic among them.
     pub words: Vec<&'a str>,
     names_a_block: bool,
+    /// A predicate stands before it, as in `@%p1 bra`.
+    is_guarded: bool,
 }
 
 impl<'a> AssemblyLine<'a> {
@@ -60,6 +63,7 @@ impl<'a> AssemblyLine<'a> {
         Self {
             mnemonic: listing.opcode(line).unwrap_or(""),
             names_a_block: tokens.clone().any(|token| token.kind == TokenKind::Block),
+            is_guarded: listing.line_text(line).trim_start().starts_with('@'),
             words: tokens.map(|token| listing.text_of(token)).collect(),
         }
     }
@@ -78,6 +82,7 @@ impl<'a> AssemblyLine<'a> {
     pub fn is_barrier(&self) -> bool {
         let known = targets::all().find_map(|target| target.is_barrier(self));
         known.unwrap_or_else(|| match self.mnemonic {
+            _ if self.is_guarded => false,
             // X86 jumps if greater, where SystemZ always does.
             "jg" => !self.names_a_block,
             // PowerPC returns, where AArch64 calls a register.

@@ -2,6 +2,7 @@
 
 mod edges;
 pub mod flow;
+mod printed;
 
 use crate::lexer::{is_number, split_number};
 use crate::listing::brackets::number_operands;
@@ -44,6 +45,10 @@ fn is_jump_table(label: &str) -> bool {
     unprefixed(label).starts_with("JTI")
 }
 
+fn is_temporary(label: &str) -> bool {
+    ["tmp", "func_begin"].iter().any(|it| unprefixed(label).starts_with(it))
+}
+
 fn unprefixed(label: &str) -> &str {
     label.trim_start_matches(['#', '.', 'L', '$', '_'])
 }
@@ -61,6 +66,10 @@ fn read_line(builder: &mut Builder) -> LineKind {
         _ if is_label => read_label(builder),
         ".loc" | ".file" | ".cv_loc" => LineKind::Debug,
         _ if word.starts_with(".cfi_") => LineKind::Debug,
+        // MIPS defines one label by another.
+        _ if builder.word(1) == "=" && is_temporary(word) => LineKind::Debug,
+        // The end of NVPTX's list of parameters.
+        ")" => LineKind::Other,
         _ if word.starts_with(['.', '{', '}']) && !word.starts_with(".inst") => {
             builder.tokens[0].kind = TokenKind::Keyword;
             LineKind::Other
@@ -94,14 +103,10 @@ fn read_label(builder: &mut Builder) -> LineKind {
     if let Some(number) = block_number(label) {
         return start_block(builder, Some(number));
     }
-    match unprefixed(label) {
-        name if name.starts_with("func_end") => {
-            builder.leave_block();
-            LineKind::Other
-        }
-        name if name.starts_with("tmp") || name.starts_with("func_begin") => LineKind::Debug,
-        _ => LineKind::Other,
+    if unprefixed(label).starts_with("func_end") {
+        builder.leave_block();
     }
+    if is_temporary(label) { LineKind::Debug } else { LineKind::Other }
 }
 
 fn start_block(builder: &mut Builder, number: Option<u32>) -> LineKind {
@@ -109,21 +114,28 @@ fn start_block(builder: &mut Builder, number: Option<u32>) -> LineKind {
     let ir_block =
         ir_block.filter(|_| builder.tokens.len() > 1).and_then(|it| it.strip_prefix('%'));
     builder.tokens[0].role = Some(Role::Def);
-    if let Some(symbol) = builder.tokens[0].symbol {
-        builder.start_block(symbol, ir_block, number);
+    let Some(symbol) = builder.tokens[0].symbol else { return LineKind::Label };
+    match &mut builder.listing.blocks[..] {
+        // What runs before the entry's label, such as PowerPC's global entry point, is part of it.
+        [entry] if entry.number == number => {
+            (entry.symbol, entry.ir_block) = (symbol, ir_block.map(str::to_owned));
+        }
+        _ => builder.start_block(symbol, ir_block, number),
     }
     LineKind::Label
 }
 
-/// Hexagon writes `r0 = add(r1,r2)`, so the opcode is the first word that is nothing else.
+/// Hexagon writes `r0 = add(r1,r2)`, and NVPTX `@%p1 bra`. There the opcode is the first word that
+/// is nothing else.
 fn read_instruction(builder: &mut Builder) -> LineKind {
     if builder.listing.blocks.is_empty() {
         let entry = builder.symbol("bb.0", TokenKind::Block);
         builder.start_block(entry, None, Some(0));
     }
-    let is_assignment = (1..builder.tokens.len()).any(|index| builder.word(index) == "=");
+    let follows_operands =
+        builder.word(0) == "@" || (1..builder.tokens.len()).any(|index| builder.word(index) == "=");
     let is_word = |token: &Token| token.kind == TokenKind::Keyword;
-    let opcode = if is_assignment { builder.tokens.iter().position(is_word) } else { Some(0) };
+    let opcode = if follows_operands { builder.tokens.iter().position(is_word) } else { Some(0) };
     if let Some(opcode) = opcode {
         let token = &mut builder.tokens[opcode];
         (token.kind, token.symbol, token.role) = (TokenKind::Opcode, None, None);

@@ -1,0 +1,32 @@
+// The tab on show. Source code opens on its answer, and anything else on a pass's diff.
+
+import { computed } from "@preact/signals";
+import { comparesTraces, overview } from "./traces";
+import { type ViewKey, param } from "./view";
+
+export const isSourceCode = computed(() => overview.value?.format === "c");
+
+/** The tabs that are about the result, and no one pass. The first that applies opens. */
+const ANSWERS: Record<string, () => boolean> = {
+  code: () => isSourceCode.value,
+};
+
+/** An address with one of these, and no tab, is about a pass. */
+const OF_A_PASS: ViewKey[] = ["pass", "at", "name", "since"];
+
+export function isAnswer(id: string | undefined): boolean {
+  return id !== undefined && Object.hasOwn(ANSWERS, id);
+}
+
+export const tab = computed((): string => {
+  const chosen = param("tab");
+  if (chosen) return isAnswer(chosen) && !ANSWERS[chosen]!() ? "diff" : chosen;
+  const hasFailed = overview.value?.functions.some(({ failed }) => failed);
+  if (hasFailed || comparesTraces.value || OF_A_PASS.some(param)) return "diff";
+  return Object.keys(ANSWERS).find((id) => ANSWERS[id]!()) ?? "diff";
+});
+
+/** What keeps the address on this tab, whatever else goes into it. */
+export function sameTab(): { tab?: string } {
+  return isAnswer(tab.value) ? { tab: tab.value } : {};
+}
