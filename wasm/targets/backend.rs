@@ -1,11 +1,14 @@
 //! What a target is.
 
+use passlens_base::trace::Rule;
 use passlens_exec::Processor;
 use passlens_ir::Module;
 use passlens_isa::{Architecture, RegClass, Subtarget};
 use passlens_mir::{Function, InstId, MirRules};
 use passlens_pass::{Pass, Refusal};
 use passlens_syntax::listing::TargetSyntax;
+
+use crate::{LoopStep, Review};
 
 /// A target, in five parts. All but the first have defaults, so tables alone make a target.
 ///
@@ -39,6 +42,15 @@ pub trait Toolkit: Sync {
 
     fn code_generator(&self) -> Option<&'static CodeGenerator> {
         None
+    }
+
+    /// Explains a step of a real LLVM by the rules that this target gives it.
+    fn review_loops(&self, _: &LoopStep) -> Vec<Review> {
+        vec![]
+    }
+
+    fn review_rules(&self) -> &'static [&'static Rule] {
+        &[]
     }
 
     /// The change in LLVM since `release` that explains why `expected`, a line of MIR, is not in

@@ -4,9 +4,11 @@
 
 mod backend;
 mod registry;
+mod review;
 
 pub use backend::{Backend, CodeGenerator, Preset, Toolkit};
 pub use registry::{install, install_for_mir, install_for_running, install_for_views, toolkit};
+pub use review::{LoopPass, LoopStep, Review};
 
 // The generated ids hold a target's place here, so `./dev tables` follows any change of order.
 registry::rows! {

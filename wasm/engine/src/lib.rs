@@ -16,6 +16,7 @@ mod invocation;
 mod older;
 mod passes;
 mod pipeline;
+mod review;
 mod run_lines;
 mod tools;
 mod triple;
@@ -32,6 +33,8 @@ pub use explore::command_in_comment;
 pub use facts::{Explanation, LineFacts, NoOverlay, explain, overlay};
 pub use invocation::{Invocation, Tool};
 pub use passes::rules;
+pub use passlens_targets::{LoopPass, Review};
+pub use review::review_loops;
 pub use tools::{ToolRun, run_tool};
 pub use upgrade::{Upgrade, upgrade, upgrade_code};
 

@@ -12,10 +12,11 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Pass> {
     [passlens_passes::PASSES].into_iter().chain(of_targets.copied()).flatten()
 }
 
-/// The rules of every pass, and the driver's. One that two passes share comes twice.
+/// The rules of every pass and review, and the driver's. One that two passes share comes twice.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
     let lists = all().flat_map(|pass| pass.rules).copied();
-    lists.chain([crate::drive::rules::ALL]).flatten().copied()
+    let of_reviews = Target::all().map(|target| toolkit(target).review_rules());
+    lists.chain(of_reviews).chain([crate::drive::rules::ALL]).flatten().copied()
 }
 
 /// The program that takes the pass on its command line.

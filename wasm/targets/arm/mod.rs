@@ -21,13 +21,14 @@ mod words;
 
 pub use architecture::ArmSubtarget;
 pub use names::{TARGET, class, op, reg, sub};
+use passlens_base::trace::Rule;
 use passlens_exec::Processor;
 use passlens_isa::RegClass;
 use passlens_mir::{Function, InstId};
 use passlens_pass::Pass;
 pub use traits::{Domain, Traits, VPRED_R, is_vpred, vpred_operand};
 
-use crate::{Backend, CodeGenerator, Preset, Toolkit};
+use crate::{Backend, CodeGenerator, LoopStep, Preset, Review, Toolkit};
 
 pub struct Arm;
 
@@ -58,6 +59,14 @@ impl Toolkit for Arm {
 
     fn code_generator(&self) -> Option<&'static CodeGenerator> {
         Some(&codegen::GENERATOR)
+    }
+
+    fn review_loops(&self, step: &LoopStep) -> Vec<Review> {
+        mve::review::review(step)
+    }
+
+    fn review_rules(&self) -> &'static [&'static Rule] {
+        mve::review::rules::ALL
     }
 
     fn changed_since(&self, release: u8, expected: &str, input: &str) -> Option<&'static str> {

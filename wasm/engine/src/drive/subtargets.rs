@@ -8,7 +8,7 @@ use passlens_isa::{Subtarget, Target};
 
 use crate::Invocation;
 
-pub(super) struct Subtargets<'a> {
+pub(crate) struct Subtargets<'a> {
     call: &'a Invocation,
     triple: Option<String>,
     /// By processor and features.

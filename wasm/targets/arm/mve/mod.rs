@@ -4,6 +4,7 @@
 //! last of all. docs/rules/mve.md lists their rules.
 
 mod loops;
+pub mod review;
 mod software_loop;
 mod vpt;
 mod vpt_opts;

@@ -14,6 +14,7 @@ mod layout;
 mod metadata;
 mod module;
 mod node_fields;
+mod source_place;
 mod text;
 mod triples;
 mod types;
@@ -39,6 +40,7 @@ pub(crate) use node_fields::fields_of;
 pub(crate) use passlens_syntax::words::attributes::{
     AttributeForm, OLD_MEMORY_ATTRIBUTES, attribute_form,
 };
+pub use source_place::SourcePlace;
 pub use text::{Name, escape, unescape};
 pub use types::{NamedStruct, StructBody, StructId, Type, TypeId, Types};
 pub use unknown::Unknown;

@@ -6,22 +6,41 @@ use passlens_base::graph::{Cfg, Dominators, Loops, Node};
 use passlens_base::trace::{Reason, Snapshot};
 use passlens_syntax::listing::Listing;
 
-/// A line and a column of the program's source.
-type Position = (u32, u32);
+/// A place in the program's source.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Position {
+    line: u32,
+    column: u32,
+    /// The calls that it was inlined into, as a dump has them: `a.c:8:5 @[ a.c:20:3 ] ]`.
+    callers: Option<String>,
+}
 
 pub struct Loop {
     header: u32,
     /// The listing's lines that are its instructions.
     instructions: Vec<u32>,
     positions: BTreeSet<Position>,
-    /// The source line of the branch that closes it.
-    line: Option<u32>,
+    /// The source line and the callers of the branch that closes it.
+    closing: Option<(u32, Option<String>)>,
 }
 
-/// A loop of the source. The vectoriser and the unroller make several copies of one.
+/// A loop of the source, at one call that it was inlined into. The vectoriser and the unroller
+/// make several copies of one.
 pub struct SourceLoop {
     pub line: Option<u32>,
+    callers: Option<String>,
     positions: BTreeSet<Position>,
+}
+
+impl SourceLoop {
+    pub fn name(&self) -> String {
+        let Some(line) = self.line else { return "The loop".into() };
+        let call = self.callers.as_deref().and_then(|callers| callers.split(' ').next());
+        match call.and_then(|place| place.rsplit(':').nth(1)) {
+            Some(call) => format!("The loop at line {line}, as inlined at line {call},"),
+            None => format!("The loop at line {line}"),
+        }
+    }
 }
 
 pub struct Scene {
@@ -40,11 +59,13 @@ impl Scene {
         };
         let loops = all.iter().filter(|&id| all.children(id).is_empty()).map(|id| {
             let instructions = instructions_of(&all.nodes(id));
-            let closing = instructions_of(all.latches(id)).into_iter().rev();
+            let mut closing = instructions_of(all.latches(id)).into_iter().rev();
             Loop {
                 header: all.header(id).index() as u32,
                 positions: instructions.iter().filter_map(|&it| position(&listing, it)).collect(),
-                line: closing.filter_map(|it| position(&listing, it)).map(|(line, _)| line).next(),
+                closing: closing
+                    .find_map(|it| position(&listing, it))
+                    .map(|it| (it.line, it.callers)),
                 instructions,
             }
         });
@@ -54,12 +75,13 @@ impl Scene {
     /// In the order of the source. Without debug locations, all loops count as one.
     pub fn source_loops(&self) -> Vec<SourceLoop> {
         let mut loops: Vec<&Loop> = self.loops.iter().collect();
-        loops.sort_by_key(|copy| copy.line);
+        loops.sort_by_key(|copy| &copy.closing);
         let merge = |copies: &[&Loop]| SourceLoop {
-            line: copies[0].line,
-            positions: copies.iter().flat_map(|copy| &copy.positions).copied().collect(),
+            line: copies[0].closing.as_ref().map(|closing| closing.0),
+            callers: copies[0].closing.as_ref().and_then(|closing| closing.1.clone()),
+            positions: copies.iter().flat_map(|copy| &copy.positions).cloned().collect(),
         };
-        loops.chunk_by(|a, b| a.line == b.line).map(merge).collect()
+        loops.chunk_by(|a, b| a.closing == b.closing).map(merge).collect()
     }
 
     /// The loops here that share more source positions with `all[index]` than with the others.
@@ -74,7 +96,12 @@ impl Scene {
 }
 
 fn position(listing: &Listing, line: u32) -> Option<Position> {
-    listing.source_location(line).map(|location| (location.line, location.column))
+    let location = listing.source_location(line)?;
+    let callers = listing
+        .line_text(line)
+        .split_once(" @[ ")
+        .map(|(_, callers)| callers.split(';').next().unwrap_or(callers).trim_end().to_owned());
+    Some(Position { line: location.line, column: location.column, callers })
 }
 
 pub struct Copies<'a> {
@@ -87,9 +114,11 @@ impl Copies<'_> {
         self.loops.iter().flat_map(|copy| &copy.instructions).copied()
     }
 
-    pub fn mention(&self, marks: &[&str]) -> bool {
-        let mut texts = self.instructions().map(|line| self.listing.line_text(line));
-        texts.any(|text| marks.iter().any(|mark| text.contains(mark)))
+    /// How many of them hold one of `marks`.
+    pub fn mentioning(&self, marks: &[&str]) -> usize {
+        let has_mark =
+            |&line: &u32| marks.iter().any(|it| self.listing.line_text(line).contains(it));
+        self.loops.iter().filter(|copy| copy.instructions.iter().any(has_mark)).count()
     }
 
     pub fn are_subject_of(&self, reason: &Reason) -> bool {

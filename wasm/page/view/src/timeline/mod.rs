@@ -1,6 +1,6 @@
 //! How far each loop of an MVE function got on the way to a tail-predicated loop.
 //!
-//! Whether a stage was reached is read from the snapshots. Why not is what the deciding pass said.
+//! Whether a stage was reached is read from the snapshots. Why not is among the deciding step's reasons.
 
 mod loops;
 
@@ -17,7 +17,7 @@ pub struct Timeline {
     pub line: Option<u32>,
     /// What became of the loop, with the pass where it dropped out and the reason.
     pub summary: String,
-    /// The index of the first stage that it did not reach.
+    /// The index of the first stage that it needed, and did not reach.
     pub dropped_at: Option<usize>,
     pub stages: Vec<Stage>,
 }
@@ -48,7 +48,8 @@ struct Rule {
     marks: &'static [&'static str],
     reached: &'static str,
     missed: &'static str,
-    remedy: &'static str,
+    /// Which of the pass's reasons bear on this stage.
+    heeds: fn(&Reason) -> bool,
 }
 
 const VECTORISER: &str = "loop-vectorize";
@@ -56,6 +57,8 @@ const HARDWARE_LOOPS: &str = "hardware-loops";
 const TAIL_PREDICATION: &str = "mve-tail-predication";
 const VPT_OPTS: &str = "arm-mve-vpt-opts";
 const LOW_OVERHEAD_LOOPS: &str = "arm-low-overhead-loops";
+/// A loop with this reason needs none of the later stages.
+const NO_TAIL: &str = "mve.mask.no-tail";
 
 const RULES: [Rule; 5] = [
     Rule {
@@ -66,7 +69,7 @@ const RULES: [Rule; 5] = [
         marks: &["<2 x ", "<4 x ", "<8 x ", "<16 x ", "<32 x "],
         reached: "The loop works on vectors.",
         missed: "The loop stays scalar.",
-        remedy: "Remove what the remarks name, or write the loop with MVE intrinsics.",
+        heeds: is_remark,
     },
     Rule {
         title: "Lane mask",
@@ -76,8 +79,7 @@ const RULES: [Rule; 5] = [
         marks: &["@llvm.get.active.lane.mask", "@llvm.arm.mve.vctp"],
         reached: "A mask switches off the lanes past the end of the data.",
         missed: "The loop has no lane mask, so the last elements need code of their own.",
-        remedy: "Put `#pragma clang loop vectorize_predicate(enable)` before the loop, or \
-                 predicate its intrinsics with `vctp`.",
+        heeds: |reason| !is_remark(reason),
     },
     Rule {
         title: "Hardware loop",
@@ -87,7 +89,7 @@ const RULES: [Rule; 5] = [
         marks: &["@llvm.loop.decrement"],
         reached: "The loop counts down in a register of its own.",
         missed: "The loop keeps its compare and branch.",
-        remedy: "Give the loop a trip count that is known on entry, and no calls.",
+        heeds: |_| true,
     },
     Rule {
         title: "VCTP",
@@ -97,7 +99,7 @@ const RULES: [Rule; 5] = [
         marks: &["@llvm.arm.mve.vctp"],
         reached: "A `VCTP` makes the mask from the number of elements left.",
         missed: "No `VCTP` makes the mask.",
-        remedy: "Let the index step by the vector width up to a bound that cannot overflow.",
+        heeds: |_| true,
     },
     Rule {
         title: "DLSTP",
@@ -107,9 +109,14 @@ const RULES: [Rule; 5] = [
         marks: &["MVE_LETP"],
         reached: "`DLSTP` or `WLSTP` and `LETP` predicate the tail, and the `VCTP` is gone.",
         missed: "The loop does not end in `LETP`.",
-        remedy: "Predicate every vector instruction of the loop on one `vctp`.",
+        heeds: |_| true,
     },
 ];
+
+/// The vectoriser's remarks are on whether to vectorise, and say nothing of the mask.
+fn is_remark(reason: &Reason) -> bool {
+    reason.rule.starts_with("llvm.remark.")
+}
 
 /// One timeline for each innermost loop. None unless the trace runs MVE code through all stages.
 pub fn timelines(trace: &Trace, function: &FunctionTrace) -> Vec<Timeline> {
@@ -173,12 +180,15 @@ impl<'a> Reader<'a> {
 impl Evidence<'_> {
     /// A stage that was reached keeps only the reasons that say so.
     fn stage(&self, loops: &[SourceLoop], index: usize) -> Stage {
-        let Rule { title, pass, marks, .. } = *self.rule;
-        let reached = self.result.copies(loops, index).mention(marks);
+        let Rule { title, pass, marks, heeds, .. } = *self.rule;
+        let reached = self.result.copies(loops, index).mentioning(marks) > 0;
         let mut reasons = Vec::new();
         for (input, said) in &self.reasons {
             let copies = input.copies(loops, index);
-            let concerning = said.iter().filter(|it| loops.len() == 1 || copies.are_subject_of(it));
+            let is_about_it = |it: &&Reason| {
+                loops.len() == 1 && it.verdict.is_none() || copies.are_subject_of(it)
+            };
+            let concerning = said.iter().filter(|it| heeds(it)).filter(is_about_it);
             reasons.extend(
                 concerning.filter(|it| !reached || it.outcome != Outcome::Declined).cloned(),
             );
@@ -190,29 +200,34 @@ impl Evidence<'_> {
 
 fn timeline(evidence: &[Evidence], loops: &[SourceLoop], index: usize) -> Timeline {
     let mut stages: Vec<Stage> = evidence.iter().map(|it| it.stage(loops, index)).collect();
-    // The vectoriser's remarks are on whether to vectorise, and say nothing of the mask.
-    stages[1].reasons.clear();
-    let line = loops[index].line;
-    let subject = line.map_or("The loop".into(), |line| format!("The loop at line {line}"));
-    let dropped_at = stages.iter().position(|stage| !stage.reached);
-    let Some(at) = dropped_at else {
-        return Timeline {
-            line,
-            summary: format!("{subject} is tail-predicated."),
-            dropped_at,
-            stages,
+    let (line, subject) = (loops[index].line, loops[index].name());
+    let Some(at) = stages.iter().position(|stage| !stage.reached) else {
+        let copies = evidence[evidence.len() - 1].result.copies(loops, index);
+        let summary = match [&["MVE_LETP"], &["MVE_V"]].map(|marks| copies.mentioning(marks)) {
+            [done, all] if done < all => {
+                format!("{subject} is tail-predicated in {done} of its {all} vector copies.")
+            }
+            _ => format!("{subject} is tail-predicated."),
         };
+        return Timeline { line, summary, dropped_at: None, stages };
     };
+    if let Some(reason) = stages[at].reasons.iter().find(|reason| reason.rule == NO_TAIL) {
+        let summary = format!("{subject} is vectorised. {}", reason.message);
+        return Timeline { line, summary, dropped_at: None, stages };
+    }
     let Evidence { rule, replay_differs, .. } = &evidence[at];
     let decline = stages[at].reasons.iter().find(|reason| reason.outcome == Outcome::Declined);
-    let why = decline.map_or(rule.missed, |reason| &reason.message);
-    let mut summary = format!("{subject} drops out in {} (`{}`). {why}", rule.actor, rule.pass);
-    if *replay_differs {
-        summary += " The built-in pass gives another result here, so its reasons do not hold.";
-    }
-    let remedy = decline.and_then(|reason| reason.remedy.as_deref()).unwrap_or(rule.remedy);
-    stages[at].remedy = Some(remedy.to_owned());
-    Timeline { line, summary, dropped_at, stages }
+    let why = match decline {
+        Some(reason) => reason.message.clone(),
+        None if *replay_differs => format!(
+            "{} The built-in pass gives another result here, so the cause is unknown.",
+            rule.missed
+        ),
+        None => format!("{} The cause is unknown.", rule.missed),
+    };
+    let summary = format!("{subject} drops out in {} (`{}`). {why}", rule.actor, rule.pass);
+    stages[at].remedy = decline.and_then(|reason| reason.remedy.clone());
+    Timeline { line, summary, dropped_at: Some(at), stages }
 }
 
 #[cfg(test)]
@@ -282,6 +297,8 @@ mod tests {
         );
         assert!(all[1].summary.ends_with("(`arm-low-overhead-loops`). Lanes move."));
         assert!(all[2].summary.starts_with("The loop at line 6 drops out in the vectoriser"));
+        assert!(all[2].summary.ends_with("The cause is unknown."));
+        assert_eq!(all[2].stages[1].remedy, None);
         assert_eq!((all[2].stages[1].step, all[2].stages[4].reasons.len()), (Some(0), 0));
     }
 }
