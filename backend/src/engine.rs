@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use passlens_base::source::Format;
 use passlens_engine::{BUILT_IN, Exploration, Request};
 use passlens_lit::TestResult;
-use passlens_llvm::{Cancel, Error, LlvmArgs, LlvmEngine, Origin};
+use passlens_llvm::{Cancel, Depth, Error, Functions, LlvmArgs, LlvmEngine, Origin, Scope};
 
 use crate::input;
 use crate::source::is_ir_or_mir;
@@ -26,6 +26,14 @@ pub struct EngineArgs {
 enum Choice {
     Builtin,
     Llvm,
+}
+
+/// The scope of a command's `--function`.
+pub fn scope_of(function: Option<&str>, depth: Depth) -> Scope {
+    Scope {
+        functions: function.map_or(Functions::All, |name| Functions::Named(name.into())),
+        depth,
+    }
 }
 
 /// Without an LLVM, it is the built-in engine.
@@ -60,7 +68,13 @@ impl EngineArgs {
     }
 
     /// Source code implies the LLVM engine.
-    pub fn explore(&self, path: &Path, request: &Request, origin: &Origin) -> Result<Exploration> {
+    pub fn explore(
+        &self,
+        path: &Path,
+        request: &Request,
+        scope: &Scope,
+        origin: &Origin,
+    ) -> Result<Exploration> {
         let is_source = origin.command().is_some()
             || passlens_llvm::is_source_or_header(path)
             || !is_ir_or_mir(path) && Format::of(&request.source) == Format::C;
@@ -69,7 +83,7 @@ impl EngineArgs {
         let version = llvm.versions().into_iter().find(|it| it.has_clang || !is_source);
         let version = version.as_ref().map(|it| it.id.as_str());
         let (siblings, cancel) = (siblings_of(path), Cancel::default());
-        Ok(llvm.explore(request, version, origin, &siblings, &cancel)?.exploration)
+        Ok(llvm.explore_part(request, scope, version, origin, &siblings, &cancel)?.exploration)
     }
 }
 

@@ -1,5 +1,6 @@
 // The server's JSON API, as far as the explorer uses it.
 
+import type { Extent } from "./core/protocol";
 import { siteUrl } from "./root";
 import type { EngineInfo, Methods } from "./routes";
 
@@ -8,7 +9,17 @@ type Answer<Route extends keyof Methods> = Methods[Route]["result"];
 
 export type { Bundle, EngineInfo, Link, SecondFile } from "./routes";
 
-async function fetchText(path: string, body?: object, signal?: AbortSignal): Promise<string> {
+/** The server's answer to a request that it did not carry out. */
+class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly code?: string,
+  ) {
+    super(message);
+  }
+}
+
+async function send(path: string, body?: object, signal?: AbortSignal): Promise<Response> {
   const post = body && {
     method: "POST",
     headers: { "content-type": "application/json" },
@@ -18,9 +29,13 @@ async function fetchText(path: string, body?: object, signal?: AbortSignal): Pro
     signal?.throwIfAborted();
     throw new Error("The server cannot be reached.");
   });
-  if (response.ok) return response.text();
-  const refusal = (await response.json().catch(() => ({}))) as Partial<Answer<"refusal">>;
-  throw new Error(refusal.error?.message ?? `The server answered ${response.status}.`);
+  if (response.ok) return response;
+  const { error } = (await response.json().catch(() => ({}))) as Partial<Answer<"refusal">>;
+  throw new Refusal(error?.message ?? `The server answered ${response.status}.`, error?.code);
+}
+
+async function fetchText(path: string, body?: object, signal?: AbortSignal): Promise<string> {
+  return (await send(path, body, signal)).text();
 }
 
 async function fetchJson<T>(path: string, body?: object): Promise<T> {
@@ -51,7 +66,33 @@ export async function fetchEngines(): Promise<EngineInfo[]> {
   return (await fetchJson<Answer<"engines">>("engines")).engines;
 }
 
+export type TraceRequest = Body<"explore">;
+
 /** The Exploration stays JSON text: only the worker has to parse it. */
-export function exploreOnServer(request: Body<"explore">, signal: AbortSignal): Promise<string> {
+export function exploreOnServer(request: TraceRequest, signal: AbortSignal): Promise<string> {
   return fetchText("explore", request, signal);
+}
+
+/** Of source code, the Exploration only lists the functions. */
+export async function startTrace(
+  request: TraceRequest,
+  signal: AbortSignal,
+): Promise<{ id: string; json: string }> {
+  const response = await send("traces", request, signal);
+  const id = response.headers.get("location")?.split("/").at(-1) ?? "";
+  return { id, json: await response.text() };
+}
+
+/** A server that does not have the trace is sent its request again. */
+export function fetchTracePart(
+  id: string,
+  request: TraceRequest,
+  part: { function: string; extent: Extent },
+  signal: AbortSignal,
+): Promise<string> {
+  const query = new URLSearchParams(part).toString();
+  return fetchText(`traces/${id}?${query}`, undefined, signal).catch((error) => {
+    if (!(error instanceof Refusal && error.code === "unknown-trace")) throw error;
+    return fetchText(`traces?${query}`, request, signal);
+  });
 }

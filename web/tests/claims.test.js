@@ -96,7 +96,7 @@ testWithLlvm("a RUN line that is unsupported goes on to a real LLVM", LLVM, asyn
 testWithLlvm("the built-in verdict does not pass for that of LLVM", LLVM, async (explorer) => {
   await explorer.openFile(passing);
   await explorer.sees(".verdict.good", "✓");
-  await explorer.page.route("**/api/v1/explore", (route) => route.abort());
+  await explorer.page.route("**/api/v1/traces", (route) => route.abort());
   await explorer.choose("Engine", { index: 1 });
   await explorer.sees(".message.error", /LLVM \d+.* did not run/);
   await explorer.sees(".message", "last good result (Built-in)");

@@ -11,7 +11,7 @@ use crate::confine::{self, Limits};
 use crate::install::{self, Installation, LlvmInfo};
 use crate::job::Job;
 use crate::queue::{Cancel, Queue};
-use crate::{LlvmArgs, Origin, clear_abandoned_folders};
+use crate::{LlvmArgs, Origin, Scope, clear_abandoned_folders};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -107,9 +107,23 @@ impl LlvmEngine {
         siblings: Siblings,
         cancel: &Cancel,
     ) -> Result<Explored, Error> {
-        self.with_job(llvm, origin, cancel, |job| Explored {
-            exploration: <dyn Engine>::explore(job, request, siblings),
-            is_repeatable: job.is_repeatable(),
+        self.explore_part(request, &Scope::default(), llvm, origin, siblings, cancel)
+    }
+
+    /// As much of that as `scope` asks for.
+    pub fn explore_part(
+        &self,
+        request: &Request,
+        scope: &Scope,
+        llvm: Option<&str>,
+        origin: &Origin,
+        siblings: Siblings,
+        cancel: &Cancel,
+    ) -> Result<Explored, Error> {
+        self.with_job(llvm, origin, cancel, |job| {
+            let job = job.within(scope);
+            let exploration = <dyn Engine>::explore(&job, request, siblings);
+            Explored { exploration, is_repeatable: job.is_repeatable() }
         })
     }
 

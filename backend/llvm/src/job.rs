@@ -12,7 +12,7 @@ use crate::confine::{self, Launch, Limits, Stopped};
 use crate::folder::Folder;
 use crate::install::{Installation, LlvmInfo, Program};
 use crate::queue::lock;
-use crate::{Cancel, Origin};
+use crate::{Cancel, Origin, Scope};
 
 /// The commands of one part of a request may together take this many times the limit of one.
 pub const BUDGET_IN_COMMANDS: u32 = 2;
@@ -20,6 +20,7 @@ pub const BUDGET_IN_COMMANDS: u32 = 2;
 pub struct Job<'a> {
     pub(crate) llvm: &'a Installation,
     pub(crate) origin: &'a Origin,
+    pub(crate) scope: Scope,
     limits: &'a Limits,
     cancel: &'a Cancel,
     deadline: Mutex<Instant>,
@@ -53,7 +54,8 @@ impl<'a> Job<'a> {
         cancel: &'a Cancel,
     ) -> Self {
         let (deadline, is_repeatable) = (Instant::now().into(), true.into());
-        let job = Self { llvm, origin, limits, cancel, deadline, is_repeatable };
+        let job =
+            Self { llvm, origin, scope: Scope::default(), limits, cancel, deadline, is_repeatable };
         job.renew_budget();
         job
     }
@@ -61,6 +63,11 @@ impl<'a> Job<'a> {
     /// The same turn, with the rights of another origin.
     pub(crate) fn on_behalf_of(&self, origin: &'a Origin) -> Self {
         Self::new(self.llvm, origin, self.limits, self.cancel)
+    }
+
+    /// The same turn, for a part of a trace.
+    pub(crate) fn within(&self, scope: &Scope) -> Self {
+        Self { scope: scope.clone(), ..self.on_behalf_of(self.origin) }
     }
 
     pub fn llvm(&self) -> &LlvmInfo {

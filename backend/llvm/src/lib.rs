@@ -20,7 +20,9 @@ pub use compilation::{
     is_compiler, is_source, is_source_or_header,
 };
 pub use engine::{Error, Explored, LlvmEngine};
+pub use explore::assembly::functions as assembly_of_functions;
 pub use explore::remarks::rules::ALL as RULES;
+pub use explore::{Depth, Functions, Scope, remarks};
 pub use folder::clear_abandoned_folders;
 pub use install::LlvmInfo;
 pub use job::Job;

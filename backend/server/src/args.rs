@@ -49,7 +49,7 @@ pub struct ServeArgs {
     #[arg(help_heading = "Behind a proxy")]
     pub trust_proxy: bool,
 
-    /// Searches and POST requests that one client may make in a minute. 0 is no limit.
+    /// Searches, parts of traces and POST requests that one client may make in a minute. 0 is no limit.
     #[arg(long, env = "PASSLENS_RATE_LIMIT", value_name = "COUNT", default_value_t = 1200)]
     #[arg(help_heading = "Limits")]
     pub rate_limit: u32,

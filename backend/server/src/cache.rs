@@ -1,19 +1,28 @@
-//! The latest answers of the LLVM engine, kept in memory.
+//! The latest requests to the LLVM engine and its answers, kept in memory.
 
 use std::collections::VecDeque;
 use std::time::SystemTime;
 
 use axum::body::Bytes;
+use passlens_llvm::Scope;
 
 use crate::limits::{CACHE_BYTES, CACHE_ENTRIES};
 
 #[derive(PartialEq)]
-pub struct Key {
+pub enum Key {
+    /// By the id of its trace.
+    Request(String),
+    Answer(Question),
+}
+
+/// What tells an answer from all others.
+#[derive(Clone, PartialEq)]
+pub struct Question {
+    pub trace: String,
+    pub scope: Scope,
     pub version: String,
     /// Changes when that LLVM is built again.
     pub built: Option<SystemTime>,
-    /// A copy, since the body itself may keep a connection's whole buffer alive.
-    pub request: Vec<u8>,
 }
 
 /// The most recently used entry is last.
@@ -23,19 +32,20 @@ pub struct Cache(VecDeque<(Key, Bytes)>);
 impl Cache {
     pub fn get(&mut self, key: &Key) -> Option<Bytes> {
         let entry = self.0.remove(self.0.iter().position(|(known, _)| known == key)?)?;
-        let answer = entry.1.clone();
+        let value = entry.1.clone();
         self.0.push_back(entry);
-        Some(answer)
+        Some(value)
     }
 
-    pub fn insert(&mut self, key: Key, answer: Bytes) {
-        let size = |(key, answer): &(Key, Bytes)| key.request.len() + answer.len();
-        let entry = (key, answer);
-        if size(&entry) > CACHE_BYTES {
+    pub fn insert(&mut self, key: Key, value: Bytes) {
+        if value.len() > CACHE_BYTES {
             return;
         }
-        self.0.push_back(entry);
-        while self.0.len() > CACHE_ENTRIES || self.0.iter().map(size).sum::<usize>() > CACHE_BYTES {
+        self.0.retain(|(known, _)| *known != key);
+        self.0.push_back((key, value));
+        let size =
+            |entries: &VecDeque<(Key, Bytes)>| entries.iter().map(|it| it.1.len()).sum::<usize>();
+        while self.0.len() > CACHE_ENTRIES || size(&self.0) > CACHE_BYTES {
             self.0.pop_front();
         }
     }

@@ -8,13 +8,14 @@ use std::time::Duration;
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use passlens_engine::Request;
-use passlens_llvm::{Cancel, Error, Explored, LlvmArgs, LlvmEngine, LlvmInfo, Origin};
+use passlens_llvm::{Cancel, Error, Explored, LlvmArgs, LlvmEngine, LlvmInfo, Origin, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ServeArgs;
-use crate::cache::{Cache, Key};
+use crate::cache::{Cache, Key, Question};
 use crate::corpus::CorpusFile;
+use crate::digest::digest;
 use crate::http::Problem;
 use crate::jobs::{Job, Output};
 use crate::workers::lock;
@@ -130,15 +131,16 @@ impl Engines {
         [built_in].into_iter().chain(installed).collect()
     }
 
-    /// What tells a request to the LLVM of this `id` from all others.
-    pub fn key(&self, id: &str, request: &[u8]) -> Result<Key, Error> {
+    /// `request` is the body that asks the LLVM of this `id`.
+    pub fn question(&self, id: &str, request: &[u8], scope: Scope) -> Result<Question, Error> {
         let (version, built) = self.offered()?.identify(version_in(id))?;
-        Ok(Key { version, built, request: request.into() })
+        Ok(Question { trace: digest(&[request]), scope, version, built })
     }
 
-    pub fn job(&self, key: &Key, test: Option<CorpusFile>, origin: Origin) -> Job {
-        let compiler = Compiler { args: self.args.clone(), version: key.version.clone(), origin };
-        Job::ExploreWithLlvm { compiler, test }
+    pub fn job(&self, question: &Question, test: Option<CorpusFile>, origin: Origin) -> Job {
+        let Question { version, scope, .. } = question.clone();
+        let compiler = Compiler { args: self.args.clone(), version, origin };
+        Job::ExploreWithLlvm { compiler, scope, test }
     }
 
     /// Without an id, it is the first LLVM that has clang.
@@ -155,12 +157,24 @@ impl Engines {
         self.args.request_time()
     }
 
-    pub fn recall(&self, key: &Key) -> Option<Bytes> {
-        lock(&self.cache).get(key)
+    pub fn recall(&self, question: &Question) -> Option<Bytes> {
+        lock(&self.cache).get(&Key::Answer(question.clone()))
     }
 
-    pub fn remember(&self, key: Key, answer: Bytes) {
-        lock(&self.cache).insert(key, answer);
+    pub fn remember(&self, question: Question, answer: Bytes) {
+        lock(&self.cache).insert(Key::Answer(question), answer);
+    }
+
+    /// Gives the id of its trace.
+    pub fn keep_request(&self, request: &[u8]) -> String {
+        let id = digest(&[request]);
+        // The body itself may keep a connection's whole buffer alive.
+        lock(&self.cache).insert(Key::Request(id.clone()), Bytes::copy_from_slice(request));
+        id
+    }
+
+    pub fn request(&self, id: &str) -> Option<Bytes> {
+        lock(&self.cache).get(&Key::Request(id.into()))
     }
 }
 
@@ -172,6 +186,7 @@ fn version_in(id: &str) -> Option<&str> {
 /// The worker's part.
 pub fn explore_with_llvm(
     compiler: &Compiler,
+    scope: &Scope,
     test: Option<&CorpusFile>,
     request: &Request,
     cancel: &Cancel,
@@ -179,7 +194,7 @@ pub fn explore_with_llvm(
     let (engine, Compiler { version, origin, .. }) = (compiler.engine()?, compiler);
     let siblings = |relative: &str| test?.sibling(relative);
     let Explored { exploration, is_repeatable } =
-        engine.explore(request, Some(version), origin, &siblings, cancel)?;
+        engine.explore_part(request, scope, Some(version), origin, &siblings, cancel)?;
     Ok(Output { is_repeatable, ..Output::json(&exploration)? })
 }
 

@@ -1,6 +1,6 @@
 //! All that is done with a user's text. A [worker](crate::workers) does it, not the server.
 
-use passlens_llvm::Cancel;
+use passlens_llvm::{Cancel, Scope};
 use serde::{Deserialize, Serialize};
 
 use crate::corpus::{self, CorpusFile, Status};
@@ -17,6 +17,7 @@ pub enum Job {
     Explore,
     ExploreWithLlvm {
         compiler: Compiler,
+        scope: Scope,
         test: Option<CorpusFile>,
     },
     Bundle(Compiler),
@@ -55,8 +56,8 @@ impl Job {
         match self {
             Self::Compute(path) => api::compute(&path, input),
             Self::Explore => Output::json(&passlens_engine::explore(&parse(input)?)),
-            Self::ExploreWithLlvm { compiler, test } => {
-                engines::explore_with_llvm(&compiler, test.as_ref(), &parse(input)?, cancel)
+            Self::ExploreWithLlvm { compiler, scope, test } => {
+                engines::explore_with_llvm(&compiler, &scope, test.as_ref(), &parse(input)?, cancel)
             }
             Self::Bundle(compiler) => {
                 Output::json(&api::make_bundle(&compiler, &parse(input)?, cancel)?)

@@ -10,9 +10,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use passlens_base::source::Diagnostic;
+use passlens_demangle::is_named;
 use passlens_engine::{Exploration, Pick, Request};
+use passlens_llvm::{Depth, Scope};
 
-use crate::engine::EngineArgs;
+use crate::engine::{EngineArgs, scope_of};
 use crate::input::{self, Input};
 use crate::message;
 use crate::source::SourceArgs;
@@ -31,6 +33,14 @@ pub struct Args {
     /// Write the explorer and this trace into one file, which needs no server.
     #[arg(long, value_name = "OUT", group = "form")]
     html: Option<PathBuf>,
+    /// Only this function, by its symbol or its readable name. In a large source file, that is
+    /// far quicker.
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Do not replay the built-in passes on LLVM's input, which takes further compiles. Their
+    /// reasons are then missing.
+    #[arg(long)]
+    no_replay: bool,
     /// Follow this RUN line, counted from 1, and not the first that can run.
     #[arg(long, value_name = "N", group = "pick", value_parser = clap::value_parser!(u32).range(1..))]
     run: Option<u32>,
@@ -44,6 +54,19 @@ pub struct Args {
 }
 
 impl Args {
+    fn scope(&self) -> Scope {
+        let depth = if self.list || self.no_replay { Depth::Steps } else { Depth::Replay };
+        scope_of(self.function.as_deref(), depth)
+    }
+
+    fn choose_functions(&self, Exploration { trace, diagnostics, .. }: &mut Exploration) {
+        let Some(name) = &self.function else { return };
+        trace.functions.retain(|function| is_named(&function.name, name));
+        if trace.functions.is_empty() && !diagnostics.iter().any(Diagnostic::is_error) {
+            diagnostics.push(Diagnostic::error(format!("there is no function `{name}`")));
+        }
+    }
+
     fn pick(&self) -> Pick {
         match (self.run, &self.command) {
             (Some(number), _) => Pick::RunLine { index: number as usize - 1 },
@@ -74,7 +97,8 @@ fn trace_test(args: &Args, reader: impl Read, out: &mut impl Write) -> Result<Ve
         None => (args.source.origin(&args.file)?, args.pick()),
     };
     let request = Request { name, source: input.text.clone(), pick };
-    let exploration = args.engine.explore(&args.file, &request, &origin)?;
+    let mut exploration = args.engine.explore(&args.file, &request, &args.scope(), &origin)?;
+    args.choose_functions(&mut exploration);
     show(args, Some(&input.text), &exploration, out)?;
     out.flush()?;
     message::print(&input, &exploration.diagnostics);
@@ -93,10 +117,12 @@ fn trace_log(args: &Args, reader: impl Read, out: &mut impl Write) -> Result<Vec
         args.pick() == Pick::Auto,
         "{name} is a dump log, so `--run` and `--command` have nothing to run"
     );
-    let diagnostics = if args.list {
+    let diagnostics = if args.list && args.function.is_none() {
         log::list(reader, out)?
     } else {
-        let exploration = log::explore(reader).with_context(|| format!("cannot read {name}"))?;
+        let mut exploration =
+            log::explore(reader).with_context(|| format!("cannot read {name}"))?;
+        args.choose_functions(&mut exploration);
         show(args, None, &exploration, out)?;
         exploration.diagnostics
     };

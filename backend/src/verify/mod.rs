@@ -13,9 +13,11 @@ use passlens_base::trace::{FunctionTrace, StepStatus, Trace};
 use passlens_demangle::is_named;
 use passlens_engine::{Exploration, Pick, Request};
 use passlens_exec::{Pair, Stage, Surroundings, Verdict, check_steps};
+use passlens_llvm::Depth;
 use rayon::prelude::*;
 use report::Finding;
 
+use crate::engine::scope_of;
 use crate::input::{self, Input};
 use crate::verify::args::Args;
 use crate::{BAD_INPUT, message};
@@ -30,7 +32,9 @@ pub fn run(words: &[String]) -> Result<ExitCode> {
         let input = Input::read(path)?;
         let (name, source) = (input::file_name(path), input.text.clone());
         let request = Request { name, source, pick: pick(&input.text) };
-        let exploration = args.engine.explore(path, &request, &args.source.origin(path)?)?;
+        let scope = scope_of(args.function.as_deref(), Depth::Module);
+        let exploration =
+            args.engine.explore(path, &request, &scope, &args.source.origin(path)?)?;
         message::print(&input, &exploration.diagnostics);
         has_errors |= exploration.diagnostics.iter().any(Diagnostic::is_error);
         Ok(exploration)

@@ -84,6 +84,38 @@ fn a_test_runs_on_the_llvm_that_is_named_and_reads_its_neighbours() {
 }
 
 #[test]
+fn a_trace_comes_in_parts_from_any_replica() {
+    let Some(llvm) = oracle_with("clang") else { return };
+    let site = Site::new(&[]);
+    let [first, second] = [(); 2].map(|()| site.serve(&["--llvm", llvm.to_str().unwrap()]));
+    let request = compile("int f(int a) { return a * 2; }\nint g(int a) { return a - 7; }\n");
+    let rows = |explored: Value| -> Vec<String> {
+        let row = |it: &Value| {
+            let [name, extent] = ["name", "extent"].map(|field| it[field].as_str().unwrap());
+            format!("{name} {extent} {}", !items(&it["steps"]).is_empty())
+        };
+        items(&explored["trace"]["functions"]).iter().map(row).collect()
+    };
+    let listed = first.post("/api/v1/traces", &request);
+    let location = listed.header("location").unwrap().to_owned();
+    assert_eq!(rows(listed.json()), ["f listed false", "g listed false"]);
+
+    let part = format!("/api/v1/{location}?function=g&extent=steps");
+    let steps = first.get(&part).json();
+    assert_eq!(rows(steps.clone()), ["g steps true"]);
+    assert_eq!(second.get(&part).refusal(), "404 unknown-trace");
+    let again = second.post("/api/v1/traces?function=g&extent=steps", &request);
+    assert_eq!(again.header("location"), Some(&*location));
+    assert_eq!(again.json(), steps);
+    assert_eq!(
+        rows(second.get(&format!("/api/v1/{location}?function=f")).json()),
+        ["f whole true"]
+    );
+    let wrong = second.get(&format!("/api/v1/{location}?function=h")).json();
+    assert_eq!(wrong["diagnostics"][0]["message"], "this compile makes no function `h`");
+}
+
+#[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "it reads /proc")]
 fn leaving_ends_the_process_and_a_full_queue_refuses() {
     let Some(llvm) = oracle_with("clang") else { return };

@@ -20,8 +20,8 @@ interface Job extends JobOptions {
 export const lastCrash = signal<string>();
 
 export class Channel {
-  /** The order that opened each live trace. */
-  readonly openings = new Map<number, Order>();
+  /** The order that opened each live trace, and those that added to it. */
+  readonly openings = new Map<number, Order[]>();
   private queue: Job[] = [];
   private worker?: Worker;
   /** Until the worker has been sent its module, orders wait in the queue. */
@@ -50,12 +50,9 @@ export class Channel {
   private enqueue(job: Job): void {
     if (!this.worker) {
       this.worker = this.spawn();
-      for (const [trace, order] of this.openings) {
-        this.enqueue({
-          order,
-          resolve: () => undefined,
-          reject: () => this.openings.delete(trace),
-        });
+      for (const [trace, orders] of this.openings) {
+        const reject = () => this.openings.delete(trace);
+        orders.forEach((order) => this.enqueue({ order, resolve: () => undefined, reject }));
       }
     }
     this.queue.push(job);

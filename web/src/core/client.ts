@@ -66,8 +66,15 @@ export async function openTrace<T>(
   const trace = ++traceCount;
   const order = orderFor(trace);
   const answer = (await submit(order, options)) as T;
-  channel.openings.set(trace, order);
+  channel.openings.set(trace, [order]);
   return [trace, answer];
+}
+
+/** Runs an order that adds to an open trace. */
+export async function extendTrace<T>(trace: number, order: Order): Promise<T> {
+  const answer = (await submit(order)) as T;
+  channel.openings.get(trace)?.push(order);
+  return answer;
 }
 
 export function closeTrace(trace: number): void {

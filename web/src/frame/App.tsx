@@ -7,6 +7,7 @@ import { input, inputProblem } from "../state/input";
 import { nameOf } from "../state/names";
 import { currentFunction } from "../state/position";
 import { keepTracesCurrent } from "../state/traces";
+import { keepFunctionTraced } from "../state/tracing";
 import { closeDialogs } from "../widgets/Dialog";
 import { Empty } from "../widgets/controls";
 import { FileBar } from "./FileBar";
@@ -51,6 +52,7 @@ export function startApp(): void {
   const root = document.getElementById("app")!;
   keepAddressCurrent();
   keepTracesCurrent();
+  keepFunctionTraced();
   addEventListener("popstate", closeDialogs);
   root.replaceChildren();
   render(<App />, root);

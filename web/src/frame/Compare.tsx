@@ -134,7 +134,7 @@ export function CompareBar(): VNode | null {
 /** Why a trace says nothing of what its passes do, if it does not. */
 function gapIn(which: string, overview: Overview | undefined): string | undefined {
   const { functions = [], notices = [] } = overview ?? {};
-  if (functions.every(({ steps }) => steps === 0)) {
+  if (functions.every(({ steps, extent }) => steps === 0 && extent !== "listed")) {
     const cause = notices.find(({ id }) => id === "not-built-in")?.message ?? "";
     return `No pass ran in ${which} trace. ${cause}`.trim();
   }
@@ -146,13 +146,20 @@ function gapIn(which: string, overview: Overview | undefined): string | undefine
 function verdictOn(functions: FunctionComparison[]): string {
   const shared = functions.filter(({ left, right }) => left !== null && right !== null);
   if (shared.length === 0) return "The traces have no function in common, so nothing is compared.";
+  const untraced = shared.filter(({ steps }) => steps.length === 0).length;
+  if (untraced === shared.length) return "The functions have yet to be traced.";
   const differing = shared.filter(({ firstDifference }) => firstDifference !== null).length;
   const gaps = [
     gapIn("this", main.shown.value?.overview),
     gapIn("the other", second.shown.value?.overview),
   ].filter(Boolean);
+  const rest = untraced > 0 ? [`Not traced yet: ${count(untraced, "function")}.`] : [];
   if (differing > 0) {
-    return [`The traces differ in ${count(differing, "function")}.`, ...gaps].join(" ");
+    return [`The traces differ in ${count(differing, "function")}.`, ...gaps, ...rest].join(" ");
+  }
+  if (untraced > 0) {
+    const agreed = `The traces agree in ${count(shared.length - untraced, "function")}.`;
+    return [agreed, ...gaps, ...rest].join(" ");
   }
   if (gaps.length > 0) return [...gaps, "The code that there is to compare is the same."].join(" ");
   if (shared.length === functions.length) return "The traces agree.";

@@ -140,7 +140,8 @@ export function Messages(): VNode {
     diagnostics.filter(({ severity }) => severity === level),
   );
   const isStale =
-    main.shown.value !== main.latest.value || (main.shown.value && main.failure.value);
+    main.shown.value !== main.latest.value ||
+    (main.shown.value && main.failure.value && !main.failure.value.isOfFunction);
   const { engine, obstacle } = main.shown.value ?? {};
   const maker = engine && main.failure.value ? ` (${engineTitle(engine)})` : "";
   const crash = lastCrash.value;

@@ -5,7 +5,7 @@ import { Timelines } from "../panels/Timeline";
 import { Sidebar } from "../sidebar/Sidebar";
 import { input } from "../state/input";
 import { overlayProblem } from "../state/notes";
-import { currentFunction } from "../state/position";
+import { currentFunction, functionIndex } from "../state/position";
 import { clearSelection } from "../state/selection";
 import { useShortcuts } from "../state/shortcuts";
 import { solver } from "../state/solver";
@@ -28,7 +28,10 @@ export function Workspace(): VNode {
   const named = (wanted: string) => tabs.find(({ id }) => id === wanted);
   const tab = named(tabOnShow.value) ?? named("diff")!;
   const { View, Controls, showsStep } = tab;
-  const lacksFunction = (showsStep || isAnswer(tab.id)) && functions.length === 0;
+  const isUntraced = !currentFunction.value && functions[functionIndex.value]?.extent === "listed";
+  const lacksFunction =
+    ((showsStep || isAnswer(tab.id)) && functions.length === 0) ||
+    ((showsStep || tab.id === "code") && isUntraced);
   useShortcuts({
     ...Object.fromEntries(tabs.map((each, index) => [index + 1, () => show(each)])),
     Escape: clearSelection,

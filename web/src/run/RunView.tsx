@@ -41,7 +41,7 @@ export function RunControls(): VNode {
 export function RunView(): VNode {
   const [open, halves] = [currentFunction.value, comparison.value];
   const subject = useLoaded(async () => {
-    if (!open || !halves) return undefined;
+    if (!open || !halves || open.awaitsModule) return undefined;
     const [excerpt, verdict] = await Promise.all([
       excerptOf(open, halves.pair),
       verdictOf(open, halves.pair),

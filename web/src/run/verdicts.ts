@@ -51,6 +51,7 @@ export function verdictOf(open: OpenFunction, sides: Sides): Promise<Verdict> {
 
 /** Nothing at first. A component that reads it is drawn again once the verdict has come. */
 export function verdictInTime(open: OpenFunction, sides: Sides): Verdict | undefined {
+  if (open.awaitsModule) return undefined;
   const own = checksOf(open);
   if (!own.marks.has(keyOf(sides))) {
     const mark = signal<Verdict>();

@@ -13,6 +13,8 @@ export interface OpenFunction {
   summary: FunctionSummary;
   steps: StepSummary[];
   timelines: Timeline[];
+  /** It cannot be run yet. */
+  awaitsModule: boolean;
 }
 
 export const functionIndex = computed(() => {
@@ -30,13 +32,33 @@ export const functionIndex = computed(() => {
   return choices.find((index) => index >= 0) ?? 0;
 });
 
+// These stay the same while other functions are added to the trace.
+const functionSummary = computed(() => overview.value?.functions[functionIndex.value]);
+const traceNumber = computed(() => main.shown.value?.trace);
+
+export const functionName = computed(() => functionSummary.value?.name);
+
+/** The input of the function that was opened last, and its name. */
+let opened: [input?: symbol, name?: string] = [];
+
 export const currentFunction = resource(() => {
-  const product = main.shown.value;
-  const summary = product?.overview.functions[functionIndex.value];
-  if (!summary) return undefined;
-  const of = { trace: product.trace, function: functionIndex.value };
+  const [trace, summary] = [traceNumber.value, functionSummary.value];
+  if (trace === undefined || !summary) {
+    opened = [];
+    return undefined;
+  }
+  const { identity } = main.shown.peek()!.recipe.input;
+  if (summary.extent === "listed") {
+    // After an edit, the function stays on show until it has been traced again.
+    if (opened[0] === identity && opened[1] === summary.name) return new Promise<never>(() => {});
+    opened = [];
+    return undefined;
+  }
+  opened = [identity, summary.name];
+  const of = { trace, function: functionIndex.value };
+  const awaitsModule = summary.extent === "steps" && main.server.peek() !== undefined;
   return Promise.all([call("steps", { of }), call("timelines", { of })]).then(
-    ([steps, timelines]): OpenFunction => ({ of, summary, steps, timelines }),
+    ([steps, timelines]): OpenFunction => ({ of, summary, steps, timelines, awaitsModule }),
   );
 }).data;
 

@@ -1,6 +1,6 @@
 // Makes a trace of an input: with the built-in engine, with the server's LLVM, or from a log.
 
-import { exploreOnServer } from "../api";
+import { exploreOnServer, startTrace } from "../api";
 import type { JobOptions } from "../core/channel";
 import { callOrder, closeTrace, hasOnlyViewer, loadCore, openTrace } from "../core/client";
 import type { Order } from "../core/messages";
@@ -8,6 +8,7 @@ import type { Overview, Pick } from "../core/protocol";
 import { BUILTIN, engineTitle, loadEngines } from "./engines";
 import type { Input } from "./input";
 import { messageOf } from "./resource";
+import { ServerTrace } from "./serverTrace";
 
 /** While the user types, the server is asked only in the pauses. */
 const TYPING_PAUSE_MS = 400;
@@ -30,6 +31,8 @@ export interface Product {
   withheld?: string;
   /** Why the built-in engine was passed over for this one. */
   obstacle?: string;
+  /** Where the functions come from that are only listed. */
+  server?: ServerTrace;
 }
 
 /** The server's LLVM gave no result, where the built-in engine still might. */
@@ -58,10 +61,13 @@ export async function produce(
   async function runOnServer(engine: string): Promise<Product> {
     report({ label: `Running ${engineTitle(engine)} on the server`, slow: true });
     if (edited) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
-    const json = await exploreOnServer({ ...request, engine, test }, signal).catch((error) => {
+    const asked = { ...request, engine, test };
+    const { id, json } = await startTrace(asked, signal).catch((error) => {
       throw new ServerFailure(`${engineTitle(engine)} did not run. ${messageOf(error)}`);
     });
-    return open((trace) => callOrder("adopt", { trace, json }), engine);
+    const product = await open((trace) => callOrder("adopt", { trace, json }), engine);
+    const isListed = product.overview.functions.some(({ extent }) => extent === "listed");
+    return isListed ? { ...product, server: new ServerTrace(id, asked) } : product;
   }
 
   if (exploration) return open((trace) => callOrder("adopt", { trace, json: exploration }));

@@ -1,5 +1,6 @@
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { closeTrace } from "../core/client";
+import type { Overview } from "../core/protocol";
 import { type Product, type Progress, type Recipe, ServerFailure, produce } from "./produce";
 import { messageOf } from "./resource";
 
@@ -18,15 +19,28 @@ function brokeByEditing(shown: Product, fresh: Product): boolean {
   return wasGood && hasErrors(fresh);
 }
 
+interface Failure {
+  message: string;
+  recipe: Recipe;
+  onServer: boolean;
+  /** The trace is current, and lacks only this function. */
+  isOfFunction?: boolean;
+}
+
 /** Keeps a trace up to date with the last recipe that it was given, one run at a time. */
 export class Runner {
   /** What the views show. */
   readonly shown = signal<Product>();
   /** The result for the text as it is now. It differs from `shown` while that text is broken. */
   readonly latest = signal<Product>();
-  readonly progress = signal<Progress>();
-  readonly failure = signal<{ message: string; recipe: Recipe; onServer: boolean }>();
+  /** Stays the same while functions are added to the trace on show. */
+  readonly server = computed(() => this.shown.value?.server);
+  /** The work on one of those. */
+  readonly adding = signal<Progress>();
+  readonly progress = computed(() => this.making.value ?? this.adding.value);
+  readonly failure = signal<Failure>();
 
+  private readonly making = signal<Progress>();
   private wanted?: Recipe;
   /** The wanted recipe, until its run starts. */
   private next?: Recipe;
@@ -37,7 +51,7 @@ export class Runner {
 
   request(recipe: Recipe | undefined): void {
     this.wanted = this.next = recipe;
-    if (this.progress.peek()?.slow) this.running?.abort();
+    if (this.making.peek()?.slow) this.running?.abort();
     this.failure.value = undefined;
     if (this.shown.peek()?.recipe.input.identity !== recipe?.input.identity) this.show(undefined);
     if (!this.running) void this.drain();
@@ -45,6 +59,16 @@ export class Runner {
 
   cancel(): void {
     this.running?.abort();
+    this.server.peek()?.stop();
+  }
+
+  /** The trace on show has grown. */
+  amend(overview: Overview): void {
+    const old = this.shown.peek();
+    batch(() => {
+      this.shown.value = old && { ...old, overview };
+      if (this.latest.peek() === old) this.latest.value = this.shown.peek();
+    });
   }
 
   private async drain(): Promise<void> {
@@ -61,14 +85,14 @@ export class Runner {
       }
       clearTimeout(this.announcing);
     }
-    this.running = this.progress.value = undefined;
+    this.running = this.making.value = undefined;
   }
 
   /** Most runs end before anyone could read about them, and drawing the note would slow them. */
   private announce(progress: Progress): void {
     clearTimeout(this.announcing);
-    if (progress.slow) this.progress.value = progress;
-    else this.announcing = setTimeout(() => (this.progress.value = progress), QUICK_RUN_MS);
+    if (progress.slow) this.making.value = progress;
+    else this.announcing = setTimeout(() => (this.making.value = progress), QUICK_RUN_MS);
   }
 
   private accept(fresh: Product): void {
@@ -81,8 +105,15 @@ export class Runner {
   }
 
   private show(product: Product | undefined): void {
-    if (this.retired) closeTrace(this.retired);
-    this.retired = this.shown.peek()?.trace;
+    const old = this.shown.peek();
+    old?.server?.stop();
+    // Views have not moved on to a trace that has no function to show yet.
+    if (old?.server && old.overview.functions.every(({ extent }) => extent === "listed")) {
+      closeTrace(old.trace);
+    } else {
+      if (this.retired) closeTrace(this.retired);
+      this.retired = old?.trace;
+    }
     batch(() => (this.shown.value = this.latest.value = product));
   }
 }

@@ -3,6 +3,7 @@
 mod inputs;
 mod peers;
 mod scaling;
+mod source;
 mod usual;
 
 use std::path::{Path, PathBuf};
@@ -41,6 +42,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut bench = Bench { args, folder: tempfile::tempdir()?, misses: 0 };
     usual::run(&mut bench)?;
     peers::run(&mut bench)?;
+    source::run(&mut bench)?;
     scaling::run(&mut bench)?;
     Ok(if bench.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

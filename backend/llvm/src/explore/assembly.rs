@@ -1,4 +1,4 @@
-//! The last step of a function: from machine code to the assembly that `llc` prints.
+//! The last step of a function: from machine code to the assembly that `llc` or clang prints.
 
 use std::collections::BTreeMap;
 
@@ -7,11 +7,17 @@ use passlens_base::trace::{Engine, Language, PassName, Snapshot, Step, Trace};
 const BEGIN: &str = " -- Begin function ";
 const END: &str = " -- End function";
 
-pub fn append_steps(trace: &mut Trace, assembly: &str) {
-    let bodies: BTreeMap<&str, &str> = assembly.split(BEGIN).skip(1).filter_map(body).collect();
+/// The symbol and the text of each function in verbose assembly.
+pub fn functions(assembly: &str) -> impl Iterator<Item = (&str, &str)> {
+    assembly.split(BEGIN).skip(1).filter_map(body)
+}
+
+pub(super) fn append_steps(trace: &mut Trace, assembly: &str) {
+    let bodies: BTreeMap<&str, &str> = functions(assembly).collect();
     let pass = PassName { id: "asm-printer".into(), title: "Assembly Printer".into() };
     for function in &mut trace.functions {
-        let (Some(body), Some(last)) = (bodies.get(function.name.as_str()), function.steps.last())
+        let (Some(body), Some(last)) =
+            (bodies.get(function.name.trim_start_matches('\x01')), function.steps.last())
         else {
             continue;
         };

@@ -58,7 +58,7 @@ pub fn flags(program: &Program, call: &Invocation, source: &str) -> Vec<String> 
         DETAILS.iter().filter(|name| program.has_flag(name)).map(|name| format!("-{name}")),
     );
     flags.push(format!("-pass-remarks-output={}", remarks::FILE));
-    flags.push(format!("-pass-remarks-filter={}", remarks::PASSES.join("|")));
+    flags.push(format!("-pass-remarks-filter={}", remarks::PASSES));
     flags.push(if call.tool == Tool::Llc { "-o=-" } else { "-disable-output" }.into());
     flags
 }
@@ -74,34 +74,65 @@ fn of_back_end(llc: &Program, call: &Invocation, source: &str) -> Option<Vec<Str
         words.iter().map(String::as_str).chain(["-debug-pass=Arguments", "-o=/dev/null"]).collect();
     let module = module_triple(source).map(|triple| format!("target triple = \"{triple}\""));
     let answer = llc.ask(&args, &module.unwrap_or_default()).ok()?;
-    let pipeline = answer.lines().find_map(|line| line.strip_prefix("Pass Arguments:"))?;
-    let passes: Vec<&str> = pipeline.split(" -").map(str::trim).collect();
-    let selector =
-        passes.iter().position(|pass| pass.ends_with("isel") || *pass == "irtranslator")?;
-    let first = passes.iter().position(|pass| *pass == "pre-isel-intrinsic-lowering")?;
-    let mut on_ir = passes.get(first..selector)?.to_vec();
-    on_ir.retain(|pass| !ANALYSES.contains(pass));
+    let mut on_ir = passes_on_ir(&pass_arguments(&answer))?;
     on_ir.sort_unstable();
     on_ir.dedup();
     Some(vec![
         "-print-changed".into(),
-        format!("-print-before={}", passes[first]),
+        format!("-print-before={FIRST_OF_BACK_END}"),
         format!("-print-after={}", on_ir.join(",")),
     ])
 }
 
-/// They print nothing, and would only make the command longer.
-const ANALYSES: [&str; 12] = [
+/// The ids that `-debug-pass=Arguments` lists for the back end.
+pub fn pass_arguments(log: &str) -> Vec<&str> {
+    let mut lists = log.lines().filter_map(|line| line.strip_prefix("Pass Arguments:"));
+    let list = lists.find(|list| list.contains(FIRST_OF_BACK_END));
+    list.into_iter().flat_map(|list| list.split(" -")).map(str::trim).collect()
+}
+
+pub fn is_selector(id: &str) -> bool {
+    id.ends_with("-isel") || id == "irtranslator"
+}
+
+pub fn passes_on_ir<'p>(ids: &[&'p str]) -> Option<Vec<&'p str>> {
+    let first = ids.iter().position(|id| *id == FIRST_OF_BACK_END)?;
+    let on_ir = ids.get(first..ids.iter().position(|id| is_selector(id))?)?;
+    Some(on_ir.iter().copied().filter(|id| !ANALYSES.contains(id)).collect())
+}
+
+const FIRST_OF_BACK_END: &str = "pre-isel-intrinsic-lowering";
+
+/// They change nothing, so printing them would only cost time. Some other analyses set flags.
+pub const ANALYSES: [&str; 30] = [
     "aa",
     "basic-aa",
     "block-freq",
     "branch-prob",
+    "debug-ata",
     "domtree",
+    "edge-bundles",
+    "gc-analysis",
     "iv-users",
     "lazy-block-freq",
     "lazy-branch-prob",
+    "lazy-machine-block-freq",
+    "liveregmatrix",
+    "livestacks",
     "loops",
+    "machine-block-freq",
+    "machine-cycles",
+    "machine-domfrontier",
+    "machine-loops",
+    "machine-opt-remark-emitter",
+    "machine-trace-metrics",
+    "machinedomtree",
+    "machinepostdomtree",
     "opt-remark-emitter",
     "postdomtree",
+    "reaching-defs-analysis",
     "scalar-evolution",
+    "slotindexes",
+    "spill-code-placement",
+    "virtregmap",
 ];

@@ -1,14 +1,15 @@
 //! A real LLVM as an [`Engine`]: it traces a test, or IR, MIR or C under a command.
 
-mod assembly;
-mod c;
+pub(crate) mod assembly;
+mod clang;
 mod command;
 mod dump;
 mod ids;
 mod messages;
 mod neon;
-pub(crate) mod remarks;
+pub mod remarks;
 mod replay;
+mod scope;
 mod tracer;
 
 use passlens_base::source::Diagnostic;
@@ -18,6 +19,7 @@ use passlens_lit::{Files, TestResult};
 use crate::Compilation;
 use crate::job::Job;
 use crate::run_lines::{Input, RealTools, Recorded};
+pub use scope::{Depth, Functions, Scope};
 use tracer::Tracer;
 
 impl Engine for Job<'_> {
@@ -56,7 +58,7 @@ impl Engine for Job<'_> {
             let unit = self.compilation(subject.name, input.text, words.as_deref());
             let command = unit.as_ref().ok().map(Compilation::command);
             let command = command.or_else(|| words.as_ref().map(spell));
-            return trace(self, &input, command, |tracer| c::compile(tracer, &unit?));
+            return trace(self, &input, command, |tracer| clang::compile(tracer, &unit?));
         }
         let words = words.map_or_else(|| command::usual_for(subject.tidy), Ok);
         trace(self, &input, words.as_ref().ok().map(spell), |tracer| follow(tracer, &words?))

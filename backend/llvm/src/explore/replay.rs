@@ -1,11 +1,11 @@
 //! Runs each built-in pass on the input that LLVM's pass had. Equal outputs confirm our reasons.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use passlens_base::trace::{
-    InstId, Replay, Snapshot, Snapshots, SolverMove, Step, StepStatus, Trace,
+    InstId, Language, Replay, Snapshot, SnapshotId, Snapshots, SolverMove, Step, StepStatus, Trace,
 };
-use passlens_engine::{Invocation, PassInfo, Tool, catalog, run_tool};
+use passlens_engine::{Invocation, PassInfo, Tool, catalog, module_of, run_tool};
 use passlens_isa::Target;
 use passlens_lit::Exit;
 use passlens_syntax::listing::Listing;
@@ -16,22 +16,119 @@ use crate::run_lines::Recorded;
 
 const CHOOSE_PASSES: [&str; 5] = ["run-pass", "passes", "p", "stop-before", "stop-after"];
 const DESCRIBE_THE_INPUT: [&str; 4] = ["x", "start-before", "start-after", "O"];
+/// Its steps get their whole input, for the rules of MVE loops.
+const HARDWARE_LOOPS: &str = "hardware-loops";
 
-pub fn replay_all(job: &Job, call: &Recorded, trace: &mut Trace) {
-    let target = trace.triple.as_deref().and_then(Target::from_triple).map(Target::name);
-    let applies = |pass: &PassInfo| match pass.tool {
-        _ if pass.tool != call.invocation.tool => false,
-        Tool::Llc => target.is_some() && pass.architecture.is_none_or(|it| Some(it) == target),
-        Tool::Opt => true,
-    };
-    for pass in catalog().passes.iter().filter(|pass| applies(pass)) {
-        let runs_in = |steps: &[Step]| steps.iter().filter(|step| step.pass.is(pass.id)).count();
+/// A command that can be run again, and ended at a pass.
+pub trait Cuttable {
+    /// The `llc` or `opt` that does as it does to this module.
+    fn invocation(&self, module: &str) -> Invocation;
+
+    /// Its output, given this flag in place of those that choose its passes.
+    fn module_at(&self, stop: Flag) -> Option<String>;
+}
+
+pub fn replay_all(command: &dyn Cuttable, trace: &mut Trace) {
+    let call = command.invocation(trace.module.as_deref().unwrap_or_default());
+    let mut cutter = Cutter { command, call: &call, taken: HashMap::new() };
+    if trace.module.as_ref().is_some_and(|module| module.contains("+mve"))
+        || call.list("mattr").any(|feature| feature.starts_with("+mve"))
+    {
+        cutter.keep_input(trace, HARDWARE_LOOPS);
+    }
+    for pass in built_in_passes(trace, call.tool) {
+        let runs_in = |steps: &[Step]| steps.iter().filter(|it| is_run(it, pass.id, &call)).count();
         for run in 0..trace.functions.iter().map(|it| runs_in(&it.steps)).max().unwrap_or(0) {
-            if let Some(cut) = Cut::take(job, call, pass.id, run) {
-                cut.judge(trace, pass.id, run);
+            if let Some(cut) = Cut::take(&mut cutter, trace, &pass, run) {
+                cut.judge(trace, &call, pass.id, run);
             }
         }
     }
+}
+
+/// The back end has a step of a loop pass for each loop, but can only stop around all of them.
+pub fn join_loop_steps(trace: &mut Trace) {
+    let mut passes = built_in_passes(trace, Tool::Llc);
+    passes.retain(|pass| pass.tool == Tool::Opt);
+    for function in &mut trace.functions {
+        function.steps.dedup_by(|later, earlier| {
+            let is_same = later.pass == earlier.pass
+                && later.status == StepStatus::Ran
+                && passes.iter().any(|pass| pass.id == later.pass.id);
+            if is_same && later.changed() {
+                earlier.after = later.after;
+            }
+            is_same
+        });
+    }
+}
+
+/// Those that `tool` may run. A back end has passes on IR too.
+fn built_in_passes(trace: &Trace, tool: Tool) -> Vec<PassInfo> {
+    let target = trace.triple.as_deref().and_then(Target::from_triple).map(Target::name);
+    let mut passes = catalog().passes;
+    passes.retain(|pass| match tool {
+        Tool::Llc => target.is_some() && pass.architecture.is_none_or(|it| Some(it) == target),
+        Tool::Opt => pass.tool == Tool::Opt,
+    });
+    passes
+}
+
+/// A back end names its passes by id. One that goes by its class is of clang's optimiser.
+fn is_run(step: &Step, pass: &str, call: &Invocation) -> bool {
+    if call.tool == Tool::Llc { step.pass.id == pass } else { step.pass.is(pass) }
+}
+
+/// Gets the modules around passes. Each costs a compile, so equal dumps share one.
+struct Cutter<'a> {
+    command: &'a dyn Cuttable,
+    call: &'a Invocation,
+    /// By what each function looked like.
+    taken: HashMap<Vec<Option<SnapshotId>>, Option<String>>,
+}
+
+impl Cutter<'_> {
+    /// Side 0 is the input of that run of the pass, and side 1 its output.
+    fn module(&mut self, trace: &Trace, pass: &str, run: usize, side: usize) -> Option<String> {
+        let stop = stops(self.call, pass, run)?[side].clone();
+        let dumps = trace.functions.iter().map(|function| {
+            let step = function.steps.iter().filter(|it| is_run(it, pass, self.call)).nth(run)?;
+            Some([step.before, step.after][side])
+        });
+        let take = || Some(with_bodies_of(trace, &self.command.module_at(stop)?));
+        self.taken.entry(dumps.collect()).or_insert_with(take).clone()
+    }
+
+    fn keep_input(&mut self, trace: &mut Trace, pass: &str) {
+        let is_its = |step: &&mut Step| step.pass.id == pass;
+        if !trace.functions.iter().flat_map(|it| &it.steps).any(|step| step.pass.id == pass) {
+            return;
+        }
+        let Some(text) = self.module(trace, pass, 0, 0).and_then(|it| ir_of(&it)) else { return };
+        let module = Snapshot { language: Language::Ir, text, instructions: vec![] };
+        let module = Some(trace.snapshots.intern(module));
+        let steps = trace.functions.iter_mut().filter_map(|it| it.steps.iter_mut().find(is_its));
+        steps.for_each(|step| step.module = module);
+    }
+}
+
+/// Leaves out the machine functions that the trace does not have.
+fn with_bodies_of(trace: &Trace, mir: &str) -> String {
+    let is_wanted = |document: &&str| {
+        let name = document.strip_prefix("name:").and_then(|rest| rest.lines().next());
+        let name = name.map(str::trim).filter(|name| !name.starts_with(['"', '\'']));
+        name.is_none_or(|name| trace.functions.iter().any(|function| function.name == name))
+    };
+    mir.split("\n---\n").filter(is_wanted).collect::<Vec<_>>().join("\n---\n") + "\n"
+}
+
+/// A back end that is stopped prints MIR, with the IR indented in it.
+fn ir_of(output: &str) -> Option<String> {
+    let module = module_of(output)?;
+    let is_indented = output.starts_with("--- |");
+    let lines =
+        module.lines().map(|it| it.strip_prefix("  ").filter(|_| is_indented).unwrap_or(it));
+    Some(lines.flat_map(|line| [line, "\n"]).collect())
 }
 
 /// One run of a pass: what the built-in pass makes of its input, and what LLVM made of it.
@@ -44,13 +141,16 @@ struct Cut {
 }
 
 impl Cut {
-    fn take(job: &Job, call: &Recorded, pass: &str, run: usize) -> Option<Self> {
-        let [before, after] = stops(&call.invocation, pass, run)?;
-        let (before, after) = (module_at(job, call, before)?, module_at(job, call, after)?);
-        let tool = call.invocation.tool;
-        let mut machine = Invocation::new(tool, &call.invocation.machine_flags());
-        let mut whole =
-            without(&call.invocation, &[&CHOOSE_PASSES[..], &DESCRIBE_THE_INPUT].concat());
+    fn take(cutter: &mut Cutter, trace: &Trace, pass: &PassInfo, run: usize) -> Option<Self> {
+        let PassInfo { id: pass, tool, .. } = *pass;
+        let call = &Invocation { tool, ..cutter.call.clone() };
+        let mut module = |side| {
+            let output = cutter.module(trace, pass, run, side)?;
+            if tool == Tool::Opt { ir_of(&output) } else { Some(output) }
+        };
+        let (before, after) = (module(0)?, module(1)?);
+        let mut machine = Invocation::new(tool, &call.machine_flags());
+        let mut whole = without(call, &[&CHOOSE_PASSES[..], &DESCRIBE_THE_INPUT].concat());
         whole.inputs.clear();
         if tool == Tool::Opt {
             [&mut machine, &mut whole].into_iter().for_each(|it| it.flags.push(("S".into(), None)));
@@ -66,7 +166,7 @@ impl Cut {
         Some(Self { ours: ours.trace, theirs: theirs.trace, read_back })
     }
 
-    fn judge(&self, trace: &mut Trace, pass: &str, run: usize) {
+    fn judge(&self, trace: &mut Trace, call: &Invocation, pass: &str, run: usize) {
         let ours = self.ours.functions.iter().filter_map(|it| Some((&it.name, it.steps.first()?)));
         let ours: BTreeMap<_, _> =
             ours.filter(|(_, step)| step.status == StepStatus::Ran).collect();
@@ -83,7 +183,7 @@ impl Cut {
             let is_equal =
                 llvm.text == builtin.text || ours_again.is_some() && ours_again == theirs_again;
             let first_id = ids::first_free(function, &trace.snapshots);
-            match function.steps.iter_mut().filter(|step| step.pass.is(pass)).nth(run) {
+            match function.steps.iter_mut().filter(|step| is_run(step, pass, call)).nth(run) {
                 Some(step) if is_equal => {
                     self.confirm(step, our_step, first_id, &mut trace.snapshots);
                 }
@@ -137,7 +237,7 @@ fn bodies(trace: &Trace) -> BTreeMap<&String, &Snapshot> {
     trace.functions.iter().map(|it| (&it.name, &trace.snapshots[it.initial])).collect()
 }
 
-type Flag = (String, Option<String>);
+pub type Flag = (String, Option<String>);
 
 fn selection(tool: Tool, passes: &[&str]) -> Flag {
     let (flag, nothing) =
@@ -173,16 +273,24 @@ fn with(call: &Invocation, flag: Flag) -> Invocation {
     more
 }
 
-fn module_at(job: &Job, call: &Recorded, stop: Flag) -> Option<String> {
-    let tool = call.invocation.tool;
-    let mut args = dump::words(&with(&without(&call.invocation, &CHOOSE_PASSES), stop));
-    args.extend(["-o=-".into()].into_iter().chain((tool == Tool::Opt).then(|| "-S".into())));
-    let paths: Vec<&str> = call.invocation.inputs.iter().map(String::as_str).collect();
-    let program = job.llvm.program(tool.name()).ok()?;
-    let task =
-        Task { program, args: &args, stdin: &call.stdin, paths: &paths, merges_streams: false };
-    let Ran { output, stopped } = job.run(&task, &mut call.files.clone());
-    String::from_utf8(output.stdout)
-        .ok()
-        .filter(|_| stopped.is_none() && output.exit == Exit::SUCCESS)
+/// A call of `llc` or `opt`.
+impl Cuttable for (&Job<'_>, &Recorded) {
+    fn invocation(&self, _: &str) -> Invocation {
+        self.1.invocation.clone()
+    }
+
+    fn module_at(&self, stop: Flag) -> Option<String> {
+        let (job, call) = *self;
+        let tool = call.invocation.tool;
+        let mut args = dump::words(&with(&without(&call.invocation, &CHOOSE_PASSES), stop));
+        args.extend(["-o=-".into()].into_iter().chain((tool == Tool::Opt).then(|| "-S".into())));
+        let paths: Vec<&str> = call.invocation.inputs.iter().map(String::as_str).collect();
+        let program = job.llvm.program(tool.name()).ok()?;
+        let task =
+            Task { program, args: &args, stdin: &call.stdin, paths: &paths, merges_streams: false };
+        let Ran { output, stopped } = job.run(&task, &mut call.files.clone());
+        String::from_utf8(output.stdout)
+            .ok()
+            .filter(|_| stopped.is_none() && output.exit == Exit::SUCCESS)
+    }
 }

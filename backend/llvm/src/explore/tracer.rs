@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use passlens_base::source::{Diagnostic, Location};
-use passlens_base::trace::{Engine, FunctionTrace, Step, Trace};
+use passlens_base::trace::{Engine, Extent, FunctionTrace, Step, Trace};
 use passlens_engine::{Notice, Tool, module_triple};
 use passlens_lit::{Exit, Files, Output, quote};
+use passlens_log::Log;
 
-use super::{assembly, dump, messages, neon, remarks, replay};
+use super::{Depth, assembly, dump, messages, neon, remarks, replay};
 use crate::Finished;
 use crate::job::{Job, Ran, Task};
 use crate::run_lines::{Input, Recorded};
@@ -18,13 +19,6 @@ pub struct Tracer<'a> {
     pub trace: Trace,
     pub diagnostics: Vec<Diagnostic>,
     pub notices: Vec<Notice>,
-}
-
-/// What one command did.
-pub struct Part {
-    pub trace: Trace,
-    /// `None` if it failed.
-    pub stdout: Option<String>,
 }
 
 impl<'a> Tracer<'a> {
@@ -49,11 +43,25 @@ impl<'a> Tracer<'a> {
         let is_users = source == self.input.for_llvm();
         let name = is_users.then(|| quiet.invocation.input().unwrap_or("<stdin>"));
 
-        let Part { mut trace, stdout } = self.run(&task, call.files.clone(), name);
+        let run = self.run(&task, call.files.clone());
+        let log = passlens_log::read_log(&run.output.stderr);
+        self.report(tool.name(), &run, name, Some(&log));
+        let mut trace = log.trace;
+        // It only writes what `-stop-after` asks for.
+        let is_printer = |step: &Step| step.pass.id == "MIR Printing Pass";
+        trace.functions.iter_mut().for_each(|it| it.steps.retain(|step| !is_printer(step)));
         trace.triple = triple.or((tool == Tool::Llc).then(|| llvm.default_triple.clone()));
         trace.module = passlens_engine::module_of(&source);
-        replay::replay_all(self.job, &quiet, &mut trace);
-        stdout.inspect(|output| assembly::append_steps(&mut trace, output));
+        replay::join_loop_steps(&mut trace);
+        if run.succeeded() {
+            assembly::append_steps(&mut trace, &String::from_utf8_lossy(&run.output.stdout));
+        }
+        remarks::attach(&mut trace, run.files.read(remarks::FILE).unwrap_or_default());
+        if self.job.scope.depth == Depth::Replay {
+            replay::replay_all(&(self.job, &quiet), &mut trace);
+        } else {
+            trace.functions.iter_mut().for_each(|function| function.extent = Extent::Steps);
+        }
         if is_users {
             locate_functions(&mut trace, definitions(self.input.text));
         }
@@ -61,51 +69,45 @@ impl<'a> Tracer<'a> {
         self.append(trace);
     }
 
-    /// Messages about the file `input_name` are located in the user's text.
-    pub fn run(&mut self, task: &Task, mut files: Files, input_name: Option<&str>) -> Part {
+    fn run(&self, task: &Task, mut files: Files) -> Finished {
         let Ran { output, stopped } = self.job.run(task, &mut files);
         let words: Vec<_> = task.args.iter().map(|arg| quote(arg)).collect();
-        let name = task.program.name();
-        let command = format!("{name} {}", words.join(" "));
-        self.read(&name, Finished { output, stopped, files, command, headers: vec![] }, input_name)
+        let command = format!("{} {}", task.program.name(), words.join(" "));
+        Finished { output, stopped, files, command, ..Finished::default() }
     }
 
-    pub fn read(&mut self, program: &str, run: Finished, input_name: Option<&str>) -> Part {
-        let Finished { output: Output { exit, stdout, stderr }, stopped, files, command, .. } = run;
+    /// Notes the command, and its messages. Those about `input_name` are located in the user's text.
+    pub fn report(
+        &mut self,
+        program: &str,
+        run: &Finished,
+        input_name: Option<&str>,
+        log: Option<&Log>,
+    ) {
+        let Finished { output: Output { exit, stderr, .. }, stopped, command, .. } = run;
         let title = &self.job.llvm.info.title;
         self.notices.push(Notice::new("llvm-command", format!("{title} ran `{command}`")));
-        let log = passlens_log::read_log(&stderr);
-        let mut trace = log.trace;
-        // It only writes what `-stop-after` asks for.
-        let is_printer = |step: &Step| step.pass.id == "MIR Printing Pass";
-        trace.functions.iter_mut().for_each(|it| it.steps.retain(|step| !is_printer(step)));
-        remarks::attach(
-            &mut trace,
-            &String::from_utf8_lossy(files.read(remarks::FILE).unwrap_or_default()),
-        );
-
         let keeps_lines = self.input.for_llvm().lines().count() == self.input.text.lines().count();
         let mut said =
-            messages::in_log(&String::from_utf8_lossy(&stderr), input_name.filter(|_| keeps_lines));
-        let succeeded = exit == Exit::SUCCESS && stopped.is_none();
-        let has_crashed = exit == Exit::Crash && stopped.is_none();
+            messages::in_log(&String::from_utf8_lossy(stderr), input_name.filter(|_| keeps_lines));
+        let log = log.filter(|log| !log.trace.functions.is_empty());
         if let Some(cause) = stopped {
-            let advice = "the passes up to then are shown, and `-filter-print-funcs=NAME` makes a \
-                          large module's log shorter";
-            let has_passes = !trace.functions.is_empty();
-            said.push(Diagnostic::error(if has_passes {
-                format!("{cause}; {advice}")
-            } else {
-                cause
+            let flag = if program == "clang" { "--function " } else { "-filter-print-funcs=" };
+            said.push(Diagnostic::error(match log.map(|log| log.trace.functions.len()) {
+                None => cause.clone(),
+                Some(1) => format!("{cause}; the passes up to then are shown"),
+                Some(_) => format!(
+                    "{cause}; the passes up to then are shown, and `{flag}NAME` makes a large \
+                     module's log shorter"
+                ),
             }));
-        } else if !succeeded {
-            said.extend(messages::of_failure(program, exit, &stderr, &said));
+        } else if !run.succeeded() {
+            said.extend(messages::of_failure(program, *exit, stderr, &said));
         }
-        if has_crashed && !trace.functions.is_empty() {
-            said.extend(log.diagnostics.into_iter().map(|it| it.at(None::<Location>)));
+        if let Some(log) = log.filter(|_| *exit == Exit::Crash && stopped.is_none()) {
+            said.extend(log.diagnostics.iter().map(|it| it.clone().at(None::<Location>)));
         }
         self.diagnostics.extend(said);
-        Part { trace, stdout: succeeded.then(|| String::from_utf8_lossy(&stdout).into_owned()) }
     }
 
     /// Adds a later command's steps to the functions of the same names.
@@ -136,7 +138,7 @@ impl<'a> Tracer<'a> {
 }
 
 /// Those of the user's own come first.
-pub fn locate_functions<'t>(trace: &mut Trace, lines: impl Iterator<Item = (&'t str, u32)>) {
+fn locate_functions<'t>(trace: &mut Trace, lines: impl Iterator<Item = (&'t str, u32)>) {
     let lines: BTreeMap<_, _> = lines.collect();
     let line_of = |function: &FunctionTrace| lines.get(function.name.as_str()).copied();
     trace.functions.iter_mut().for_each(|function| function.source_line = line_of(function));

@@ -2,6 +2,7 @@
 
 mod confinement;
 mod exploring;
+mod source;
 
 use std::env;
 use std::path::PathBuf;

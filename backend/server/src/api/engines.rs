@@ -1,12 +1,16 @@
 //! Running passes.
 
+use std::sync::Arc;
+
+use axum::body::Bytes;
 use axum::extract::State;
 use passlens_engine::{Request, Upgrade};
+use passlens_llvm::Scope;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, json, written};
-use crate::app::Shared;
+use crate::app::{App, Shared};
 use crate::engines::{BUILT_IN, EngineInfo};
 use crate::http::{Body, Problem, parse};
 use crate::jobs::Job;
@@ -27,7 +31,8 @@ pub struct ExploreRequest {
 
 #[derive(Deserialize, JsonSchema)]
 struct Choice {
-    /// An engine's id, `llvm-22` for a major version, or `llvm`. The default is `builtin`.
+    /// An engine's id, `llvm-22` for a major version, or `llvm`. The default is `builtin`, but
+    /// `llvm` in `/traces`.
     engine: Option<String>,
     /// The path of a test, whose neighbours the RUN lines may read, or of a project's file, whose
     /// flags and headers the text gets.
@@ -48,25 +53,38 @@ pub async fn catalog() -> Answer {
 }
 
 pub async fn explore(State(app): Shared, Body(body): Body) -> Answer {
+    written(run(&app, body, BUILT_IN, Scope::default()).await?)
+}
+
+/// The JSON of an Exploration. The built-in engine gives all of it, whatever the scope.
+pub async fn run(
+    app: &Arc<App>,
+    body: Bytes,
+    default_engine: &'static str,
+    scope: Scope,
+) -> Result<Bytes, Problem> {
     let request = body.clone();
     let of_llvm = app.light(move |app| {
         let Choice { engine, test } = parse(&request)?;
-        let Some(engine) = engine.filter(|engine| engine != BUILT_IN) else { return Ok(None) };
+        let engine = engine.as_deref().unwrap_or(default_engine);
+        if engine == BUILT_IN {
+            return Ok(None);
+        }
         let origin = app.origin(test.as_deref());
         let test = test.and_then(|path| app.library.file(&path));
-        Ok(Some((app.engines.key(&engine, &request)?, test, origin)))
+        Ok(Some((app.engines.question(engine, &request, scope)?, test, origin)))
     });
-    let Some((key, test, origin)) = of_llvm.await? else {
-        return written(app.work(Job::Explore, body).await?.bytes);
+    let Some((question, test, origin)) = of_llvm.await? else {
+        return Ok(app.work(Job::Explore, body).await?.bytes);
     };
-    if let Some(known) = app.engines.recall(&key) {
-        return written(known);
+    if let Some(known) = app.engines.recall(&question) {
+        return Ok(known);
     }
-    let output = app.work(app.engines.job(&key, test, origin), body).await?;
+    let output = app.work(app.engines.job(&question, test, origin), body).await?;
     if output.is_repeatable {
-        app.engines.remember(key, output.bytes.clone());
+        app.engines.remember(question, output.bytes.clone());
     }
-    written(output.bytes)
+    Ok(output.bytes)
 }
 
 pub fn upgrade(Source { source }: Source) -> Result<Upgrade, Problem> {

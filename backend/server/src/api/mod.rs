@@ -5,6 +5,7 @@ mod engines;
 mod links;
 mod openapi;
 mod project;
+mod traces;
 mod views;
 
 use std::sync::{Arc, LazyLock};
@@ -76,6 +77,10 @@ fn operations() -> Vec<Op> {
             .gives::<Catalog>(),
         Op::post("/explore", engines::explore, "Run a test or a command, and get its trace")
             .takes::<engines::ExploreRequest>().gives::<Exploration>(),
+        Op::post("/traces", traces::create, "Run a command on an LLVM, and get a part of its trace")
+            .query::<traces::Part>().takes::<engines::ExploreRequest>().gives::<Exploration>(),
+        Op::get("/traces/{id}", traces::read, "Another part of a trace")
+            .query::<traces::Part>().gives::<Exploration>(),
         Op::compute("/upgrade", engines::upgrade, "Respell old IR or MIR as LLVM 22 does"),
 
         Op::compute("/diff", views::diff, "The diff between two snapshots"),

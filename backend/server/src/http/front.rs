@@ -117,7 +117,9 @@ impl Front {
         if self.hosts.is_loopback || request.uri().path() != "/healthz" {
             self.hosts.check(request.method(), request.headers())?;
         }
-        if !request.method().is_safe() || request.uri().path().ends_with("/search") {
+        let path = request.uri().path();
+        let is_costly = path.ends_with("/search") || path.starts_with("/api/v1/traces/");
+        if is_costly || !request.method().is_safe() {
             self.rate.spend(client, Instant::now())?;
         }
         let length = request.body().size_hint().exact().unwrap_or(limits::BODY_BYTES as u64);

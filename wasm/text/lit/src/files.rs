@@ -27,6 +27,10 @@ impl Files {
         }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.0.iter().map(|(path, bytes)| (path.as_str(), bytes.as_slice()))
+    }
+
     pub fn total_size(&self) -> usize {
         self.0.values().map(|bytes| bytes.len()).sum()
     }

@@ -1,6 +1,7 @@
 //! The LLVM engine, against the same programs run by lit in a shell.
 
 mod cases;
+mod source;
 mod verdicts;
 
 use anyhow::Result;
@@ -14,6 +15,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "llvm-engine-tests", run: verdicts::of_other_passes },
     Suite { name: "llvm-engine-codegen", run: verdicts::of_codegen },
     Suite { name: "llvm-engine-cases", run: cases::run },
+    Suite { name: "llvm-engine-source", run: source::run },
 ];
 
 fn engine() -> Result<LlvmEngine> {
