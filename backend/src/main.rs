@@ -3,6 +3,7 @@
 mod engine;
 mod filecheck;
 mod input;
+mod loops;
 mod message;
 mod output;
 mod source;
@@ -42,6 +43,8 @@ enum Command {
     /// Match a text against CHECK lines, under FileCheck's own flags.
     #[command(alias = "FileCheck")]
     Filecheck(LlvmArgs),
+    /// Give each loop of C or C++ its verdict, its cause, and fixes that were tried.
+    Loops(loops::Args),
     /// Run tests as lit does.
     Test(test::Args),
     /// Show what each pass did to each function of a test, and why.
@@ -71,6 +74,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Llc(llc) => tool::run(Tool::Llc, &llc.args),
         Command::Opt(opt) => tool::run(Tool::Opt, &opt.args),
         Command::Filecheck(check) => filecheck::run(&check.args),
+        Command::Loops(args) => loops::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Trace(args) => trace::run(&args),
         Command::Upgrade(args) => upgrade::run(&args),

@@ -28,7 +28,6 @@ impl SourceArgs {
     }
 
     /// With `-p`, a folder stands for the build's files in it, and no path for all of them.
-    #[allow(dead_code)]
     pub fn origins(&self, paths: &[PathBuf]) -> Result<Vec<(PathBuf, Origin)>> {
         let database = self.database()?;
         let mut files = Vec::new();

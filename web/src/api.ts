@@ -62,6 +62,13 @@ export function fetchBundle(body: Body<"bundle">): Promise<Answer<"bundle">> {
   return fetchJson("bundle", body);
 }
 
+export async function fetchLoops(
+  body: Body<"loops">,
+  signal: AbortSignal,
+): Promise<Answer<"loops">> {
+  return JSON.parse(await fetchText("loops", body, signal)) as Answer<"loops">;
+}
+
 export async function fetchEngines(): Promise<EngineInfo[]> {
   return (await fetchJson<Answer<"engines">>("engines")).engines;
 }

@@ -6,6 +6,7 @@ export interface Methods {
   link: { params: { body: undefined }; result: Link };
   newLink: { params: { body: NewLink }; result: ShortLink };
   bundle: { params: { body: BundleRequest }; result: Bundle };
+  loops: { params: { body: LoopsRequest }; result: LoopSurvey };
   engines: { params: { body: undefined }; result: EngineList };
   explore: { params: { body: ExploreRequest }; result: string };
   refusal: { params: { body: undefined }; result: ProblemBody };
@@ -27,7 +28,27 @@ export type ExploreRequest = { engine?: string | null; name: string; pick?: Pick
 
 export type Link = { id: string; name: string; preview: string; second?: SecondFile | null; source: string; title: string; view: string };
 
+export type LoopCause = { pass: string; reason: string; rule: string };
+
+export type LoopCost = { bytes: number; cyclesPerElement: number; elements: number; instructions: number; model: string };
+
+export type LoopDropped = { title: string; why: string };
+
+export type LoopFix = { after: LoopCost; assumes: string | null; before: LoopCost; check: string; flags: Array<string>; patch: string | null; title: string; verdict: LoopVerdict; width: LoopWidth | null };
+
+export type LoopRow = { assembly: Array<string>; column: number; dropped: Array<LoopDropped>; file: string; fixes: Array<LoopFix>; function: string; lastLine: number; line: number; missed: boolean; notes: Array<LoopCause>; pass: string; reason: string; rule: string; serves: string | null; source: string; verdict: LoopVerdict; width: LoopWidth | null };
+
+export type LoopSurvey = { file: string; loops: Array<LoopRow>; notices: Array<Notice> };
+
+export type LoopVerdict = "tail-predicated" | "vectorised" | "scalar" | "gone";
+
+export type LoopWidth = { lanes: number; scalable: boolean };
+
+export type LoopsRequest = { engine?: string | null; fixes?: boolean | null; name: string; pick?: Pick; source: string; test?: string | null };
+
 export type NewLink = { name: string; second?: SecondFile | null; source: string; title?: string; view?: string };
+
+export type Notice = { id: string; message: string };
 
 export type Pick = { kind: "auto" } | { index: number; kind: "runLine" } | { kind: "command"; line: string };
 

@@ -21,6 +21,10 @@ pub enum Job {
         test: Option<CorpusFile>,
     },
     Bundle(Compiler),
+    Loops {
+        compiler: Compiler,
+        fixes: bool,
+    },
     MakeRecord,
     OpenRecord(Record),
     ReadText(CorpusFile),
@@ -49,7 +53,7 @@ impl Output {
 
 impl Job {
     pub fn uses_llvm(&self) -> bool {
-        matches!(self, Self::ExploreWithLlvm { .. } | Self::Bundle(_))
+        matches!(self, Self::ExploreWithLlvm { .. } | Self::Bundle(_) | Self::Loops { .. })
     }
 
     pub fn perform(self, input: Vec<u8>, cancel: &Cancel) -> Result<Output, Problem> {
@@ -61,6 +65,9 @@ impl Job {
             }
             Self::Bundle(compiler) => {
                 Output::json(&api::make_bundle(&compiler, &parse(input)?, cancel)?)
+            }
+            Self::Loops { compiler, fixes } => {
+                Output::json(&api::survey_loops(&compiler, fixes, &parse(input)?, cancel)?)
             }
             Self::MakeRecord => Output::json(&parse::<NewLink>(input)?.into_record()?),
             Self::OpenRecord(record) => Output::json(&record.into_link()?),

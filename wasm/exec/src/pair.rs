@@ -8,7 +8,7 @@ use crate::address::{self, BUFFER_SPAN};
 use crate::input::Start;
 use crate::program::{Program, Run, Runner};
 use crate::world::World;
-use crate::{Input, Parameter, Role, Surroundings, interface};
+use crate::{Fill, Input, Parameter, Role, Surroundings, interface};
 
 /// Enough to get into the loops of a function whose pointers are being looked for.
 const PROBE_FUEL: u32 = 400;
@@ -44,6 +44,8 @@ pub struct Pair {
     /// The pass moves no access past another, and leaves the stack as it is. So buffers may overlap,
     /// and what lies on the stack at a call can be compared.
     pub(crate) keeps_accesses: bool,
+    /// What memory holds in every run, where not all fills are to be tried.
+    pub(crate) fill: Option<Fill>,
 }
 
 impl Pair {
@@ -69,8 +71,14 @@ impl Pair {
             [Program::Machine(code), _] => interface::of_machine(surroundings, before.name, code),
         };
         let is_big_endian = surroundings.is_big_endian();
-        let mut pair =
-            Self { programs, parameters, is_big_endian, is_any_pass: false, keeps_accesses: false };
+        let mut pair = Self {
+            programs,
+            parameters,
+            is_big_endian,
+            is_any_pass: false,
+            keeps_accesses: false,
+            fill: None,
+        };
         pair.find_pointers();
         Ok(pair)
     }
@@ -100,6 +108,13 @@ impl Pair {
     #[must_use]
     pub fn across_any_pass(self) -> Self {
         Self { is_any_pass: true, ..self }
+    }
+
+    /// For two sides that may order their float arithmetic differently: memory holds only floats
+    /// whose sums and products are exact.
+    #[must_use]
+    pub fn on_exact_floats(self) -> Self {
+        Self { fill: Some(Fill::Floats), ..self }
     }
 
     /// The input to show first.

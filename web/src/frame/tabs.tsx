@@ -4,11 +4,12 @@ import { ChecksView } from "../checks/ChecksView";
 import { DiffControls } from "../diff/Controls";
 import { DiffView } from "../diff/DiffView";
 import { GraphControls, GraphView } from "../graph/GraphView";
+import { LoopsControls, LoopsView } from "../loops/LoopsView";
 import { RegistersView, allocatingStep } from "../registers/RegistersView";
 import { RunControls, RunView } from "../run/RunView";
 import { SourceView } from "../source/SourceView";
 import { UpgradeButton } from "../source/Upgrade";
-import { isSourceCode } from "../state/tab";
+import { hasLoops, isSourceCode } from "../state/tab";
 import { overview } from "../state/traces";
 
 export interface Tab {
@@ -27,6 +28,13 @@ export interface Tab {
 }
 
 const TABS: Tab[] = [
+  {
+    id: "loops",
+    title: "Loops",
+    View: LoopsView,
+    Controls: LoopsControls,
+    applies: () => hasLoops.value,
+  },
   {
     id: "code",
     title: "Code",

@@ -1,13 +1,25 @@
 // The tab on show. Source code opens on its answer, and anything else on a pass's diff.
 
 import { computed } from "@preact/signals";
-import { comparesTraces, overview } from "./traces";
+import { host } from "../host";
+import { BUILTIN } from "./engines";
+import { comparesTraces, main, overview } from "./traces";
 import { type ViewKey, param } from "./view";
 
 export const isSourceCode = computed(() => overview.value?.format === "c");
 
+/** Loops are surveyed by the server that has compiled the text. */
+export const hasLoops = computed(
+  () => isSourceCode.value && host().hasServer && main.shown.value?.engine !== BUILTIN,
+);
+
+const namesALoop = computed(() =>
+  /\b(for|while)\s*\(/.test(main.shown.value?.recipe.input.text ?? ""),
+);
+
 /** The tabs that are about the result, and no one pass. The first that applies opens. */
 const ANSWERS: Record<string, () => boolean> = {
+  loops: () => hasLoops.value && (param("tab") === "loops" || namesALoop.value),
   code: () => isSourceCode.value,
 };
 

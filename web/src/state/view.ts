@@ -27,6 +27,8 @@ export type ViewKey =
   | "at" // The selected line: `STEP:SIDE:LINE`, both from 0.
   | "name" // The selected register, value or block.
   | "line" // The selected line of the source, from 1.
+  | "copy" // The selected copy of the loop on that line, from 0.
+  | "missed" // The Loops tab lists only the loops that were missed.
   | "check" // The selected directive: `RUN:REPORT:DIRECTIVE`, all from 0.
   | "filter" // Part of the name of the passes to list.
   | "since" // A step whose input is the diff's left side.

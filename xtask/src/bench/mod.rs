@@ -1,6 +1,7 @@
 //! Measures a release build beside its peers, and against itself at ten times the size.
 
 mod inputs;
+mod loops;
 mod peers;
 mod scaling;
 mod source;
@@ -43,6 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     usual::run(&mut bench)?;
     peers::run(&mut bench)?;
     source::run(&mut bench)?;
+    loops::run(&mut bench)?;
     scaling::run(&mut bench)?;
     Ok(if bench.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -25,7 +25,8 @@ pub fn run(check: bool) -> Result<()> {
 }
 
 fn declared() -> Result<Vec<&'static Rule>> {
-    let of_no_pass = LOG_RULES.iter().chain(passlens_llvm::RULES).copied();
+    let of_no_pass =
+        LOG_RULES.iter().chain(passlens_llvm::RULES).chain(passlens_loops::RULES).copied();
     distinct(passlens_engine::rules().chain(of_no_pass))
 }
 

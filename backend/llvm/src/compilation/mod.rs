@@ -32,6 +32,7 @@ const C_ENDINGS: [&str; 2] = ["c", "i"];
 const CXX_ENDINGS: [&str; 7] = ["cc", "cp", "cpp", "cxx", "c++", "C", "ii"];
 const HEADER_ENDINGS: [&str; 3] = ["h", "inc", "inl"];
 const CXX_HEADER_ENDINGS: [&str; 5] = ["hh", "hpp", "hxx", "ipp", "tpp"];
+const SYSTEM_FOLDERS: &str = "-isystem -idirafter -cxx-isystem --sysroot= -isysroot";
 
 #[derive(Clone, Debug)]
 pub struct Compilation {
@@ -80,6 +81,16 @@ impl Compilation {
 
     pub fn is_main(&self, spelled: &str) -> bool {
         self.path_of(spelled) == self.path_of(&self.file)
+    }
+
+    /// Whether a file that clang names is the toolchain's, or lies in a folder of system headers.
+    pub fn is_system(&self, spelled: &str) -> bool {
+        let (flags, _) = Flag::split(&self.flags).unwrap_or_default();
+        let named = flags.iter().filter(|it| it.is_among(SYSTEM_FOLDERS)).filter_map(Flag::path);
+        let path = self.path_of(spelled);
+        let is_named = named.map(|folder| self.path_of(folder)).any(|it| path.starts_with(it));
+        let is_toolchains = || path.canonicalize().is_ok_and(|it| is_beneath(&it, &self.toolchain));
+        !self.is_main(spelled) && (is_named || path.is_absolute() && is_toolchains())
     }
 
     /// The text of a file that clang names, if this compile may read it: `#line` can name any.

@@ -3,6 +3,7 @@
 mod corpus;
 mod engines;
 mod links;
+mod loops;
 mod openapi;
 mod project;
 mod traces;
@@ -17,9 +18,11 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use passlens_engine::{Catalog, Exploration};
 use passlens_llvm::Bundle;
+use passlens_loops::Survey;
 use serde::Serialize;
 
 pub use self::corpus::TestFile;
+pub use self::loops::survey_loops;
 use self::openapi::Operation as Op;
 pub use self::project::make_bundle;
 use crate::app::App;
@@ -73,6 +76,8 @@ fn operations() -> Vec<Op> {
 
         Op::get("/engines", engines::list, "The engines that this server can run")
             .gives::<engines::EngineList>(),
+        Op::post("/loops", loops::survey, "Each loop of C or C++: its verdict, its cause, and fixes that were tried")
+            .takes::<loops::LoopsRequest>().gives::<Survey>(),
         Op::get("/catalog", engines::catalog, "The built-in passes and targets")
             .gives::<Catalog>(),
         Op::post("/explore", engines::explore, "Run a test or a command, and get its trace")
@@ -108,6 +113,7 @@ fn the_pages_types_are_current() {
         ("link", nothing(), types.type_of::<Link>()),
         ("newLink", types.type_of_request::<NewLink>(), types.type_of::<links::ShortLink>()),
         ("bundle", types.type_of_request::<project::BundleRequest>(), types.type_of::<Bundle>()),
+        ("loops", types.type_of_request::<loops::LoopsRequest>(), types.type_of::<Survey>()),
         ("engines", nothing(), types.type_of::<engines::EngineList>()),
         // The core reads the answer, not the page.
         ("explore", types.type_of_request::<engines::ExploreRequest>(), "string".into()),

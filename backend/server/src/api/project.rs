@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use passlens_engine::{Pick, Request, admit};
-use passlens_llvm::{Bundle, Cancel};
+use passlens_llvm::{Bundle, Cancel, Compilation};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -44,13 +44,15 @@ pub fn make_bundle(
     request: &Request,
     cancel: &Cancel,
 ) -> Result<Bundle, Problem> {
-    let bundle = compiler.with_job(cancel, |job| {
-        let tidy = admit(&request.source).map_err(|refusal| refusal.message)?;
-        let words = match &request.pick {
-            Pick::Command { line } => Some(passlens_lit::split_words(line)?),
-            Pick::Auto | Pick::RunLine { .. } => None,
-        };
-        job.bundle(&job.compilation(&request.name, &tidy.text, words.as_deref())?)
-    });
+    let bundle = compiler.with_job(cancel, |job| job.bundle(&compilation(job, request)?));
     bundle?.map_err(|cause| Problem::bad_request(format!("Its headers cannot be listed: {cause}")))
+}
+
+pub fn compilation(job: &passlens_llvm::Job, request: &Request) -> Result<Compilation, String> {
+    let tidy = admit(&request.source).map_err(|refusal| refusal.message)?;
+    let words = match &request.pick {
+        Pick::Command { line } => Some(passlens_lit::split_words(line)?),
+        Pick::Auto | Pick::RunLine { .. } => None,
+    };
+    job.compilation(&request.name, &tidy.text, words.as_deref())
 }

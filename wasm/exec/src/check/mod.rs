@@ -113,6 +113,7 @@ fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
     };
     for seed in 0..effort.runs {
         let start = Start::seeded(&pair.parameters, seed, pair.keeps_accesses);
+        let start = Start { memory: pair.fill.unwrap_or(start.memory), ..start };
         // Once the budget is spent, only short runs count.
         let fuel = budget.clamp((effort.fuel / 20).into(), effort.fuel.into()) as u32;
         let trial = judge(surroundings, pair, &start, fuel);
