@@ -33,7 +33,7 @@ fn compile(source: &str) -> Value {
 
 fn compile_for_ever(server: &Server) -> TcpStream {
     let endless = compile(&endless_c()).to_string();
-    let mut request = server.begin("POST", "/api/v1/explore", &[], endless.len()).unwrap();
+    let mut request = server.begin("POST", "/api/v1/traces", &[], endless.len()).unwrap();
     request.write_all(endless.as_bytes()).unwrap();
     request
 }

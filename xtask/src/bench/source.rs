@@ -12,6 +12,7 @@ use super::{Bench, ONE_SECOND, cost_of};
 use crate::oracle;
 
 const SMALL: &str = include_str!("../../../testdata/source/same-assembly.c");
+const MVE: &str = include_str!("../../../testdata/cases/mve-why-not.c");
 const REGEX: &str = include_str!("../../../testdata/source/regex.cpp");
 const COUNT: &str =
     "_Z5countRKSt6vectorINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEESaIS5_EEPKc";
@@ -20,7 +21,20 @@ const CORTEX_M55: &str =
 const MOST_TIMES: f64 = 2.0;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    beside_clang(bench, "first diff, a small C file", ("small.c", SMALL), "fir", CORTEX_M55)?;
+    beside_clang(
+        bench,
+        "first diff, a small C file of MVE",
+        ("mve.c", MVE),
+        "biased_sum",
+        CORTEX_M55,
+    )?;
+    beside_clang(
+        bench,
+        "first diff, a small C file without headers",
+        ("small.c", SMALL),
+        "fir",
+        CORTEX_M55,
+    )?;
     beside_clang(
         bench,
         "first diff, 600 C functions",

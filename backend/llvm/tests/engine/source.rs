@@ -125,6 +125,7 @@ fn a_whole_function_has_its_replays_and_its_modules() {
     let (scalar, vector) = (input("loop-vectorize"), input("hardware-loops"));
     assert!(scalar.contains("\nattributes #0") && !scalar.contains("<4 x i32>"));
     assert!(vector.contains("\ndeclare <4 x i1>") && !vector.contains("loop.decrement"));
+    assert!(whole.trace.module.as_ref().unwrap().contains("@other("));
     assert_eq!((function.extent, function.source_line), (Extent::Whole, Some(2)));
 }
 
@@ -139,14 +140,4 @@ fn the_outliner_gets_its_own_change() {
     let mut steps = only_function(&f).steps.iter();
     let step = steps.find(|step| calls(step.after)).unwrap();
     assert_eq!((&*step.pass.id, calls(step.before)), ("machine-outliner", false));
-}
-
-#[test]
-fn a_command_without_a_back_end_says_so() {
-    let Some(f) = steps_of("clang -O2 -flto", "int f(int a) { return a + a; }", "f") else {
-        return;
-    };
-    assert!(f.notices.iter().any(|notice| notice.id == "no-back-end"), "{}", messages(&f));
-    let last = only_function(&f).steps.last().unwrap();
-    assert!(f.trace.snapshots[last.after].text.contains("shl"));
 }

@@ -11,7 +11,7 @@ mod pipeline;
 
 use passlens_base::source::Diagnostic;
 use passlens_base::trace::{Extent, FunctionTrace, Language, Snapshot, Trace};
-use passlens_engine::{Invocation, Notice, Tool, module_triple};
+use passlens_engine::{Invocation, Tool, module_triple};
 use passlens_lit::Exit;
 
 use super::replay::{self, Cuttable, Flag};
@@ -88,11 +88,13 @@ fn trace(tracer: &mut Tracer, clang: Clang, symbols: &[String]) {
     let output = String::from_utf8_lossy(&run.output.stdout);
     if run.succeeded() {
         assembly::append_steps(&mut trace, &output);
-        tracer.notices.extend(without_assembly(&output));
     }
     let depth = if run.succeeded() { clang.job.scope.depth } else { Depth::Steps };
     if depth >= Depth::Module && !trace.functions.is_empty() {
-        modules::add(clang, &mut trace, pipeline.has_mve && depth == Depth::Replay);
+        trace.module = modules::optimised(clang);
+    }
+    if depth == Depth::Replay && pipeline.has_mve {
+        modules::add_vectoriser_inputs(clang, &mut trace);
     }
     let first_module = dumps::module_at_start(&run);
     let module = first_module.as_deref().or(trace.module.as_deref()).unwrap_or_default().to_owned();
@@ -111,12 +113,6 @@ fn trace(tracer: &mut Tracer, clang: Clang, symbols: &[String]) {
 
 fn no_such_function(name: &str) -> String {
     format!("this compile makes no function `{name}`")
-}
-
-fn without_assembly(output: &str) -> Option<Notice> {
-    let message = "This command leaves the back end to the linker, as `-flto` does, so the steps \
-                   end with the optimiser's.";
-    output.starts_with("; ModuleID").then(|| Notice::new("no-back-end", message))
 }
 
 /// A flag of LLVM's, without its dash, as clang takes it.

@@ -56,10 +56,8 @@ impl Pipeline {
             ids.next_if(|id| **id == name.id);
             machine.push(MachinePass { name: name.clone(), is_of_module: false });
         }
-        // Under `-flto`, the module is the output.
-        let output = String::from_utf8_lossy(&run.output.stdout);
         Self {
-            triple: module_triple(&said).or(module_triple(&output)).map(Into::into),
+            triple: module_triple(&said).map(Into::into),
             has_mve: said.contains("+mve"),
             on_ir: on_ir.into_iter().map(Into::into).collect(),
             machine,
