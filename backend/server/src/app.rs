@@ -17,7 +17,7 @@ use crate::links::Links;
 use crate::pages::Site;
 use crate::project::Project;
 use crate::search::{Paging, Query, Results, Search, SearchError};
-use crate::workers::{Allowance, Workers};
+use crate::workers::{Allowance, Failure, Workers};
 use crate::{ServeArgs, limits};
 
 pub type Shared = axum::extract::State<Arc<App>>;
@@ -43,7 +43,7 @@ impl<T, F: FnOnce(&App) -> Result<T, Problem> + Send + 'static> Task<T> for F {}
 
 impl App {
     pub async fn start(args: &ServeArgs, listens_on: IpAddr) -> anyhow::Result<Self> {
-        let project = args.project.as_ref().map(|it| Project::open(it, args.build_dir.as_deref()));
+        let project = args.project.as_ref().map(|it| Project::open(it, args));
         let project = project.transpose()?;
         let mut library = Library::new(&args.corpus, true)?;
         if let Some(project) = &project {
@@ -106,6 +106,12 @@ impl App {
         // This future is dropped when the client goes away.
         let _guard = cancel.on_drop();
         pool.run(move || Ok(workers.run(&job, &input, Allowance::Waiting(time), &cancel)?)).await
+    }
+
+    /// At a low priority, and outside the pools: it holds up no request. It blocks.
+    pub fn work_in_background(&self, job: &Job) -> Result<Output<Bytes>, Failure> {
+        let time = Allowance::Background(self.engines.request_time());
+        self.workers.run(job, &[], time, &Cancel::default())
     }
 
     pub fn browse(&self, filter: &Filter) -> Result<Browse, Problem> {

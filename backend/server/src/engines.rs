@@ -48,13 +48,13 @@ impl Found {
 #[derive(Serialize, Deserialize)]
 pub struct Compiler {
     args: LlvmArgs,
-    version: String,
+    pub version: String,
     origin: Origin,
 }
 
 impl Compiler {
     /// A worker looks for the installations as the server did.
-    fn engine(&self) -> Result<Arc<LlvmEngine>, Error> {
+    pub fn engine(&self) -> Result<Arc<LlvmEngine>, Error> {
         static FOUND: Found = Found(Mutex::new(None));
         FOUND.current(&self.args)
     }

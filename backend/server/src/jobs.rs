@@ -7,6 +7,7 @@ use crate::corpus::{self, CorpusFile, Status};
 use crate::engines::Compiler;
 use crate::http::{Problem, parse};
 use crate::links::{NewLink, Record};
+use crate::project::SurveyOrder;
 use crate::{api, engines, pages};
 
 /// Most come with an input, which is the body of a request.
@@ -25,6 +26,7 @@ pub enum Job {
         compiler: Compiler,
         fixes: bool,
     },
+    SurveyFile(SurveyOrder),
     MakeRecord,
     OpenRecord(Record),
     ReadText(CorpusFile),
@@ -69,6 +71,7 @@ impl Job {
             Self::Loops { compiler, fixes } => {
                 Output::json(&api::survey_loops(&compiler, fixes, &parse(input)?, cancel)?)
             }
+            Self::SurveyFile(order) => Output::json(&order.perform(cancel)?),
             Self::MakeRecord => Output::json(&parse::<NewLink>(input)?.into_record()?),
             Self::OpenRecord(record) => Output::json(&record.into_link()?),
             Self::ReadText(file) => file.read().map(Output::new),

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::llvm::oracle_with;
-use crate::support::{Server, Site, items};
+use crate::support::{Server, Site, eventually, items};
 
 const SECRET: &str = "hush_hush";
 const GAIN: &str = "#include \"gain.h\"\nint gain(int a) { return a * GAIN + OFFSET + BIAS; }\n";
@@ -204,4 +204,40 @@ fn a_project_without_one_clear_build_is_refused() {
     assert!(complaint().contains("debug/compile_commands.json: key must be a string at line 1"));
     site.write("release/compile_commands.json", "[]");
     assert!(complaint().contains("are both builds of the project"));
+}
+
+#[test]
+fn one_table_has_all_loops_with_the_commonest_cause_first() {
+    let Some(llvm) = oracle_with("clang") else { return };
+    let calls = |name: &str| format!("void {name}(int n) {{\n  for (int i = 0; i < n; i++) g(i);\n}}\n");
+    let site = Site::new(&[
+        ("calls.c", &format!("void g(int);\n{}{}", calls("once"), calls("again"))),
+        ("sum.c", "float sum(float *x, int n) {\n  float s = 0;\n  for (int i = 0; i < n; i++) s += x[i];\n  return s;\n}\n"),
+        ("add.c", "void add(int *restrict d, int *s, int n) {\n  for (int i = 0; i < n; i++) d[i] += s[i]; // <b>\n}\n"),
+        ("broken.c", "#include \"absent.h\"\n"),
+    ]);
+    let flags = "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -O2";
+    let entries = ["calls.c", "sum.c", "add.c", "broken.c"].map(|file| {
+        json!({ "directory": site.corpus(), "file": file, "command": format!("clang {flags} {file}") })
+    });
+    site.write("compile_commands.json", json!(entries).to_string());
+    let server = serve(&site, &llvm);
+    let table = |query: &str| server.get(&format!("/api/v1/project/loops?{query}")).json();
+    eventually("all files are surveyed", || table("")["progress"].is_null());
+    let column = |query: &str, list: &str, field: &str| {
+        let cell = |row: &Value| row[field].to_string().replace('"', "");
+        items(&table(query)[list]).iter().map(cell).collect::<Vec<_>>().join(" ")
+    };
+
+    assert_eq!(column("", "loops", "function"), "once again sum add");
+    assert_eq!(column("", "loops", "verdict"), "scalar scalar scalar tail-predicated");
+    assert_eq!(column("", "causes", "rule"), "loops.body.call loops.carried.float-reduction");
+    assert_eq!(column("", "causes", "loops"), "2 1");
+    assert!(column("", "failures", "cause").contains("'absent.h' file not found"));
+    assert_eq!(column("sort=function&reverse=true", "loops", "function"), "sum once again add");
+    assert_eq!(column("rule=loops.body.call", "loops", "line"), "3 6");
+    assert_eq!(column("verdict=tail-predicated", "loops", "file"), "add.c");
+    assert_eq!(column("q=SUM.C&missed=true", "loops", "test"), "suite/sum.c");
+    let page = server.get("/loops").text();
+    assert!(page.contains("explore?test=suite/sum.c#tab=loops") && !page.contains("<b>"));
 }

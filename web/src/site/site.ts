@@ -3,7 +3,7 @@
 import { isTyping } from "../state/shortcuts";
 import { showDrafts } from "./drafts";
 import { takeFiles } from "./open";
-import { followProgress } from "./progress";
+import { followProgress, followSurvey } from "./progress";
 
 function focusSearchOnSlash(): void {
   document.addEventListener("keydown", (event) => {
@@ -19,3 +19,4 @@ takeFiles();
 showDrafts();
 focusSearchOnSlash();
 void followProgress();
+void followSurvey();

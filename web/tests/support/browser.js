@@ -16,9 +16,10 @@ export async function launch(serverOptions) {
 
   /**
    * What goes wrong in the page, and any request that leaves the host, is added to `faults`.
-   * With a `site`, the browser believes the server to be at that address.
+   * With a `site`, the browser believes the server to be at that address, unless
+   * `isRelayed` is false: then another server is there.
    */
-  async function newProfile(faults = [], { site = server.url, ...options } = {}) {
+  async function newProfile(faults = [], { site = server.url, isRelayed = true, ...options } = {}) {
     const context = await browser.newContext({ ...PROFILE, ...options });
     context.setDefaultTimeout(PATIENCE_MS);
     context.on("weberror", (error) => faults.push(error.error().stack));
@@ -30,7 +31,7 @@ export async function launch(serverOptions) {
       const url = request.url();
       if (/^https?:/.test(url) && !url.startsWith(site)) faults.push(`request to ${url}`);
     });
-    if (site !== server.url) await context.route(`${site}**`, (route) => relay(route, site));
+    if (site !== server.url && isRelayed) await context.route(`${site}**`, (route) => relay(route, site));
     return new Explorer(await context.newPage(), site);
   }
 

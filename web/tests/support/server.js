@@ -7,14 +7,15 @@ import { createInterface } from "node:readline";
 import { available, runningServer } from "./environment.js";
 
 /** The server that PASSLENS_URL names, or else a new one on a free port. */
-export async function startServer({ withLlvm = false, basePath } = {}) {
-  if (runningServer && !basePath)
+export async function startServer({ withLlvm = false, basePath, project, isOwn } = {}) {
+  if (runningServer && !basePath && !project && !isOwn)
     return { url: runningServer.replace(/\/?$/, "/"), stop: async () => {} };
 
   const data = await mkdtemp(join(tmpdir(), "passlens-browser-"));
   const folders = withLlvm ? [available.clang].filter(Boolean).map(dirname) : [];
   const flags = ["--listen=127.0.0.1:0", `--data=${data}`, "--skip-runs", "--log-level=off"];
   if (basePath) flags.push(`--base-path=${basePath}`);
+  if (project) flags.push(`--project=${project}`);
   const server = spawn(
     available["the command line"],
     ["serve", ...flags, ...folders.map((folder) => `--llvm=${folder}`)],

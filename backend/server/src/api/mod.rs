@@ -30,6 +30,7 @@ use crate::corpus::{Browse, Filter};
 use crate::http::Problem;
 use crate::jobs::Output;
 use crate::links::{Link, NewLink};
+use crate::project::{LoopFilter, LoopTable};
 use crate::search::{Paging, Query, Results};
 
 pub const ROOT: &str = "/api/v1";
@@ -71,6 +72,8 @@ fn operations() -> Vec<Op> {
             .gives::<Link>(),
         Op::compute("/encode", links::encode, "Make a self-contained link, which is not stored"),
         Op::compute("/decode", links::decode, "What a self-contained link holds"),
+        Op::get("/project/loops", project::loops, "The served project's loops, as far as they are known")
+            .query::<LoopFilter>().gives::<LoopTable>(),
         Op::post("/bundle", project::bundle, "A project's file, flags and headers as one text, for a link")
             .takes::<project::BundleRequest>().gives::<Bundle>(),
 

@@ -6,11 +6,12 @@ use passlens_llvm::{Bundle, Cancel, Compilation};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Answer, written};
+use super::{Answer, json, written};
 use crate::app::Shared;
 use crate::engines::Compiler;
-use crate::http::{Body, Problem, parse};
+use crate::http::{Body, Params, Problem, parse};
 use crate::jobs::Job;
+use crate::project::{LoopFilter, LoopTable};
 
 // The server reads one part of the body, and a worker the other.
 #[derive(JsonSchema)]
@@ -27,6 +28,11 @@ struct Opened {
     test: String,
     /// An LLVM engine's id. The default is the first that has clang.
     engine: Option<String>,
+}
+
+pub async fn loops(State(app): Shared, Params(filter): Params<LoopFilter>) -> Answer {
+    let shared = app.clone();
+    app.light(move |_| json(&LoopTable::new(&shared.loops_of_project()?, &filter))).await
 }
 
 pub async fn bundle(State(app): Shared, Body(body): Body) -> Answer {

@@ -47,6 +47,15 @@ impl Sources {
         self.split(path).map(|(folder, path)| folder.join(path))
     }
 
+    /// The reverse of [`Self::place_of`].
+    pub fn path_of(&self, file: &Path) -> Option<String> {
+        let path = match file.strip_prefix(&self.root) {
+            Ok(inside) => inside.to_str()?.to_owned(),
+            Err(_) => format!("{ELSEWHERE}{}", file.strip_prefix(&self.base).ok()?.to_str()?),
+        };
+        self.split(&path).is_some().then_some(path)
+    }
+
     fn split<'p>(&self, path: &'p str) -> Option<(&Path, &'p str)> {
         match path.strip_prefix(ELSEWHERE).filter(|path| self.elsewhere.contains(*path)) {
             Some(path) => Some((&self.base, path)),

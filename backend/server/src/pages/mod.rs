@@ -2,6 +2,7 @@
 
 mod explorer;
 mod home;
+mod loops;
 mod passes;
 mod preview;
 mod search;
@@ -35,6 +36,7 @@ pub fn routes(args: &ServeArgs) -> Router<Arc<App>> {
         .route("/s/{id}", get(explorer::short_link))
         .route("/search", get(search::search))
         .route("/source/{*path}", get(source::source))
+        .route("/loops", get(loops::loops))
         .route("/progress", get(progress))
         .route("/tests", get(test_list::all))
         .route("/tests/", get(test_list::all))

@@ -1,5 +1,8 @@
 //! The project that the operator serves: a folder of sources, and the commands of its build.
 
+mod survey;
+mod table;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -8,6 +11,11 @@ use std::time::SystemTime;
 use anyhow::{Context, Error, Result, bail, ensure};
 use passlens_llvm::{Database, Origin, common_folder};
 
+pub use survey::{ProjectLoop, SurveyOrder};
+pub use table::{LoopFilter, LoopOrder, LoopTable};
+
+use self::survey::Survey;
+use crate::ServeArgs;
 use crate::corpus::Sources;
 use crate::workers::lock;
 
@@ -16,13 +24,15 @@ const BUILD_DEPTH: usize = 2;
 
 pub struct Project {
     pub sources: Sources,
+    survey: Survey,
     database_file: PathBuf,
     /// With the time at which its file was written.
     database: Mutex<(Option<SystemTime>, Arc<Database>)>,
 }
 
 impl Project {
-    pub fn open(folder: &Path, build: Option<&Path>) -> Result<Self> {
+    pub fn open(folder: &Path, args: &ServeArgs) -> Result<Self> {
+        let (build, survey) = (args.build_dir.as_deref(), Survey::new(args, &args.data_folder()?));
         let root = folder.read_dir().and_then(|_| folder.canonicalize());
         let root = root.with_context(|| format!("cannot read the project {}", folder.display()))?;
         ensure!(root.to_str().is_some(), "the path of {} is not UTF-8", root.display());
@@ -41,7 +51,7 @@ impl Project {
         let names = outside.iter().filter_map(|file| file.strip_prefix(base).ok()?.to_str());
         let elsewhere: BTreeSet<String> = names.map(String::from).collect();
         let sources = Sources { base: base.to_owned(), elsewhere, root: root.clone() };
-        Ok(Self { sources, database_file, database: Mutex::new((written, database.into())) })
+        Ok(Self { sources, survey, database_file, database: Mutex::new((written, database.into())) })
     }
 
     /// As the build has last written it. While it is half written, the one before serves.
