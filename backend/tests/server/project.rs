@@ -175,7 +175,9 @@ fn a_server_without_clang_says_so_and_finds_one_that_arrives() {
     let Some(llvm) = oracle_with("clang") else { return };
     let site = Site::new(&[]);
     let bin = site.root().join("bin");
-    let server = Server::start(site.command(&["--skip-runs"]).env("PATH", &bin));
+    let headers = site.root().join("headers");
+    let mut command = site.command(&["--skip-runs", "--headers", headers.to_str().unwrap()]);
+    let server = Server::start(command.env("PATH", &bin));
     let source = "int f(void)\n{\n  return 4007;\n}\n";
     let built_in = server.post("/api/v1/explore", &json!({"name": "a", "source": source})).json();
     let [only] = items(&built_in["diagnostics"]) else { panic!("{built_in}") };
@@ -190,6 +192,13 @@ fn a_server_without_clang_says_so_and_finds_one_that_arrives() {
     }
     fs::rename(staged, bin).unwrap();
     assert_gives(&explore(&server, None, source, None), "4007");
+
+    let source = "#include <late.h>\nint f(void) { return LATE; }\n";
+    let compile = || explore(&server, None, source, Some("clang --target=thumbv7m-none-eabi"));
+    assert!(compile()["diagnostics"].to_string().contains("'late.h' file not found"));
+    site.write("../headers/usr/include/newlib/late.h", "#define LATE 4008\n");
+    site.write("../headers/usr/include/newlib/stdio.h", "");
+    assert_gives(&compile(), "4008");
 }
 
 #[test]
@@ -209,11 +218,18 @@ fn a_project_without_one_clear_build_is_refused() {
 #[test]
 fn one_table_has_all_loops_with_the_commonest_cause_first() {
     let Some(llvm) = oracle_with("clang") else { return };
-    let calls = |name: &str| format!("void {name}(int n) {{\n  for (int i = 0; i < n; i++) g(i);\n}}\n");
+    let calls =
+        |name: &str| format!("void {name}(int n) {{\n  for (int i = 0; i < n; i++) g(i);\n}}\n");
     let site = Site::new(&[
         ("calls.c", &format!("void g(int);\n{}{}", calls("once"), calls("again"))),
-        ("sum.c", "float sum(float *x, int n) {\n  float s = 0;\n  for (int i = 0; i < n; i++) s += x[i];\n  return s;\n}\n"),
-        ("add.c", "void add(int *restrict d, int *s, int n) {\n  for (int i = 0; i < n; i++) d[i] += s[i]; // <b>\n}\n"),
+        (
+            "sum.c",
+            "float sum(float *x, int n) {\n  float s = 0;\n  for (int i = 0; i < n; i++) s += x[i];\n  return s;\n}\n",
+        ),
+        (
+            "add.c",
+            "void add(int *restrict d, int *s, int n) {\n  for (int i = 0; i < n; i++) d[i] += s[i]; // <b>\n}\n",
+        ),
         ("broken.c", "#include \"absent.h\"\n"),
     ]);
     let flags = "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -O2";

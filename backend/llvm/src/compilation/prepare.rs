@@ -57,6 +57,10 @@ impl Job<'_> {
         text: &str,
         words: Option<&[String]>,
     ) -> Result<Compilation, String> {
+        // Headers and the build's commands can change.
+        if self.origin.root().is_some() {
+            self.mark_unrepeatable();
+        }
         let toolchain = self.llvm.toolchain_headers()?;
         let is_project = matches!(self.origin, Origin::Project { .. });
         let unpacked = if is_project { None } else { Unpacked::of(text)? };
@@ -121,9 +125,6 @@ impl Job<'_> {
         name_language(&mut compilation, is_cxx_text);
         if let (Some(own), Some(file), true) = (&own, file, is_project) {
             self.open_named(&mut compilation, own, &checked.flags, file, &directory);
-        }
-        if !compilation.readable.is_empty() {
-            self.mark_unrepeatable();
         }
         let triple = self.triple_of(&compilation);
         compilation.notices.extend(soft_float::notice(self, &triple, &checked.flags));

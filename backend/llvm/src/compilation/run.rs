@@ -18,6 +18,8 @@ pub const CHOOSE_HEADERS: &str = "--sysroot= -isysroot -nostdinc -nostdlibinc --
 
 pub const HEADER_LIST: &str = "passlens-headers.d";
 
+const NOT_FOUND: &[u8] = b"' file not found";
+
 /// What one run adds to a compilation.
 #[derive(Clone, Copy, Default)]
 pub struct Extra<'a> {
@@ -77,6 +79,12 @@ impl Job<'_> {
             self.collect(&written, &mut files)?;
             Ok(outcome)
         });
+        // The toolchain's headers may still be on their way.
+        if output.exit != Exit::SUCCESS
+            && output.stderr.windows(NOT_FOUND.len()).any(|it| it == NOT_FOUND)
+        {
+            self.mark_unrepeatable();
+        }
         let listed = String::from_utf8_lossy(files.read(HEADER_LIST).unwrap_or_default());
         let headers = prerequisites(&listed).iter().map(|path| unit.path_of(path)).collect();
         let shown = extra.flags.iter().map(|flag| flag.replace(&format!("{SCRATCH}/"), ""));

@@ -84,7 +84,8 @@ impl LoopsPage<'_> {
     fn columns(&self) -> [(&'static str, String, Option<&'static str>); 5] {
         COLUMNS.map(|(order, _, heading)| {
             let is_current = order == self.filter.sort;
-            let link = self.changed(|it| (it.sort, it.reverse) = (order, is_current && !it.reverse));
+            let link =
+                self.changed(|it| (it.sort, it.reverse) = (order, is_current && !it.reverse));
             let descends = matches!(order, LoopOrder::Cause | LoopOrder::Instructions);
             let way = if descends == self.filter.reverse { "ascending" } else { "descending" };
             (heading, link, is_current.then_some(way))
@@ -101,7 +102,8 @@ impl LoopsPage<'_> {
     /// The manual's sentence for a rule.
     fn meaning(&self, id: &str) -> &'static str {
         let mut rules = RULES.iter().copied().chain(passlens_engine::rules());
-        let unknown = if id == passlens_loops::UNKNOWN { "No particular cause was found." } else { "" };
+        let unknown =
+            if id == passlens_loops::UNKNOWN { "No particular cause was found." } else { "" };
         rules.find(|rule| rule.id == id).map_or(unknown, |rule| rule.manual.checks)
     }
 }

@@ -51,7 +51,12 @@ impl Project {
         let names = outside.iter().filter_map(|file| file.strip_prefix(base).ok()?.to_str());
         let elsewhere: BTreeSet<String> = names.map(String::from).collect();
         let sources = Sources { base: base.to_owned(), elsewhere, root: root.clone() };
-        Ok(Self { sources, survey, database_file, database: Mutex::new((written, database.into())) })
+        Ok(Self {
+            sources,
+            survey,
+            database_file,
+            database: Mutex::new((written, database.into())),
+        })
     }
 
     /// As the build has last written it. While it is half written, the one before serves.

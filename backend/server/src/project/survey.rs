@@ -87,7 +87,8 @@ impl Survey {
 impl App {
     /// What is known so far. It also starts a round, unless one has just run.
     pub fn loops_of_project(self: &Arc<Self>) -> Result<Findings, Problem> {
-        let missing = || Problem::not_found("This server has no project; `--project DIR` gives it one.");
+        let missing =
+            || Problem::not_found("This server has no project; `--project DIR` gives it one.");
         let project = self.project.as_ref().ok_or_else(missing)?;
         self.engines.compiler(None, self.origin(None))?;
         let mut findings = lock(&project.survey.findings);
@@ -129,14 +130,19 @@ fn round(app: &App, project: &Project) {
 
 fn survey(app: &App, project: &Project, path: &str) -> Outcome {
     let job = Job::SurveyFile(SurveyOrder {
-        compiler: app.engines.compiler(None, app.origin(Some(path))).map_err(|it| it.to_string())?,
+        compiler: app
+            .engines
+            .compiler(None, app.origin(Some(path)))
+            .map_err(|it| it.to_string())?,
         file: app.file(path).map_err(|problem| problem.message)?,
         root: project.sources.root.clone(),
         cache: project.survey.cache.clone(),
     });
     loop {
         match app.work_in_background(&job) {
-            Ok(output) => return serde_json::from_slice(&output.bytes).map_err(|it| it.to_string())?,
+            Ok(output) => {
+                return serde_json::from_slice(&output.bytes).map_err(|it| it.to_string())?;
+            }
             Err(Failure::Crowded) => thread::sleep(PAUSE_WHEN_CROWDED),
             Err(failure) => return Err(failure.to_string()),
         }
@@ -161,10 +167,9 @@ impl SurveyOrder {
                 let error = failure.messages.lines().find(|line| line.contains("error: "));
                 error.map_or(failure.cause.clone(), String::from)
             })?;
-            let is_main = |file: &str| unit.is_main(&self.root.join(file).to_string_lossy());
             let entry = |row: Row| ProjectLoop {
                 test: test.clone(),
-                in_header: !is_main(&row.file),
+                in_header: row.file != survey.file,
                 readable_name: passlens_demangle::display(&row.function).into(),
                 instructions: row.assembly.iter().filter(|line| !line.ends_with(':')).count(),
                 file: row.file,

@@ -92,14 +92,16 @@ impl LoopTable {
     pub fn new(findings: &Findings, filter: &LoopFilter) -> Self {
         let wanted = filter.q.trim().to_lowercase();
         let has_text = |it: &&ProjectLoop| {
-            let texts = [&it.test, &it.file, &it.function, &it.readable_name, &it.source, &it.reason];
+            let texts =
+                [&it.test, &it.file, &it.function, &it.readable_name, &it.source, &it.reason];
             wanted.is_empty() || texts.iter().any(|text| text.to_lowercase().contains(&wanted))
         };
         let surveyed = findings.files.values().filter_map(|outcome| outcome.as_deref().ok());
         let mut loops: Vec<&ProjectLoop> = surveyed.flatten().filter(has_text).collect();
         let (all, missed) = (loops.len(), loops.iter().filter(|it| it.missed).count());
-        let count = |verdict| {
-            VerdictCount { verdict, loops: loops.iter().filter(|it| it.verdict == verdict).count() }
+        let count = |verdict| VerdictCount {
+            verdict,
+            loops: loops.iter().filter(|it| it.verdict == verdict).count(),
         };
         let verdicts = VERDICTS.map(count).into_iter().filter(|it| it.loops > 0).collect();
 
@@ -142,12 +144,16 @@ fn sort(loops: &mut [&ProjectLoop], filter: &LoopFilter, by_rule: &BTreeMap<&str
     loops.sort_by_key(|it| (&it.file, it.line));
     match filter.sort {
         LoopOrder::Cause => {
-            loops.sort_by_key(|it| (Reverse(by_rule.get(&*it.rule).filter(|_| it.missed)), &it.rule));
+            loops.sort_by_key(|it| {
+                (Reverse(by_rule.get(&*it.rule).filter(|_| it.missed)), &it.rule)
+            });
         }
         LoopOrder::File => {}
         LoopOrder::Function => loops.sort_by_key(|it| &it.readable_name),
         LoopOrder::Verdict => {
-            loops.sort_by_key(|it| (it.verdict.rank(it.missed), it.verdict == Verdict::Gone, !it.missed));
+            loops.sort_by_key(|it| {
+                (it.verdict.rank(it.missed), it.verdict == Verdict::Gone, !it.missed)
+            });
         }
         LoopOrder::Instructions => loops.sort_by_key(|it| Reverse(it.instructions)),
     }
