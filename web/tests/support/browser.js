@@ -31,7 +31,8 @@ export async function launch(serverOptions) {
       const url = request.url();
       if (/^https?:/.test(url) && !url.startsWith(site)) faults.push(`request to ${url}`);
     });
-    if (site !== server.url && isRelayed) await context.route(`${site}**`, (route) => relay(route, site));
+    if (site !== server.url && isRelayed)
+      await context.route(`${site}**`, (route) => relay(route, site));
     return new Explorer(await context.newPage(), site);
   }
 
