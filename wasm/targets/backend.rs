@@ -26,6 +26,11 @@ pub trait Toolkit: Sync {
         &[]
     }
 
+    /// The IR passes that LLVM has only in its old pass manager.
+    fn legacy_passes(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     fn presets(&self) -> &'static [Preset] {
         &[]
     }

@@ -30,6 +30,8 @@ pub struct PassInfo {
     pub title: &'static str,
     /// `llc` takes it in `-run-pass=`, for MIR; `opt` in `-passes=`, for IR.
     pub tool: Tool,
+    /// LLVM's `opt` takes it only as `-ID`, and then takes no `-passes=`.
+    pub legacy: bool,
     /// `None` for a pass of every target.
     pub architecture: Option<&'static str>,
 }
@@ -48,5 +50,6 @@ pub fn catalog() -> Catalog {
 
 fn info(pass: &Pass) -> PassInfo {
     let architecture = pass.target.map(Target::name);
-    PassInfo { id: pass.id, title: pass.title, tool: passes::tool_of(pass), architecture }
+    let legacy = pass.target.is_some_and(|it| toolkit(it).legacy_passes().contains(&pass.id));
+    PassInfo { id: pass.id, title: pass.title, tool: passes::tool_of(pass), legacy, architecture }
 }

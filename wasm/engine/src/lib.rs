@@ -30,7 +30,7 @@ pub use drive::tool_help;
 pub use engine::{Engine, Follow, Siblings, Subject, Traced};
 pub use exploration::{Exploration, Notice, Pick, Request};
 pub use explore::command_in_comment;
-pub use facts::{Explanation, LineFacts, NoOverlay, explain, overlay};
+pub use facts::{Explanation, LineFacts, NoOverlay, evolution, explain, overlay};
 pub use invocation::{Invocation, Tool};
 pub use passes::rules;
 pub use passlens_targets::{LoopPass, Review};

@@ -69,3 +69,46 @@ fn only_a_pass_that_needs_the_meaning_declines() {
         }
     }
 }
+
+const MASKS: &str = "-S -mtriple=thumbv8.1m.main -mattr=+mve -mve-tail-predication";
+const HIDDEN_CONSTANT: &str = include_str!("../../../fixtures/mve/mask-hidden-constant.ll");
+
+#[test]
+fn a_count_that_does_not_match_shows_both_expressions_and_what_hid_it() {
+    passlens_targets::install();
+    let call = Invocation::new(Tool::Opt, &MASKS.split(' ').collect::<Vec<_>>());
+    let trace = run_tool(&call, HIDDEN_CONSTANT, true).trace;
+    let verdict = &trace.functions[0].steps[0].reasons[0];
+    let failed = verdict.checklist.iter().find(|line| line.remedy.is_some()).unwrap();
+    assert_eq!(failed.rule, "mve.vctp.trip-count");
+    let hidden = "`consthoist` has hidden the 131068 of `%whole = and i32 %raised, %const`";
+    for part in [hidden, "`((-4 + %whole)<nsw> /u 4)`", "(3 + (zext i16 %taps to i32))"] {
+        assert!(failed.message.contains(part), "{}", failed.message);
+    }
+}
+
+#[test]
+fn a_count_that_is_too_deep_to_compare_is_refused() {
+    passlens_targets::install();
+    let link = |at: u32| format!("  %v{} = udiv i32 %v{at}, %n\n", at + 1);
+    let chain: String = (0..100).map(link).collect();
+    let deep = format!("  %v0 = add i32 %n, 1\n{chain}  %raised = add i32 %v100, 3");
+    let text = HIDDEN_CONSTANT.replace("  %raised = add i32 %n, 3", &deep);
+    let refusal = run(Tool::Opt, MASKS, &text).result().unwrap_err();
+    assert!(refusal.contains("the limit is 256 parts in 32 levels"), "{refusal}");
+}
+
+#[test]
+fn check_lines_decide_how_a_masked_load_spells_its_alignment() {
+    passlens_targets::install();
+    let old = "@llvm.masked.load.v4i32.p0(ptr %p, i32 4, <4 x i1> %m, <4 x i32> poison)";
+    let code = format!(
+        "define <4 x i32> @f(ptr %p, <4 x i1> %m) {{\n%v = call <4 x i32> {old}\nret <4 x i32> %v\n}}
+        declare <4 x i32> @llvm.masked.load.v4i32.p0(ptr, i32, <4 x i1>, <4 x i32>)"
+    );
+    let printed = |text: &str| run(Tool::Opt, "-S", text).result().unwrap();
+    assert!(printed(&code).contains("(ptr align 4 %p, <4 x i1> %m,"));
+    let kept = printed(&format!("; CHECK: {old}\n{code}"));
+    assert!(kept.contains(old), "{kept}");
+    assert_eq!(printed(&kept), printed(&code));
+}

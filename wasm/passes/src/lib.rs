@@ -1,6 +1,6 @@
 //! The passes of no target. `docs/rules/ir.md` lists their rules.
 
-mod dce;
+pub mod dce;
 pub mod debug_values;
 pub mod names;
 mod simplify;

@@ -41,6 +41,10 @@ impl Toolkit for Arm {
         &[interleaved::PASSES, mve::PASSES, neon::PASSES, codegen::PASSES]
     }
 
+    fn legacy_passes(&self) -> &'static [&'static str] {
+        &["mve-tail-predication"]
+    }
+
     fn presets(&self) -> &'static [Preset] {
         &[
             Preset { title: "Cortex-M with MVE", flags: "-mtriple=thumbv8.1m.main -mattr=+mve.fp" },

@@ -25,6 +25,7 @@ export interface Methods {
   compare: { params: { left: number; right: number }; result: Array<FunctionComparison> };
   explain: { params: { snapshot: SnapshotRef; line: number; operand: number | null }; result: Explanation | null };
   facts: { params: { snapshot: SnapshotRef; start: number; end: number }; result: Array<LineFacts | null> };
+  evolution: { params: { snapshot: SnapshotRef; start: number; end: number }; result: Array<string | null> };
   counts: { params: { pair: Pair }; result: Counts | null };
   outline: { params: { pair: Pair }; result: DiffOutline };
   rows: { params: { pair: Pair; start: number; end: number }; result: Array<Row> };
@@ -156,7 +157,7 @@ export type Overview = { command: string | null; description: Description; diagn
 
 export type Pair = { after: SnapshotRef; before: SnapshotRef; files?: boolean; options: DiffOptions };
 
-export type PassInfo = { architecture: string | null; id: string; title: string; tool: Tool };
+export type PassInfo = { architecture: string | null; id: string; legacy: boolean; title: string; tool: Tool };
 
 export type PassName = { id: string; title: string };
 

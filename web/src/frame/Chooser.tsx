@@ -53,10 +53,12 @@ function Choices({ catalog, overview, close }: Props & { catalog: Catalog }): VN
     (pass) =>
       pass.tool === tool && (pass.architecture ?? target?.architecture) === target?.architecture,
   );
-  const named = offered.filter(({ id }) => overview.command?.split(/[ ,=']/).includes(id));
+  const named = offered.filter(({ id }) => overview.command?.split(/ -|[ ,=']/).includes(id));
   const usual = (named.length > 0 ? named : offered.slice(0, 1)).map(({ id }) => id);
   const chosen = offered.map(({ id }) => id).filter((id) => (wanted ?? usual).includes(id));
-  const passes = `${tool === "llc" ? "-run-pass" : "-passes"}=${chosen.join(",")}`;
+  const passes = offered.some(({ id, legacy }) => legacy && chosen.includes(id))
+    ? chosen.map((id) => `-${id}`).join(" ")
+    : `${tool === "llc" ? "-run-pass" : "-passes"}=${chosen.join(",")}`;
   const line = [tool, target?.flags, chosen.length > 0 && passes].filter(Boolean).join(" ");
 
   return (

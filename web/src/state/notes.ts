@@ -15,6 +15,7 @@ export const OVERLAYS = {
   reaching: "Reaching definitions",
   dominators: "Dominators",
   loops: "Loop depth",
+  evolution: "Recurrences",
 } as const;
 
 export type Overlay = keyof typeof OVERLAYS;
@@ -39,8 +40,17 @@ const lineFacts = computed(() => {
   return { before: on("before"), after: on("after") };
 });
 
+const evolution = computed(() => {
+  const pair = comparison.value?.pair;
+  if (!pair || overlay.value !== "evolution") return undefined;
+  const on = (side: Side) =>
+    new Paged(128, (start, end) => call("evolution", { snapshot: pair[side], start, end }));
+  return { before: on("before"), after: on("after") };
+});
+
 export const overlayProblem = computed(() => {
-  const error = lineFacts.value?.before.error.value ?? lineFacts.value?.after.error.value;
+  const sides = lineFacts.value ?? evolution.value;
+  const error = sides?.before.error.value ?? sides?.after.error.value;
   return error === undefined ? undefined : messageOf(error);
 });
 
@@ -97,6 +107,8 @@ function overlayText(line: LineView): string | undefined {
       return opens && dominatorText(opens, line.side, blockFacts.value?.blocks ?? []);
     case "loops":
       return opens && `loop depth ${opens.loopDepth}`;
+    case "evolution":
+      return evolution.value?.[line.side].at(line.line) ?? undefined;
     case undefined:
       return undefined;
   }

@@ -139,3 +139,43 @@ pub fn drawings(graph: &[Vec<usize>]) -> Result<[String; 2]> {
     }
     Ok([ir + "}\n", dot + "}\n"])
 }
+
+/// One function of masked hardware loops. Each has a chain of sums on the way to its element count,
+/// which goes on from the last loop's, and as many counters.
+pub fn masked_loops(loops: usize, chain: usize) -> String {
+    let mut text = "define void @f(ptr %p, i32 %n0.0) {\n  br label %before0\n".to_owned();
+    for at in 0..loops {
+        let links = |line: &dyn Fn(usize, usize) -> String| -> String {
+            (0..chain).map(|link| line(link, link + 1)).collect()
+        };
+        let sums =
+            links(&|link, next| format!("  %n{at}.{next} = add i32 %n{at}.{link}, {next}\n"));
+        let phis = links(&|link, _| {
+            format!(
+                "  %i{at}.{link} = phi i32 [ 0, %before{at} ], [ %next{at}.{link}, %loop{at} ]\n"
+            )
+        });
+        let steps = links(&|link, _| format!("  %next{at}.{link} = add i32 %i{at}.{link}, 4\n"));
+        let after = at + 1;
+        text += &format!(
+            "before{at}:
+{sums}  %n{after}.0 = add i32 %n{at}.{chain}, 1
+  %raised{at} = add i32 %n{after}.0, 3
+  %whole{at} = and i32 %raised{at}, -4
+  %last{at} = add i32 %whole{at}, -4
+  %back{at} = lshr i32 %last{at}, 2
+  %trips{at} = add i32 %back{at}, 1
+  %rounds{at} = call i32 @llvm.start.loop.iterations.i32(i32 %trips{at})
+  br label %loop{at}
+loop{at}:
+{phis}  %left{at} = phi i32 [ %rounds{at}, %before{at} ], [ %rest{at}, %loop{at} ]
+  %mask{at} = call <4 x i1> @llvm.get.active.lane.mask.v4i1.i32(i32 %i{at}.0, i32 %n{after}.0)
+  store <4 x i1> %mask{at}, ptr %p
+{steps}  %rest{at} = call i32 @llvm.loop.decrement.reg.i32(i32 %left{at}, i32 1)
+  %more{at} = icmp ne i32 %rest{at}, 0
+  br i1 %more{at}, label %loop{at}, label %before{after}
+"
+        );
+    }
+    text + &format!("before{loops}:\n  ret void\n}}\n")
+}

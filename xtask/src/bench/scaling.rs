@@ -26,6 +26,11 @@ fn opt(bench: &Bench, text: &str) -> Result<String> {
     trace(bench, "test.ll", "opt -S -passes=lens-simplify,dce", text)
 }
 
+fn masks(bench: &Bench, text: &str) -> Result<String> {
+    let command = "opt -S -mtriple=thumbv8.1m.main -mattr=+mve -mve-tail-predication";
+    trace(bench, "test.ll", command, text)
+}
+
 fn codegen(bench: &Bench, text: &str) -> Result<String> {
     trace(bench, "test.ll", &format!("llc {NEON}"), text)
 }
@@ -50,6 +55,8 @@ const JOBS: &[(&str, usize, Job)] = &[
     ("IR passes, instructions", 300, |bench, n| opt(bench, &inputs::ir(1, 1, n))),
     ("IR passes, blocks", 300, |bench, n| opt(bench, &inputs::ir(1, n, 1))),
     ("IR passes, functions", 300, |bench, n| opt(bench, &inputs::ir(n, 1, 1))),
+    ("lane masks, loops", 200, |bench, n| masks(bench, &inputs::masked_loops(n, 1))),
+    ("lane masks, instructions", 1000, |bench, n| masks(bench, &inputs::masked_loops(1, n))),
     ("code generator, instructions", 100, |bench, n| codegen(bench, &inputs::ir(1, 1, n))),
     ("code generator, blocks", 100, |bench, n| codegen(bench, &inputs::ir(1, n, 1))),
     ("code generator, functions", 50, |bench, n| codegen(bench, &inputs::ir(n, 1, 1))),

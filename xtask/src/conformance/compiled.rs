@@ -106,9 +106,13 @@ impl Build {
 
 /// The IR of a C file of the repository.
 pub fn ir_of(name: &str, flags: &str) -> Result<String> {
+    ir_of_text(&TestFile::own(name)?.text, flags).with_context(|| name.to_owned())
+}
+
+pub fn ir_of_text(source: &str, flags: &str) -> Result<String> {
     let fixed = "-ffreestanding -S -emit-llvm -x c - -o -";
     let args: Vec<_> = flags.split_whitespace().chain(fixed.split(' ')).collect();
-    let answer = oracle::tool("clang")?.run(&args, &TestFile::own(name)?.text)?;
-    let complaint = format!("clang {flags} fails on {name}: {}", answer.stderr);
+    let answer = oracle::tool("clang")?.run(&args, source)?;
+    let complaint = format!("clang {flags} fails: {}", answer.stderr);
     answer.ok().context(complaint)
 }

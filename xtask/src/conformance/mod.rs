@@ -13,6 +13,7 @@ mod setting;
 
 mod codegen;
 mod dump;
+mod evolution;
 mod exec;
 mod fixtures;
 mod hexagon;
@@ -50,6 +51,7 @@ const FAMILIES: &[&[Suite]] = &[
     mve::SUITES,
     neon::SUITES,
     ir::SUITES,
+    evolution::SUITES,
     codegen::SUITES,
     dump::SUITES,
     llvm_engine::SUITES,

@@ -1,10 +1,12 @@
 //! What the page can ask about a snapshot, whichever engine made it.
 
+mod evolution;
 mod explain;
 mod overlay;
 #[cfg(test)]
 mod tests;
 
+pub use evolution::evolution;
 pub use explain::{Explanation, explain};
 pub use overlay::{LineFacts, NoOverlay, overlay};
 use passlens_base::trace::Snapshot;

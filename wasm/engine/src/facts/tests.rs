@@ -1,6 +1,6 @@
 use passlens_base::trace::{Language, Snapshot};
 
-use super::{NoOverlay, explain, overlay};
+use super::{NoOverlay, evolution, explain, overlay};
 
 const DUMP: &str = "\
 # Machine code for function f: NoPHIs, TracksLiveness
@@ -69,4 +69,58 @@ fn an_overlay_that_is_the_square_of_its_text_is_refused() {
     assert_eq!(facts(live_through(90, 90, "")), Ok(270));
     assert_eq!(facts(live_through(9000, 9000, "")), Err(NoOverlay::TooManySteps));
     assert_eq!(facts(live_through(9000, 1, &"long".repeat(4000))), Err(NoOverlay::TooManyFacts));
+}
+
+const STRIDES: &str = "\
+define void @f(ptr %p, i32 %n) {
+entry:
+  %any = icmp sgt i32 %n, 0
+  br i1 %any, label %loop, label %end
+
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %seen = phi i32 [ 1, %entry ], [ %read, %loop ]
+  %at = getelementptr %pair, ptr %p, i32 %i, i32 1
+  %read = load i32, ptr %at
+  %next = add nuw nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end
+
+end:
+  ret void
+}
+";
+
+fn notes(triple: Option<&str>, module: &str, text: &str) -> Vec<String> {
+    let notes = evolution(triple, module, &snapshot(Language::Ir, text)).unwrap();
+    let numbered =
+        notes.into_iter().zip(1..).filter_map(|(note, line)| Some(format!("{line}: {}", note?)));
+    numbered.collect()
+}
+
+#[test]
+fn recurrences_use_the_types_and_the_layout_of_the_module() {
+    let expected = [
+        "6: trip count %n, at most 2147483647",
+        "7: {0,+,1}<nuw><nsw><%loop>",
+        "8: unknown",
+        "9: {(4 + %p),+,8}<%loop>",
+        "11: {1,+,1}<nuw><nsw><%loop>",
+    ];
+    assert_eq!(notes(Some("thumbv7m-none-eabi"), "%pair = type { i16, i32 }", STRIDES), expected);
+}
+
+#[test]
+fn no_address_is_shown_without_a_layout() {
+    let notes = notes(None, "", &STRIDES.replace("%pair", "[2 x i32]"));
+    assert_eq!(notes.iter().map(|note| &note[..2]).collect::<Vec<_>>(), ["6:", "7:", "8:", "11"]);
+}
+
+#[test]
+fn an_unknown_count_has_its_cause() {
+    let text =
+        STRIDES.replace("%pair", "[2 x i32]").replace("slt i32 %next, %n", "slt i32 %read, %n");
+    let cause = "6: trip count unknown: the exit tests no value that moves by a fixed step";
+    assert_eq!(notes(None, "", &text)[0], cause);
+    assert!(evolution(None, "", &snapshot(Language::MachineDump, DUMP)).is_err());
 }

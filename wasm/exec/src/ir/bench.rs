@@ -1,10 +1,16 @@
-//! Runs an IR function on memory that is given byte for byte, to compare it with `lli`.
+//! Runs an IR function on memory that is given byte for byte, to compare it with `lli`; or
+//! block by block, to compare an analysis with it.
+
+use passlens_base::graph::Node;
+use passlens_ir::BlockId;
+use rustc_hash::FxHashMap;
 
 use super::Program;
+use crate::input::Start;
 use crate::memory::LINE;
-use crate::program::Run;
+use crate::program::{Run, Runner};
 use crate::world::{End, World};
-use crate::{Bits, Fill, Stage, Surroundings, address};
+use crate::{Bits, Fill, Stage, Surroundings, address, interface};
 
 const FUEL: u32 = 20_000;
 
@@ -20,6 +26,41 @@ pub struct Outputs {
 impl IrBench {
     pub fn new(surroundings: &Surroundings, stage: &Stage) -> Result<Self, String> {
         Program::load(surroundings, stage).map(Self)
+    }
+
+    /// Runs the seeded input of this number. Before each terminator, `visit` gets the block and a way
+    /// to read `%values` and the addresses of `@globals`: `None` for what is undefined. Tells whether
+    /// the run was defined, and returned before its fuel ran out.
+    pub fn follow(
+        &self,
+        surroundings: &Surroundings,
+        (seed, fuel): (u32, u32),
+        mut visit: impl FnMut(BlockId, &dyn Fn(&str) -> Option<u128>),
+    ) -> bool {
+        let Ok(parameters) = interface::of_ir(&self.0.module, &self.0.function) else {
+            return false;
+        };
+        let start = Start::seeded(&parameters, seed, false);
+        let world = World::new(seed, start.memory, surroundings.is_big_endian());
+        let names = self.0.names.iter().zip(0..);
+        let slots: FxHashMap<&str, usize> =
+            names.filter_map(|(name, slot)| Some((name.as_deref()?, slot))).collect();
+        let mut run = self.0.interpreter(&start.arguments, world);
+        for _ in 0..fuel {
+            if run.is_at_terminator() {
+                visit(Node::new(run.block()).into(), &|name| match name.strip_prefix('@') {
+                    Some(global) => Some(surroundings.address_of(global).into()),
+                    None => run
+                        .first_lane(*slots.get(name)?)
+                        .filter(|it| it.is_defined())
+                        .map(|it| it.value),
+                });
+            }
+            if let Err(end) = run.step() {
+                return end == End::Returned && run.world().guess.is_none();
+            }
+        }
+        false
     }
 
     /// Where a buffer starts.

@@ -64,7 +64,7 @@ pub struct Program {
 
 impl Program {
     pub fn load(surroundings: &Surroundings, stage: &Stage) -> Result<Self, String> {
-        let mut module = source::read(surroundings, &stage.snapshot.text)?;
+        let mut module = surroundings.index.dumps.read(&stage.snapshot.text)?;
         let (labels, mut names) = labels_and_parameters(&module, &module.functions[0]);
         passlens_ir::modernize(&mut module);
         let function = module.functions.swap_remove(0);

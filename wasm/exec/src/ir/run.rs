@@ -9,7 +9,7 @@ use crate::Bits;
 use crate::program::Runner;
 use crate::world::{End, Named, World};
 
-struct Interpreter<'a> {
+pub(super) struct Interpreter<'a> {
     program: &'a Program,
     frame: Frame,
     slots: Vec<Slot>,
@@ -19,20 +19,32 @@ struct Interpreter<'a> {
 
 impl Program {
     /// There is an argument for each of the `Shape::pieces` of each parameter.
-    pub fn start(&self, arguments: &[Bits], mut world: World) -> Box<dyn Runner + '_> {
+    pub fn start(&self, arguments: &[Bits], world: World) -> Box<dyn Runner + '_> {
+        Box::new(self.interpreter(arguments, world))
+    }
+
+    pub(super) fn interpreter(&self, arguments: &[Bits], mut world: World) -> Interpreter<'_> {
         self.images.iter().for_each(|(at, bytes)| world.memory.preset_bytes(*at, bytes));
         let mut frame = Frame::new(world, self.globals.clone());
         let (mut slots, mut pieces) = (vec![Slot::default(); self.names.len()], arguments.iter());
         for (slot, argument) in slots.iter_mut().zip(&self.arguments) {
             slot.lanes = argument.receive(&mut frame, pieces.by_ref().copied());
         }
-        Box::new(Interpreter { program: self, frame, slots, block: 0, next: 0 })
+        Interpreter { program: self, frame, slots, block: 0, next: 0 }
     }
 }
 
 impl<'a> Interpreter<'a> {
     fn current(&self) -> Option<&'a Line> {
         self.program.blocks[self.block].lines.get(self.next)
+    }
+
+    pub(super) fn is_at_terminator(&self) -> bool {
+        self.next + 1 == self.program.blocks[self.block].lines.len()
+    }
+
+    pub(super) fn first_lane(&self, slot: usize) -> Option<Bits> {
+        self.slots[slot].lanes.first().copied()
     }
 
     /// All of a block's `phi`s take their values at once.

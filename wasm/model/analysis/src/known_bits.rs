@@ -269,7 +269,8 @@ impl Search<'_> {
         })
     }
 
-    /// A phi to which each round adds a step keeps the low zeros that start and step share.
+    /// A phi that each round adds to keeps the low zeros that start and step share. One that is
+    /// shifted or divided keeps the zeros at the end that it moves away from.
     fn of_counter(
         &self,
         phi: InstId,
@@ -280,15 +281,23 @@ impl Search<'_> {
         let &[first, second] = values else { return None };
         [(first, second), (second, first)].into_iter().find_map(|(start, next)| {
             let inst = &self.function[next.as_inst()?];
-            let Op::Binary { op: op @ (BinaryOp::Add | BinaryOp::Sub), lhs, rhs } = inst.op else {
-                return None;
-            };
+            let Op::Binary { op, lhs, rhs } = inst.op else { return None };
             let step = [(lhs, rhs), (rhs, lhs)].into_iter().find(|it| it.0 == phi.into())?.1;
             let [start, step] = [start, step].map(|value| self.value(value, bits, depth));
-            let rises = op == BinaryOp::Add && inst.flags.contains(Flags::NSW);
-            let sign = if rises { start.zeros & step.zeros & start.sign() } else { 0 };
             let low = mask(start.trailing_zeros().min(step.trailing_zeros()));
-            Some(KnownBits::new(bits, sign | low, 0))
+            let zeros = match op {
+                BinaryOp::Add | BinaryOp::Mul if inst.flags.contains(Flags::NSW) => {
+                    low | start.zeros & step.zeros & start.sign()
+                }
+                BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or => low,
+                _ if lhs != phi.into() => return None,
+                BinaryOp::Shl => mask(start.trailing_zeros()),
+                BinaryOp::LShr | BinaryOp::AShr | BinaryOp::UDiv | BinaryOp::URem => {
+                    !mask(bits - start.leading_zeros())
+                }
+                _ => return None,
+            };
+            Some(KnownBits::new(bits, zeros, 0))
         })
     }
 }

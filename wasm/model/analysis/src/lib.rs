@@ -28,7 +28,7 @@ pub use live_regs::LiveRegs;
 pub use liveness::Liveness;
 pub use passlens_base::graph::LoopId;
 pub use passlens_mir::Reserved;
-pub use poison::{call_has, is_undefined_if_poison};
+pub use poison::{call_has, is_never_poison, is_undefined_if_poison, may_make_poison};
 pub use reaching::ReachingDefs;
 pub use recompute::{recompute_flags, recompute_live_ins};
 pub use sources::{Reads, Source, Sources};

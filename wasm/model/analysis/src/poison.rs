@@ -1,10 +1,16 @@
 //! When poison makes a program undefined. Only then may `nsw` and `nuw` be taken at their word.
 
-use passlens_ir::{BinaryOp, Call, Flags, Function, InstId, Intrinsic, Module, Op, Value};
+use passlens_ir::{
+    BinaryOp, BlockId, Call, CastOp, Flags, Function, Inst, InstId, Intrinsic, Module, Op, Value,
+};
 use smallvec::SmallVec;
+
+use crate::known_bits::attributes_of;
 
 /// LLVM looks at this many instructions too.
 const FURTHEST: usize = 32;
+const DEEPEST: u32 = 6;
+const MOST_OPERANDS: usize = 4;
 
 /// Whether a call, or what it calls, has a function attribute such as `nounwind`.
 pub fn call_has(module: &Module, call: &Call, attribute: &str) -> bool {
@@ -89,9 +95,18 @@ pub(crate) fn passes_on(module: &Module, op: &Op, is_poison: impl Fn(Value) -> b
 
 /// Whether a run in which the instruction gives poison is sure to be undefined soon after.
 pub fn is_undefined_if_poison(module: &Module, function: &Function, id: InstId) -> bool {
-    let mut poisoned: SmallVec<[Value; 8]> = SmallVec::from_slice(&[id.into()]);
-    let mut seen: SmallVec<[_; 4]> = function.block_of(id).into_iter().collect();
-    let mut next = function.next(id);
+    is_undefined_from(module, function, id.into(), function.next(id))
+}
+
+fn is_undefined_from(
+    module: &Module,
+    function: &Function,
+    poison: Value,
+    mut next: Option<InstId>,
+) -> bool {
+    let mut poisoned: SmallVec<[Value; 8]> = SmallVec::from_slice(&[poison]);
+    let mut seen: SmallVec<[_; 4]> =
+        next.and_then(|id| function.block_of(id)).into_iter().collect();
     let mut left = FURTHEST;
     while let Some(at) = next.filter(|_| left > 0) {
         let (op, is_poison) = (&function[at].op, |value| poisoned.contains(&value));
@@ -114,4 +129,45 @@ pub fn is_undefined_if_poison(module: &Module, function: &Function, id: InstId) 
         };
     }
     false
+}
+
+/// Whether the operation can give poison for operands that are not, whatever its flags.
+pub fn may_make_poison(module: &Module, op: &Op) -> bool {
+    match *op {
+        Op::Binary { op: BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr, rhs, .. } => {
+            let bits = rhs.as_const().and_then(|it| module.bits_of(module.constants.type_of(it)));
+            module.as_number(rhs).zip(bits).is_none_or(|(amount, bits)| amount >= bits.into())
+        }
+        Op::Cast { op, .. } => matches!(op, CastOp::FpToSi | CastOp::FpToUi),
+        Op::Call(ref call) => !call_has(module, call, "nocreateundeforpoison"),
+        Op::Binary { .. } | Op::ICmp { .. } | Op::Select { .. } | Op::Gep { .. } => false,
+        Op::Phi(_) | Op::Freeze(_) | Op::ExtractValue { .. } => false,
+        _ => true,
+    }
+}
+
+/// Whether the value is not poison in any run that is defined.
+pub fn is_never_poison(module: &Module, function: &Function, value: Value) -> bool {
+    is_clean(module, function, value, DEEPEST)
+}
+
+fn is_clean(module: &Module, function: &Function, value: Value, depth_left: u32) -> bool {
+    if depth_left == 0 || value.as_const().is_some() {
+        return depth_left > 0 && !module.is_undefined(value);
+    }
+    let is_noundef = attributes_of(module, function, value).is_some_and(|it| it.has("noundef"));
+    let Some(id) = value.as_inst() else {
+        let first = function.insts_of(BlockId::ENTRY).next();
+        return is_noundef || is_undefined_from(module, function, value, first);
+    };
+    let Inst { op, flags, metadata, .. } = &function[id];
+    let operands = op.operands();
+    is_noundef
+        || matches!(op, Op::Freeze(_) | Op::Alloca { .. })
+        || metadata.iter().any(|attached| attached.kind == "noundef")
+        || flags.is_empty()
+            && !may_make_poison(module, op)
+            && operands.len() <= MOST_OPERANDS
+            && operands.into_iter().all(|it| is_clean(module, function, it, depth_left - 1))
+        || is_undefined_if_poison(module, function, id)
 }

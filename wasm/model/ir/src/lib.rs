@@ -23,6 +23,6 @@ pub use model::*;
 pub use modernize::{expand_retired, modernize};
 pub use passlens_base::trace::InstId;
 pub use print::{Printer, constant_text, print, print_embedded, snapshot, type_text};
-pub use read::{read, read_constant};
+pub use read::{DumpReader, local_names, read, read_constant};
 pub use upgrade::upgrade;
 pub use verify::{unchecked, verify, verify_module};

@@ -47,6 +47,7 @@ pub struct Session {
     log: LogReader,
     diffs: Recent<Pair, Diff>,
     overlays: Recent<SnapshotRef, Vec<Option<LineFacts>>>,
+    evolutions: Recent<SnapshotRef, Vec<Option<String>>>,
 }
 
 impl Session {

@@ -41,6 +41,7 @@ passlens_rpc::protocol! {
 
     explain(snapshot: SnapshotRef, line: u32, operand: Option<u16>) -> Option<Explanation> where WHOLE;
     facts(snapshot: SnapshotRef, start: usize, end: usize) -> Vec<Option<LineFacts>> where WHOLE;
+    evolution(snapshot: SnapshotRef, start: usize, end: usize) -> Vec<Option<String>> where WHOLE;
 
     counts(pair: Pair) -> Option<Counts>;
     outline(pair: Pair) -> DiffOutline;

@@ -108,6 +108,20 @@ impl Session {
         Ok(facts.iter().take(end).skip(start).cloned().collect())
     }
 
+    pub fn evolution(
+        &mut self,
+        snapshot: SnapshotRef,
+        start: usize,
+        end: usize,
+    ) -> Outcome<Vec<Option<String>>> {
+        let notes = self.evolutions.get_or_make(snapshot, || {
+            let module = trace(&self.traces, snapshot.trace)?.module.as_deref();
+            let (snapshot, triple) = snapshot.resolve(&self.traces)?;
+            Ok(passlens_engine::evolution(triple, module.unwrap_or_default(), snapshot)?)
+        })?;
+        Ok(notes.iter().take(end).skip(start).cloned().collect())
+    }
+
     fn function(&self, of: FunctionRef) -> Outcome<(&Snapshots, &FunctionTrace)> {
         let trace = trace(&self.traces, of.trace)?;
         let function = trace.functions.get(of.function).ok_or(NO_SUCH_FUNCTION)?;

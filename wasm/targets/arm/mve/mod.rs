@@ -1,11 +1,12 @@
 //! The passes for MVE and for low-overhead loops.
 //!
-//! In LLVM's pipeline `vpt_opts` runs before register allocation, `vpt` after it, and `loops`
-//! last of all. docs/rules/mve.md lists their rules.
+//! In LLVM's pipeline `tail_predication` runs on IR, `vpt_opts` before register allocation, `vpt`
+//! after it, and `loops` last of all. docs/rules/mve.md lists their rules.
 
 mod loops;
 pub mod review;
 mod software_loop;
+mod tail_predication;
 mod vpt;
 mod vpt_opts;
 
@@ -13,6 +14,15 @@ pub use loops::changed_since;
 use passlens_pass::{Pass, Run};
 
 pub const PASSES: &[Pass] = &[
+    Pass {
+        id: "mve-tail-predication",
+        title: "Transform predicated vector loops to use MVE tail predication",
+        target: Some(crate::arm::TARGET),
+        options: &[tail_predication::MODE],
+        skips_optnone: true,
+        rules: &[tail_predication::rules::ALL],
+        run: Run::Ir(tail_predication::run),
+    },
     Pass {
         id: "arm-mve-vpt-opts",
         title: "ARM MVE TailPred and VPT Optimisation Pass",

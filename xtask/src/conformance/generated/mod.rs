@@ -54,13 +54,39 @@ pub fn judge(
 }
 
 fn files(setting: &Setting, language: &Language, functions: usize) -> Vec<TestFile> {
+    let Language { name, prelude, .. } = language;
+    files_of(setting, [name, prelude], functions, |number, rng| function(language, number, rng))
+}
+
+/// Files of functions that the grammar's rule `function` writes whole, control flow and all.
+pub fn from_grammar(
+    setting: &Setting,
+    name: &str,
+    grammar: Grammar,
+    functions: usize,
+) -> Vec<TestFile> {
+    files_of(setting, [name, ""], functions, |number, rng| {
+        Expander::new(grammar, rng.fork()).expand(
+            "{function}",
+            &mut Scope::new(),
+            &[("number", number)],
+        )
+    })
+}
+
+fn files_of(
+    setting: &Setting,
+    [language, prelude]: [&str; 2],
+    functions: usize,
+    function: impl Fn(usize, &mut Rng) -> String,
+) -> Vec<TestFile> {
     let count =
         functions.div_ceil(FUNCTIONS_IN_A_FILE) * if setting.full { FULL_FACTOR } else { 1 };
-    let names = (0..count).map(|seed| (seed, format!("generated/{}/{seed:03}", language.name)));
+    let names = (0..count).map(|seed| (seed, format!("generated/{language}/{seed:03}")));
     let file = |(seed, name): (usize, String)| {
         let mut rng = Rng::with_seed(seed as u64);
-        let functions = (0..FUNCTIONS_IN_A_FILE).map(|number| function(language, number, &mut rng));
-        let text = language.prelude.to_owned() + &functions.collect::<String>();
+        let functions = (0..FUNCTIONS_IN_A_FILE).map(|number| function(number, &mut rng));
+        let text = prelude.to_owned() + &functions.collect::<String>();
         TestFile::made(name, text)
     };
     names.filter(|(_, name)| setting.wants(name)).map(file).collect()

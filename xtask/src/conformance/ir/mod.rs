@@ -10,6 +10,8 @@ mod verifying;
 
 use anyhow::Result;
 
+pub use passes::same_as_opt;
+
 use super::{Setting, Suite, TestFile};
 
 pub const SUITES: &[Suite] = &[

@@ -16,7 +16,7 @@ fn ours(args: &[&str], text: &str) -> Result<String, String> {
 }
 
 /// A case for each function; none if `opt` refuses the test.
-fn same_as_opt(name: &str, machine: &[&str], pass: &str, text: &str) -> Result<Vec<Case>> {
+pub fn same_as_opt(name: &str, machine: &[&str], pass: &str, text: &str) -> Result<Vec<Case>> {
     let args = [machine, &[pass]].concat();
     let (Ok(expected), Ok(before)) = (opt(&args, text)?, opt(machine, text)?) else {
         return Ok(vec![]);

@@ -79,7 +79,8 @@ fn same_module(test: &TestFile) -> Result<Vec<Case>> {
 
 fn claims_opts_text(test: &TestFile) -> bool {
     let module = ir::read(&test.text).0;
-    !module.dialect.has_typed_pointers() && ir::difference_from_opt(&module).is_none()
+    let is_old = module.dialect.has_typed_pointers() || module.expects_alignment_arguments;
+    !is_old && ir::difference_from_opt(&module).is_none()
 }
 
 fn same_text(test: &TestFile) -> Result<Vec<Case>> {

@@ -2,6 +2,8 @@
 
 mod bodies;
 mod cases;
+mod lane_masks;
+mod mask_languages;
 mod mutants;
 mod run_lines;
 mod verdicts;
@@ -16,6 +18,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "mve-bodies", run: bodies::run },
     Suite { name: "mve-cases", run: cases::run },
     Suite { name: "mve-mutants", run: mutants::run },
+    Suite { name: "mve-lane-masks", run: lane_masks::run },
 ];
 
 const LOOP_PASS: &str = "arm-low-overhead-loops";

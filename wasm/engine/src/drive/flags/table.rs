@@ -42,6 +42,7 @@ const COMMON: &[Flag] = &[
     flag("mcpu", Any("CPU"), "the processor"),
     flag("mattr", Any("+A,-B"), "features to add and to remove"),
     flag("float-abi", OneOf(&["default", "soft", "hard"]), "where floats are passed"),
+    flag("tail-predication", OneOf(TAIL_PREDICATION), "the mode of `mve-tail-predication`"),
 ];
 
 const FRAME_POINTERS: &[&str] = &["all", "non-leaf", "non-leaf-no-reserve", "reserved", "none"];
@@ -87,7 +88,6 @@ const LLC: &[Flag] = &[
     flag("meabi", OneOf(&["default", "4", "5", "gnu"]), "concerns calls, which are not compiled"),
     flag("emit-call-site-info", Switch, "the same"),
     flag("debug-entry-values", Switch, "the same"),
-    flag("tail-predication", OneOf(TAIL_PREDICATION), "concerns MVE's IR, which is not compiled"),
 ];
 
 const OPT: &[Flag] = &[

@@ -64,7 +64,8 @@ impl Wrap {
         if signed { Self::NSW } else { Self::NUW }
     }
 
-    pub(super) fn when(self, holds: bool) -> Self {
+    #[must_use]
+    pub fn when(self, holds: bool) -> Self {
         if holds { self } else { Self::ANY }
     }
 }

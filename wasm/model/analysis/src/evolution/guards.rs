@@ -21,7 +21,7 @@ impl Evolution<'_> {
     /// `n > 0`, `%n` is `(1 smax %n)`.
     pub fn guarded(&mut self, expr: Expr, id: LoopId) -> Expr {
         let mut refinements = Refinements::default();
-        let facts = self.entry_facts(id);
+        let facts = self.facts_at(self.loops.header(id));
         // Multiples come first, so that bounds can be rounded to them.
         for &fact in facts.iter().rev() {
             self.refine_multiple(fact, &mut refinements);
@@ -35,7 +35,16 @@ impl Evolution<'_> {
     fn refined(&mut self, expr: Expr, refinements: &Refinements) -> Expr {
         self.rewrite(expr, &mut |this, part| match this.kind(part) {
             Kind::Recurrence(_) => Some(part),
-            _ => refinements.get(&part).copied(),
+            // LLVM's `SCEVLoopGuardRewriter` looks up only these.
+            Kind::Opaque(_)
+            | Kind::ZeroExtend
+            | Kind::SignExtend
+            | Kind::Extreme(Extreme::UMin | Extreme::SMin) => refinements.get(&part).copied(),
+            _ => {
+                let [constant, a, b] = this.as_kind(part, Kind::Sum)?;
+                let rest = this.as_constant(constant).map(|_| this.plus(a, b))?;
+                Some(this.plus(constant, *refinements.get(&rest)?))
+            }
         })
     }
 
@@ -83,6 +92,14 @@ impl Evolution<'_> {
         if !self.is_too_large(new) {
             refinements.insert(lhs, new);
         }
+        // What bounds a minimum from below bounds each of its operands, and likewise a maximum.
+        if fact.is_order() && self.kind(lhs) == Kind::Extreme(Extreme::new(signed, !is_max)) {
+            for operand in self.operands(lhs).to_vec() {
+                if self.as_constant(operand).is_none() {
+                    self.refine_bounds(Comparison { lhs: operand, ..fact }, refinements);
+                }
+            }
+        }
     }
 
     /// A multiple of 4 that is at least 1 is at least 4.
@@ -118,8 +135,13 @@ impl Evolution<'_> {
 
     /// Whether it holds whenever the loop is entered.
     pub(super) fn holds_on_entry(&mut self, id: LoopId, goal: Comparison) -> bool {
+        self.holds_at(self.loops.header(id), goal)
+    }
+
+    /// Whether it holds in `block`, by what is tested on the way there.
+    pub(super) fn holds_at(&mut self, block: BlockId, goal: Comparison) -> bool {
         let follows = |this: &mut Self, goal| {
-            this.is_evident(goal) || this.entry_facts(id).iter().any(|&it| this.implies(it, goal))
+            this.is_evident(goal) || this.facts_at(block).iter().any(|&it| this.implies(it, goal))
         };
         let Comparison { lhs, predicate, rhs } =
             if goal.is_descending() { goal.swapped() } else { goal };
@@ -133,6 +155,10 @@ impl Evolution<'_> {
     pub(super) fn holds_on_backedge(&mut self, id: LoopId, goal: Comparison) -> bool {
         let Some(latch) = self.loops.latch(id) else { return false };
         let header = self.loops.header(id);
+        // The branch's condition may be made of the very value that the proof is for.
+        if std::mem::replace(&mut self.is_proving, true) {
+            return false;
+        }
         let proved = self.attempt(|this| {
             let mut facts = vec![];
             this.add_edge_facts(latch, header, &mut facts);
@@ -150,6 +176,7 @@ impl Evolution<'_> {
             let is_direct = facts.iter().any(|&fact| this.implies(fact, goal));
             Some(is_direct || this.holds_by_induction(id, goal, &facts))
         });
+        self.is_proving = false;
         proved.unwrap_or(false)
     }
 
@@ -163,11 +190,11 @@ impl Evolution<'_> {
     }
 
     /// The nearest first. Like LLVM's, the search for branches ends where two paths meet.
-    fn entry_facts(&mut self, id: LoopId) -> Rc<[Comparison]> {
-        if let Some(known) = self.entry_facts.get(&id) {
+    fn facts_at(&mut self, block: BlockId) -> Rc<[Comparison]> {
+        if let Some(known) = self.facts.get(&block) {
             return known.clone();
         }
-        self.entry_facts.insert(id, Rc::new([]));
+        self.facts.insert(block, Rc::new([]));
         let (loops, mut facts) = (self.loops, vec![]);
         let edge_into = |block| {
             let into_loop = || {
@@ -176,26 +203,30 @@ impl Evolution<'_> {
             };
             loops.only_predecessor(block).map(|from| (from, block)).or_else(into_loop)
         };
-        let header = loops.header(id);
         for (from, to) in
-            std::iter::successors(edge_into(header), |it| edge_into(it.0)).take(FURTHEST)
+            std::iter::successors(edge_into(block), |it| edge_into(it.0)).take(FURTHEST)
         {
             self.add_edge_facts(from, to, &mut facts);
         }
         let above = |&block: &BlockId| loops.immediate_dominator(block);
-        for block in std::iter::successors(above(&header), above).take(FURTHEST) {
+        for block in std::iter::successors(above(&block), above).take(FURTHEST) {
             let assumed = self.assumed.get(&block).into_iter().flatten();
             for condition in assumed.take(MOST_FACTS).copied().collect::<Vec<_>>() {
                 self.add_facts(condition, true, &mut facts);
             }
         }
         let facts: Rc<[_]> = facts.into();
-        self.entry_facts.insert(id, facts.clone());
-        self.drafts.note_loop(id);
+        self.facts.insert(block, facts.clone());
+        self.drafts.note_facts(block);
         facts
     }
 
-    fn add_edge_facts(&mut self, from: BlockId, to: BlockId, facts: &mut Vec<Comparison>) {
+    pub(super) fn add_edge_facts(
+        &mut self,
+        from: BlockId,
+        to: BlockId,
+        facts: &mut Vec<Comparison>,
+    ) {
         if let Some(branch) = self.function.terminator(from)
             && let Op::CondBr { condition, if_true, if_false } = self.function[branch].op
             && if_true != if_false
@@ -231,12 +262,23 @@ impl Evolution<'_> {
         }
     }
 
-    /// What an `icmp` says when it is true, or when it is false.
+    /// What an `icmp`, or an unsigned overflow bit, says when it is true, or when it is false.
     pub(super) fn as_comparison(&mut self, condition: Value, is_true: bool) -> Option<Comparison> {
-        let &Op::ICmp { predicate, lhs, rhs } = self.function.op_of(condition)? else {
-            return None;
+        let comparison = match self.function.op_of(condition)? {
+            &Op::ICmp { predicate, lhs, rhs } => {
+                Comparison::new(self.of(lhs)?, predicate, self.of(rhs)?)
+            }
+            op => {
+                let (name, [a, b]) = self.as_checked_operation(op, 1)?;
+                let (a, b) = (self.of(a)?, self.of(b)?);
+                self.as_constant(b)?;
+                match name {
+                    "uadd" => Comparison::new(a, IntPredicate::Ugt, self.complement(b)),
+                    "usub" => Comparison::new(a, IntPredicate::Ult, b),
+                    _ => return None,
+                }
+            }
         };
-        let comparison = Comparison::new(self.of(lhs)?, predicate, self.of(rhs)?);
         Some(if is_true { comparison } else { comparison.negated() })
     }
 }

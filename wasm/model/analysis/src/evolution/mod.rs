@@ -24,6 +24,7 @@ mod fold;
 mod guards;
 mod interval;
 mod multiples;
+mod overflow;
 mod print;
 mod prove;
 mod range;
@@ -70,15 +71,20 @@ pub struct Evolution<'a> {
     interned: FxHashMap<expr::Shape, Expr>,
     values: FxHashMap<Value, Expr>,
     computed_by: FxHashMap<Expr, Vec<InstId>>,
+    /// The other way round.
+    listed: FxHashMap<InstId, Expr>,
+    /// The values whose expressions have a recurrence of each loop.
+    moving_in: FxHashMap<LoopId, Vec<Value>>,
     ranges: SecondaryMap<Expr, Option<Range>>,
     /// The keys of `ranges`, in the order that they were set.
     ranged: Vec<Expr>,
     counts: FxHashMap<LoopId, TripCount>,
     conduct: FxHashMap<LoopId, counts::Conduct>,
-    entry_facts: FxHashMap<LoopId, Rc<[prove::Comparison]>>,
+    facts: FxHashMap<BlockId, Rc<[prove::Comparison]>>,
     drafts: read::Drafts,
     /// The phis whose range is being worked out.
     open_ranges: Vec<InstId>,
+    is_proving: bool,
 
     nesting: u32,
     steps_left: usize,
@@ -113,13 +119,16 @@ impl<'a> Evolution<'a> {
             interned: FxHashMap::default(),
             values: FxHashMap::default(),
             computed_by: FxHashMap::default(),
+            listed: FxHashMap::default(),
+            moving_in: FxHashMap::default(),
             ranges: SecondaryMap::new(),
             ranged: vec![],
             counts: FxHashMap::default(),
             conduct: FxHashMap::default(),
-            entry_facts: FxHashMap::default(),
+            facts: FxHashMap::default(),
             drafts: read::Drafts::default(),
             open_ranges: vec![],
+            is_proving: false,
             nesting: 0,
             steps_left: STEPS_AT_LEAST + STEPS_AN_INSTRUCTION * count as usize,
             has_met_limit: false,

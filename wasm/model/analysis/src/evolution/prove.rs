@@ -138,6 +138,14 @@ impl Evolution<'_> {
             return false;
         }
         let bits = self.bits(fact.lhs).max(self.bits(goal.lhs));
+        // Extending a recurrence takes a proof of its own, which could lead back here.
+        let has_recurrence = |side| self.any_part(side, &mut |it| self.as_recurrence(it).is_some());
+        if [fact.lhs, fact.rhs, goal.lhs, goal.rhs]
+            .iter()
+            .any(|&it| self.bits(it) < bits && has_recurrence(it))
+        {
+            return false;
+        }
         let [fact, goal] = [fact, goal].map(|it| self.widened(it, bits).ascending());
         let by_ranges = [fact, fact.swapped()]
             .into_iter()

@@ -3,11 +3,13 @@
 //! [`print_as_opt`] does the common part, and [`difference_from_opt`] names the rest.
 
 mod differences;
+mod masked;
 mod structs;
 
 use std::collections::BTreeMap;
 
 pub use differences::difference_from_opt;
+pub(crate) use masked::expects_alignment_arguments;
 use rustc_hash::FxHashMap;
 
 use crate::limits::MAX_NESTING;
@@ -16,6 +18,9 @@ use crate::{GlobalKind, Metadata, Module, Node, Property, escape, print, unescap
 /// `input` is the file's name, or `<stdin>`.
 pub fn print_as_opt(mut module: Module, input: &str) -> String {
     module.source_filename.get_or_insert_with(|| escape(input.as_bytes()));
+    if module.expects_alignment_arguments {
+        masked::restore_alignment_arguments(&mut module);
+    }
     if !module.dialect.has_typed_pointers() {
         module.write_layout_of_triple();
         module.summary.clear();

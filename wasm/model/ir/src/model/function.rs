@@ -127,6 +127,10 @@ impl Function {
         self.links[id].next
     }
 
+    pub fn previous(&self, id: InstId) -> Option<InstId> {
+        self.links[id].previous
+    }
+
     pub fn terminator(&self, block: BlockId) -> Option<InstId> {
         self.blocks[block].last.filter(|&id| self[id].op.is_terminator())
     }

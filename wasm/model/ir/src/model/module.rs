@@ -27,6 +27,9 @@ pub enum Dialect {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub dialect: Dialect,
+    /// A test of LLVM 21 or before, whose CHECK lines have the alignment of a masked access as an
+    /// argument. `opt` then prints it so.
+    pub expects_alignment_arguments: bool,
     pub source_filename: Option<String>,
     triple: Option<String>,
     written_layout: Option<String>,
@@ -90,6 +93,12 @@ impl Module {
 
     pub fn layout(&self) -> &DataLayout {
         &self.layout
+    }
+
+    /// False if the layout is only a guess, for a triple whose own is not known.
+    pub fn knows_layout(&self) -> bool {
+        self.written_layout.is_some()
+            || self.triple().is_none_or(|it| triples::layout_of(it).is_some())
     }
 
     /// The input's `target datalayout`.

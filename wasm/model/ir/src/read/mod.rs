@@ -8,6 +8,7 @@ mod body;
 mod calls;
 mod constants;
 mod cursor;
+mod dumps;
 mod entities;
 mod globals;
 mod insts;
@@ -27,11 +28,13 @@ use passlens_base::source::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use body::Scope;
+pub use dumps::{DumpReader, local_names};
 use lexer::{Kind, Token};
 pub(crate) use lines::Lines;
 pub(crate) use source_map::{Edit, FunctionSource, SourceMap};
 use unknown::Before;
 
+use crate::as_opt::expects_alignment_arguments;
 use crate::limits::{MAX_ERRORS, MAX_TEXT};
 use crate::modernize::upgrade_as_llvm_does;
 use crate::{
@@ -81,6 +84,7 @@ struct Reader<'a> {
 pub fn read(text: &str) -> (Module, Vec<Diagnostic>) {
     let (mut module, _, diagnostics) = read_as_written(text);
     if module.dialect == Dialect::Current {
+        module.expects_alignment_arguments = expects_alignment_arguments(&module, text);
         upgrade_as_llvm_does(&mut module);
     }
     (module, diagnostics)

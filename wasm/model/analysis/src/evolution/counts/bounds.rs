@@ -5,6 +5,7 @@
 
 use super::conditions::{Exit, NO_COUNTER};
 use super::{NoCount, TripCount};
+use crate::LoopId;
 use crate::evolution::prove::Comparison;
 use crate::evolution::{Evolution, Expr, Extreme, Interval, Kind, Wrap};
 
@@ -63,6 +64,31 @@ impl Evolution<'_> {
         self.counted(backedges, Some(most))
     }
 
+    /// With a constant start, step and bound, the counter may also leave by wrapping round.
+    pub(super) fn count_among_constants(
+        &mut self,
+        id: LoopId,
+        comparison: Comparison,
+    ) -> Option<Expr> {
+        let (start, step) = self.as_affine(comparison.lhs, id).filter(|_| comparison.is_order())?;
+        self.as_constant(start).and(self.as_constant(comparison.rhs))?;
+        let (signed, step) =
+            (comparison.predicate.is_signed(), i128::from(self.as_constant(step)?));
+        let (bits, gap) = (self.bits(start), i128::from(comparison.is_strict()));
+        let [first, bound] = [start, comparison.rhs].map(|it| self.interval(it, signed).min);
+        let mut allowed = Interval::full(bits, signed);
+        if comparison.is_descending() {
+            allowed.min = bound + gap
+        } else {
+            allowed.max = bound - gap
+        }
+        let edge = if step > 0 { allowed.max } else { allowed.min };
+        let rounds = if allowed.contains(first) { (edge - first) / step + 1 } else { 0 };
+        let last = self.constant(bits, (first + rounds * step) as i64);
+        (!allowed.contains(self.interval(last, signed).min))
+            .then(|| self.constant(bits, rounds as i64))
+    }
+
     /// A narrow counter that is extended for the comparison, and meets its bound before it wraps.
     fn widened_counter(&mut self, exit: Exit, comparison: Comparison) -> Option<Expr> {
         let [narrow] = self.as_kind(comparison.lhs, Kind::ZeroExtend)?;
@@ -74,7 +100,7 @@ impl Evolution<'_> {
             && self.is_invariant(comparison.rhs, exit.id)
             && stride.min > 0
             && last.fits(self.bits(narrow), false);
-        is_safe.then(|| {
+        (is_safe || self.wrap(narrow).contains(Wrap::NUW)).then(|| {
             self.promise(narrow, Wrap::NUW);
             let [start, step] = [start, step].map(|it| self.resize(it, self.bits(bound), false));
             self.recurrence(exit.id, start, step, Wrap::NUW | Wrap::NSW)

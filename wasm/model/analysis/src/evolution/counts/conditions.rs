@@ -82,6 +82,9 @@ impl Evolution<'_> {
                 self.at_once(self.bits(lhs))
             };
         }
+        if let Some(rounds) = self.count_among_constants(exit.id, comparison) {
+            return self.counted(rounds, None);
+        }
         let Some(comparison) = self.made_strict(exit, comparison) else {
             return TripCount::unknown("the bound may be the last number, which no counter passes");
         };
@@ -132,17 +135,15 @@ impl Evolution<'_> {
         let counter = self.without_extension(comparison.lhs);
         if exit.must_be_taken
             && self.is_invariant(comparison.rhs, exit.id)
-            && let Some((_, step)) = self.as_affine(counter, exit.id)
+            && let Some((start, stride)) = self.as_affine(counter, exit.id)
             && let Some(step) =
-                self.as_constant(step).filter(|it| it.unsigned_abs().is_power_of_two())
+                self.as_constant(stride).filter(|it| it.unsigned_abs().is_power_of_two())
         {
             // After an overflow it would meet only values that are below an upper bound.
             let rises_to_bound = comparison.is_order() && !comparison.is_descending() && step > 0;
             let exact = Wrap::of_sign(comparison.predicate.is_signed());
-            self.promise(
-                counter,
-                Wrap::NW | exact.when(rises_to_bound && counter == comparison.lhs),
-            );
+            let wrap = Wrap::NW | exact.when(rises_to_bound && counter == comparison.lhs);
+            self.recurrence(exit.id, start, stride, wrap);
         }
     }
 

@@ -58,7 +58,10 @@ impl Evolution<'_> {
         let count = count.unwrap_or(TripCount::unknown(TOO_LARGE));
         self.counts.insert(id, count);
         self.drafts.note_loop(id);
-        self.forget_ranges_since(mark, id);
+        if count.most_backedges.is_some() {
+            self.forget_ranges_since(mark, id);
+            self.forget_values_of(id);
+        }
         count
     }
 

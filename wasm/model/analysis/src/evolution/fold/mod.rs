@@ -68,7 +68,8 @@ impl Evolution<'_> {
         self.plus(by, expr)
     }
 
-    pub(super) fn recurrence(&mut self, id: LoopId, start: Expr, step: Expr, wrap: Wrap) -> Expr {
+    /// `start` is invariant in the loop, and so is `step` unless it is a recurrence of it.
+    pub fn recurrence(&mut self, id: LoopId, start: Expr, step: Expr, wrap: Wrap) -> Expr {
         if self.as_constant(step) == Some(0) {
             return start;
         }

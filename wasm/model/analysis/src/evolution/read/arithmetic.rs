@@ -14,7 +14,13 @@ impl Evolution<'_> {
         rhs: Value,
         id: Option<InstId>,
     ) -> Option<Expr> {
-        let (a, b) = (self.of(lhs)?, self.of(rhs)?);
+        // LLVM reads a chain of additions as one sum, and so never reuses its links.
+        let is_link = matches!(
+            self.function.op_of(lhs),
+            Some(Op::Binary { op: BinaryOp::Add | BinaryOp::Sub, .. })
+        );
+        let a = if is_link && op == BinaryOp::Add { self.of_unlisted(lhs)? } else { self.of(lhs)? };
+        let b = self.of(rhs)?;
         let bits = self.bits(a);
         let wrap = id.map_or(Wrap::ANY, |id| self.trusted_wrap(id));
         let is_disjoint = id.is_some_and(|id| self.function[id].flags.contains(Flags::DISJOINT));
@@ -53,7 +59,7 @@ impl Evolution<'_> {
         })
     }
 
-    pub(super) fn complement(&mut self, expr: Expr) -> Expr {
+    pub(in crate::evolution) fn complement(&mut self, expr: Expr) -> Expr {
         let ones = self.constant_like(expr, -1);
         self.difference(ones, expr, Wrap::ANY)
     }

@@ -11,19 +11,28 @@ use smallvec::SmallVec;
 pub(super) use phis::Drafts;
 
 use super::{Evolution, Expr, Extreme, Kind, Wrap};
+use crate::LoopId;
 use crate::known_bits::width_of;
 
-impl Evolution<'_> {
+impl<'a> Evolution<'a> {
     /// `None` for a value that is no integer or pointer of at most 64 bits.
     pub fn of(&mut self, value: Value) -> Option<Expr> {
+        let expr = self.of_unlisted(value)?;
+        if let Some(id) = value.as_inst().filter(|&id| self.listed.insert(id, expr) != Some(expr)) {
+            self.computed_by.entry(expr).or_default().push(id);
+        }
+        Some(expr)
+    }
+
+    /// Without adding the value to [`Self::computed_by`].
+    fn of_unlisted(&mut self, value: Value) -> Option<Expr> {
         let bits = self.width(value)?;
-        if !self.values.contains_key(&value) {
+        let known = self.values.get(&value).copied().or_else(|| {
             self.attempt(|this| {
                 this.read_with_operands(value);
-                Some(())
-            });
-        }
-        let known = self.values.get(&value).copied();
+                this.values.get(&value).copied()
+            })
+        });
         Some(known.unwrap_or_else(|| self.leaf(value, bits)))
     }
 
@@ -66,8 +75,28 @@ impl Evolution<'_> {
     fn record(&mut self, value: Value, expr: Expr) {
         if !self.values.contains_key(&value) {
             self.values.insert(value, expr);
-            self.computed_by.entry(expr).or_default().extend(value.as_inst());
             self.drafts.note_value(value);
+            let mut loops = vec![];
+            self.any_part(expr, &mut |part| {
+                loops.extend(self.as_recurrence(part).map(|(id, ..)| id));
+                false
+            });
+            loops.into_iter().for_each(|id| self.moving_in.entry(id).or_default().push(value));
+        }
+    }
+
+    /// Has the values that move in the loop read anew, as its count may simplify them.
+    pub(super) fn forget_values_of(&mut self, id: LoopId) {
+        for value in self.moving_in.remove(&id).unwrap_or_default() {
+            if self.values.get(&value).is_some_and(|&expr| self.kind(expr) != Kind::Opaque(value)) {
+                self.values.remove(&value);
+                let listed = value.as_inst().and_then(|inst| self.listed.remove(&inst));
+                for inst in
+                    listed.and_then(|expr| self.computed_by.remove(&expr)).unwrap_or_default()
+                {
+                    self.listed.remove(&inst);
+                }
+            }
         }
     }
 
@@ -90,6 +119,9 @@ impl Evolution<'_> {
                 op.operands()
             }
             Op::Phi(incoming) if incoming.len() <= 2 => incoming.iter().map(|it| it.0).collect(),
+            op @ Op::ExtractValue { .. } => {
+                self.as_checked_operation(op, 0).into_iter().flat_map(|(_, both)| both).collect()
+            }
             Op::ICmp { lhs, rhs, .. } => SmallVec::from_slice(&[*lhs, *rhs]),
             _ => SmallVec::new(),
         }
@@ -119,8 +151,30 @@ impl Evolution<'_> {
             }
             Op::Phi(ref incoming) => self.read_merge(id?, incoming),
             Op::Call(ref call) => self.read_intrinsic(call),
+            Op::ExtractValue { .. } => {
+                let (name, [a, b]) = self.as_checked_operation(op, 0)?;
+                let op = [BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul]
+                    .into_iter()
+                    .find(|it| name[1..] == *it.keyword())?;
+                self.read_binary(op, a, b, None)
+            }
             _ => None,
         }
+    }
+
+    /// `uadd` and its operands, for this field of the result of `llvm.uadd.with.overflow`.
+    pub(super) fn as_checked_operation(
+        &self,
+        op: &Op,
+        field: u32,
+    ) -> Option<(&'a str, [Value; 2])> {
+        let Op::ExtractValue { aggregate, indices } = op else { return None };
+        let id = aggregate
+            .as_inst()
+            .filter(|&id| indices[..] == [field] && self.has_earlier_operands(id))?;
+        let call = self.function[id].op.as_call()?;
+        let name = self.module.intrinsic(call)?.strip_suffix(".with.overflow")?;
+        Some((name, call.values().try_into().ok()?)).filter(|_| name.starts_with(['s', 'u']))
     }
 
     fn read_cast(&mut self, op: CastOp, value: Value, bits: u32) -> Option<Expr> {

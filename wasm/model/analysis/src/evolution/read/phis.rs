@@ -3,7 +3,7 @@
 //! The value that comes round the loop is first read as a draft, in which the phi is an opaque
 //! name. If that is the name plus a step, the phi is a recurrence, and the draft is thrown away.
 
-use passlens_ir::{BinaryOp, InstId, Op, Value};
+use passlens_ir::{BinaryOp, BlockId, InstId, Op, Value};
 
 use crate::LoopId;
 use crate::evolution::{Evolution, Expr, Kind, Wrap};
@@ -25,11 +25,16 @@ pub(in crate::evolution) struct Drafts {
     open: u32,
     values: Vec<Value>,
     loops: Vec<LoopId>,
+    blocks: Vec<BlockId>,
 }
 
 impl Drafts {
     pub(super) fn note_value(&mut self, value: Value) {
         self.values.extend((self.open > 0).then_some(value));
+    }
+
+    pub(in crate::evolution) fn note_facts(&mut self, block: BlockId) {
+        self.blocks.extend((self.open > 0).then_some(block));
     }
 
     pub(in crate::evolution) fn note_loop(&mut self, id: LoopId) {
@@ -103,7 +108,7 @@ impl Evolution<'_> {
             self.has_met_limit = true;
             return None;
         }
-        let marks = (self.drafts.values.len(), self.drafts.loops.len());
+        let marks = (self.drafts.values.len(), self.drafts.loops.len(), self.drafts.blocks.len());
         self.drafts.open += 1;
         self.values.insert(phi.into(), name);
         let next = self.of(next);
@@ -124,7 +129,9 @@ impl Evolution<'_> {
         }
         for counted in self.drafts.loops.split_off(marks.1) {
             self.counts.remove(&counted);
-            self.entry_facts.remove(&counted);
+        }
+        for block in self.drafts.blocks.split_off(marks.2) {
+            self.facts.remove(&block);
         }
         next
     }
@@ -146,10 +153,19 @@ impl Evolution<'_> {
         self.kind(step) == Kind::Recurrence(id) || self.is_invariant(step, id)
     }
 
-    /// A phi that follows another recurrence, one round behind, and starts where that would have.
+    /// A phi that follows other recurrences, one round behind, and starts where they would have.
     fn one_round_earlier(&mut self, next: Expr, start: Expr, id: LoopId) -> Option<Expr> {
-        let (first, step) = self.as_affine(next, id)?;
-        (self.minus(first, step)? == start).then(|| self.recurrence(id, start, step, Wrap::ANY))
+        let is_unfit = |part| {
+            self.as_recurrence(part).is_some()
+                && self.as_affine(part, id).is_none()
+                && !self.is_invariant(part, id)
+        };
+        (!self.names_value_of(next, id) && !self.any_part(next, &mut |part| is_unfit(part)))
+            .then_some(())?;
+        let earlier =
+            self.rewrite(next, &mut |this, part| this.minus(part, this.as_affine(part, id)?.1));
+        let first = self.rewrite(earlier, &mut |this, part| Some(this.as_affine(part, id)?.0));
+        (first == start).then_some(earlier)
     }
 
     /// As LLVM does, this takes the step's flags for the phi's own: after an overflow it is poison.
@@ -169,7 +185,10 @@ impl Evolution<'_> {
     }
 
     fn promise_by_ranges(&mut self, recurrence: Expr, id: LoopId) {
-        let Some((_, step)) = self.as_affine(recurrence, id) else { return };
+        let lacks_a_flag = !self.wrap(recurrence).is_all();
+        let Some((_, step)) = self.as_affine(recurrence, id).filter(|_| lacks_a_flag) else {
+            return;
+        };
         let (bits, most) = (self.bits(step), self.trip_count(id).most_backedges);
         let stride = self.range(step).signed;
         let longest = stride.min.abs().max(stride.max);
