@@ -129,6 +129,7 @@ fn a_browser_reads_nothing_outside_it() {
             let answer = explore(&server, test, &source, Some(&line)).to_string();
             assert!(!answer.contains(SECRET), "{flags} {header}");
             assert!(answer.contains(refusal), "{flags} {header}: {answer}");
+            assert_eq!(answer.contains("A compile for a browser reads"), refusal == denied);
         }
     }
     let linked = request(Some("suite/link.h"), &format!("#include \"{root}/link.h\"\n"), None);
@@ -232,7 +233,7 @@ fn one_table_has_all_loops_with_the_commonest_cause_first() {
         ),
         ("broken.c", "#include \"absent.h\"\n"),
     ]);
-    let flags = "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -O2";
+    let flags = "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -O2 -flto";
     let entries = ["calls.c", "sum.c", "add.c", "broken.c"].map(|file| {
         json!({ "directory": site.corpus(), "file": file, "command": format!("clang {flags} {file}") })
     });
@@ -254,6 +255,7 @@ fn one_table_has_all_loops_with_the_commonest_cause_first() {
     assert_eq!(column("rule=loops.body.call", "loops", "line"), "3 6");
     assert_eq!(column("verdict=tail-predicated", "loops", "file"), "add.c");
     assert_eq!(column("q=SUM.C&missed=true", "loops", "test"), "suite/sum.c");
+    assert_eq!(column("", "notices", "id"), "flags-left-out");
     let page = server.get("/loops").text();
     assert!(page.contains("explore?test=suite/sum.c#tab=loops") && !page.contains("<b>"));
 }

@@ -35,6 +35,8 @@ export function Header(): VNode {
 
 function SiteLinks(): VNode {
   const search = useRef<HTMLInputElement>(null);
+  const { project } = document.documentElement.dataset;
+  const searches = project ? "Search sources and tests" : "Search tests";
   useShortcuts({ "/": () => search.current?.select() });
   return (
     <>
@@ -42,6 +44,8 @@ function SiteLinks(): VNode {
         passlens
       </a>
       <nav aria-label="Site">
+        {project && <a href={siteUrl(`tests/${encodeURIComponent(project)}`)}>Project</a>}
+        {project && <a href={siteUrl("loops")}>Loops</a>}
         <a href={siteUrl("tests")}>Tests</a>
         <a href={siteUrl("passes")}>Passes</a>
       </nav>
@@ -51,8 +55,8 @@ function SiteLinks(): VNode {
           class="field"
           type="search"
           name="q"
-          placeholder="Search tests"
-          aria-label="Search tests"
+          placeholder={searches}
+          aria-label={searches}
         />
         <kbd aria-hidden="true">/</kbd>
       </form>

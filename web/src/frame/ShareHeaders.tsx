@@ -62,11 +62,14 @@ function Contents({ headers, leftOut, error }: Bundle): VNode {
       {headers.length === 0 ? (
         <p>It includes only the toolchain's headers, which stay out of the link.</p>
       ) : (
-        <ul class="shared-headers" aria-label="Headers in the link" tabIndex={0}>
-          {headers.map((path) => (
-            <li>{path}</li>
-          ))}
-        </ul>
+        <>
+          <h3>Headers in the link: {headers.length}</h3>
+          <ul class="shared-headers" aria-label="Headers in the link" tabIndex={0}>
+            {headers.map((path) => (
+              <li>{path}</li>
+            ))}
+          </ul>
+        </>
       )}
       {flags && (
         <p class="message warning">

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use passlens_base::source::Diagnostic;
+use passlens_engine::Notice;
 use serde::{Deserialize, Serialize};
 
 use super::{CompileCommand, Flag};
@@ -37,6 +39,23 @@ impl Origin {
             Self::Terminal { command, .. } => command.as_ref(),
             Self::Project { command, .. } => Some(command),
         }
+    }
+
+    /// Clang only says that it could not open the file.
+    pub(crate) fn explain_denial(&self, diagnostics: &[Diagnostic]) -> Option<Notice> {
+        let reach = match self {
+            Self::Terminal { .. } => return None,
+            Self::Browser { project: None } => "the toolchain's headers",
+            Self::Browser { project: Some(_) } => "the toolchain's headers and the served project",
+            Self::Project { .. } => {
+                "the toolchain's headers, the served project and the folders that its command \
+                 names. Once its text or flags are changed here, it reads from those folders only \
+                 the files that it read before"
+            }
+        };
+        let is_denial = |it: &Diagnostic| it.message.ends_with("': Permission denied");
+        let message = format!("A compile for a browser reads only {reach}.");
+        diagnostics.iter().any(is_denial).then(|| Notice::new("confined", message))
     }
 
     /// `None` for a text that is in no file.

@@ -82,6 +82,7 @@ fn trace(
                        LLVM read it. `passlens upgrade` prints that text.";
         notices.insert(0, Notice::new("upgraded", message));
     }
+    notices.extend(job.origin.explain_denial(&diagnostics));
     Traced { command, trace, diagnostics, notices }
 }
 

@@ -11,6 +11,8 @@ use crate::corpus::split;
 use crate::http::Params;
 use crate::project::{LoopFilter, LoopOrder, LoopTable, ProjectLoop};
 
+const MOST_NOTICES: usize = 3;
+
 /// Each with its name in an address, and its heading.
 const COLUMNS: [(LoopOrder, &str, &str); 5] = [
     (LoopOrder::File, "file", "Loop"),
@@ -94,8 +96,12 @@ impl LoopsPage<'_> {
 
     fn link_to(&self, row: &ProjectLoop) -> String {
         let mut view = form_urlencoded::Serializer::new(String::new());
-        view.extend_pairs([("tab", "loops"), ("fn", &row.function)]);
-        view.extend_pairs((!row.in_header).then(|| ("line", row.line.to_string())));
+        view.extend_pairs([
+            ("tab", "loops"),
+            ("fn", &row.function),
+            ("line", &row.line.to_string()),
+        ]);
+        view.extend_pairs((row.copy > 0).then(|| ("copy", row.copy.to_string())));
         format!("{}#{}", self.site.explore(&row.test), view.finish())
     }
 

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use passlens_engine::Notice;
 use passlens_llvm::{Cancel, Error};
 use passlens_loops::{Cache, Options, Row, Verdict, Width};
 use schemars::JsonSchema;
@@ -34,12 +35,12 @@ pub struct ProjectLoop {
     /// The path of the source that was compiled.
     pub test: String,
     pub file: String,
-    /// Whether `file` is a header that `test` includes.
-    pub in_header: bool,
     pub line: u32,
     pub source: String,
     pub function: String,
     pub readable_name: String,
+    /// Which of the function's loops on this line it is, from 0.
+    pub copy: usize,
     pub serves: Option<String>,
     pub verdict: Verdict,
     pub width: Option<Width>,
@@ -49,8 +50,14 @@ pub struct ProjectLoop {
     pub instructions: usize,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct FileLoops {
+    pub loops: Vec<ProjectLoop>,
+    pub notices: Vec<Notice>,
+}
+
 /// The loops of a source, or why it has none to give.
-pub type Outcome = Result<Vec<ProjectLoop>, String>;
+pub type Outcome = Result<FileLoops, String>;
 
 #[derive(Clone, Default)]
 pub struct Findings {
@@ -167,24 +174,32 @@ impl SurveyOrder {
                 let error = failure.messages.lines().find(|line| line.contains("error: "));
                 error.map_or(failure.cause.clone(), String::from)
             })?;
-            let entry = |row: Row| ProjectLoop {
-                test: test.clone(),
-                in_header: row.file != survey.file,
-                readable_name: passlens_demangle::display(&row.function).into(),
-                instructions: row.assembly.iter().filter(|line| !line.ends_with(':')).count(),
-                file: row.file,
-                line: row.line,
-                source: row.source.trim().into(),
-                function: row.function,
-                serves: row.serves,
-                verdict: row.verdict,
-                width: row.width,
-                missed: row.missed,
-                rule: row.cause.rule,
-                reason: row.cause.reason,
-            };
-            Ok(survey.loops.into_iter().map(entry).collect())
+            Ok(FileLoops { loops: entries(test, survey.loops), notices: survey.notices })
         });
         Ok(outcome?)
     }
+}
+
+fn entries(test: &str, rows: Vec<Row>) -> Vec<ProjectLoop> {
+    let mut copies = BTreeMap::new();
+    let entry = |row: Row| ProjectLoop {
+        test: test.into(),
+        copy: *copies
+            .entry((row.function.clone(), row.line))
+            .and_modify(|it| *it += 1)
+            .or_default(),
+        readable_name: passlens_demangle::display(&row.function).into(),
+        instructions: row.assembly.iter().filter(|line| !line.ends_with(':')).count(),
+        file: row.file,
+        line: row.line,
+        source: row.source.trim().into(),
+        function: row.function,
+        serves: row.serves,
+        verdict: row.verdict,
+        width: row.width,
+        missed: row.missed,
+        rule: row.cause.rule,
+        reason: row.cause.reason,
+    };
+    rows.into_iter().map(entry).collect()
 }

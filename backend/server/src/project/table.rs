@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use passlens_engine::Notice;
 use passlens_loops::Verdict;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -62,6 +63,8 @@ pub struct LoopTable {
     pub page: usize,
     pub pages: usize,
     pub failures: Vec<FailedFile>,
+    /// What the compiles differ in from the build, or fall short in. Each comes once.
+    pub notices: Vec<Notice>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -96,8 +99,8 @@ impl LoopTable {
                 [&it.test, &it.file, &it.function, &it.readable_name, &it.source, &it.reason];
             wanted.is_empty() || texts.iter().any(|text| text.to_lowercase().contains(&wanted))
         };
-        let surveyed = findings.files.values().filter_map(|outcome| outcome.as_deref().ok());
-        let mut loops: Vec<&ProjectLoop> = surveyed.flatten().filter(has_text).collect();
+        let surveyed = || findings.files.values().filter_map(|outcome| (**outcome).as_ref().ok());
+        let mut loops: Vec<_> = surveyed().flat_map(|file| &file.loops).filter(has_text).collect();
         let (all, missed) = (loops.len(), loops.iter().filter(|it| it.missed).count());
         let count = |verdict| VerdictCount {
             verdict,
@@ -123,8 +126,10 @@ impl LoopTable {
         let page = filter.page.unwrap_or(1).clamp(1, pages);
         let shown = loops.into_iter().skip((page - 1) * LOOPS_PER_PAGE).take(LOOPS_PER_PAGE);
         let failures = findings.files.iter().filter_map(|(test, outcome)| {
-            Some(FailedFile { test: test.clone(), cause: outcome.as_deref().err()?.clone() })
+            Some(FailedFile { test: test.clone(), cause: (**outcome).as_ref().err()?.clone() })
         });
+        let notices = surveyed().flat_map(|file| &file.notices);
+        let notices: BTreeMap<_, _> = notices.map(|notice| (&notice.message, notice)).collect();
         Self {
             progress: findings.round.map(|(done, all)| LoopProgress { done, all }),
             all,
@@ -135,6 +140,7 @@ impl LoopTable {
             page,
             pages,
             failures: failures.collect(),
+            notices: notices.into_values().cloned().collect(),
         }
     }
 }
