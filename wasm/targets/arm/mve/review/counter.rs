@@ -87,6 +87,8 @@ fn exit(subject: &Subject, id: LoopId) -> Option<Reason> {
     let (loops, closing) = (subject.loops, subject.closing_branch(id));
     let is_exiting = loops.latch(id).is_some_and(|latch| loops.exiting(id).contains(&latch));
     let is_branch = closing.is_some_and(|it| matches!(subject.function[it].op, Op::CondBr { .. }));
-    let message = "The loop does not end in one branch that tests its count.";
+    let message = "The loop tests its count before its last block, where `LE` cannot stand. A loop \
+                   that is not rotated does, or one unrolled by a factor that its count is no \
+                   multiple of.";
     (!is_exiting || !is_branch).then(|| Reason::declined(&EXIT, message).about(closing))
 }

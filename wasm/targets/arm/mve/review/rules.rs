@@ -159,7 +159,7 @@ passlens_base::rules! {
     EXIT = Declined "mve.hardware-loop.exit" {
         checks: "The loop's last block does not test the count.",
         why: "`LE` takes the place of that test.",
-        remedy: "Let LLVM rotate the loop, which `-Oz` forbids, or write it as `do … while`.",
+        remedy: "Forbid unrolling with a pragma. Under `-Oz`, write the loop as `do … while`.",
         fixture: None,
     }
     COUNTER_UNKNOWN = Either "mve.hardware-loop.unknown" {
