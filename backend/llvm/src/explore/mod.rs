@@ -9,6 +9,7 @@ mod messages;
 mod neon;
 pub mod remarks;
 mod replay;
+mod review;
 mod scope;
 mod tracer;
 

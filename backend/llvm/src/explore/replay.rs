@@ -3,21 +3,19 @@
 use std::collections::{BTreeMap, HashMap};
 
 use passlens_base::trace::{
-    InstId, Language, Replay, Snapshot, SnapshotId, Snapshots, SolverMove, Step, StepStatus, Trace,
+    InstId, Replay, Snapshot, SnapshotId, Snapshots, SolverMove, Step, StepStatus, Trace,
 };
-use passlens_engine::{Invocation, PassInfo, Tool, catalog, module_of, run_tool};
+use passlens_engine::{Invocation, LoopPass, PassInfo, Tool, catalog, module_of, run_tool};
 use passlens_isa::Target;
 use passlens_lit::Exit;
 use passlens_syntax::listing::Listing;
 
-use super::{dump, ids};
+use super::{dump, ids, review};
 use crate::job::{Job, Ran, Task};
 use crate::run_lines::Recorded;
 
 const CHOOSE_PASSES: [&str; 5] = ["run-pass", "passes", "p", "stop-before", "stop-after"];
 const DESCRIBE_THE_INPUT: [&str; 4] = ["x", "start-before", "start-after", "O"];
-/// Its steps get their whole input, for the rules of MVE loops.
-const HARDWARE_LOOPS: &str = "hardware-loops";
 
 /// A command that can be run again, and ended at a pass.
 pub trait Cuttable {
@@ -34,7 +32,7 @@ pub fn replay_all(command: &dyn Cuttable, trace: &mut Trace) {
     if trace.module.as_ref().is_some_and(|module| module.contains("+mve"))
         || call.list("mattr").any(|feature| feature.starts_with("+mve"))
     {
-        cutter.keep_input(trace, HARDWARE_LOOPS);
+        cutter.review(trace, LoopPass::HardwareLoops);
     }
     for pass in built_in_passes(trace, call.tool) {
         let runs_in = |steps: &[Step]| steps.iter().filter(|it| is_run(it, pass.id, &call)).count();
@@ -99,16 +97,13 @@ impl Cutter<'_> {
         self.taken.entry(dumps.collect()).or_insert_with(take).clone()
     }
 
-    fn keep_input(&mut self, trace: &mut Trace, pass: &str) {
-        let is_its = |step: &&mut Step| step.pass.id == pass;
-        if !trace.functions.iter().flat_map(|it| &it.steps).any(|step| step.pass.id == pass) {
-            return;
+    fn review(&mut self, trace: &mut Trace, pass: LoopPass) {
+        let mut steps = trace.functions.iter().flat_map(|it| &it.steps);
+        if steps.any(|step| is_run(step, pass.id(), self.call))
+            && let Some(module) = self.module(trace, pass.id(), 0, 0).and_then(|it| ir_of(&it))
+        {
+            review::attach(trace, pass, self.call, &module, |_| true);
         }
-        let Some(text) = self.module(trace, pass, 0, 0).and_then(|it| ir_of(&it)) else { return };
-        let module = Snapshot { language: Language::Ir, text, instructions: vec![] };
-        let module = Some(trace.snapshots.intern(module));
-        let steps = trace.functions.iter_mut().filter_map(|it| it.steps.iter_mut().find(is_its));
-        steps.for_each(|step| step.module = module);
     }
 }
 

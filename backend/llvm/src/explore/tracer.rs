@@ -8,7 +8,7 @@ use passlens_engine::{Notice, Tool, module_triple};
 use passlens_lit::{Exit, Files, Output, quote};
 use passlens_log::Log;
 
-use super::{Depth, assembly, dump, messages, neon, remarks, replay};
+use super::{Depth, assembly, dump, messages, neon, remarks, replay, review};
 use crate::Finished;
 use crate::job::{Job, Ran, Task};
 use crate::run_lines::{Input, Recorded};
@@ -58,6 +58,7 @@ impl<'a> Tracer<'a> {
         }
         remarks::attach(&mut trace, run.files.read(remarks::FILE).unwrap_or_default());
         if self.job.scope.depth == Depth::Replay {
+            review::attach_to_own_input(&mut trace, &quiet.invocation);
             replay::replay_all(&(self.job, &quiet), &mut trace);
         } else {
             trace.functions.iter_mut().for_each(|function| function.extent = Extent::Steps);

@@ -1,6 +1,7 @@
 //! The LLVM engine, against the same programs run by lit in a shell.
 
 mod cases;
+mod masks;
 mod source;
 mod verdicts;
 
@@ -15,6 +16,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "llvm-engine-tests", run: verdicts::of_other_passes },
     Suite { name: "llvm-engine-codegen", run: verdicts::of_codegen },
     Suite { name: "llvm-engine-cases", run: cases::run },
+    Suite { name: "llvm-engine-masks", run: masks::run },
     Suite { name: "llvm-engine-source", run: source::run },
 ];
 

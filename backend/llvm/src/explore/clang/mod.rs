@@ -11,13 +11,13 @@ mod pipeline;
 
 use passlens_base::source::Diagnostic;
 use passlens_base::trace::{Extent, FunctionTrace, Language, Snapshot, Trace};
-use passlens_engine::{Invocation, Tool, module_triple};
+use passlens_engine::{Invocation, LoopPass, Tool, module_triple};
 use passlens_lit::Exit;
 
 use super::replay::{self, Cuttable, Flag};
 use super::scope::{Depth, Functions};
 use super::tracer::Tracer;
-use super::{assembly, remarks};
+use super::{assembly, remarks, review};
 use crate::{Compilation, Extra, Finished, Job, SCRATCH};
 use definitions::Sources;
 use pipeline::Pipeline;
@@ -93,13 +93,16 @@ fn trace(tracer: &mut Tracer, clang: Clang, symbols: &[String]) {
     if depth >= Depth::Module && !trace.functions.is_empty() {
         trace.module = modules::optimised(clang);
     }
-    if depth == Depth::Replay && pipeline.has_mve {
-        modules::add_vectoriser_inputs(clang, &mut trace);
-    }
     let first_module = dumps::module_at_start(&run);
     let module = first_module.as_deref().or(trace.module.as_deref()).unwrap_or_default().to_owned();
     Sources::new(clang.unit, &run, &module).locate(&mut trace, &output);
     remarks::attach(&mut trace, run.files.read(remarks::FILE).unwrap_or_default());
+    if depth == Depth::Replay && pipeline.has_mve {
+        for (name, module) in modules::vectoriser_inputs(clang, &trace) {
+            let call = clang.invocation(&module);
+            review::attach(&mut trace, LoopPass::Vectoriser, &call, &module, |it| it.name == name);
+        }
+    }
     if depth == Depth::Replay {
         replay::replay_all(&clang, &mut trace);
     } else if clang.job.scope.depth < Depth::Replay {
