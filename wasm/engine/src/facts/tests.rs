@@ -45,6 +45,15 @@ fn a_machine_dump_has_hovers_and_overlays_with_or_without_its_triple() {
 }
 
 #[test]
+fn a_bundle_is_read_whatever_notes_its_header_has() {
+    let text = "bb.0:\n  BUNDLE implicit-def $r0, debug-location !1 :: (load (s32)); a.c:5:1 {\n    \
+        $r0 = t2MOVi 1, 14, $noreg, $noreg\n  }\n  tBX_RET 14, $noreg, implicit $r0\n";
+    let dump = snapshot(Language::MachineDump, text);
+    let (_, faults) = passlens_mir::read_snapshot(&dump, Some("thumbv7m")).unwrap();
+    assert_eq!(faults, []);
+}
+
+#[test]
 fn inline_assembly_reads_its_registers_and_debug_values_do_not() {
     let text = "bb.0:\n  %0:gpr = COPY $r0\n  %1:gpr = COPY $r1\n  \
         DBG_VALUE %1:gpr, $noreg, !\"a\", !DIExpression(), debug-location !3; a.c:1:1 line no:1\n  \

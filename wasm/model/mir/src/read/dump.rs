@@ -13,7 +13,9 @@ pub fn as_mir(dump: &str) -> String {
         } else if !has_begun || line.starts_with('#') {
             "\n".into()
         } else {
-            format!("  {}\n", instruction(line))
+            // A bundle's brace comes after the notes on its header.
+            let brace = if line.ends_with(" {") { " {" } else { "" };
+            format!("  {}{brace}\n", instruction(line.strip_suffix(brace).unwrap_or(line)))
         }
     };
     dump.lines().map(respell).collect()
