@@ -61,10 +61,18 @@ fn the_inliner_says_what_went_where_and_the_callee_ends_as_deleted() {
     assert!(message.contains("`_ZN11Accumulator3addEi` inlined into `_Z3sumPKii`"), "{message}");
     assert!(step.pass.is("inliner") && step.changed());
 
-    let add = steps_of("clang++ -O2", TEMPLATE, "Accumulator::add").unwrap();
-    let last = only_function(&add).steps.last().unwrap();
-    assert!(add.trace.snapshots[last.before].text.contains("define"));
-    assert_eq!((&*add.trace.snapshots[last.after].text, last.reasons.len()), ("", 0));
+    let all = part(
+        "clang++ -O2",
+        "static int g(int a) { return a; }\nint f(int a) { return g(a); }",
+        Functions::All,
+        Depth::Steps,
+    );
+    for exploration in [all, steps_of("clang++ -O2", TEMPLATE, "Accumulator::add")] {
+        let trace = exploration.unwrap().trace;
+        let last = trace.functions[0].steps.last().unwrap();
+        assert!(trace.snapshots[last.before].text.contains("define"));
+        assert_eq!((&*last.pass.id, &*trace.snapshots[last.after].text), ("unused", ""));
+    }
 
     let none = steps_of("clang++ -O2", TEMPLATE, "product").unwrap();
     assert_eq!(messages(&none), "error: this compile makes no function `product`\n");

@@ -47,7 +47,9 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
         let (file, flags) = test.name.split_once(' ').context("no flags")?;
         let language = if file.ends_with(".c") { "c" } else { "c++" };
         let flags = format!("{flags} -nostdlibinc -x{language}");
-        let words: Vec<_> = flags.split(' ').chain(["-S", "-o", "-", "-"]).collect();
+        let path = TestFile::own(file)?.path.display().to_string();
+        let words: Vec<_> = flags.split(' ').chain(["-S", "-o", "-", &path]).collect();
+        // The text only tells the oracle's cached answers apart.
         let answer = clang.run(&words, &test.text)?;
         anyhow::ensure!(answer.code == Some(0), "{}: {}", test.name, answer.stderr);
         let pick = Pick::Command { line: format!("clang {flags}") };

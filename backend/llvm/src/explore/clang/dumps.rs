@@ -18,6 +18,9 @@ use crate::{Finished, SCRATCH};
 const MOST_PASSES: usize = 2000;
 /// The last pass on IR of every back end, unless its target adds more.
 const LAST_ON_IR: &str = "stack-protector";
+/// The optimiser requires this analysis when it is done with inlining into a function, and
+/// invalidates it, for the functions that are left, when it is done with all of them.
+const MARK_OF_INLINING: &str = "ShouldNotRunFunctionPassesAnalysis";
 
 /// The releases that brought the flags that are used here.
 const WITH_DUMP_FOLDER: u32 = 18;
@@ -130,11 +133,11 @@ fn of_back_end<'p>(
 /// Makes the steps of a log those of the compile. `has_ended` says that it ran to its end.
 pub fn tidy(trace: &mut Trace, pipeline: &Pipeline, has_ended: bool) {
     for function in &mut trace.functions {
-        for step in function.steps.iter_mut().filter(|step| is_inert(step) && step.changed()) {
-            step.pass = pass("other-functions", "Passes on other functions");
-        }
         if has_ended && pipeline.reports_machine_passes() {
             close_if_deleted(function, &mut trace.snapshots);
+        }
+        for step in function.steps.iter_mut().filter(|step| is_inert(step) && step.changed()) {
+            step.pass = pass("other-functions", "Passes on other functions");
         }
         pipeline.fill_in(function, &trace.snapshots, has_ended);
     }
@@ -147,18 +150,21 @@ fn is_inert(step: &Step) -> bool {
         .any(|it| step.pass.id.starts_with(it))
 }
 
-/// A function that no further pass was given is gone.
+/// A function that no further pass was given is gone. The inliner deletes one while it works on a
+/// caller, so no dump shows that.
 fn close_if_deleted(function: &mut FunctionTrace, snapshots: &mut Snapshots) {
-    let Some(last) = function.steps.last_mut().filter(|it| it.gap() == Some(Gap::Result)) else {
-        return;
-    };
     let nothing = Snapshot { language: Language::Ir, text: String::new(), instructions: vec![] };
-    let nothing = snapshots.intern(nothing);
-    last.reasons.clear();
-    if is_inert(last) {
-        let step = Step::new(pass("unused", "Deleted as unused"), Engine::Log, last.after, nothing);
-        function.steps.push(step);
-    } else {
+    let (steps, nothing) = (&mut function.steps, snapshots.intern(nothing));
+    let marks = |step: &Step| step.pass.id.contains(MARK_OF_INLINING);
+    if let Some(last) = steps.iter().rposition(marks)
+        && steps[last].pass.id.starts_with("Require")
+    {
+        steps.truncate(last + 1);
+        steps[last].reasons.clear();
+        let unused = pass("unused", "Deleted as unused");
+        steps.push(Step::new(unused, Engine::Log, steps[last].after, nothing));
+    } else if let Some(last) = steps.last_mut().filter(|step| step.gap() == Some(Gap::Result)) {
+        last.reasons.clear();
         last.after = nothing;
     }
 }
