@@ -131,6 +131,17 @@ test("each overlay shows in the diff and on the graph", async (explorer) => {
   await explorer.seesNo(".note.fact");
 });
 
+test("a lane mask that stays has its cause, and recurrences show beside the IR", async (explorer) => {
+  await explorer.openFixture("mve/mask-hidden-constant.ll");
+  await explorer.sees(".verdict", /consthoist has hidden the 131068/);
+  await explorer.choose("Overlay", { label: "Recurrences" });
+  for (const [tab, line] of Object.entries({ Diff: ".line", Graph: ".graph-line" })) {
+    await explorer.tab(tab);
+    await explorer.sees(line, /loop:.*trip count/);
+    await explorer.sees(line, /%at = .*\{%p,\+,16\}/);
+  }
+});
+
 test("assembly leads back to its IR, and the allocator shows its live ranges", async (explorer) => {
   const { page } = explorer;
   await explorer.openFile(fixture("codegen/edge-filter.ll"));

@@ -91,6 +91,8 @@ fn view(trace: &Trace) {
         passlens_view::timelines(trace, function);
         passlens_engine::explain(trace.triple.as_deref(), before, line, Some(1));
         let _ = passlens_engine::overlay(trace.triple.as_deref(), after);
+        let module = trace.module.as_deref().unwrap_or_default();
+        let _ = passlens_engine::evolution(trace.triple.as_deref(), module, after);
     }
 }
 

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use passlens_analysis::{Evolution, IrLoops, LoopId, Range};
-use passlens_ir::{BlockId, Function, Module, Printer, Value};
+use passlens_ir::{Function, Module, Printer, Value};
 
 use super::formula::Formula;
 
 pub enum Subject {
-    Value { block: BlockId, range: Range, multiple: u64 },
+    Value { range: Range, multiple: u64 },
     Loop { id: LoopId, most_backedges: Option<u64>, multiple: u64 },
 }
 
@@ -39,6 +39,8 @@ impl Claim {
 pub struct Claims {
     pub list: Vec<Claim>,
     pub loops: IrLoops,
+    /// For each block, the claims of its values and of the loops that it is an exit of.
+    pub due: Vec<Vec<usize>>,
 }
 
 /// `report` is what `opt` prints for the function.
@@ -49,23 +51,23 @@ pub fn of(module: &Module, function: &Function, report: &str) -> Claims {
     let (printed, pointer_bits) = (by_name(report), module.layout().pointer_bits(0));
     let parse = |text: &str| Formula::parse(text, pointer_bits);
     let (mut list, mut widths) = (vec![], HashMap::new());
+    let mut due = vec![vec![]; function.blocks.len()];
     let params = (0..function.params.len() as u32).map(Value::Param);
     for value in params.chain(function.insts().map(Value::Inst)) {
         let Some(expr) = evolution.of(value) else { continue };
         let (name, bits) = (printer.value_text(value), evolution.bits(expr));
         widths.insert(name.clone(), bits);
         let Some(block) = evolution.block_of(value) else { continue };
-        let subject = Subject::Value {
-            block,
-            range: evolution.range(expr),
-            multiple: evolution.multiple(expr),
-        };
+        due[block.node().index()].push(list.len());
+        let subject =
+            Subject::Value { range: evolution.range(expr), multiple: evolution.multiple(expr) };
         let ours = parse(&evolution.text(expr, &mut printer));
         let llvms = printed.get(&*name).and_then(|text| parse(text));
         list.push(Claim::new(name, subject, [ours, llvms], [bits; 2]));
     }
     for id in loops.iter() {
         let (name, count) = (printer.block_text(loops.header(id)), evolution.trip_count(id));
+        loops.exits(id).into_iter().for_each(|exit| due[exit.node().index()].push(list.len()));
         let subject = Subject::Loop {
             id,
             most_backedges: count.most_backedges,
@@ -84,7 +86,7 @@ pub fn of(module: &Module, function: &Function, report: &str) -> Claims {
         list.push(Claim::new(name, subject, [ours, llvms.filter(|_| bits[1] <= 64)], bits));
     }
     drop(evolution);
-    Claims { list, loops }
+    Claims { list, loops, due }
 }
 
 /// The text from each value's expression on, and each loop's count by the name of its header.

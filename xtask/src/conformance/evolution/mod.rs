@@ -21,6 +21,8 @@ use runs::Findings;
 pub const SUITES: &[Suite] = &[Suite { name: "scalar-evolution", run }];
 
 const SAMPLE: usize = 20;
+/// The bytes of a function that `--only` shows with each of its misses.
+const LONGEST_SHOWN: usize = 4_000;
 /// Each gives the loops another form: rotated or not, with counters of 32 or of 64 bits.
 const BUILDS: [&str; 3] = [
     "--target=thumbv8.1m.main-none-eabihf -O1 -fno-unroll-loops",
@@ -33,14 +35,24 @@ const BUILDS: [&str; 3] = [
 enum Question {
     RightInRuns,
     AsLlvmWrites,
-    EqualToLlvms,
+    EqualInRuns,
+    EqualUnreached,
     KnownToo,
 }
 
-const QUESTIONS: [(Question, &str, &str); 4] = [
+const QUESTIONS: [(Question, &str, &str); 5] = [
     (Question::RightInRuns, "that hold in the interpreter", "those that no defined run reaches"),
     (Question::AsLlvmWrites, "that are LLVM's expression", "wrap flags, and the order of operands"),
-    (Question::EqualToLlvms, "that equal another expression of LLVM's", "those that LLVM lacks"),
+    (
+        Question::EqualInRuns,
+        "of another form, equal to LLVM's in each run",
+        "those that LLVM lacks",
+    ),
+    (
+        Question::EqualUnreached,
+        "of another form that no run reaches, equal on seeded values",
+        "the same",
+    ),
     (Question::KnownToo, "of LLVM's that we know too", "types of over 64 bits"),
 ];
 
@@ -68,7 +80,8 @@ fn run(setting: &Setting) -> Result<Vec<Figure>> {
             if kind != "other values" || question == Question::RightInRuns {
                 let mut cases = answers.remove(&(kind, question)).unwrap_or_default();
                 cases.sort_by(|a, b| a.name.cmp(&b.name));
-                let least = if question == Question::EqualToLlvms { 0 } else { 100 };
+                let is_rare = matches!(question, Question::EqualInRuns | Question::EqualUnreached);
+                let least = if is_rare { 0 } else { 100 };
                 let figure = Figure::new(format!("{kind} {words}"), cases);
                 figures.push(figure.of_at_least(least).leaving_out(left_out));
             }
@@ -95,6 +108,7 @@ fn judge(test: &TestFile, shows_input: bool) -> Result<Vec<Answer>> {
         let findings = runs::check(&surroundings, &module, function, &claims);
         let name = format!("{} @{}", test.name, function.name);
         let input = shows_input.then(|| passlens_ir::snapshot(&module, function).text);
+        let input = input.filter(|text| text.len() <= LONGEST_SHOWN);
         for (claim, findings) in claims.list.iter().zip(findings) {
             for (question, outcome) in outcomes(claim, &findings) {
                 let input = input.as_deref().unwrap_or("");
@@ -127,10 +141,12 @@ fn outcomes(claim: &Claim, findings: &Findings) -> Vec<(Question, Result<(), Str
         Some(_) if claim.is_as_llvm_writes => outcomes.push((Question::AsLlvmWrites, Ok(()))),
         Some(ours) => {
             let why = || format!("LLVM has {llvms}, we have {ours}");
-            outcomes.push((
-                Question::EqualToLlvms,
-                findings.equals_llvms.then_some(()).ok_or_else(why),
-            ));
+            let question = if findings.in_runs.is_some() {
+                Question::EqualInRuns
+            } else {
+                Question::EqualUnreached
+            };
+            outcomes.push((question, findings.equals_llvms.then_some(()).ok_or_else(why)));
         }
         None => {}
     }

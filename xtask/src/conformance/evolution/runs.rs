@@ -91,7 +91,7 @@ pub fn check(
 fn one_run(
     surroundings: &Surroundings,
     bench: &IrBench,
-    Claims { list, loops }: &Claims,
+    Claims { list, loops, due }: &Claims,
     headers: &HashMap<String, LoopId>,
     seed: u32,
 ) -> Option<Vec<Findings>> {
@@ -104,9 +104,10 @@ fn one_run(
             rounds.insert(id, round);
         }
         let moment = Moment { value, headers, rounds: &rounds };
-        for (claim, findings) in list.iter().zip(&mut all) {
+        for &index in &due[block.node().index()] {
+            let (claim, findings) = (&list[index], &mut all[index]);
             let actual = match claim.subject {
-                Subject::Value { block: own, .. } if own == block => value(&claim.name),
+                Subject::Value { .. } => value(&claim.name),
                 Subject::Loop { id, .. }
                     if loops.contains(id, previous) && !loops.contains(id, block) =>
                 {

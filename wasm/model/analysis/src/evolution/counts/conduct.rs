@@ -4,7 +4,7 @@ use passlens_ir::{BlockId, Flags, InstId, Metadata, Op};
 
 use crate::LoopId;
 use crate::evolution::Evolution;
-use crate::poison::always_continues;
+use crate::poison::{always_continues, call_has};
 
 #[derive(Clone, Copy, Default)]
 pub(in crate::evolution) struct Conduct {
@@ -60,9 +60,13 @@ impl Evolution<'_> {
                 atomic.is_some() || inst.flags.contains(Flags::VOLATILE)
             }
             Op::Fence(_) | Op::CmpXchg { .. } | Op::AtomicRmw { .. } => true,
-            op => {
-                op.as_call().is_some_and(|call| !crate::call_has(self.module, call, "speculatable"))
-            }
+            op => op.as_call().is_some_and(|call| match self.module.intrinsic(call) {
+                Some("memset" | "memcpy" | "memmove") => {
+                    call.args.last().and_then(|volatile| self.module.as_number(volatile.value))
+                        != Some(0)
+                }
+                _ => !call_has(self.module, call, "speculatable"),
+            }),
         }
     }
 }

@@ -15,12 +15,14 @@ impl Evolution<'_> {
         if incoming.iter().all(|&(value, _)| value == first) {
             return self.of(first);
         }
+        let operation = self.function.op_of(first).filter(|op| matches!(op, Op::Binary { .. }));
+        if operation.is_some() && incoming.iter().all(|it| self.function.op_of(it.0) == operation) {
+            let expr = self.of(first).filter(|&expr| self.is_known_at(expr, block))?;
+            return incoming.iter().all(|it| self.of(it.0) == Some(expr)).then_some(expr);
+        }
         let &[(a, from_a), (b, from_b)] = incoming else { return None };
         let arms = [self.of(a)?, self.of(b)?];
         arms.iter().all(|&arm| self.is_known_at(arm, block)).then_some(())?;
-        if arms[0] == arms[1] {
-            return Some(arms[0]);
-        }
         let fork = self.loops.immediate_dominator(block)?;
         let Op::CondBr { condition, if_true, if_false } =
             self.function[self.function.terminator(fork)?].op
@@ -53,7 +55,7 @@ impl Evolution<'_> {
         if self.bits(a) > bits {
             return None;
         }
-        if self.is_pointer(yes) {
+        if self.is_pointer(yes) && self.is_pointer(a) {
             let picks_first = [(a, b), (b, a)].iter().position(|&it| it == (yes, no))? == 0;
             let is_max = matches!(predicate, Ugt | Uge | Sgt | Sge) == picks_first;
             let is_order = !matches!(predicate, Eq | Ne);
