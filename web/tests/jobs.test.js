@@ -39,10 +39,7 @@ test("find the pass that made one instruction", ["clang"], async (explorer) => {
   const { page } = explorer;
   await explorer.pasteAtHome(testdata("cases/neon-tuple-copy.c"));
   await explorer.sees(".functions .item", "swap_rb");
-  await page
-    .getByLabel("Command")
-    .fill("clang --target=armv7a-none-eabihf -mfpu=neon -O2 -ffreestanding");
-  await explorer.press("Enter");
+  await explorer.runCommand("clang --target=armv7a-none-eabihf -mfpu=neon -O2 -ffreestanding");
   await explorer.sees(".passes .item", "arm-isel");
   await page.getByRole("searchbox", { name: "Filter passes" }).fill("vorr");
   await explorer.press("Enter");

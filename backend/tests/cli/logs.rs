@@ -20,6 +20,15 @@ fn a_log_is_listed_and_diffed() {
 }
 
 #[test]
+fn names_are_readable_but_not_in_lists_or_json() {
+    let log = LOG.replace("on f", "on _ZN3app1fEi").replace("@f", "@_ZN3app1fEi");
+    let story = passlens("trace -", &log).out;
+    assert!(story.contains("== app::f(int): DCEPass") && !story.contains("_ZN"), "{story}");
+    assert_eq!(passlens("trace --list -", &log).out, "_ZN3app1fEi\tDCEPass\tchanged\n");
+    assert!(!passlens("trace --json -", &log).out.contains("app::"));
+}
+
+#[test]
 fn a_log_may_be_utf_16() {
     let units = format!("\u{feff}{LOG}");
     let bytes: Vec<u8> = units.encode_utf16().flat_map(u16::to_le_bytes).collect();

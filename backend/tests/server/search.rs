@@ -49,6 +49,22 @@ fn filters_and_names_narrow_a_search() {
 }
 
 #[test]
+fn a_function_is_found_and_shown_by_its_readable_name() {
+    let text = "define void @_ZN3app3addEi(i32 %a) {\n  call void @_ZN3lib3addEf(float 0.0)\n}\n";
+    let site = Site::new(&[("a.ll", text)]);
+    let server = site.serve(&[]);
+    let lines = |q: &str| {
+        let hits = all_hits(&server, &format!("path=suite/&q={}", encode(q)));
+        hits.into_iter().map(|(_, line)| line).collect::<Vec<_>>()
+    };
+    assert_eq!(lines("def:app::add(int)"), [1]);
+    assert_eq!(lines("use:add"), [2]);
+    assert!(lines("use:app::add").is_empty());
+    let page = server.get("/search?path=suite/&q=def:add").text();
+    assert!(page.contains("title=\"_ZN3app3addEi\">app::add(int)<"), "{page}");
+}
+
+#[test]
 fn two_filters_of_one_kind_both_apply() {
     let both = SUM.replace("dce", "dce,gvn");
     let site = Site::new(&[("arm/low.ll", &both), ("arm/high.ll", SUM), ("x86/low.ll", SUM)]);

@@ -145,7 +145,7 @@ export class Explorer {
   }
 
   async runCommand(line) {
-    await this.page.getByLabel("Command", { exact: true }).fill(line);
+    await this.page.getByRole("textbox", { name: /^(Command|Flags)$/ }).fill(line);
     await this.press("Enter");
   }
 

@@ -72,9 +72,7 @@ fn judge(llc: &Tool, test: &TestFile, triple: &str) -> Result<Vec<Case>> {
         let name = format!("{} {triple} {}", test.name, function.name);
         let listings: Vec<_> =
             function.steps.iter().map(|step| Listing::new(&snapshots[step.after])).collect();
-        let verdict = listings
-            .iter()
-            .try_for_each(|it| same(&stated_edges(it), &edges(it, |block| it.label(block).into())));
+        let verdict = listings.iter().try_for_each(has_stated_edges);
         if verdict.is_err() || listings.iter().any(|it| !it.edges.is_empty()) {
             cases.push(Case::new(&name, verdict));
         }
@@ -98,6 +96,10 @@ fn judge(llc: &Tool, test: &TestFile, triple: &str) -> Result<Vec<Case>> {
         }
     }
     Ok(cases)
+}
+
+pub fn has_stated_edges(listing: &Listing) -> Result<(), String> {
+    same(&stated_edges(listing), &edges(listing, |block| listing.label(block).into()))
 }
 
 fn has_overlay(triple: &str, dump: &Snapshot) -> Result<(), String> {

@@ -11,6 +11,7 @@ use passlens_log::{Log, read_log};
 
 use super::{Case, Figure, Setting, Suite, TestFile, judge_each};
 use crate::oracle::{Tool, tool};
+pub use edges::has_stated_edges;
 use styles::Style;
 
 pub const SUITES: &[Suite] = &[
@@ -51,7 +52,25 @@ fn of_rustc(_: &Setting) -> Result<Vec<Figure>> {
     };
     let cases = ["-print-before-all -print-after-all", "-print-after-all"].map(judge);
     let cases = cases.into_iter().collect::<Result<_>>()?;
-    Ok(vec![Figure::new("`rustc`: each snapshot is the log's text", cases)])
+    Ok(vec![
+        Figure::new("`rustc`: each snapshot is the log's text", cases),
+        Figure::new("`rustc`: the functions have readable names", vec![rust_names(&rustc)?]),
+    ])
+}
+
+fn rust_names(rustc: &Tool) -> Result<Case> {
+    let flags = "-O --crate-type=lib --crate-name=names_rust --emit=asm -Ccodegen-units=1 \
+                 -Cllvm-args=-print-changed=quiet -";
+    let source = TestFile::own("testdata/source/names.rs")?.text;
+    let log = rustc.run_uncached(&flags.split(' ').collect::<Vec<_>>(), &source)?.stderr;
+    let trace = read_log(log.as_bytes()).trace;
+    let names: Vec<_> =
+        trace.functions.iter().map(|it| passlens_demangle::display(&it.name)).collect();
+    // The second is how a release that mangles in the newer scheme spells it.
+    let is_last =
+        |name: &str| matches!(name, "names_rust::Ring<T>::last" | "<names_rust::Ring<u32>>::last");
+    let reads = names.iter().any(|it| is_last(it)) && names.iter().all(|it| it.contains("::"));
+    Ok(Case::new("names.rs", if reads { Ok(()) } else { Err(format!("{names:?}")) }))
 }
 
 /// Small ARM tests with branches, in a scattered order: ours, and LLVM's.

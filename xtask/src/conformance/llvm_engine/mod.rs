@@ -2,6 +2,7 @@
 
 mod cases;
 mod masks;
+mod shown;
 mod source;
 mod verdicts;
 
@@ -18,6 +19,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "llvm-engine-cases", run: cases::run },
     Suite { name: "llvm-engine-masks", run: masks::run },
     Suite { name: "llvm-engine-source", run: source::run },
+    Suite { name: "llvm-engine-shown", run: shown::run },
 ];
 
 fn engine() -> Result<LlvmEngine> {
