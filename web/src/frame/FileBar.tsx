@@ -62,7 +62,8 @@ function Command({ text }: { text?: string }): VNode {
   const runs = overview?.test?.runs ?? [];
   const choices = runs.map(({ index }) => [String(index + 1), `RUN ${index + 1}`] as const);
   const isOwn = param("cmd") !== undefined || overview?.run == null;
-  const isUnread = overview?.functions.length === 0 && !overview.test && Boolean(text?.trim());
+  const isEmpty = overview?.functions.length === 0 && !overview.test;
+  const isUnread = isEmpty && overview.format !== "c" && Boolean(text?.trim());
 
   function submit(event: Event): void {
     event.preventDefault();
