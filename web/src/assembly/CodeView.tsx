@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import { call } from "../core/client";
 import type { Assembly } from "../core/protocol";
-import { SymbolsToggle } from "../diff/Controls";
+import { SymbolsToggle, ViewToggle } from "../diff/Controls";
 import { Panels } from "../panels/Panels";
 import { type Comparison, comparison, isNarrow } from "../state/comparison";
 import { input } from "../state/input";
@@ -11,22 +11,17 @@ import { nameOf } from "../state/names";
 import { type OpenFunction, currentFunction, goToStep, hasChanged } from "../state/position";
 import { useLoaded } from "../state/resource";
 import { main } from "../state/traces";
-import { param, toggleParam } from "../state/view";
 import { Splitter } from "../widgets/Splitter";
-import { Empty, Toggle } from "../widgets/controls";
+import { Empty } from "../widgets/controls";
 import { AssemblyPane } from "./AssemblyPane";
 import { SourcePane } from "./SourcePane";
 
 export function CodeControls(): VNode {
   return (
     <>
-      <Toggle
-        checked={Boolean(param("directives"))}
-        onChange={() => toggleParam("directives")}
-        title="Show all of the assembler's directives and comments"
-      >
+      <ViewToggle field="directives" title="Show all of the assembler's directives and comments">
         Directives
-      </Toggle>
+      </ViewToggle>
       <SymbolsToggle />
     </>
   );

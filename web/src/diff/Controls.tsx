@@ -6,7 +6,7 @@ import { isNarrow } from "../state/comparison";
 import { OVERLAYS, overlay } from "../state/notes";
 import { useShortcuts } from "../state/shortcuts";
 import { overview } from "../state/traces";
-import { param, setView, toggleParam } from "../state/view";
+import { type ViewKey, param, setView, toggleParam } from "../state/view";
 import { Select, Toggle } from "../widgets/controls";
 
 const OVERLAY_CHOICES = [["", "No overlay"], ...Object.entries(OVERLAYS)] as const;
@@ -15,17 +15,25 @@ function showOverlay(id: string | undefined): void {
   setView({ overlay: id || undefined });
 }
 
+/** A switch that is off unless the address has its field. */
+export function ViewToggle({
+  field,
+  ...rest
+}: {
+  field: ViewKey;
+  title: string;
+  children: string;
+}): VNode {
+  return <Toggle checked={Boolean(param(field))} onChange={() => toggleParam(field)} {...rest} />;
+}
+
 /** For a trace that has mangled names. */
 export function SymbolsToggle(): VNode | null {
   if (!param("symbols") && !overview.value?.functions.some(({ readable }) => readable)) return null;
   return (
-    <Toggle
-      checked={Boolean(param("symbols"))}
-      onChange={() => toggleParam("symbols")}
-      title="Show mangled symbols in the code, as LLVM printed them"
-    >
+    <ViewToggle field="symbols" title="Show mangled symbols in the code, as LLVM printed them">
       Symbols
-    </Toggle>
+    </ViewToggle>
   );
 }
 
@@ -44,13 +52,9 @@ export function SharedControls(): VNode {
       >
         Compact
       </Toggle>
-      <Toggle
-        checked={Boolean(param("strict"))}
-        onChange={() => toggleParam("strict")}
-        title="Count renumbering and the order of live-ins as changes"
-      >
+      <ViewToggle field="strict" title="Count renumbering and the order of live-ins as changes">
         Strict
-      </Toggle>
+      </ViewToggle>
       <SymbolsToggle />
       <Select
         label="Overlay"

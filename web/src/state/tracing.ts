@@ -32,9 +32,7 @@ function withAddition(overview: Overview, index: number, added: Addition): Overv
 function nearestUntraced({ functions }: Overview, index: number): number[] {
   const distance = (other: number) => Math.abs(other - index - 0.25);
   return [...functions.keys()]
-    .filter(
-      (other) => functions[other]!.extent === "listed" && !functions[other]!.library,
-    )
+    .filter((other) => functions[other]!.extent === "listed" && !functions[other]!.library)
     .sort((a, b) => distance(a) - distance(b));
 }
 
