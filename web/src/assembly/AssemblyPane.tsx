@@ -46,7 +46,7 @@ export function AssemblyPane({ open, shown: { pair }, assembly }: Props): VNode 
   );
   const source = numberParam("line");
   const isTied = ({ sources }: AssemblyRow) => source !== undefined && sources.includes(source);
-  const chosen = selectedLines.value?.pair === pair ? selectedLines.value.after[0] : undefined;
+  const chosen = selectedLines.value?.after[0];
   const cursor = items.findIndex(({ line }) => line === chosen);
   const first = cursor >= 0 ? cursor : items.findIndex(isTied);
   const reveal = useMemo(() => ({ index: Math.max(0, first) }), [first, open.summary.name]);
@@ -127,7 +127,11 @@ function Maker({ open, place }: { open: OpenFunction; place: Place }): VNode | n
     goToStep(made.step, placeField(made));
   };
   return (
-    <button class="link maker" onClick={go}>
+    <button
+      class="link maker"
+      title="Inferred from the dumps. It opens the pass, with the whole lineage."
+      onClick={go}
+    >
       made by {open.steps[made.step]?.pass.id} →
     </button>
   );

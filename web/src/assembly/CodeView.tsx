@@ -4,7 +4,6 @@ import type { VNode } from "preact";
 import { call } from "../core/client";
 import type { Assembly } from "../core/protocol";
 import { SymbolsToggle, ViewToggle } from "../diff/Controls";
-import { Panels } from "../panels/Panels";
 import { type Comparison, comparison, isNarrow } from "../state/comparison";
 import { input } from "../state/input";
 import { nameOf } from "../state/names";
@@ -40,23 +39,21 @@ export function CodeView(): VNode {
       open &&
       shown &&
       call("assembly", { of: open.of }).then((assembly): Loaded => ({ open, shown, assembly })),
-    [open, shown],
+    // A replay adds reasons to the function, and leaves its assembly as it is.
+    [open?.summary.name, JSON.stringify(shown?.pair)],
   );
   // The lines of the last good result are those of its own text.
   const text = (main.shown.value?.recipe.input ?? input.value)?.text ?? "";
   return (
-    <>
-      <div class="code-view">
-        <SourcePane text={text} rows={value?.assembly?.rows} />
-        {!isNarrow.value && <Splitter label="Width of the source" resizes="start" />}
-        {value?.assembly ? (
-          <AssemblyPane {...value} assembly={value.assembly} />
-        ) : (
-          <Empty>{value ? <NoAssembly open={value.open} /> : error}</Empty>
-        )}
-      </div>
-      <Panels ofResult />
-    </>
+    <div class="code-view">
+      <SourcePane text={text} rows={value?.assembly?.rows} />
+      {!isNarrow.value && <Splitter label="Width of the source" resizes="start" />}
+      {value?.assembly ? (
+        <AssemblyPane {...value} assembly={value.assembly} />
+      ) : (
+        <Empty>{value ? <NoAssembly open={value.open} /> : error}</Empty>
+      )}
+    </div>
   );
 }
 

@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import { wrappedHeight } from "../code/font";
 import type { AssemblyRow } from "../core/protocol";
 import { colourLine, commentStates } from "../source/c";
-import { currentFunction, goToFunction } from "../state/position";
+import { functionIndex, goToFunction } from "../state/position";
 import { onArrows } from "../state/shortcuts";
 import { overview } from "../state/traces";
 import { numberParam, setView } from "../state/view";
@@ -20,13 +20,18 @@ function instructionCounts(rows: AssemblyRow[]): Map<number, number> {
   return counts;
 }
 
-/** A line that gave this function no code leads to the function that it stands in. */
+/** A line that gave this function no code leads to the one that it stands in, if that has any. */
 function chooseLine(line: number, hasCode: boolean): void {
   const functions = overview.value?.functions ?? [];
-  const around = functions.findLastIndex(({ sourceLine }) => sourceLine && sourceLine <= line);
-  const current = currentFunction.value?.summary;
+  const start = functions.findLast(
+    ({ sourceLine }) => sourceLine && sourceLine <= line,
+  )?.sourceLine;
+  const around = functions.findIndex(
+    (each) => each.sourceLine === start && each.definition?.emitted,
+  );
+  const current = functions[functionIndex.value];
   const fields = { tab: "code", line: String(line) };
-  const stays = hasCode || around < 0 || functions[around]!.sourceLine === current?.sourceLine;
+  const stays = hasCode || around < 0 || start === current?.sourceLine;
   if (stays) setView({ ...fields, fn: current?.name, at: undefined, name: undefined }, "replace");
   else goToFunction(around, fields);
 }
@@ -36,7 +41,8 @@ export function SourcePane({ text, rows }: { text: string; rows?: AssemblyRow[] 
   const inComment = useMemo(() => commentStates(lines), [lines]);
   const items = useMemo(() => lines.map((_, index) => index + 1), [lines]);
   const counts = useMemo(() => instructionCounts(rows ?? []), [rows]);
-  const [selected, start] = [numberParam("line"), currentFunction.value?.summary.sourceLine];
+  const selected = numberParam("line");
+  const start = overview.value?.functions[functionIndex.value]?.sourceLine;
   const reveal = useMemo(
     () => ({ index: (selected ?? start ?? 0) - 1, always: !selected }),
     [selected, start],

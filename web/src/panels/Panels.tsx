@@ -8,16 +8,15 @@ import { Inspector } from "./Inspector";
 import { Why } from "./Why";
 
 /** What stands below the code: the current step's reasons, and the selection. */
-export function Panels({ ofResult }: { ofResult?: boolean }): VNode | null {
-  const step = !ofResult && currentStep.value;
+export function Panels(): VNode | null {
   const hasSelection = currentFunction.value && (param("at") ?? param("name"));
   useShortcuts({ w: () => toggleParam("folded") });
-  if (!step && !hasSelection) return null;
+  if (!currentStep.value && !hasSelection) return null;
   return (
     <>
       <Splitter label="Height of the panels" resizes="bottom" />
-      <div class={classes("panels", step && param("folded") && "folded")}>
-        {!ofResult && <Why />}
+      <div class={classes("panels", currentStep.value && param("folded") && "folded")}>
+        <Why />
         {hasSelection && <Inspector />}
       </div>
     </>

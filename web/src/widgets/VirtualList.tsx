@@ -68,7 +68,9 @@ export function VirtualList<T>({ items, estimate, draw, reveal, ...rest }: Props
   }
 
   function onScroll(): void {
-    const top = scroller.current!.scrollTop;
+    // The event may come after the list has gone.
+    if (!scroller.current) return;
+    const top = scroller.current.scrollTop;
     const index = heights.indexAt(top);
     anchor.current = { index, below: heights.offsetOf(index) - top };
     settle();

@@ -1,6 +1,6 @@
 //! Infers the machine instruction that each line of assembly was printed from.
 
-use passlens_syntax::listing::{Listing, TokenKind};
+use passlens_syntax::listing::{LineKind, Listing, TokenKind};
 
 use crate::pairing::shared;
 use crate::sides::Sides;
@@ -86,13 +86,16 @@ pub fn infer(listings: Sides<&Listing>) -> Vec<Sides<u32>> {
     for blocks in homes.chunk_by(|a, b| a.1 == b.1) {
         let sources = blocks.iter().flat_map(|&(block, _)| machine.instructions(block));
         let sources: Vec<_> = sources.filter(prints).map(|it| Clues::of(machine, it)).collect();
-        let printed: Vec<_> =
-            assembly.instructions(blocks[0].1).map(|it| Clues::of(assembly, it)).collect();
+        let own = assembly.block(blocks[0].1).lines.clone();
+        // What stands before the entry's label is the printer's own.
+        let label = own.clone().find(|&it| assembly.line(it).kind == LineKind::Label);
+        let printed =
+            assembly.instructions(blocks[0].1).filter(|&it| label.is_none_or(|label| it > label));
+        let printed: Vec<_> = printed.map(|it| Clues::of(assembly, it)).collect();
         let lines = |(from, to): (u32, u32)| {
             Sides::new(sources[from as usize].line, printed[to as usize].line)
         };
-        let has_packets =
-            assembly.block(blocks[0].1).lines.clone().any(|it| is_packet(assembly, it));
+        let has_packets = own.clone().any(|it| is_packet(assembly, it));
         derivations.extend(pair_block(&sources, &printed, has_packets).into_iter().map(lines));
     }
     derivations
