@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 import { browserTests } from "./support/browser.js";
+import { testdata } from "./support/environment.js";
 import { lanaiTest } from "./support/inputs.js";
 
-const test = browserTests();
+const test = browserTests({ withLlvm: true });
 const FIXTURE = "hexagon/flag-in-loop.mir";
 
 const SERVER_PAGES = [
@@ -69,11 +70,11 @@ function seriousViolations(page) {
   });
 }
 
-test("axe finds no serious violation on any page, in either theme", async (explorer) => {
+async function passesAxe(explorer, visitScreens) {
   const { page } = explorer;
   const found = [];
   await page.addInitScript(axe.source);
-  await tour(explorer, async (screen) => {
+  await visitScreens(explorer, async (screen) => {
     for (const colorScheme of ["light", "dark"]) {
       await page.emulateMedia({ colorScheme });
       found.push(
@@ -82,7 +83,24 @@ test("axe finds no serious violation on any page, in either theme", async (explo
     }
   });
   assert.deepEqual(found, []);
-});
+}
+
+test("axe finds no serious violation on any page, in either theme", (explorer) =>
+  passesAxe(explorer, tour));
+
+test("nor in the Code tab, which fits a narrow screen", ["clang"], (explorer) =>
+  passesAxe(explorer, async (_, inspect) => {
+    const { page } = explorer;
+    await explorer.openFile(testdata("source/template.cpp"));
+    await explorer.tab("Code");
+    await page.locator('.assembly .line:has([data-number="15"])').first().click();
+    await explorer.sees(".maker", "made by");
+    await inspect("Code");
+    await page.setViewportSize({ width: 380, height: 720 });
+    await page.locator(".pickers").waitFor();
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
+  }),
+);
 
 test("no page is wider than a screen of 380 pixels", async (explorer) => {
   const { page } = explorer;

@@ -43,10 +43,18 @@ impl Dialect {
 /// Whether the text has something that C has not.
 fn shows_cpp(text: &str) -> bool {
     let tokens = outside_tests_for_cpp(tokens(text.lines()));
-    let mut depth = 0;
+    // For each open brace, whether it is a structure's.
+    let mut braces = vec![];
     (0..tokens.len()).any(|index| {
-        depth += i32::from(tokens[index] == "{") - i32::from(tokens[index] == "}");
-        starts_with_cpp(&tokens[index..]) || depth == 0 && starts_with_reference(&tokens[index..])
+        let rest = &tokens[index..];
+        match rest[0] {
+            "{" => braces.push(matches!(tokens[..index], [.., "struct", _])),
+            "}" => _ = braces.pop(),
+            _ => {}
+        }
+        starts_with_cpp(rest)
+            || braces.is_empty() && starts_with_cpp_declarator(rest)
+            || braces.last() == Some(&true) && rest.starts_with(&[")", "{"])
     })
 }
 
@@ -68,7 +76,7 @@ fn starts_with_cpp(tokens: &[&str]) -> bool {
         ["=" | "return", "new", name, ..] | ["constexpr" | "virtual", name, _, "(", ..] => {
             is_word(name)
         }
-        ["for", "(", _, _, ":", ..] => true,
+        ["for", "(", _, _, ":", ..] | ["nullptr", ..] => true,
         [cast, "<", ..] if CASTS.contains(&cast) => true,
         // C has `::` only in attributes, and between the parts of `asm`.
         [scope, ":", ":", name, ..] => {
@@ -78,10 +86,13 @@ fn starts_with_cpp(tokens: &[&str]) -> bool {
     }
 }
 
-/// `(const Point &p)`. Within a function, or in an initialiser, it could be a bitwise and.
-fn starts_with_reference(tokens: &[&str]) -> bool {
-    matches!(*tokens, ["(" | ",", "const", _, "&", ..])
-        || matches!(*tokens, [_, "&", name, ")", "{", ..] if is_word(name))
+/// `(const Point &p)`, or `-> int {`. Within a function, these could be operators.
+fn starts_with_cpp_declarator(tokens: &[&str]) -> bool {
+    match *tokens {
+        ["(" | ",", "const", _, "&", ..] | [")", "-", ">", _, "{", ..] => true,
+        [_, "&", name, ")", "{", ..] => is_word(name),
+        _ => false,
+    }
 }
 
 /// C that is also meant for C++ has such things as `extern "C"` under `#ifdef __cplusplus`.
@@ -194,6 +205,8 @@ mod tests {
             "#include <cstdint>\nint f() { return 1; }\n",
             "int Ring::last() const\n{\n  return n;\n}\n",
             "std::size_t f(int n)\n{\n  return n;\n}\n",
+            "auto f(int x) -> int { return x; }\n",
+            "struct P { int x; int get() { return x; } };\n",
             "void twice(int &n) { n *= 2; }\n",
             "struct P { int x; };\nint f(const P &p, int n) { return p.x; }\n",
             "template <int N>\nint f()\n{\n  return N;\n}\n",

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// MSVC writes a hash in place of any longer symbol.
+pub const MOST_SYMBOL_BYTES: usize = 4096;
+
 pub fn candidates(text: &str) -> impl Iterator<Item = Range<usize>> {
     let (bytes, mut next) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
@@ -39,6 +42,7 @@ fn length_of_symbol(previous: Option<u8>, text: &[u8]) -> Option<usize> {
 /// Rust's older scheme is `_ZN`, names with their lengths, a hash and `E`. Its names hold dots,
 /// which elsewhere start a suffix.
 pub fn length_of_rust_path(text: &[u8]) -> Option<usize> {
+    let text = &text[..text.len().min(MOST_SYMBOL_BYTES)];
     let mut rest = text.strip_prefix(b"_ZN")?;
     loop {
         let digits = rest.iter().take_while(|it| it.is_ascii_digit()).count();

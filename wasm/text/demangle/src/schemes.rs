@@ -5,10 +5,8 @@ use std::fmt::{self, Write};
 use cpp_demangle::{DemangleOptions, Symbol};
 use msvc_demangler::DemangleFlags;
 
-use crate::scan::length_of_rust_path;
+use crate::scan::{MOST_SYMBOL_BYTES, length_of_rust_path};
 
-/// MSVC writes a hash in place of any longer symbol.
-const MOST_SYMBOL_BYTES: usize = 4096;
 /// Substitutions let a short symbol stand for a name of any length.
 const MOST_NAME_BYTES: usize = 16 << 10;
 
