@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use passlens_base::source::Format;
+use passlens_base::source::{Format, tidy};
 use passlens_engine::{BUILT_IN, Exploration, Request};
 use passlens_lit::TestResult;
 use passlens_llvm::{Cancel, Depth, Error, Functions, LlvmArgs, LlvmEngine, Origin, Scope};
@@ -77,7 +77,7 @@ impl EngineArgs {
     ) -> Result<Exploration> {
         let is_source = origin.command().is_some()
             || passlens_llvm::is_source_or_header(path)
-            || !is_ir_or_mir(path) && Format::of(&request.source) == Format::C;
+            || !is_ir_or_mir(path) && tidy(&request.source).format == Format::C;
         let llvm = if is_source { Some(self.open_llvm()?) } else { self.open()?.0 };
         let Some(llvm) = llvm else { return Ok(BUILT_IN.explore(request, &siblings_of(path))) };
         let version = llvm.versions().into_iter().find(|it| it.has_clang || !is_source);

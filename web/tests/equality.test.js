@@ -30,7 +30,8 @@ test(
         `no pass ran on ${path}`,
       );
       const [overview, trace] = answers.slice(2 * index);
-      assert.deepEqual({ ...overview, trace }, { ...native, functions: overview.functions }, path);
+      const summarised = { functions: overview.functions, sourceFile: native.trace.sourceFile };
+      assert.deepEqual({ ...overview, trace }, { ...native, ...summarised }, path);
     }
   },
 );

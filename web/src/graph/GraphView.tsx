@@ -29,7 +29,14 @@ const DETAILED_SCALE = 0.3;
 /** A block counts as in view when this much of its top is. */
 const VISIBLE_TOP = 40;
 const ZOOM_STEP = 1.25;
-const NOTE_COLUMNS = { cells: 14, live: 44, reaching: 44, dominators: 24, loops: 14, evolution: 44 };
+const NOTE_COLUMNS = {
+  cells: 14,
+  live: 44,
+  reaching: 44,
+  dominators: 24,
+  loops: 14,
+  evolution: 44,
+};
 
 /** A solver that is being stepped works on the side before. */
 function shownSide(): Shown {
