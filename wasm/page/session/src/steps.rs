@@ -117,7 +117,7 @@ impl Session {
         let notes = self.evolutions.get_or_make(snapshot, || {
             let module = trace(&self.traces, snapshot.trace)?.module.as_deref();
             let (snapshot, triple) = snapshot.resolve(&self.traces)?;
-            Ok(passlens_engine::evolution(triple, module.unwrap_or_default(), snapshot)?)
+            passlens_engine::evolution(triple, module.unwrap_or_default(), snapshot)
         })?;
         Ok(notes.iter().take(end).skip(start).cloned().collect())
     }
