@@ -48,7 +48,9 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
         let language = if file.ends_with(".c") { "c" } else { "c++" };
         let flags = format!("{flags} -nostdlibinc -x{language}");
         let path = TestFile::own(file)?.path.display().to_string();
-        let words: Vec<_> = flags.split(' ').chain(["-S", "-o", "-", &path]).collect();
+        // As for a pasted text, the folder must not shorten the path, or `.loc` numbers it anew.
+        let action = ["-fdebug-compilation-dir=.", "-S", "-o", "-", &path];
+        let words: Vec<_> = flags.split(' ').chain(action).collect();
         // The text only tells the oracle's cached answers apart.
         let answer = clang.run(&words, &test.text)?;
         anyhow::ensure!(answer.code == Some(0), "{}: {}", test.name, answer.stderr);
