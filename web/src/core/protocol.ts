@@ -215,7 +215,7 @@ export type Span = { changed?: boolean; column: number; detail?: Detail | null; 
 
 export type StackSlot = { id: number; offset: number | null; size: number };
 
-export type Step = { after: SnapshotId; allocation: Allocation | null; before: SnapshotId; engine: Engine; module?: SnapshotId | null; origins: Array<Origin>; pass: PassName; reasons: Array<Reason>; replay: Replay | null; solver: Array<SolverMove>; status: StepStatus };
+export type Step = { after: SnapshotId; allocation: Allocation | null; before: SnapshotId; engine: Engine; origins: Array<Origin>; pass: PassName; reasons: Array<Reason>; replay: Replay | null; solver: Array<SolverMove>; status: StepStatus };
 
 export type StepPair = { differs: boolean; left: number | null; leftSnapshot: SnapshotId; right: number | null; rightSnapshot: SnapshotId };
 

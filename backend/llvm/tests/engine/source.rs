@@ -126,13 +126,12 @@ fn a_whole_function_has_its_replays_and_its_modules() {
     };
     let function = only_function(&whole);
     let step = |pass| function.steps.iter().find(|step| step.pass.is(pass)).unwrap();
-    for pass in ["interleaved-access", "arm-mve-vpt-opts", "arm-low-overhead-loops"] {
+    for pass in ["interleaved-access", "mve-tail-predication", "arm-low-overhead-loops"] {
         assert_eq!(step(pass).replay, Some(Replay::Confirmed), "{pass}");
     }
-    let input = |pass| &whole.trace.snapshots[step(pass).module.unwrap()].text;
-    let (scalar, vector) = (input("loop-vectorize"), input("hardware-loops"));
-    assert!(scalar.contains("\nattributes #0") && !scalar.contains("<4 x i32>"));
-    assert!(vector.contains("\ndeclare <4 x i1>") && !vector.contains("loop.decrement"));
+    // These rules read the whole module that the pass was given.
+    assert_eq!(step("loop-vectorize").reasons[0].rule, "mve.mask.preferred");
+    assert_eq!(step("hardware-loops").reasons[0].rule, "mve.hardware-loop.made");
     assert!(whole.trace.module.as_ref().unwrap().contains("@other("));
     assert_eq!((function.extent, function.source_line), (Extent::Whole, Some(2)));
 }

@@ -85,7 +85,6 @@ impl FunctionTrace {
         self.storage.iter_mut().for_each(|(id, _)| adopt(id));
         for step in &mut self.steps {
             [&mut step.before, &mut step.after].into_iter().for_each(&mut adopt);
-            step.module.iter_mut().for_each(&mut adopt);
             if let Some(Replay::Differs { llvm, builtin }) = &mut step.replay {
                 [llvm, builtin].into_iter().for_each(&mut adopt);
             }
@@ -143,9 +142,6 @@ pub struct Step {
     pub solver: Vec<SolverMove>,
     pub allocation: Option<Box<Allocation>>,
     pub replay: Option<Replay>,
-    /// The whole module that the pass was given. Only the passes that shape MVE loops have it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub module: Option<SnapshotId>,
 }
 
 /// An instruction that a step made, and those of the snapshot before that it came from.
@@ -181,7 +177,6 @@ impl Step {
             solver: vec![],
             allocation: None,
             replay: None,
-            module: None,
         }
     }
 
