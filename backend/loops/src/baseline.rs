@@ -4,7 +4,7 @@
 //! that agree in those are paired in order. One whose first line was edited is paired with one of
 //! its function that nothing else accounts for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
@@ -28,16 +28,17 @@ pub struct Baseline {
     loops: Vec<Earlier>,
 }
 
+type Sides<'a> = (Vec<&'a Earlier>, Vec<&'a Row>);
+
 impl Baseline {
     pub fn shares_a_file_with(&self, rows: &[Row]) -> bool {
-        let files: std::collections::BTreeSet<&str> =
-            self.loops.iter().map(|it| &*it.file).collect();
+        let files: BTreeSet<&str> = self.loops.iter().map(|it| &*it.file).collect();
         files.is_empty() || rows.is_empty() || rows.iter().any(|row| files.contains(&*row.file))
     }
 
     /// A loop that is new, or that was removed, is not worse.
     pub fn worse<'a>(&'a self, rows: &'a [Row]) -> Vec<(&'a Earlier, &'a Row)> {
-        let mut functions: BTreeMap<(&str, &str), (Vec<&Earlier>, Vec<&Row>)> = BTreeMap::new();
+        let mut functions: BTreeMap<(&str, &str), Sides> = BTreeMap::new();
         self.loops
             .iter()
             .for_each(|it| functions.entry((&it.file, &it.function)).or_default().0.push(it));
@@ -49,7 +50,7 @@ impl Baseline {
 
 fn worse_in_function<'a>(old: Vec<&'a Earlier>, new: Vec<&'a Row>) -> Vec<(&'a Earlier, &'a Row)> {
     let key = |source: &str| source.split_whitespace().collect::<String>();
-    let mut groups: BTreeMap<String, (Vec<&Earlier>, Vec<&Row>)> = BTreeMap::new();
+    let mut groups: BTreeMap<String, Sides> = BTreeMap::new();
     old.into_iter().for_each(|it| groups.entry(key(&it.source)).or_default().0.push(it));
     new.into_iter().for_each(|it| groups.entry(key(&it.source)).or_default().1.push(it));
     let (mut worse, mut edited) = (vec![], (vec![], vec![]));

@@ -102,8 +102,8 @@ pub fn stopped_before(job: &Job, unit: &Compilation, pass: &str) -> Option<Strin
 /// Takes the simplified module through the passes that lie between it and the vectoriser. Printing
 /// it at the vectoriser itself would print it once for each function.
 pub fn for_vectoriser(job: &Job, simplified: &str) -> Option<String> {
-    let passes = "-passes=function(float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion),\
-                  loop-distribute,loop-simplify,lcssa)";
+    let passes = "-passes=function(float2int,lower-constant-intrinsics,\
+                  loop(loop-rotate,loop-deletion),loop-distribute,loop-simplify,lcssa)";
     let args = ["-S", "-disable-verify", passes].map(String::from);
     let finished = checked(job.tool("opt", &args, simplified.as_bytes())).ok()?;
     Some(text(&finished.output.stdout))

@@ -11,7 +11,16 @@ use super::Report;
 const LONGEST_BAR: usize = 30;
 
 pub fn loops(out: &mut impl Write, report: &Report) -> Result<()> {
-    report.loops.iter().try_for_each(|it| row(out, it))?;
+    // Copies with one cause and the same fixes share their details.
+    let is_alike = |a: &Row, b: &Row| {
+        let titles = |row: &Row| row.fixes.iter().map(|it| it.title.clone()).collect::<Vec<_>>();
+        (&a.file, a.line, a.column, &a.cause, titles(a))
+            == (&b.file, b.line, b.column, &b.cause, titles(b))
+    };
+    for alike in report.loops.chunk_by(is_alike) {
+        alike.iter().try_for_each(|it| heading(out, it))?;
+        details(out, &alike[0])?;
+    }
     if report.loops.is_empty() && !report.failures.is_empty() {
         Ok(())
     } else {
@@ -47,8 +56,12 @@ fn sentence(Cause { pass, rule, reason }: &Cause) -> String {
     format!("{} [{pass}, {rule}]", in_text(reason))
 }
 
-fn row(out: &mut impl Write, row: &Row) -> Result<()> {
-    let place = format!("{}:{}:{}", row.file, row.line, row.column);
+fn place(row: &Row) -> String {
+    format!("{}:{}:{}", row.file, row.line, row.column)
+}
+
+fn heading(out: &mut impl Write, row: &Row) -> Result<()> {
+    let place = place(row);
     let severity = if row.missed { "warning" } else { "remark" };
     let serves = row.serves.as_ref().map_or(String::new(), |it| format!(" ({it})"));
     let (function, verdict) = (display(&row.function), verdict(row.verdict, row.width));
@@ -56,7 +69,11 @@ fn row(out: &mut impl Write, row: &Row) -> Result<()> {
         out,
         "{place}: {severity}: loop in `{function}`{serves} is {verdict}: {}",
         sentence(&row.cause)
-    )?;
+    )
+}
+
+fn details(out: &mut impl Write, row: &Row) -> Result<()> {
+    let place = place(row);
     if row.missed {
         let shown: String =
             row.source.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
@@ -84,7 +101,8 @@ fn fix(out: &mut impl Write, place: &str, fix: &Fix) -> Result<()> {
     let cost = |it: &Cost| {
         let Cost { instructions, elements, cycles_per_element: cycles, bytes, .. } = it;
         format!(
-            "{instructions} instructions for {elements}, about {cycles:.2} cycles each, {bytes} bytes"
+            "{instructions} instructions for {elements}, about {cycles:.2} \
+             cycles each, {bytes} bytes"
         )
     };
     writeln!(out, "  before:  {}", cost(&fix.before))?;

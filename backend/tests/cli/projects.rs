@@ -8,15 +8,15 @@ use tempfile::TempDir;
 
 use super::*;
 
-const M55: &str = "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard";
+pub const M55: &str = "--target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard";
 const GAIN: &str = "#include \"../common.h\"\n#include \"gain.h\"\n#include <kit.h>\n\
                     int gain(void) { return COMMON + GAIN + KIT + FORCED + sizeof(NAME); }\n";
 
 /// A folder to work in, and an LLVM with clang.
-struct Desk(TempDir, PathBuf);
+pub struct Desk(TempDir, PathBuf);
 
 impl Desk {
-    fn new() -> Option<Self> {
+    pub fn new() -> Option<Self> {
         let folders = env::var_os("PASSLENS_ORACLE").unwrap_or_default();
         let Some(llvm) = env::split_paths(&folders).find(|it| it.join("clang").exists()) else {
             assert!(env::var_os("CI").is_none(), "CI needs clang");
@@ -32,15 +32,29 @@ impl Desk {
         Some(desk)
     }
 
-    fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
         let path = self.0.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
     }
 
-    fn run(&self, line: &str) -> Run {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_passlens"));
-        command.args(passlens_lit::split_words(line).unwrap()).current_dir(&self.0);
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn llvm(&self) -> &Path {
+        &self.1
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(&self.0);
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Run {
+        let mut command = self.command(env!("CARGO_BIN_EXE_passlens"));
+        command.args(passlens_lit::split_words(line).unwrap());
         let output = command.env("PASSLENS_LLVM", &self.1).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
         Run { code: output.status.code().unwrap(), out, err }

@@ -40,7 +40,7 @@ export function Workspace(): VNode {
     <div class="workspace">
       {functions.length > 0 && <Sidebar functions={functions} />}
       <div class="stage">
-        {timelines.length > 0 && <Timelines timelines={timelines} />}
+        {timelines.length > 0 && tab.id !== "loops" && <Timelines timelines={timelines} />}
         <div class="tab-bar">
           <TabList tabs={tabs} current={tab} />
           <div class="controls">{Controls && !lacksFunction && <Controls />}</div>

@@ -17,7 +17,7 @@ pub enum Root {
     Parameter(u32),
     /// A global or a local array, which no other one overlaps.
     Object(String),
-    /// A pointer from memory or from a call, by the name of the field or the variable if it has one.
+    /// A pointer from memory or from a call, by the name of its field or variable, if any.
     Loaded(String),
 }
 
@@ -159,6 +159,17 @@ impl Access {
                 .filter(|it| !it.is_empty() && !it.contains('('))
         })
     }
+}
+
+/// The named arrays and parameters that a load or a store may go to.
+pub fn objects(subject: &Subject, inst: InstId) -> Vec<String> {
+    let (Op::Load { ptr, .. } | Op::Store { ptr, .. }) = *subject.op(inst) else { return vec![] };
+    let name = |root| match root {
+        Root::Parameter(index) => subject.function.params[index as usize].name.clone(),
+        Root::Object(name) => Some(name),
+        Root::Loaded(_) => None,
+    };
+    roots(subject, ptr).into_iter().filter_map(name).collect()
 }
 
 fn roots(subject: &Subject, pointer: Value) -> BTreeSet<Root> {

@@ -10,11 +10,13 @@ use super::{Case, Finding, Remedy, rules};
 use crate::units::{Element, Lack};
 
 /// Functions that clang turns into instructions, without the `f` of their `float` forms.
-const BUILT_IN: &str = "abs ceil copysign fabs floor fma fmax fmin labs memcmp memcpy memmove memset nearbyint rint round sqrt trunc";
+const BUILT_IN: &str = "abs ceil copysign fabs floor fma fmax fmin labs memcmp memcpy \
+                        memmove memset nearbyint rint round sqrt trunc";
 const SET_ERRNO: &str =
     "acos asin atan atan2 cos cosh exp exp10 exp2 fmod log log10 log2 pow sin sinh sqrt tan tanh";
 /// Intrinsics that stay a call to the C library, or one for each lane.
-const OF_LIBRARY: &str = "acos asin atan atan2 cos cosh exp exp10 exp2 log log10 log2 memcpy memmove memset pow sin sincos sinh tan tanh";
+const OF_LIBRARY: &str = "acos asin atan atan2 cos cosh exp exp10 exp2 log log10 log2 \
+                          memcpy memmove memset pow sin sincos sinh tan tanh";
 
 fn is_among(names: &str, name: &str) -> bool {
     names.split(' ').any(|it| name.strip_prefix(it).is_some_and(|rest| matches!(rest, "" | "f")))
@@ -187,12 +189,43 @@ pub fn exit(case: &Case) -> Option<Finding> {
         .map(|it| format!("`{it}`"))
         .or(carried.map(|it| it.name(subject)));
     Some(match what {
-        Some(what) if has_other => Finding::new(&rules::EARLY_EXIT, format!("The loop can leave early on {line}, on a test of {what}.")),
-        None if has_other => Finding::new(&rules::EARLY_EXIT, format!("The loop can leave early on {line}.")),
-        Some(what) if load.is_some() => Finding::new(&rules::EARLY_EXIT, format!("The loop ends on a test of {what} on {line}, so its count is not known when it starts.")),
-        Some(what) if carried.is_some_and(|it| it.kind == Kind::VariableStep) => Finding::new(&rules::COUNT, format!("{what} moves by a step that is known only at run time, so it may wrap before the test on {line} ends the loop.")),
-        Some(what) => Finding::new(&rules::COUNT, format!("The loop ends on a test of {what} on {line}, which is no counter with a fixed step.")).with([Remedy::Widen]),
-        None => Finding::new(&rules::COUNT, format!("How often the test on {line} passes cannot be computed: its counter may wrap, or miss the bound.")).with([Remedy::Widen]),
+        Some(what) if has_other => Finding::new(
+            &rules::EARLY_EXIT,
+            format!("The loop can leave early on {line}, on a test of {what}."),
+        ),
+        None if has_other => {
+            Finding::new(&rules::EARLY_EXIT, format!("The loop can leave early on {line}."))
+        }
+        Some(what) if load.is_some() => Finding::new(
+            &rules::EARLY_EXIT,
+            format!(
+                "The loop ends on a test of {what} on {line}, so its count is not \
+                 known when it starts."
+            ),
+        ),
+        Some(what) if carried.is_some_and(|it| it.kind == Kind::VariableStep) => Finding::new(
+            &rules::COUNT,
+            format!(
+                "{what} moves by a step that is known only at run time, so it may \
+                 wrap before the test on {line} ends the loop."
+            ),
+        ),
+        Some(what) => Finding::new(
+            &rules::COUNT,
+            format!(
+                "The loop ends on a test of {what} on {line}, which is no counter \
+                 with a fixed step."
+            ),
+        )
+        .with([Remedy::Widen]),
+        None => Finding::new(
+            &rules::COUNT,
+            format!(
+                "How often the test on {line} passes cannot be computed: its \
+                 counter may wrap, or miss the bound."
+            ),
+        )
+        .with([Remedy::Widen]),
     })
 }
 

@@ -161,6 +161,17 @@ fn classify(subject: &Subject, phi: InstId, update: InstId) -> Carried {
 }
 
 impl Carried {
+    /// A clause, for a value of the iteration before.
+    fn handing_on(&self, subject: &Subject) -> String {
+        match subject.function[self.phi].name.as_deref().and_then(|it| subject.named_after(it)) {
+            Some(name) => format!(
+                "`{name}` hands a value from {} to the next iteration",
+                subject.line(self.update)
+            ),
+            None => format!("{} is used again in the next iteration", subject.mention(self.update)),
+        }
+    }
+
     pub fn name(&self, subject: &Subject) -> String {
         subject.variable(self.phi, self.update).map_or("a value".into(), |name| format!("`{name}`"))
     }
@@ -182,26 +193,42 @@ pub fn unrecognised(case: &Case) -> Option<Finding> {
             "{name} changes on {line} only in some iterations, and each iteration uses it."
         )),
         // A pass made it of a load, which the dependence names in better words.
-        Kind::Previous if case.subject.function[carried.phi].name.is_none() && case.remark(&["UnsafeDep"]).is_some() => return None,
+        Kind::Previous
+            if case.subject.function[carried.phi].name.is_none()
+                && case.remark(&["UnsafeDep"]).is_some() =>
+        {
+            return None;
+        }
         Kind::Previous => recurrence(format!(
-            "{name} hands a value from {line} to the next iteration, which needs it before a vector could have computed it."
-        )).with(case.counting.contains(&carried.update).then_some(Remedy::PEEL)),
-        Kind::VariableStep => Finding::new(&rules::STRIDE, format!("{name} moves on {line} by a step that is known only at run time, and the vectoriser takes no such pointer.")),
+            "{}, which needs it before a vector could have computed it.",
+            carried.handing_on(&case.subject)
+        ))
+        .with(case.counting.contains(&carried.update).then_some(Remedy::PEEL)),
+        Kind::VariableStep => Finding::new(
+            &rules::STRIDE,
+            format!(
+                "{name} moves on {line} by a step that is known only at run time, \
+                 and the vectoriser takes no such pointer."
+            ),
+        ),
         Kind::Position => Finding::new(
             &rules::POSITION,
             format!(
-                "{name} keeps an extreme on {line}, and that comparison also decides another value, such as its position."
+                "{name} keeps an extreme on {line}, and that comparison also \
+                 decides another value, such as its position."
             ),
         ),
         Kind::FloatExtreme => {
             let reason = format!(
-                "{name} keeps an extreme of floats on {line}, which depends on their order if there are NaNs or signed zeros."
+                "{name} keeps an extreme of floats on {line}, which depends on \
+                 their order if there are NaNs or signed zeros."
             );
             Finding::new(&rules::EXTREME, reason).with([Remedy::FINITE_MATH])
         }
         Kind::ConditionalFloatSum => {
             let reason = format!(
-                "{name} accumulates floats under a condition on {line}, and they may not be reordered."
+                "{name} accumulates floats under a condition on {line}, and they \
+                 may not be reordered."
             );
             Finding::new(&rules::REDUCTION, reason).with([Remedy::FAST_MATH])
         }
@@ -217,19 +244,16 @@ pub fn float_order(case: &Case) -> Option<Finding> {
     let (name, line) = (carried.name(&case.subject), case.subject.line(carried.update));
     let reason = match carried.kind {
         Kind::FloatCounter => format!(
-            "{name} is a float that steps on {line}, and stepping several iterations at once would round differently."
+            "{name} is a float that steps on {line}, and stepping several \
+             iterations at once would round differently."
         ),
         _ => format!("{name} accumulates floats on {line}, and they may not be reordered."),
     };
-    Some(Finding::new(&rules::REDUCTION, reason).with([Remedy::Force]))
+    Some(Finding::new(&rules::REDUCTION, reason).with([Remedy::Force, Remedy::ASSOCIATIVE]))
 }
 
 /// A clause, for a loop that the cost model declined.
 pub fn previous(case: &Case) -> Option<Finding> {
     let carried = case.carried.iter().find(|it| it.kind == Kind::Previous)?;
-    let (name, line) = (carried.name(&case.subject), case.subject.line(carried.update));
-    Some(Finding::new(
-        &rules::PREVIOUS,
-        format!("{name} hands a value from {line} to the next iteration"),
-    ))
+    Some(Finding::new(&rules::PREVIOUS, carried.handing_on(&case.subject)))
 }

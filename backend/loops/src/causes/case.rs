@@ -88,6 +88,10 @@ impl<'a> Case<'a> {
 
     pub fn obstacles(&self) -> Vec<Finding> {
         let mut found: Vec<Finding> = OBSTACLES.iter().filter_map(|find| find(self)).collect();
+        // An index that is no counter is why the distance is unknown.
+        if found.iter().any(|it| it.cause.rule == rules::RECURRENCE.id) {
+            found.sort_by_key(|it| it.cause.rule == rules::MAY_MEET.id);
+        }
         let is_declined = self.remark(&["VectorizationNotBeneficial"]).is_some();
         // A type that the unit lacks is hidden behind any other obstacle, and no fix of that helps.
         let is_mendable = !found.is_empty() && found.iter().all(|it| !it.remedies.is_empty());

@@ -80,6 +80,15 @@ impl<'a> Evidence<'a> {
         self.given.get(start).into_iter().flatten().map(|it| self.study(it))
     }
 
+    fn copies_of(&self, start: &Frame) -> impl Iterator<Item = &Copy> {
+        let first = self.copies.partition_point(|it| it.site.start < *start);
+        self.copies[first..].iter().take_while(move |it| it.site.start == *start)
+    }
+
+    pub(super) fn is_always_innermost(&self, start: &Frame) -> bool {
+        self.copies_of(start).all(|copy| copy.inner.is_none())
+    }
+
     /// A scalar loop keeps the names of its blocks. Loops that lost them are paired in order.
     pub(super) fn subject(&self, copy: &Copy) -> Option<Subject<'_>> {
         let is_in_function = |it: &&Given| {
@@ -97,9 +106,7 @@ impl<'a> Evidence<'a> {
         if let Some(named) = given.iter().find(|it| given.len() == 1 || shares_name(it, copy)) {
             return Some(self.study(named));
         }
-        let first = self.copies.partition_point(|it| it.site.start < copy.site.start);
-        let siblings =
-            self.copies[first..].iter().take_while(|it| it.site.start == copy.site.start);
+        let siblings = self.copies_of(&copy.site.start);
         let siblings: Vec<&Copy> = siblings
             .filter(|it| it.site == copy.site && it.function == copy.function && it.inner.is_none())
             .collect();

@@ -25,7 +25,8 @@ impl Examiner<'_> {
         let unrolled = remarks.iter().find_map(|it| it.number("FullyUnrolled", "loop with "));
         if let Some(width) = remarks.iter().find_map(|it| it.width()).filter(|_| copy.has_vectors) {
             let reason = format!(
-                "The loop was vectorised, {width} wide, and its few rounds were then unrolled."
+                "The loop was vectorised, {width} wide, and its few rounds were \
+                 then unrolled. A scalar loop may be left for the rest."
             );
             Finding::new(&rules::VECTOR_UNROLLED, reason)
         } else if let Some(count) = unrolled {

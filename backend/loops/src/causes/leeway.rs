@@ -4,7 +4,7 @@ use passlens_ir::Op;
 
 use super::accesses::{Access, Accesses, Relation};
 use super::subject::Subject;
-use super::{Case, Examiner};
+use super::{Case, Examiner, carried};
 use crate::read::locations::Place;
 use crate::units::{Element, Lack};
 
@@ -28,10 +28,17 @@ impl Examiner<'_> {
         let subject = &case.subject;
         let mut leeway = Leeway { is_parallel: true, ..Leeway::default() };
         let (mut is_refuted, mut early_reads) = (false, vec![]);
+        let lack = self.unit.lacks(&case.copy.processor, Element::Float(32));
+        let is_inexact = matches!(lack, Some(Lack::ExactArithmetic));
         // A patch changes all copies of the loop, also those that are fine as they are.
         for mut copy in self.evidence.into_iter().flat_map(|it| it.subjects(&subject.site.start)) {
             let accesses = Accesses::new(&mut copy);
             leeway.is_parallel &= accesses.is_parallel_if_apart() && !has_hidden_accesses(&copy);
+            let strict = carried::all(&mut copy).into_iter().filter(|it| it.is_strict);
+            leeway.reordered.extend(strict.map(|it| it.name(&copy)));
+            let is_float =
+                |&inst: &_| copy.element(copy.function[inst].ty) == Some(Element::Float(32));
+            leeway.flushes |= is_inexact && copy.insts.iter().any(is_float);
             let is_own =
                 |it: &&Access| copy.trail(it.inst).len() == 1 && !has_hidden_accesses(&copy);
             early_reads
@@ -57,16 +64,10 @@ impl Examiner<'_> {
         if is_refuted {
             leeway.pairs.clear();
         }
-        leeway.reordered =
-            case.carried.iter().filter(|it| it.is_strict).map(|it| it.name(subject)).collect();
+        leeway.reordered.sort();
         leeway.reordered.dedup();
-        leeway.flushes = matches!(
-            self.unit.lacks(&case.copy.processor, Element::Float(32)),
-            Some(Lack::ExactArithmetic)
-        ) && subject
-            .insts
-            .iter()
-            .any(|&it| subject.element(subject.function[it].ty) == Some(Element::Float(32)));
+        leeway.is_parallel &=
+            self.evidence.is_some_and(|it| it.is_always_innermost(&subject.site.start));
         leeway
     }
 }

@@ -45,7 +45,8 @@ fn may_meet(case: &Case, first: &Access, second: &Access) -> Finding {
     let reason = match a.starts_with(&b) {
         true => format!("{a} is read and written, and two iterations may pick the same element."),
         false => format!(
-            "{a} and {b} go to one array at a distance that is not constant, so they may meet in different iterations."
+            "{a} and {b} go to one array at a distance that is not constant, \
+             so they may meet in different iterations."
         ),
     };
     Finding::new(&rules::MAY_MEET, reason)

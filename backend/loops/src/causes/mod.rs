@@ -9,8 +9,10 @@ mod gone;
 mod leeway;
 mod memory;
 pub mod rules;
+mod scalar;
 mod subject;
 mod tail;
+mod vector;
 mod waste;
 
 use passlens_base::trace::Rule;
@@ -25,7 +27,7 @@ use crate::copies::{Copy, SourceLoops};
 use crate::fixes::Remedy;
 use crate::remarks::Remarks;
 use crate::units::Unit;
-use crate::{Cause, Verdict, compile};
+use crate::{Cause, Verdict};
 
 const VECTORISER: &str = "loop-vectorize";
 pub const UNKNOWN: &str = "unknown";
@@ -158,147 +160,5 @@ impl<'a> Examiner<'a> {
             subject::line_of(&frame.place, &copy.site)
         );
         Some(Finding::new(&rules::OUTER, reason))
-    }
-
-    fn switched_off(&self, copy: &Copy) -> Option<Finding> {
-        let flags = &self.compilation.flags;
-        let remarks: Vec<_> = self
-            .remarks
-            .at(&copy.function, &copy.site.start.place)
-            .filter(|it| it.pass == VECTORISER)
-            .collect();
-        let finding = |what: &str| {
-            Finding::new(
-                &rules::SWITCHED_OFF,
-                format!("{what} keeps the vectoriser from this loop."),
-            )
-        };
-        if self.source.get(&copy.site.start).is_some_and(|it| it.is_kept_scalar) {
-            return Some(finding("A pragma").missed(false));
-        }
-        let last = flags
-            .iter()
-            .rfind(|it| it.starts_with("-f") && it.ends_with("vectorize") && !it.contains("slp"));
-        match (compile::level(flags.iter()), last) {
-            ("0", _) => Some(finding("`-O0`, which is clang's default,").with([Remedy::OPTIMISE])),
-            _ if copy.processor.0.contains(" optnone") => {
-                Some(finding("The attribute `optnone`").missed(false))
-            }
-            _ if remarks.iter().any(|it| it.name != "MissedDetails") => None,
-            (_, Some(flag)) if flag.starts_with("-fno-") => {
-                Some(finding(&format!("`{flag}`")).with([Remedy::Force]))
-            }
-            (level @ ("" | "1" | "g" | "z"), None) => {
-                Some(finding(&format!("`-O{level}`")).with([Remedy::Force, Remedy::OPTIMISE]))
-            }
-            _ => None,
-        }
-    }
-
-    fn why_scalar(&self, copy: &Copy, case: Option<&Case>) -> Vec<Finding> {
-        if let Some(finding) = self.outer(copy).or_else(|| self.switched_off(copy)) {
-            return vec![finding];
-        }
-        let found = case.map(Case::obstacles).unwrap_or_default();
-        if !found.is_empty() {
-            return found;
-        }
-        let mut remarks = self.remarks.at(&copy.function, &copy.site.start.place);
-        let said = remarks
-            .find(|it| it.pass == VECTORISER && !it.is_success && it.name != "MissedDetails");
-        let reason = match said {
-            Some(remark) => {
-                let words = remark
-                    .message
-                    .trim_start_matches("loop not vectorized: ")
-                    .lines()
-                    .next()
-                    .unwrap_or_default();
-                format!(
-                    "No particular cause was found. LLVM says: {}.",
-                    words.trim_end_matches('.')
-                )
-            }
-            None => "No particular cause was found, and LLVM gives none.".into(),
-        };
-        let is_declined = said.is_some_and(|it| it.name == "VectorizationNotBeneficial");
-        vec![Finding::unknown(reason).missed(true).with(is_declined.then_some(Remedy::Force))]
-    }
-
-    fn why_vector(&self, copy: &Copy, case: Option<&Case>) -> Vec<Finding> {
-        let is_by_hand = case.and_then(|case| {
-            let subject = &case.subject;
-            let has_vectors =
-                |&&inst: &&_| subject.module.types.shape(subject.function[inst].ty).is_some();
-            let first = subject
-                .insts
-                .iter()
-                .filter(has_vectors)
-                .find(|&&it| subject.frame(it).is_some())?;
-            Some(subject.mention(*first))
-        });
-        let has_tail =
-            copy.verdict == Verdict::Vectorised && self.unit.predicates_tails(&copy.processor);
-        let main = match is_by_hand {
-            _ if copy.header.is_empty() => Finding::new(
-                &rules::WRITTEN_OUT,
-                "The back end wrote a `memcpy` or a `memset` of this function out as a loop.",
-            )
-            .by("finalize-isel"),
-            _ if copy.verdict == Verdict::TailPredicated => Finding::new(
-                &rules::TAIL_PREDICATED,
-                "The hardware masks the lanes past the end, so there is no remainder.",
-            )
-            .by("arm-low-overhead-loops"),
-            _ if let Some(outer) = self.outer(copy) => outer,
-            _ if has_tail && (copy.is_widened || is_by_hand.is_some()) => {
-                self.tails.explain(copy, case)
-            }
-            Some(first) => Finding::new(
-                &rules::INTRINSICS,
-                format!(
-                    "The loop is written with intrinsics or vector types, from {first}, so the vectoriser has no part in it."
-                ),
-            ),
-            None if copy.is_widened
-                && self
-                    .remarks
-                    .at(&copy.function, &copy.site.start.place)
-                    .any(|it| it.width().is_some()) =>
-            {
-                let rest = if copy.has_remainder {
-                    "a remainder loop does the rest"
-                } else {
-                    "it needs no remainder loop"
-                };
-                Finding::new(
-                    &rules::VECTORISED,
-                    format!("Each round does {} iterations, and {rest}.", copy.elements),
-                )
-            }
-            None if let Some(inner) = &copy.unrolled_inner => {
-                let line = subject::line_of(&inner.start.place, &copy.site);
-                Finding::new(&rules::PACKED, format!("The vectors are those of the loop on {line}, which was unrolled into this one.")).by("loop-unroll")
-            }
-            None => Finding::new(
-                &rules::PACKED,
-                "The vectors join work within one iteration; the iterations still run one by one.",
-            )
-            .by("slp-vectorizer"),
-        };
-        let is_packed = main.cause.rule == rules::PACKED.id && copy.unrolled_inner.is_none();
-        let mut findings = vec![main];
-        findings.extend(waste::all(copy, case));
-        // Where nothing was missed, what wastes time is the news.
-        if !findings[0].is_missed && findings.len() > 1 {
-            findings.swap(0, 1);
-        }
-        let obstacles = case.filter(|_| is_packed).map(Case::obstacles).unwrap_or_default();
-        findings.extend(obstacles.into_iter().map(|it| Finding {
-            remedies: vec![],
-            is_missed: false,
-            ..it
-        }));
-        findings
     }
 }

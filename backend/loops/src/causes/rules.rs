@@ -33,7 +33,8 @@ passlens_base::rules! {
     }
 
     UNROLLED = Either "loops.gone.unrolled" {
-        checks: "The loop was unrolled whole. It is missed if it had 8 iterations or more, and left only scalar code.",
+        checks: "The loop was unrolled whole. It is missed if it had 8 iterations or \
+            more, and left only scalar code.",
         why: "Short loops are unrolled before the vectoriser runs.",
         fixture: None,
     }
@@ -72,7 +73,8 @@ passlens_base::rules! {
         fixture: None,
     }
     SIZE = Declined "loops.setup.size" {
-        checks: "The vector loop would need a remainder or a check, in a function that is optimised for size or a loop that is short.",
+        checks: "The vector loop would need a remainder or a check, in a function that \
+            is optimised for size or a loop that is short.",
         why: "Either would keep the scalar loop beside the vector one.",
         remedy: "A pragma on the loop.",
         fixture: None,
@@ -117,7 +119,8 @@ passlens_base::rules! {
     COUNT = Declined "loops.body.count" {
         checks: "LLVM cannot compute how often the loop runs.",
         why: "The vector loop and its remainder share out that count.",
-        remedy: "A counter that cannot wrap, with a fixed step and a bound that the loop does not change.",
+        remedy: "A counter that cannot wrap, with a fixed step and a bound that the \
+            loop does not change.",
         fixture: None,
     }
     TYPE = Declined "loops.body.type" {
@@ -140,7 +143,8 @@ passlens_base::rules! {
     }
 
     REDUCTION = Declined "loops.carried.float-reduction" {
-        checks: "A float is summed or multiplied over the iterations, in an order that may not change.",
+        checks: "A float is summed or multiplied over the iterations, in an order that \
+            may not change.",
         why: "Each lane would keep a part of its own, which rounds differently.",
         remedy: "Leave to reorder it.",
         fixture: None,
@@ -153,12 +157,14 @@ passlens_base::rules! {
     }
     POSITION = Declined "loops.carried.position" {
         checks: "The loop keeps an extreme, and also where it was found.",
-        why: "The vectoriser takes a minimum or a maximum only if nothing else uses its comparison.",
+        why: "The vectoriser takes a minimum or a maximum only if nothing else uses \
+            its comparison.",
         remedy: "One loop for the extreme, and one for its position.",
         fixture: None,
     }
     RECURRENCE = Declined "loops.carried.recurrence" {
-        checks: "A variable takes its value from the iteration before, and is neither a counter nor a reduction.",
+        checks: "A variable takes its value from the iteration before, and is neither a \
+            counter nor a reduction.",
         why: "The iterations have to run in order.",
         remedy: "Another algorithm.",
         fixture: None,
@@ -167,17 +173,20 @@ passlens_base::rules! {
     DEPENDENCE = Declined "loops.memory.dependence" {
         checks: "Two accesses meet at one address, a known number of iterations apart.",
         why: "A vector would do them in the wrong order.",
-        remedy: "Another order of statements or of loops, or a loop of their own for the other statements.",
+        remedy: "Another order of statements or of loops, or a loop of their own for \
+            the other statements.",
         fixture: None,
     }
     MAY_MEET = Declined "loops.memory.may-meet" {
-        checks: "Two accesses go to one array, one of them writes, and their distance is not constant.",
+        checks: "Two accesses go to one array, one of them writes, and their distance \
+            is not constant.",
         why: "They may meet in iterations that a vector would do at once.",
         remedy: "Two arrays.",
         fixture: None,
     }
     OVERLAP = Declined "loops.memory.overlap" {
-        checks: "Two pointers may overlap, and checking that at run time is impossible or too dear.",
+        checks: "Two pointers may overlap, and checking that at run time is impossible \
+            or too dear.",
         why: "A store through one could change what the other reads.",
         remedy: "`restrict`.",
         fixture: None,
@@ -190,13 +199,15 @@ passlens_base::rules! {
     }
 
     GATHER = Declined "loops.cost.gather" {
-        checks: "The cost model declined a loop with an address that does not move by a fixed step.",
+        checks: "The cost model declined a loop with an address that does not move by a \
+            fixed step.",
         why: "Each lane needs an access of its own.",
         remedy: "Neighbouring elements.",
         fixture: None,
     }
     STRIDE = Declined "loops.cost.stride" {
-        checks: "The cost model declined a loop with an address that skips elements, or runs backwards.",
+        checks: "The cost model declined a loop with an address that skips elements, or \
+            runs backwards.",
         why: "The lanes have to be gathered, or shuffled into order.",
         remedy: "Neighbouring elements, in rising order.",
         fixture: None,
@@ -226,7 +237,8 @@ passlens_base::rules! {
         fixture: None,
     }
     TUPLE_MOVE = Warning "loops.waste.tuple-move" {
-        checks: "A register is copied only to stand next to another, in the loop or with its result.",
+        checks: "A register is copied only to stand next to another, in the loop or \
+            with its result.",
         why: "Some stores and table look-ups take registers in a row.",
         fixture: None,
     }

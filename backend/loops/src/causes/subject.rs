@@ -3,6 +3,7 @@
 use passlens_analysis::{Evolution, IrLoops, LoopId};
 use passlens_ir::{BlockId, Function, InstId, Metadata, Module, Op, Type, TypeId, Uses, Value};
 
+use super::accesses;
 use crate::copies::Site;
 use crate::read::locations::{Frame, Locations, Place, Trail};
 use crate::source::{Sources, is_name};
@@ -114,8 +115,14 @@ impl<'a> Subject<'a> {
             Op::Store { .. } => "a store",
             _ => "an operation",
         };
-        let what = self.operand(inst).map_or(kind.into(), |text| format!("`{text}`"));
-        format!("{what} on {}", self.line(inst))
+        match (self.operand(inst), accesses::objects(self, inst)) {
+            (Some(text), _) => format!("`{text}` on {}", self.line(inst)),
+            // Accesses that were merged have lost their place.
+            (None, objects) if objects.len() > 1 => {
+                format!("{kind} of `{}`", objects.join("` or `"))
+            }
+            (None, _) => format!("{kind} on {}", self.line(inst)),
+        }
     }
 
     /// The second does not repeat the first's line.
@@ -153,6 +160,6 @@ impl<'a> Subject<'a> {
             }
             result += rest;
         }
-        result.replace(" at line ", " on line ")
+        result.replace(" at line ", " on line ").replace("`@", "`")
     }
 }

@@ -1,8 +1,8 @@
 //! Why a vector loop is not tail-predicated.
 //!
 //! The final code says how far the loop got: to a mask, a counter, a `vctp`. The target's own rules
-//! are then asked about the stage after that, on what that stage was given. Their answer stands only
-//! if it is what LLVM did.
+//! are then asked about the stage after that, on what that stage was given. Their answer stands
+//! only if it is what LLVM did.
 
 use std::cell::{OnceCell, RefCell};
 

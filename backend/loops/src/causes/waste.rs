@@ -38,11 +38,19 @@ fn live_throughout(case: &Case) -> Vec<String> {
     let subject = &case.subject;
     let is_phi = |&inst: &_| matches!(subject.op(inst), Op::Phi(_));
     let phis = subject.function.insts_of(subject.header()).take_while(is_phi).map(Value::Inst);
-    let operands =
-        subject.insts.iter().filter(|it| !is_phi(it)).flat_map(|&it| subject.op(it).operands());
+    let operands = subject
+        .insts
+        .iter()
+        .filter(|it| !is_phi(it) && !case.counting.contains(it))
+        .flat_map(|&it| subject.op(it).operands());
     let outside = operands.filter(|value| value.as_inst().is_none_or(|it| !subject.holds(it)));
     let mut names = vec![];
-    for value in phis.chain(outside) {
+    // Counters and pointers have registers of their own kind.
+    let is_data = |value: &Value| {
+        subject.element(subject.type_of(*value)).is_some()
+            && value.as_inst().is_none_or(|it| !case.counting.contains(&it))
+    };
+    for value in phis.chain(outside).filter(is_data) {
         let named = match value {
             Value::Param(index) => subject.function.params[index as usize].name.clone(),
             Value::Inst(inst) => subject.variable(inst, inst),
@@ -72,7 +80,8 @@ fn overlap_check(copy: &Copy, case: Option<&Case>) -> Option<Finding> {
     let pairs = || case.accesses.pairs().map(|pair| [pair.0, pair.1]);
     let pair = case.accesses.overlapping().next().or_else(|| pairs().next())?;
     let reason = format!(
-        "{} may overlap, so a check runs before the loop, and a scalar loop is kept for when they do.",
+        "{} may overlap, so a check runs before the loop, and a scalar \
+         loop is kept for when they do.",
         case.both(pair)
     );
     Some(Finding::new(&rules::OVERLAP_CHECK, reason))

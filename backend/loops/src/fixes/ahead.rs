@@ -6,8 +6,8 @@
 //!                                  b[i] += a_ahead;
 //! ```
 //!
-//! The IR has shown that no store on the way reaches that element. Here the text has to show that the
-//! read always happens, and that its index means the same at the top.
+//! The IR has shown that no store on the way reaches that element. Here the text has to show that
+//! the read always happens, and that its index means the same at the top.
 
 use std::ops::Range;
 

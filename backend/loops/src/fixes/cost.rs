@@ -21,12 +21,13 @@ pub struct Meter<'a> {
 struct Timing {
     cycles: f64,
     bytes: u32,
-    untimed: u32,
+    /// Whether most of the instructions could be timed.
+    is_known: bool,
 }
 
 impl Meter<'_> {
     /// The cost of each loop, which is all its pieces together. They are timed in one run, for the
-    /// processor of the first.
+    /// processor of the first. One that cannot be timed has no cycles.
     pub fn costs(&self, loops: &[Vec<&Copy>]) -> Result<Vec<Cost>, String> {
         let Some(first) = loops.iter().flatten().next() else { return Ok(vec![]) };
         let regions = loops.iter().flatten().flat_map(|copy| {
@@ -38,11 +39,10 @@ impl Meter<'_> {
         let run = |cpu: &str| {
             Ok::<_, String>((self.time(&regions, &first.processor, cpu)?, cpu.to_owned()))
         };
-        // A model that lacks more than the closing branch would flatter one side.
-        let is_whole =
-            |(timings, _): &(Vec<Timing>, _)| timings.iter().step_by(2).all(|it| it.untimed <= 1);
+        let is_known =
+            |(timings, _): &(Vec<Timing>, _)| timings.iter().step_by(2).all(|it| it.is_known);
         let (timings, model) = match run(own) {
-            Ok(timed) if is_whole(&timed) || own == stand_in => timed,
+            Ok(timed) if is_known(&timed) || own == stand_in => timed,
             _ => run(stand_in)?,
         };
         let mut timings = timings.chunks(2);
@@ -54,14 +54,17 @@ impl Meter<'_> {
                 model: model.clone(),
                 bytes: 0,
             };
+            let mut is_timed = true;
             for (copy, timing) in pieces.iter().zip(&mut timings) {
+                is_timed &= timing[0].is_known;
                 let own = |whole: f64| whole * copy.code.share;
                 cost.instructions += own(copy.code.main.len() as f64).round() as u32;
                 cost.elements = cost.elements.max(copy.elements);
                 cost.cycles_per_element += own(timing[0].cycles) / f64::from(copy.elements.max(1));
                 cost.bytes += own(timing[0].bytes.into()).round() as u32 + timing[1].bytes;
             }
-            cost.cycles_per_element = (cost.cycles_per_element * 1000.0).round() / 1000.0;
+            cost.cycles_per_element =
+                if is_timed { (cost.cycles_per_element * 1000.0).round() / 1000.0 } else { 0.0 };
             cost
         };
         Ok(loops.iter().map(cost).collect())
@@ -87,7 +90,7 @@ impl Meter<'_> {
                 features.filter(|it| it.starts_with('+')).collect::<Vec<_>>().join(",")
             ),
             format!("-iterations={ROUNDS}"),
-            "-skip-unsupported-instructions=lack-sched".into(),
+            "-skip-unsupported-instructions=any".into(),
             "-resource-pressure=false".into(),
             "-show-encoding".into(),
         ];
@@ -123,9 +126,11 @@ fn read(report: &str, skipped: usize, length: usize) -> Timing {
     let size = |row: &str| row.get(..column)?.split_whitespace().last()?.parse::<u32>().ok();
     let sizes: Vec<u32> = table.map_while(size).skip(skipped).collect();
     let untimed = length.saturating_sub(sizes.len()) as u32;
+    // An instruction that was left out counts one cycle, but the closing branch none.
     Timing {
-        cycles: f64::from(total.unwrap_or(0)) / f64::from(ROUNDS),
+        cycles: f64::from(total.unwrap_or(0)) / f64::from(ROUNDS)
+            + f64::from(untimed.saturating_sub(1)),
         bytes: sizes.iter().sum::<u32>() + untimed * UNTIMED_BYTES,
-        untimed,
+        is_known: total.is_some() && untimed as usize <= length / 2,
     }
 }

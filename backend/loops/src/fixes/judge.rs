@@ -90,7 +90,10 @@ pub fn slowness(old: &Copy, candidate: &Candidate, before: &Cost, after: &Cost) 
         _ => 1.0,
     };
     let (before, after) = (before.cycles_per_element, after.cycles_per_element);
-    (before < after * needed || after == 0.0).then(|| {
+    if before == 0.0 || after == 0.0 {
+        return Some("`llvm-mca` cannot time the loop".into());
+    }
+    (before < after * needed).then(|| {
         format!("it is no faster: about {after:.2} cycles for each element, against {before:.2}")
     })
 }

@@ -1,8 +1,8 @@
 //! Tries remedies, and keeps those that gave a better verdict at a lower cost.
 //!
-//! Each missed loop has a queue of plans. One compile tries the next plan of as many loops as cannot
-//! affect each other. A plan that uncovers a second cause comes back with a remedy for that too.
-//! Plans that only edit the text go first, and a loop that they mend needs no flag.
+//! Each missed loop has a queue of plans. One compile tries the next plan of as many loops as
+//! cannot affect each other. A plan that uncovers a second cause comes back with a remedy for that
+//! too. Plans that only edit the text go first, and a loop that they mend needs no flag.
 
 mod ahead;
 mod candidate;
@@ -10,9 +10,9 @@ mod check;
 mod cost;
 mod judge;
 mod patch;
+mod patient;
+mod pointers;
 mod remedy;
-
-use std::collections::VecDeque;
 
 use passlens_engine::Notice;
 use passlens_llvm::{Compilation, Job};
@@ -21,15 +21,16 @@ use candidate::{Candidate, Writer};
 use check::Checker;
 use cost::Meter;
 use patch::{Edit, Patched};
+pub use patient::Patient;
+use patient::Plan;
 pub use remedy::Remedy;
 
-use crate::causes::Diagnosis;
 use crate::compile::{self, Compiled, Failure};
 use crate::copies::{self, Copy, SourceLoops};
 use crate::read::locations::Place;
 use crate::source::Sources;
 use crate::units::Unit;
-use crate::{Cost, Dropped, Fix, Verdict};
+use crate::{Cost, Fix, Verdict};
 
 /// The id of the notice that some plans were not tried.
 pub const CUT_SHORT: &str = "fixes-cut-short";
@@ -50,67 +51,11 @@ pub struct Trials<'a> {
     pub is_patient: bool,
 }
 
-/// A loop for which fixes are looked for.
-pub struct Patient<'a> {
-    pub copy: &'a Copy,
-    pub diagnosis: &'a Diagnosis,
-    pub fixes: Vec<Fix>,
-    pub dropped: Vec<Dropped>,
-    queue: VecDeque<Plan>,
-    seen: Vec<Candidate>,
-}
-
-struct Plan {
-    remedies: Vec<Remedy>,
-    candidate: Candidate,
-    /// It was in a compile that failed, so it gets one of its own.
-    is_suspect: bool,
-}
-
 /// A plan of the patient at this position.
 type Attempt = (usize, Plan);
 
-impl<'a> Patient<'a> {
-    pub fn new(copy: &'a Copy, diagnosis: &'a Diagnosis) -> Self {
-        Self {
-            copy,
-            diagnosis,
-            fixes: vec![],
-            dropped: vec![],
-            queue: VecDeque::new(),
-            seen: vec![],
-        }
-    }
-
-    /// One remedy for each obstacle. There is no plan if one of them has none.
-    fn first_plans(&self) -> Vec<Vec<Remedy>> {
-        let is_soft = |it: &&crate::causes::Finding| it.remedies == [Remedy::HARD_FLOAT];
-        if let Some(finding) = self.diagnosis.findings.iter().find(is_soft) {
-            return vec![finding.remedies.clone()];
-        }
-        let obstacles = self.diagnosis.findings.iter().filter(|it| it.is_missed);
-        obstacles.fold(vec![vec![]], |plans, obstacle| {
-            let extended = |plan: &Vec<Remedy>| {
-                obstacle.remedies.iter().map(|&it| [&plan[..], &[it]].concat()).collect::<Vec<_>>()
-            };
-            plans.iter().flat_map(extended).collect()
-        })
-    }
-
-    /// The clause for a plan that adds to a fix, and gains nothing by that.
-    fn outdone(&self, plan: &Plan, new: &Copy) -> Option<String> {
-        let is_as_good = self.fixes.iter().any(|fix| fix.verdict.rank(false) >= judge::rank(new));
-        (plan.remedies.len() > 1 && is_as_good)
-            .then(|| format!("the loop is still only {}", new.verdict))
-    }
-
-    fn drop(&mut self, candidate: &Candidate, why: String) {
-        self.dropped.push(Dropped { title: candidate.title(), why });
-    }
-}
-
 impl Trials<'_> {
-    /// The notice says why some plans were not tried. The flag is false if a limit of time did that.
+    /// The notice says why some plans were not tried. The flag is false if that may change.
     pub fn run(&self, patients: &mut [Patient]) -> Option<(Notice, bool)> {
         for patient in patients.iter_mut() {
             patient.first_plans().into_iter().for_each(|plan| self.enqueue(patient, plan));
@@ -241,6 +186,10 @@ impl Trials<'_> {
         for (index, plan) in attempts {
             let (patient, candidate) = (&mut patients[index], &plan.candidate);
             let pieces = judge::successors(patient.copy, self.copies, &after, candidate.splits);
+            // The flag would only give the same loop again.
+            if candidate.forces {
+                patient.queue.retain(|it| !it.remedies.contains(&Remedy::ASSOCIATIVE));
+            }
             if let Some(next) =
                 pieces.first().and_then(|new| self.uncovered(patient, &plan, new, &compiled))
             {

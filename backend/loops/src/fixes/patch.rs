@@ -22,6 +22,8 @@ pub struct Patched {
     pub text: String,
     original: Rc<Text>,
     edits: Vec<Edit>,
+    /// Where each edit starts in the patched text.
+    new_starts: Vec<usize>,
     line_starts: Vec<usize>,
 }
 
@@ -38,7 +40,13 @@ fn apply(text: &str, from: usize, edits: &[Edit]) -> String {
 impl Patched {
     pub fn new(original: Rc<Text>, edits: &[Edit]) -> Self {
         let text = apply(&original.text, 0, edits);
+        let new_starts = edits.iter().scan((0, 0), |(added, removed), edit| {
+            let start = edit.start + *added - *removed;
+            (*added, *removed) = (*added + edit.text.len(), *removed + edit.end - edit.start);
+            Some(start)
+        });
         Self {
+            new_starts: new_starts.collect(),
             file: edits[0].file.clone(),
             line_starts: line_starts(&text),
             text,
@@ -52,19 +60,15 @@ impl Patched {
         let Some(start) = self.line_starts.get((place.line as usize).wrapping_sub(1)) else {
             return place;
         };
-        let mut offset = start + place.column.saturating_sub(1) as usize;
-        for edit in &self.edits {
-            if offset >= edit.start {
-                offset = offset
-                    .checked_sub(edit.start + edit.text.len())
-                    .map_or(edit.start, |past| edit.end + past);
-            }
-            if offset < edit.end {
-                break;
-            }
-        }
+        let offset = start + place.column.saturating_sub(1) as usize;
+        let last = self.new_starts.partition_point(|&start| start <= offset).checked_sub(1);
+        let offset = last.map_or(offset, |last| {
+            let edit = &self.edits[last];
+            let past = (offset - self.new_starts[last]).checked_sub(edit.text.len());
+            past.map_or(edit.start, |past| edit.end + past)
+        });
         let (line, column) = self.original.position(offset);
-        Place { line, column: column.min(if place.column == 0 { 0 } else { u32::MAX }), ..place }
+        Place { line, column: if place.column == 0 { 0 } else { column }, ..place }
     }
 
     /// A unified diff. Its lines end at LF alone, as they do for `patch`.
@@ -150,7 +154,8 @@ mod tests {
 
     #[test]
     fn a_diff_keeps_line_ends_as_they_are() {
-        let lines = "-f(short n, int *p) {\r\n+f(int n, int *restrict p) {\r\n+  #pragma x\r\n   for (;;) g();\r\n }\n";
+        let lines = "-f(short n, int *p) {\r\n+f(int n, int *restrict p) {\r\n\
+                     +  #pragma x\r\n   for (;;) g();\r\n }\n";
         let diff =
             format!("--- a.c\n+++ a.c\n@@ -1,3 +1,4 @@\n{lines}\\ No newline at end of file\n");
         assert_eq!(patched().diff("a.c"), diff);

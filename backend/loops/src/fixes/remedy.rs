@@ -67,12 +67,18 @@ impl Remedy {
         "-ffinite-math-only -fno-signed-zeros",
         "no float in the file is a NaN or an infinity, and the sign of a zero does not matter",
     ));
+    pub const ASSOCIATIVE: Self = Self::Flags(&rounding(
+        "-fassociative-math -fno-signed-zeros -fno-trapping-math",
+        "all float arithmetic in the file may be reordered",
+    ));
     pub const FAST_MATH: Self = Self::Flags(&rounding(
         "-ffast-math",
-        "all float arithmetic in the file may be reordered or approximated, and meets no NaN or infinity",
+        "all float arithmetic in the file may be reordered or \
+         approximated, and meets no NaN or infinity",
     ));
     pub const VECTOR_LIBRARY: Self = Self::Flags(&rounding(
         "-fveclib=libmvec -fno-math-errno",
-        "the program links with `-lmvec`, whose results may be 4 ulp off, and nothing reads `errno`",
+        "the program links with `-lmvec`, whose results may be 4 ulp off, \
+         and nothing reads `errno`",
     ));
 }

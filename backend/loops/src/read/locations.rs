@@ -33,10 +33,13 @@ pub type Trail = Vec<Frame>;
 /// Takes a place in a patched text back to where it is in the user's.
 pub type Restore<'a> = &'a dyn Fn(Place) -> Place;
 
+/// A file, and the function in it.
+type Scope = (Rc<str>, Owner);
+
 pub struct Locations<'t> {
     /// The text of each node, by its number.
     nodes: Vec<&'t str>,
-    scopes: RefCell<FxHashMap<u32, Option<(Rc<str>, Owner)>>>,
+    scopes: RefCell<FxHashMap<u32, Option<Scope>>>,
     restore: Restore<'t>,
 }
 
@@ -97,12 +100,12 @@ impl<'t> Locations<'t> {
         found
     }
 
-    fn scope(&self, id: u32) -> Option<(Rc<str>, Owner)> {
+    fn scope(&self, id: u32) -> Option<Scope> {
         let mut scopes = self.scopes.borrow_mut();
         scopes.entry(id).or_insert_with(|| self.read_scope(id)).clone()
     }
 
-    fn read_scope(&self, id: u32) -> Option<(Rc<str>, Owner)> {
+    fn read_scope(&self, id: u32) -> Option<Scope> {
         let mut node = self.node(id);
         let file: Rc<str> =
             text_after(self.node(number_after(node, "file: !")?), "filename: \"")?.into();
