@@ -23,7 +23,9 @@ check_program() {
 package() {
   local name
   need_programs curl
-  need_release
+  need_web_toolchain
+  cargo build --release --locked
+  PASSLENS_BIN=target/release/passlens need_release
   make_scratch
   name=$("$passlens" --version | tr ' ' -)-$(uname -m)-$(uname -s | tr '[:upper:]' '[:lower:]')
   mkdir -p dist "$scratch/$name" "$scratch/unpacked"

@@ -1,4 +1,4 @@
-// Measures the page beside its peers. PASSLENS_BIN must name a release build.
+// Measures the page beside its peers. PASSLENS_BIN must name an optimised build.
 
 import { spawnSync } from "node:child_process";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
@@ -49,7 +49,7 @@ async function coldVisit(explorer) {
   const bytes = (await Promise.all(sizes)).map(
     (size) => size.responseBodySize + size.responseHeadersSize,
   );
-  report("first diff on a cold visit", bytes.reduce((a, b) => a + b) / 1000, 700, "KB");
+  report("first diff on a cold visit", bytes.reduce((a, b) => a + b) / 1000, 450, "KB");
 }
 
 /** From the key's event to the moment when the diff in the document has the new text. */

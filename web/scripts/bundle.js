@@ -1,17 +1,17 @@
-// Bundles the page: node scripts/bundle.js OUT [--core FOLDER] [--release]
+// Bundles the page: node scripts/bundle.js OUT [--core FOLDER] [--release [--quick]]
 //
 // FOLDER holds wasm-bindgen's output, and the targets' tables.
 // Without it the server's own pages work, but not the explorer.
 
 import { copyFile, readFile, readdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { parseArgs } from "node:util";
-import { brotliCompressSync, gzipSync } from "node:zlib";
+import { parseArgs, promisify } from "node:util";
+import { brotliCompress, constants, gzip } from "node:zlib";
 import { build } from "esbuild";
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { core: { type: "string" }, release: { type: "boolean", default: false } },
+  options: { core: { type: "string" }, release: { type: "boolean" }, quick: { type: "boolean" } },
 });
 const outdir = resolve(positionals[0] ?? "dist");
 
@@ -50,11 +50,14 @@ for (const name of values.core ? await readdir(values.core) : []) {
     await copyFile(join(values.core, name), join(outdir, name.replace("_bg.", ".")));
 }
 
-if (values.release) {
-  for (const name of await readdir(outdir)) {
-    const file = join(outdir, name);
-    const bytes = await readFile(file);
-    await writeFile(`${file}.gz`, gzipSync(bytes, { level: 9 }));
-    await writeFile(`${file}.br`, brotliCompressSync(bytes));
-  }
+async function compress(name) {
+  const file = join(outdir, name);
+  const bytes = await readFile(file);
+  // The best compression of these takes 15 s, and a served test's first diff needs none of them.
+  const hurries = values.quick && /^(core|runner|standalone)\./.test(name);
+  const params = { [constants.BROTLI_PARAM_QUALITY]: hurries ? 5 : 11 };
+  await writeFile(`${file}.gz`, await promisify(gzip)(bytes, { level: hurries ? 6 : 9 }));
+  await writeFile(`${file}.br`, await promisify(brotliCompress)(bytes, { params }));
 }
+
+if (values.release) await Promise.all((await readdir(outdir)).map(compress));

@@ -2,14 +2,22 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use anyhow::Result;
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::{Build, run, setting, watch};
+use crate::{Build, Effort, run, setting, watch};
 
 const TARGET: &str = "wasm32-unknown-unknown";
+
+/// Each module's package, and the name of its files.
+const MODULES: [(&str, &str); 4] = [
+    ("passlens-bindings", "core"),
+    ("passlens-viewer", "viewer"),
+    ("passlens-runner", "runner"),
+    ("passlens-demangler", "demangler"),
+];
 
 /// These describe the outer build. Inherited, they would mix two compilers or two targets.
 const OUTER_SETTINGS: &[&str] =
@@ -20,10 +28,12 @@ pub fn compile(build: &Build) -> Result<PathBuf> {
     watch(&build.workspace.join("wasm"));
     watch(&build.workspace.join("Cargo.toml"));
     let folder = build.out.join("core");
-    compile_module(build, "passlens-bindings", "core", &folder)?;
-    compile_module(build, "passlens-viewer", "viewer", &folder)?;
-    compile_module(build, "passlens-runner", "runner", &folder)?;
-    compile_module(build, "passlens-demangler", "demangler", &folder)?;
+    let compiled = compile_modules(build)?;
+    thread::scope(|scope| {
+        let (compiled, folder) = (&compiled, &folder);
+        let threads = MODULES.map(|module| scope.spawn(move || bind(module, compiled, folder)));
+        threads.into_iter().try_for_each(|thread| thread.join().expect("wasm-bindgen panicked"))
+    })?;
     copy_tables(&build.workspace.join("wasm/targets"), &folder)?;
     Ok(folder)
 }
@@ -39,13 +49,18 @@ fn copy_tables(targets: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
-fn compile_module(build: &Build, package: &str, name: &str, folder: &Path) -> Result<()> {
-    let profile = if build.release { "wasm" } else { "wasm-dev" };
+/// In one call, so that what the modules share is compiled once. Returns the folder of the results.
+fn compile_modules(build: &Build) -> Result<PathBuf> {
+    let profile = match build.effort {
+        Effort::Debug => "wasm-dev",
+        Effort::Quick => "wasm-quick",
+        Effort::Release => "wasm",
+    };
     let target_folder = build.cache.join("target");
 
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(&build.workspace);
-    cargo.args(["rustc", "--package", package, "--crate-type=cdylib"]);
+    cargo.arg("build").args(MODULES.iter().flat_map(|(package, _)| ["--package", package]));
     cargo.args(["--target", TARGET, "--profile", profile, "--target-dir"]).arg(&target_folder);
     for name in OUTER_SETTINGS {
         cargo.env_remove(name);
@@ -56,10 +71,12 @@ fn compile_module(build: &Build, package: &str, name: &str, folder: &Path) -> Re
         cargo.env("RUSTC", rustc);
     }
     run(&mut cargo, &format!("The page needs Rust's {TARGET} target: rustup target add {TARGET}"))?;
+    Ok(target_folder.join(TARGET).join(profile))
+}
 
-    let file = format!("{}.wasm", package.replace('-', "_"));
+fn bind((package, name): (&str, &str), compiled: &Path, folder: &Path) -> Result<()> {
     Bindgen::new()
-        .input_path(target_folder.join(TARGET).join(profile).join(file))
+        .input_path(compiled.join(package.replace('-', "_")).with_extension("wasm"))
         .out_name(name)
         .web(true)?
         .demangle(false)

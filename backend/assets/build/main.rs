@@ -18,7 +18,14 @@ struct Build {
     /// Holds intermediate files. `cargo clippy`, `test` and `build` each have an `out` of their
     /// own, but share this, and so compile the core once.
     cache: PathBuf,
-    release: bool,
+    effort: Effort,
+}
+
+/// How much time the outer build's profile spends on the result.
+enum Effort {
+    Debug,
+    Quick,
+    Release,
 }
 
 fn main() -> Result<()> {
@@ -39,7 +46,13 @@ impl Build {
         let profile_folder = out.ancestors().find(|folder| folder.ends_with("build"));
         let cache = profile_folder.and_then(Path::parent).unwrap_or(&out).join("passlens-web");
         let workspace = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..");
-        Ok(Self { workspace, out, cache, release: env::var("PROFILE")? == "release" })
+        // Cargo calls every profile that inherits from `release` by that name.
+        let effort = match env::var("PROFILE")?.as_str() {
+            _ if cache.ends_with("quick/passlens-web") => Effort::Quick,
+            "release" => Effort::Release,
+            _ => Effort::Debug,
+        };
+        Ok(Self { workspace, out, cache, effort })
     }
 }
 

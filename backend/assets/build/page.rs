@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::{Build, run, watch};
+use crate::{Build, Effort, run, watch};
 
 const LOCK_FILE: &str = "package-lock.json";
 const INPUTS: &[&str] = &[".npmrc", "package.json", LOCK_FILE, "tsconfig.json", "scripts", "src"];
@@ -31,7 +31,12 @@ pub fn bundle(build: &Build, core: &Path) -> Result<PathBuf> {
     make_empty(&assets)?;
     let mut node = Command::new("node");
     node.current_dir(&copy).arg("scripts/bundle.js").arg(&assets).arg("--core").arg(core);
-    run(node.args(build.release.then_some("--release")), NEEDS_NODE)?;
+    match build.effort {
+        Effort::Debug => &mut node,
+        Effort::Quick => node.args(["--release", "--quick"]),
+        Effort::Release => node.arg("--release"),
+    };
+    run(&mut node, NEEDS_NODE)?;
     Ok(assets)
 }
 
