@@ -39,6 +39,10 @@ impl Architecture for Lanai {
     fn probe(&self) -> Probe {
         Probe { triple: "lanai", cpu: "generic", features: "", wants_names: true }
     }
+
+    fn renames_registers(&self) -> bool {
+        false
+    }
 }
 
 impl Toolkit for Lanai {

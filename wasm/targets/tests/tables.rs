@@ -26,6 +26,16 @@ fn a_generic_opcode_leaves_its_registers_renamable() {
 }
 
 #[test]
+fn a_target_renames_registers_unless_llvm_constrains_all_its_opcodes() {
+    passlens_targets::install();
+    for target in Target::all() {
+        let mut own = target.opcodes().filter(|opcode| opcode.target().is_some());
+        let is_any_free = own.any(|opcode| !opcode.has_extra_def_constraints());
+        assert_eq!(target.architecture().renames_registers(), is_any_free, "{}", target.name());
+    }
+}
+
+#[test]
 fn triples_name_their_target() {
     passlens_targets::install();
     for triple in ["arm", "armebv7-linux", "armv7eb", "thumbv8.1m.main-none-eabi", "arm--"] {

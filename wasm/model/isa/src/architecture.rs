@@ -32,6 +32,11 @@ pub trait Architecture: Sync {
         None
     }
 
+    /// LLVM's `AllowRegisterRenaming`. Without it, `renamable` means nothing on any opcode.
+    fn renames_registers(&self) -> bool {
+        true
+    }
+
     /// Whether this subtarget reserves a register that others may allocate.
     fn reserves(&self, _subtarget: &Subtarget, _reg: PhysReg) -> bool {
         false

@@ -151,7 +151,10 @@ impl Inst {
             true => self.opcode.has_extra_def_constraints(),
             false => self.opcode.has_extra_source_constraints(),
         };
-        operand.is_renamable() && operand.reg.phys().is_some() && !is_constrained
+        let target = operand.reg.phys().and_then(|reg| reg.target());
+        operand.is_renamable()
+            && !is_constrained
+            && target.is_some_and(|target| target.architecture().renames_registers())
     }
 
     pub fn clear_kill_flags(&mut self) {
