@@ -1,6 +1,7 @@
 //! Turns the typed pointers in a CHECK line's pattern into `ptr`.
 
 use passlens_mir::HOLE;
+use passlens_syntax::lexer::is_name_byte;
 
 const SIMPLE_TYPES: [&str; 10] = [
     "void",
@@ -60,7 +61,7 @@ fn type_at_end(text: &str) -> Option<usize> {
         ')' => type_at_end(text[..opening_of(text)?].trim_end()),
         '"' => text[..text.len() - 1].rfind("%\""),
         _ => {
-            let is_part = |c: char| c.is_ascii_alphanumeric() || "%._$-".contains(c);
+            let is_part = |c: char| c == '%' || u8::try_from(c).is_ok_and(is_name_byte);
             let start = text.trim_end_matches(is_part).len();
             let word = &text[start..];
             let is_integer = word.strip_prefix('i').is_some_and(|it| it.parse::<u32>().is_ok());

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::{self, Finder};
 use memchr::{memchr, memrchr};
 use passlens_base::trace::Language;
+use passlens_syntax::lexer::is_name_byte;
 
 pub const MACHINE_START: &[u8] = b"# Machine code for function ";
 static DEFINE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\ndefine "));
@@ -115,10 +116,9 @@ pub fn first_line(text: &[u8]) -> &[u8] {
 }
 
 pub fn is_label(line: &[u8]) -> bool {
-    let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.$-".contains(byte);
     let length = match line {
         [b'"', rest @ ..] => memchr(b'"', rest).map_or(0, |at| at + 2),
-        _ => line.iter().take_while(is_name).count(),
+        _ => line.iter().take_while(|&&byte| is_name_byte(byte)).count(),
     };
     let rest = line[length..].strip_prefix(b":").filter(|_| length > 0);
     rest.is_some_and(|rest| matches!(rest.trim_ascii_start(), [] | [b';', ..]))

@@ -4,6 +4,7 @@
 //! enough to find them in the module; the numbers of attribute groups and of metadata are not to
 //! be trusted, since a dump counts them anew.
 
+use passlens_syntax::lexer;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Module, type_text};
@@ -59,7 +60,7 @@ pub fn local_names(text: &str) -> impl Iterator<Item = &str> {
         let text = &text[at + 1..];
         let end = match text.strip_prefix('"') {
             Some(quoted) => quoted.find('"').map(|end| end + 2),
-            None => text.find(|c: char| !c.is_ascii_alphanumeric() && !"-$._".contains(c)),
+            None => Some(lexer::name_end(text, 0)),
         };
         &text[..end.unwrap_or(text.len())]
     })
