@@ -132,8 +132,8 @@ test("each overlay shows in the diff and on the graph", async (explorer) => {
 });
 
 test("a lane mask that stays has its cause, and recurrences show beside the IR", async (explorer) => {
-  await explorer.openFixture("mve/mask-hidden-constant.ll");
-  await explorer.sees(".verdict", /consthoist has hidden the 131068/);
+  await explorer.openFixture("mve/mask-hidden-constant.ll", "fn=hidden");
+  await explorer.sees(".reason", /consthoist has hidden the 131068/);
   await explorer.choose("Overlay", { label: "Recurrences" });
   for (const [tab, line] of Object.entries({ Diff: ".line", Graph: ".graph-line" })) {
     await explorer.tab(tab);

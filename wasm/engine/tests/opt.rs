@@ -82,7 +82,7 @@ fn a_count_that_does_not_match_shows_both_expressions_and_what_hid_it() {
     let failed = verdict.checklist.iter().find(|line| line.remedy.is_some()).unwrap();
     assert_eq!(failed.rule, "mve.vctp.trip-count");
     let hidden = "`consthoist` has hidden the 131068 of `%whole = and i32 %raised, %const`";
-    for part in [hidden, "`((-4 + %whole)<nsw> /u 4)`", "(3 + (zext i16 %taps to i32))"] {
+    for part in [hidden, "`((-4 + %whole) /u 4)`", "(3 + (zext i16 %taps to i32))"] {
         assert!(failed.message.contains(part), "{}", failed.message);
     }
 }
@@ -111,4 +111,26 @@ fn check_lines_decide_how_a_masked_load_spells_its_alignment() {
     let kept = printed(&format!("; CHECK: {old}\n{code}"));
     assert!(kept.contains(old), "{kept}");
     assert_eq!(printed(&kept), printed(&code));
+}
+
+#[test]
+fn each_loop_of_a_long_row_gets_its_vctp() {
+    passlens_targets::install();
+    let fixture = include_str!("../../../fixtures/mve/lane-mask.ll");
+    let one = fixture.split_once("\nbefore:").unwrap().1.split_once("\nend:").unwrap().0;
+    let copy = |at: u32| {
+        let text = format!("%before:{one}")
+            .replace("\nloop:", "\n%loop:")
+            .replace('%', &format!("%l{at}."));
+        let own = |name: &str| format!("%l{at}.{name}");
+        let text = text.replace(&own("end"), &format!("%l{}.before", at + 1));
+        let text =
+            text.replace(&own("p,"), "%p,").replace(&own("n,"), "%n,").replace(&own("n)"), "%n)");
+        let unmarked = |line| str::strip_prefix(line, '%').unwrap_or(line);
+        text.lines().flat_map(|line| [unmarked(line), "\n"]).collect::<String>()
+    };
+    let row: String = (0..40).map(copy).collect();
+    let text = format!("define void @f(ptr %p, i32 %n) {{\n{row}l40.before:\n  ret void\n}}");
+    let output = run(Tool::Opt, MASKS, &text).result().unwrap();
+    assert_eq!(output.matches("call <4 x i1> @llvm.arm.mve.vctp32").count(), 40);
 }

@@ -59,7 +59,7 @@ impl Writer<'_> {
     fn text(&mut self, expr: Expr) -> Option<String> {
         let is_guess = !self.knows_layout
             && self.evolution.any_part(expr, &mut |it| self.evolution.is_pointer(it));
-        (!is_guess).then(|| self.evolution.text(expr, &mut self.printer))
+        (!is_guess).then(|| self.evolution.brief(expr, &mut self.printer))
     }
 
     fn of_value(&mut self, id: InstId) -> Option<String> {

@@ -57,7 +57,19 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             let mode =
                 MODES[if number_of(file) % 2 == 1 { number_of(file) / 2 % MODES.len() } else { 0 }];
             let flags = [MACHINE[0].into(), MACHINE[1].into(), format!("-tail-predication={mode}")];
-            let cases = compare(&file.name, &flags, &file.text)?;
+            let mut cases = compare(&file.name, &flags, &file.text)?;
+            // A refusal of one function ends the run for the whole file.
+            if cases.iter().all(|case| case.miss.is_some()) {
+                let alone = |function| compare(&file.name, &flags, &format!("\n{function}"));
+                cases = file
+                    .text
+                    .split_inclusive("\n}\n")
+                    .map(alone)
+                    .collect::<Result<Vec<_>>>()?
+                    .into_iter()
+                    .flatten()
+                    .collect();
+            }
             Ok(if cases.is_empty() {
                 vec![Case::new(&file.name, Err("opt fails on it".into()))]
             } else {

@@ -230,9 +230,16 @@ impl Evolution<'_> {
         if let Some(branch) = self.function.terminator(from)
             && let Op::CondBr { condition, if_true, if_false } = self.function[branch].op
             && if_true != if_false
+            && !self.ends_a_loop(condition, to)
         {
             self.add_facts(condition, if_true == to, facts);
         }
+    }
+
+    /// Such a condition speaks of that loop's counters, and reading it would take in the whole loop.
+    fn ends_a_loop(&self, condition: Value, target: BlockId) -> bool {
+        let own = self.block_of(condition).and_then(|block| self.loops.innermost(block));
+        own.is_some_and(|id| !self.loops.contains(id, target))
     }
 
     fn add_facts(&mut self, condition: Value, is_true: bool, facts: &mut Vec<Comparison>) {

@@ -84,6 +84,7 @@ pub struct Evolution<'a> {
     drafts: read::Drafts,
     /// The phis whose range is being worked out.
     open_ranges: Vec<InstId>,
+    open_counts: u32,
     is_proving: bool,
 
     nesting: u32,
@@ -128,6 +129,7 @@ impl<'a> Evolution<'a> {
             facts: FxHashMap::default(),
             drafts: read::Drafts::default(),
             open_ranges: vec![],
+            open_counts: 0,
             is_proving: false,
             nesting: 0,
             steps_left: STEPS_AT_LEAST + STEPS_AN_INSTRUCTION * count as usize,

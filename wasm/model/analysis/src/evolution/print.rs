@@ -7,9 +7,23 @@ use super::{Evolution, Expr, Kind, Wrap};
 impl Evolution<'_> {
     /// Such as `{(4 + %p),+,4}<nuw><%loop>`.
     pub fn text(&self, expr: Expr, printer: &mut Printer) -> String {
+        self.write(expr, printer, true)
+    }
+
+    /// For people: only recurrences show their flags.
+    pub fn brief(&self, expr: Expr, printer: &mut Printer) -> String {
+        self.write(expr, printer, false)
+    }
+
+    fn write(&self, expr: Expr, printer: &mut Printer, has_all_flags: bool) -> String {
+        let flags = if has_all_flags { self.wrap_text(expr) } else { "" };
         let (kind, operands) = (self.kind(expr), self.operands(expr));
         let mut joined = |operands: &[Expr], operator: &str| {
-            operands.iter().map(|&it| self.text(it, printer)).collect::<Vec<_>>().join(operator)
+            operands
+                .iter()
+                .map(|&it| self.write(it, printer, has_all_flags))
+                .collect::<Vec<_>>()
+                .join(operator)
         };
         let mut cast = |word: &str| {
             let (from, to) = (self.type_text(operands[0]), self.type_text(expr));
@@ -22,8 +36,8 @@ impl Evolution<'_> {
             Kind::ZeroExtend => cast("zext"),
             Kind::SignExtend => cast("sext"),
             Kind::Address => cast("ptrtoint"),
-            Kind::Sum => format!("({}){}", joined(operands, " + "), self.wrap_text(expr)),
-            Kind::Product => format!("({}){}", joined(operands, " * "), self.wrap_text(expr)),
+            Kind::Sum => format!("({}){flags}", joined(operands, " + ")),
+            Kind::Product => format!("({}){flags}", joined(operands, " * ")),
             Kind::Quotient => format!("({})", joined(operands, " /u ")),
             Kind::Extreme(it) => format!("({})", joined(operands, &format!(" {} ", it.name()))),
             Kind::Recurrence(id) => {

@@ -219,7 +219,7 @@ impl Planner<'_> {
     }
 
     fn quote(&mut self, expr: Expr) -> String {
-        format!("`{}`", self.evolution.text(expr, &mut self.printer))
+        format!("`{}`", self.evolution.brief(expr, &mut self.printer))
     }
 }
 

@@ -17,8 +17,8 @@ const CHECKS: [(&Rule, &str); 11] = [
     (&rules::WIDTH, "The mask has as many lanes as a `vctp`."),
     (&rules::INDUCTION, "The mask's index is an induction of this loop."),
     (&rules::STEP, "The index steps by the number of lanes."),
-    (&rules::CONSTANT_COUNTS, "A constant element count agrees with the constant trip count."),
-    (&rules::TRIP_COUNT, "Any other element count, rounded up to vectors, equals the trip count."),
+    (&rules::CONSTANT_COUNTS, "The constant element count agrees with the trip count."),
+    (&rules::TRIP_COUNT, "The element count, rounded up to vectors, equals the trip count."),
     (&rules::START_MULTIPLE, "The index starts at a multiple of the number of lanes."),
 ];
 
@@ -85,7 +85,10 @@ impl Checklist {
 
 impl Planner<'_> {
     pub(super) fn verdict(&mut self, id: LoopId, mask: Mask, list: Checklist) -> Reason {
-        let checklist: Vec<_> = CHECKS.map(|check| list.line(check, mask.id)).into();
+        let is_constant = self.module.as_number(mask.elements).is_some();
+        let other_kind = if is_constant { &rules::TRIP_COUNT } else { &rules::CONSTANT_COUNTS };
+        let checks = CHECKS.into_iter().filter(|(rule, _)| rule.id != other_kind.id);
+        let checklist: Vec<_> = checks.map(|check| list.line(check, mask.id)).collect();
         let failure = CHECKS.iter().find_map(|(rule, _)| list.outcome(rule)?);
         let blamed = checklist.iter().find(|line| line.status == RuleStatus::Failed);
         let name = self.loop_name(id);

@@ -31,6 +31,8 @@ pub struct NoCount {
     pub about: Option<InstId>,
 }
 
+/// Counts that wait for the ranges in another loop. Further ones are left until they are asked for.
+const MOST_OPEN_COUNTS: u32 = 5;
 const TOO_LARGE: &str = "working it out meets a limit of size";
 
 impl TripCount {
@@ -51,11 +53,16 @@ impl Evolution<'_> {
         if let Some(&known) = self.counts.get(&id) {
             return known;
         }
+        if self.open_counts == MOST_OPEN_COUNTS {
+            return TripCount::unknown(TOO_LARGE);
+        }
+        self.open_counts += 1;
         // Reading the exit's condition may ask for this very count.
         self.counts.insert(id, TripCount::unknown("it depends on itself"));
         let mark = self.ranged.len();
         let count = self.attempt(|this| this.count_all_exits(id));
         let count = count.unwrap_or(TripCount::unknown(TOO_LARGE));
+        self.open_counts -= 1;
         self.counts.insert(id, count);
         self.drafts.note_loop(id);
         if count.most_backedges.is_some() {

@@ -5,6 +5,8 @@ mod phis;
 mod promises;
 mod selects;
 
+use std::collections::hash_map::Entry;
+
 use passlens_ir::{BinaryOp, Call, CastOp, Constant, Flags, InstId, Op, TypeId, Value};
 use smallvec::SmallVec;
 
@@ -73,8 +75,8 @@ impl<'a> Evolution<'a> {
 
     /// Reading a value may have come round to it again. Then the first result stands.
     fn record(&mut self, value: Value, expr: Expr) {
-        if !self.values.contains_key(&value) {
-            self.values.insert(value, expr);
+        if let Entry::Vacant(entry) = self.values.entry(value) {
+            entry.insert(expr);
             self.drafts.note_value(value);
             let mut loops = vec![];
             self.any_part(expr, &mut |part| {
