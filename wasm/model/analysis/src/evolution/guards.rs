@@ -70,7 +70,9 @@ impl Evolution<'_> {
         if self.refine_window(fact, refinements).is_some() {
             return;
         }
-        let (old, signed) = (*refinements.get(&lhs).unwrap_or(&lhs), predicate.is_signed());
+        let known = refinements.get(&lhs).copied();
+        let (old, signed) =
+            (known.unwrap_or_else(|| self.refined(lhs, refinements)), predicate.is_signed());
         let (is_max, bound) = match (predicate, self.as_constant(rhs)) {
             (IntPredicate::Eq, Some(_)) => {
                 refinements.insert(lhs, rhs);
