@@ -208,6 +208,20 @@ fn every_unit_has_verdicts_and_costs() {
 }
 
 #[test]
+fn a_callees_tail_calls_are_no_copy_of_the_callers_loop() {
+    let Some(desk) = Desk::new() else { return };
+    let root = "static int root(const int *up, int i) { return up[i] == i ? i : root(up, up[i]); }";
+    desk.write(
+        "a.c",
+        format!("{root}\nvoid f(int *up, int n) {{ while (n--) up[n] = root(up, n); }}\n"),
+    );
+    let rows = desk.loops("--no-fixes a.c -- --target=aarch64-none-elf -O2");
+    let places: Vec<_> =
+        rows.iter().map(|row| (row["line"].as_u64(), text(&row["serves"]))).collect();
+    assert_eq!(places, [(Some(1), "for the call on line 2"), (Some(2), "")]);
+}
+
+#[test]
 fn a_patch_fits_a_file_from_windows() {
     let Some(desk) = Desk::new() else { return };
     let source = case("inlined-twice.c").replace('\n', "\r\n").replace("    ", "\t");

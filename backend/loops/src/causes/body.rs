@@ -169,7 +169,9 @@ pub fn exit(case: &Case) -> Option<Finding> {
     let test = inputs.first().copied().filter(|&it| subject.frame(it).is_some()).unwrap_or(branch);
     let line = subject.line(test);
     let load = inputs.iter().find_map(|&inst| case.accesses.all.iter().find(|it| it.inst == inst));
-    let is_counted = inputs.iter().any(|&it| matches!(subject.op(it), Op::Phi(_)));
+    let mut tested = case.accesses.all.iter().filter(|it| inputs.contains(&it.inst));
+    let is_counted = inputs.iter().any(|&it| matches!(subject.op(it), Op::Phi(_)))
+        && tested.all(|it| it.step == Step::Bytes(0));
     let bound = load.filter(|_| is_counted).and_then(|load| {
         case.accesses
             .overlapping()

@@ -136,7 +136,14 @@ pub fn site_of(
     lines.reverse();
     let trail_of = |line: Line| locations.trail(line.location()?);
     let closing = latches.chain(lines.iter().copied()).find_map(trail_of)?;
-    let around: Vec<Site> = source.around(&closing).collect();
+    // A callee's tail calls make a loop that lies in the caller's, and is no copy of that.
+    let is_callers = |site: &Site| {
+        let outwards = std::iter::successors(ir.loops.parent(id), |&it| ir.loops.parent(it));
+        let mut starts =
+            outwards.filter_map(|it| Site::at(loop_node(ir, it, locations)?.ends.first()?));
+        site.calls.len() + 1 < closing.len() && starts.any(|start| start == *site)
+    };
+    let around: Vec<Site> = source.around(&closing).take_while(|it| !is_callers(it)).collect();
     let known = around.iter().find(|site| node.is_some() && is_known(site));
     // A loop of `goto`s or of tail calls has no site. It is placed where its code starts.
     let top = || {
