@@ -10,10 +10,11 @@ const test = browserTests({ withLlvm: true });
 
 test("learn why a C loop is not tail-predicated, and fix it", ["clang"], async (explorer) => {
   await explorer.pasteAtHome(testdata("cases/mve-why-not.c"));
+  await explorer.tab("Diff");
   const explanations = {
     sum: /is tail-predicated/,
     swap_pairs: /arm-low-overhead-loops.*VREV64/,
-    pair_products: /loop-vectorize/,
+    pair_products: /loop-vectorize.*steps by 2 elements/,
     biased_sum: /arm-low-overhead-loops.*VADDV/,
   };
   for (const [name, explanation] of Object.entries(explanations)) {

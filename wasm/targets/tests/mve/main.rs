@@ -1,4 +1,4 @@
-//! Runs the passes on the fixtures. Their CHECK lines are the business of `passlens test`.
+//! Runs the machine passes on their fixtures. Their CHECK lines are the business of `passlens test`.
 
 mod malformed;
 mod reasons;
@@ -28,6 +28,7 @@ impl Fixture {
     fn all() -> Vec<Self> {
         let entries = fs::read_dir(in_repository("fixtures/mve")).unwrap();
         let mut names: Vec<_> = entries.map(|it| it.unwrap().file_name()).collect();
+        names.retain(|name| name.as_encoded_bytes().ends_with(b".mir"));
         names.sort();
         names.iter().map(|name| Self::named(name.to_str().unwrap())).collect()
     }
