@@ -10,6 +10,7 @@ const test = browserTests({ withLlvm: true });
 
 test("learn why a C loop is not tail-predicated, and fix it", ["clang"], async (explorer) => {
   await explorer.pasteAtHome(testdata("cases/mve-why-not.c"));
+  await explorer.sees(".functions .item", "sum");
   await explorer.tab("Diff");
   const explanations = {
     sum: /is tail-predicated/,

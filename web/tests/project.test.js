@@ -64,7 +64,7 @@ test("the table of loops fills, filters and leads to the loop", NEEDS, async (us
   await user.visit("loops");
   await user.page.getByRole("link", { name: /float-reduction/ }).click();
   await user.sees(".loops tbody", /apply_gain\s+scalar/);
-  await user.page.getByRole("link", { name: "gain.c:4" }).click();
+  await user.page.locator(".loops a", { hasText: "gain.c:4" }).click();
   await user.sees(".sidebar", "apply_gain");
 });
 

@@ -73,8 +73,12 @@ fn comparison(subject: &mut Subject, inst: InstId) -> Option<Reason> {
     let (rule, what) = match (&subject.function[inst].op, subject.intrinsic(inst)) {
         (Op::FCmp { .. }, _) => (&FLOAT_COMPARE, "compares floats"),
         (Op::ICmp { .. }, _) => (&COMPARE, "is a comparison besides the loop's own test"),
-        (_, Some("smin" | "umin")) => (&COMPARE, "is a minimum, which counts as a second comparison"),
-        (_, Some("smax" | "umax")) => (&COMPARE, "is a maximum, which counts as a second comparison"),
+        (_, Some("smin" | "umin")) => {
+            (&COMPARE, "is a minimum, which counts as a second comparison")
+        }
+        (_, Some("smax" | "umax")) => {
+            (&COMPARE, "is a maximum, which counts as a second comparison")
+        }
         _ => return None,
     };
     Some(Reason::declined(rule, format!("{} {what}, {NOT_MASKED}.", subject.name(inst))))
@@ -100,7 +104,8 @@ fn conversion(subject: &mut Subject, inst: InstId) -> Option<Reason> {
         },
         _ => return None,
     };
-    let [from, to] = [module.type_of(function, value), function[inst].ty].map(|it| type_text(module, it));
+    let [from, to] =
+        [module.type_of(function, value), function[inst].ty].map(|it| type_text(module, it));
     let name = subject.name(inst);
     Some(Reason::declined(rule, format!("{name} {verb} `{from}` to `{to}`{excuse}, {NOT_MASKED}.")))
 }
@@ -109,7 +114,8 @@ fn wide_type(subject: &mut Subject, inst: InstId) -> Option<Reason> {
     let ty = subject.function[inst].ty;
     let bits = subject.module.types.scalar_bits(ty).filter(|&bits| bits > 32)?;
     let (name, ty) = (subject.name(inst), type_text(subject.module, ty));
-    let message = format!("{name} has {bits} bits (`{ty}`), and a masked lane at most 32, {NOT_MASKED}.");
+    let message =
+        format!("{name} has {bits} bits (`{ty}`), and a masked lane at most 32, {NOT_MASKED}.");
     Some(Reason::declined(&WIDE_TYPE, message))
 }
 
@@ -134,7 +140,9 @@ fn stride(subject: &mut Subject, id: LoopId, inst: InstId) -> Option<Reason> {
         Some(1) => return None,
         Some(-1) => "walks backwards".into(),
         Some(count @ (2 | 4)) if count <= most_interleaved => {
-            format!("steps by {count} elements, for a `VLD{count}` or `VST{count}` that cannot be masked")
+            format!(
+                "steps by {count} elements, for a `VLD{count}` or `VST{count}` that cannot be masked"
+            )
         }
         _ if can_gather && options.switch("enable-arm-maskedgatscat", true) => return None,
         Some(0) => "stays at one address".into(),

@@ -72,8 +72,10 @@ fn count(subject: &mut Subject, id: LoopId) -> Option<Reason> {
         Ok(backedges) => backedges,
         Err(unknown) => {
             let place = unknown.about.map(|it| subject.place(it)).unwrap_or_default();
-            let message =
-                format!("The number of iterations is not known on entry: {}{place}.", unknown.cause);
+            let message = format!(
+                "The number of iterations is not known on entry: {}{place}.",
+                unknown.cause
+            );
             return Some(Reason::declined(&COUNT, message).about(unknown.about));
         }
     };

@@ -19,7 +19,10 @@ pub fn describe(subject: &mut Subject, id: LoopId) -> Option<Forecast> {
     insts.iter().find(|&&inst| is_on_vectors(subject, inst))?;
     if let Some(&vctp) = insts.iter().find(|&&inst| vctp_bits(subject, inst).is_some()) {
         let message = format!("{WRITTEN}. It has a `vctp` of its own{}.", subject.place(vctp));
-        return Some(Forecast { will: true, reason: Reason::applied(&OWN_MASK, message).about([vctp]) });
+        return Some(Forecast {
+            will: true,
+            reason: Reason::applied(&OWN_MASK, message).about([vctp]),
+        });
     }
     let Some((vctp, bits)) = vctp_after(subject, id) else {
         let message = format!("{WRITTEN}. It has no `vctp` inside it, so no lane is ever off.");

@@ -51,13 +51,16 @@ fn widest_element(subject: &mut Subject, id: LoopId) -> u64 {
     for inst in subject.insts(id) {
         match &function[inst].op {
             Op::Load { .. } => widths.extend(module.bits_of(function[inst].ty)),
-            Op::Store { value, .. } => widths.extend(module.bits_of(module.type_of(function, *value))),
+            Op::Store { value, .. } => {
+                widths.extend(module.bits_of(module.type_of(function, *value)))
+            }
             Op::Phi(incoming) if function.block_of(inst) == Some(subject.loops.header(id)) => {
                 let mut next = incoming.iter().filter_map(|(value, _)| value.as_inst());
                 let next = next.find(|&it| subject.is_inside(id, it) && subject.outlives(id, it));
                 let evolution = &mut subject.evolution;
-                let is_induction =
-                    evolution.of(inst.into()).is_some_and(|it| evolution.as_affine(it, id).is_some());
+                let is_induction = evolution
+                    .of(inst.into())
+                    .is_some_and(|it| evolution.as_affine(it, id).is_some());
                 let list = match next.map(|it| &function[it].op) {
                     _ if is_induction => continue,
                     None | Some(Op::Load { .. }) => continue,
@@ -77,7 +80,8 @@ fn most_iterations(subject: &mut Subject, id: LoopId) -> Option<u64> {
 }
 
 fn for_size(subject: &Subject) -> Option<Forecast> {
-    let message = "The function is optimised for size, so the tail is masked to save a second loop.";
+    let message =
+        "The function is optimised for size, so the tail is masked to save a second loop.";
     let attributes = subject.module.attributes_of(subject.function);
     (attributes.has("optsize") || attributes.has("minsize")).then(|| Forecast::yes(&SIZE, message))
 }
@@ -137,6 +141,7 @@ fn hint(subject: &Subject, id: LoopId, name: &str) -> Option<u64> {
         let (Metadata::Text(key), Metadata::Value(value)) = (fields.next()?, fields.next()?) else {
             return None;
         };
-        (key.strip_prefix("llvm.loop.")? == name).then(|| module.as_number(*value)?.try_into().ok())?
+        (key.strip_prefix("llvm.loop.")? == name)
+            .then(|| module.as_number(*value)?.try_into().ok())?
     })
 }

@@ -36,8 +36,9 @@ impl Forecast {
     pub fn checked(self, did: Option<bool>, unknown: &Rule, deeds: [&str; 2]) -> Self {
         let Some(did) = did.filter(|&did| did != self.will) else { return self };
         let deed = deeds[usize::from(did)];
-        let message =
-            format!("LLVM {deed}. The cause is unknown: the rules that passlens has say otherwise.");
+        let message = format!(
+            "LLVM {deed}. The cause is unknown: the rules that passlens has say otherwise."
+        );
         let reason = if did { Reason::applied } else { Reason::declined };
         Self { will: did, reason: reason(unknown, message) }
     }
@@ -93,9 +94,13 @@ impl<'a> Subject<'a> {
 
     /// " at line 12", where the source line is known.
     pub fn place(&self, inst: InstId) -> String {
-        let Some(place) = self.module.source_place(&self.function[inst]) else { return String::new() };
-        let other_file = place.file.filter(|&file| Some(file) != self.module.source_file_of(self.function));
-        let of = other_file.map(|file| format!(" of `{}`", file.rsplit('/').next().unwrap_or(file)));
+        let Some(place) = self.module.source_place(&self.function[inst]) else {
+            return String::new();
+        };
+        let other_file =
+            place.file.filter(|&file| Some(file) != self.module.source_file_of(self.function));
+        let of =
+            other_file.map(|file| format!(" of `{}`", file.rsplit('/').next().unwrap_or(file)));
         format!(" at line {}{}", place.line, of.unwrap_or_default())
     }
 }

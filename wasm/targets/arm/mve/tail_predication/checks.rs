@@ -41,10 +41,12 @@ impl Planner<'_> {
         mask: Mask,
         list: &mut Checklist,
     ) -> Option<Expr> {
-        let elements = list.record(&rules::INVARIANT_COUNT, self.count_is_invariant(id, setup, mask));
+        let elements =
+            list.record(&rules::INVARIANT_COUNT, self.count_is_invariant(id, setup, mask));
         self.evolution.of(setup.rounds);
         list.record(&rules::WIDTH, self.width_has_a_vctp(mask))?;
-        let Induction { start, step } = list.record(&rules::INDUCTION, self.index_is_induction(id, mask))?;
+        let Induction { start, step } =
+            list.record(&rules::INDUCTION, self.index_is_induction(id, mask))?;
         list.record(&rules::STEP, self.steps_by_width(mask, step));
         let skipped = list.record(&rules::START_MULTIPLE, self.starts_at_multiple(mask, start));
         let elements = elements?;
@@ -105,17 +107,20 @@ impl Planner<'_> {
         let name = self.name(mask.elements);
         if let Err(fixed) = self.hoist(mask.elements, id, setup.preheader) {
             let (culprit, kind) = (self.name(fixed), self.function[fixed].op.keyword());
-            let cause = format!("the element count needs {culprit}, a `{kind}` that cannot leave the loop");
+            let cause =
+                format!("the element count needs {culprit}, a `{kind}` that cannot leave the loop");
             return Err(Failure::new(cause).about([fixed]));
         }
         let elements = self.evolution.of(mask.elements);
         elements.filter(|&it| self.evolution.is_invariant(it, id)).ok_or_else(|| {
-            Failure::new(format!("the element count {name} changes in the loop")).about(mask.elements.as_inst())
+            Failure::new(format!("the element count {name} changes in the loop"))
+                .about(mask.elements.as_inst())
         })
     }
 
     fn width_has_a_vctp(&self, Mask { lanes, .. }: Mask) -> Checked {
-        let failure = || Failure::new(format!("the mask has {lanes} lanes, and a `vctp` has 2, 4, 8 or 16"));
+        let failure =
+            || Failure::new(format!("the mask has {lanes} lanes, and a `vctp` has 2, 4, 8 or 16"));
         matches!(lanes, 2 | 4 | 8 | 16).then_some(()).ok_or_else(failure)
     }
 
@@ -124,7 +129,10 @@ impl Planner<'_> {
         let cause = match index.and_then(|index| self.evolution.as_recurrence(index)) {
             Some((own, start, step)) if own == id => return Ok(Induction { start, step }),
             Some((other, ..)) => {
-                format!("the mask's index {name} counts the rounds of another loop, {}", self.loop_name(other))
+                format!(
+                    "the mask's index {name} counts the rounds of another loop, {}",
+                    self.loop_name(other)
+                )
             }
             None => format!("the mask's index {name} does not move by a step in each round"),
         };
@@ -170,7 +178,8 @@ impl Planner<'_> {
         let span = evolution.sum(&terms, Wrap::ANY);
         let expected = evolution.quotient(span, width);
         let actual = evolution.trip_count(id).backedges.map_err(|why| {
-            Failure::new(format!("its trip count is unknown, because {}", why.cause)).about(why.about)
+            Failure::new(format!("its trip count is unknown, because {}", why.cause))
+                .about(why.about)
         })?;
         if evolution.bits(actual) == 32
             && let Some(gap) = evolution.minus(actual, expected)
@@ -186,7 +195,8 @@ impl Planner<'_> {
     /// only its constant factor.
     fn starts_at_multiple(&mut self, mask: Mask, start: Expr) -> Checked<Expr> {
         let (evolution, lanes) = (&self.evolution, u64::from(mask.lanes));
-        let is_multiple = |&it: &Expr| evolution.as_unsigned(it).is_some_and(|it| it.is_multiple_of(lanes));
+        let is_multiple =
+            |&it: &Expr| evolution.as_unsigned(it).is_some_and(|it| it.is_multiple_of(lanes));
         let found = match evolution.kind(start) {
             Kind::Opaque(value) => KnownBits::of(self.module, self.function, value)
                 .and_then(|known| (known.trailing_zeros() >= lanes.ilog2()).then_some(start)),
@@ -197,7 +207,9 @@ impl Planner<'_> {
         found.ok_or_else(|| {
             let (name, shown) = (self.name(mask.index), self.quote(start));
             let doubt = match is_so_anyway {
-                true => format!("a multiple of {lanes}, but in a form that LLVM does not look into"),
+                true => {
+                    format!("a multiple of {lanes}, but in a form that LLVM does not look into")
+                }
                 false => format!("not known to be a multiple of {lanes}"),
             };
             let computed = self.evolution.computed_by(start).first().copied();

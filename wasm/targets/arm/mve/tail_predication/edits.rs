@@ -2,7 +2,8 @@
 
 use passlens_analysis::{IrLoops, LoopId};
 use passlens_ir::{
-    BinaryOp, BlockId, Builder, CastOp, Flags, Function, Inst, InstId, Module, Op, Position, TypeId, Value,
+    BinaryOp, BlockId, Builder, CastOp, Flags, Function, Inst, InstId, Module, Op, Position,
+    TypeId, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -14,9 +15,15 @@ const LOOK_BACK: usize = 6;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operand {
     Old(Value),
-    Number { bits: u32, value: u64 },
+    Number {
+        bits: u32,
+        value: u64,
+    },
     /// The result of the edit at this position.
-    New { edit: usize, block: BlockId },
+    New {
+        edit: usize,
+        block: BlockId,
+    },
 }
 
 impl Operand {
@@ -50,20 +57,44 @@ impl Place {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Recipe {
-    Binary { op: BinaryOp, flags: Flags, operands: [Operand; 2] },
-    Cast { op: CastOp, flags: Flags, value: Operand, bits: u32 },
+    Binary {
+        op: BinaryOp,
+        flags: Flags,
+        operands: [Operand; 2],
+    },
+    Cast {
+        op: CastOp,
+        flags: Flags,
+        value: Operand,
+        bits: u32,
+    },
     Intrinsic(&'static str, [Operand; 2]),
     /// A phi that counts a loop's rounds from zero.
-    Counter { id: LoopId, bits: u32 },
+    Counter {
+        id: LoopId,
+        bits: u32,
+    },
     /// A phi that takes a value out of a loop.
     Exit(Operand),
 }
 
 pub enum Edit {
-    Hoist { inst: InstId, to: BlockId },
-    Make { recipe: Recipe, place: Place, origin: InstId },
+    Hoist {
+        inst: InstId,
+        to: BlockId,
+    },
+    Make {
+        recipe: Recipe,
+        place: Place,
+        origin: InstId,
+    },
     /// `ends` are the preheader and the latch.
-    Convert { mask: Mask, id: LoopId, first: Operand, ends: [BlockId; 2] },
+    Convert {
+        mask: Mask,
+        id: LoopId,
+        first: Operand,
+        ends: [BlockId; 2],
+    },
 }
 
 #[derive(Default)]
@@ -94,7 +125,13 @@ impl Edits {
 
     pub fn apply(self, module: &mut Module, function: &mut Function, loops: &IrLoops) {
         self.flags.into_iter().for_each(|(inst, flags)| function[inst].flags = flags);
-        let mut editor = Editor { module, function, loops, results: FxHashMap::default(), starts: FxHashMap::default() };
+        let mut editor = Editor {
+            module,
+            function,
+            loops,
+            results: FxHashMap::default(),
+            starts: FxHashMap::default(),
+        };
         let mut replacements = FxHashMap::default();
         for (position, edit) in self.in_order.into_iter().enumerate() {
             match edit {
@@ -105,7 +142,7 @@ impl Edits {
                 }
                 Edit::Convert { mask, id, first, ends } => {
                     replacements.insert(mask.id, editor.convert(mask, id, first, ends));
-editor.starts = FxHashMap::default();
+                    editor.starts = FxHashMap::default();
                 }
             }
         }
@@ -196,13 +233,21 @@ impl Editor<'_> {
 
     /// LLVM's `InsertBinop` finds only those without flags.
     fn twin_before(&self, anchor: InstId, op: &Op) -> Option<InstId> {
-        let earlier = std::iter::successors(self.function.previous(anchor), |&id| self.function.previous(id));
+        let earlier =
+            std::iter::successors(self.function.previous(anchor), |&id| self.function.previous(id));
         let real = earlier.filter(|&id| !matches!(self.function[id].op, Op::Debug { .. }));
-        real.take(LOOK_BACK).find(|&id| self.function[id].op == *op && self.function[id].flags.is_empty())
+        real.take(LOOK_BACK)
+            .find(|&id| self.function[id].op == *op && self.function[id].flags.is_empty())
     }
 
     /// It comes first in its block, and has no incoming values yet.
-    fn add_phi(&mut self, block: BlockId, ty: TypeId, name: Option<&str>, origin: InstId) -> InstId {
+    fn add_phi(
+        &mut self,
+        block: BlockId,
+        ty: TypeId,
+        name: Option<&str>,
+        origin: InstId,
+    ) -> InstId {
         let name = name.map(|name| self.function.fresh_name(name));
         let position = Position::Before(self.first_where(block, |_| true));
         self.function.insert(position, Inst { name, ..Inst::new(Op::Phi(vec![]), ty) }, &[origin])
@@ -228,10 +273,12 @@ impl Editor<'_> {
 
     fn add_exit_phi(&mut self, operand: Operand, exit: BlockId, origin: InstId) -> Value {
         let value = self.value(operand);
-        let name = value.as_inst().and_then(|id| self.function[id].name.clone()).unwrap_or_default();
+        let name =
+            value.as_inst().and_then(|id| self.function[id].name.clone()).unwrap_or_default();
         let ty = self.module.type_of(self.function, value);
         let phi = self.add_phi(exit, ty, Some(&format!("{name}.lcssa")), origin);
-        self.function[phi].op = Op::Phi(self.predecessors(exit).into_iter().map(|from| (value, from)).collect());
+        self.function[phi].op =
+            Op::Phi(self.predecessors(exit).into_iter().map(|from| (value, from)).collect());
         phi.into()
     }
 
@@ -243,10 +290,17 @@ impl Editor<'_> {
     }
 
     /// Gives the `vctp`.
-    fn convert(&mut self, mask: Mask, id: LoopId, first: Operand, [preheader, latch]: [BlockId; 2]) -> Value {
+    fn convert(
+        &mut self,
+        mask: Mask,
+        id: LoopId,
+        first: Operand,
+        [preheader, latch]: [BlockId; 2],
+    ) -> Value {
         let (header, first) = (self.loops.header(id), self.value(first));
         let after_phis = self.first_where(header, |op| !matches!(op, Op::Phi(_)));
-        let left = self.builder(self.first_operation(header), mask.id).add(Op::Phi(vec![]), TypeId::I32);
+        let left =
+            self.builder(self.first_operation(header), mask.id).add(Op::Phi(vec![]), TypeId::I32);
         let ty = self.function[mask.id].ty;
         let mut builder = self.builder(mask.id, mask.id);
         let vctp = builder.intrinsic(&format!("arm.mve.vctp{}", 128 / mask.lanes), ty, &[left]);

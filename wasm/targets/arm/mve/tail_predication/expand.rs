@@ -19,8 +19,14 @@ struct Expander<'a, 'b> {
 }
 
 impl Planner<'_> {
-    pub(super) fn expand_before(&mut self, expr: Expr, preheader: BlockId, mask: InstId) -> Expanded {
-        Expander { planner: self, mask, done: FxHashMap::default() }.expand(expr, Place::end_of(preheader))
+    pub(super) fn expand_before(
+        &mut self,
+        expr: Expr,
+        preheader: BlockId,
+        mask: InstId,
+    ) -> Expanded {
+        Expander { planner: self, mask, done: FxHashMap::default() }
+            .expand(expr, Place::end_of(preheader))
     }
 }
 
@@ -54,11 +60,12 @@ impl Expander<'_, '_> {
         while let Some(id) = around {
             let start = Place::start_of(loops.header(id));
             if !evolution.is_invariant(expr, id) {
-                let varies_unseen = evolution.any_part(expr, &mut |part| match evolution.kind(part) {
-                    Kind::Opaque(value) => evolution.is_defined_in(value, id),
-                    Kind::Recurrence(other) => other != id && !evolution.is_invariant(part, id),
-                    _ => false,
-                });
+                let varies_unseen =
+                    evolution.any_part(expr, &mut |part| match evolution.kind(part) {
+                        Kind::Opaque(value) => evolution.is_defined_in(value, id),
+                        Kind::Recurrence(other) => other != id && !evolution.is_invariant(part, id),
+                        _ => false,
+                    });
                 return if varies_unseen { place } else { start };
             }
             place = loops.preheader(id).map_or(start, Place::end_of);
@@ -75,8 +82,11 @@ impl Expander<'_, '_> {
             Kind::Product => return self.compute_product(expr, place),
             Kind::Recurrence(id) => return self.compute_recurrence(expr, id, place),
             Kind::Quotient => {
-                let (dividend, divisor) = (self.expand(operands[0], place)?, self.expand(operands[1], place)?);
-                let (op, by) = divisor.logarithm().map_or((BinaryOp::UDiv, divisor), |it| (BinaryOp::LShr, it));
+                let (dividend, divisor) =
+                    (self.expand(operands[0], place)?, self.expand(operands[1], place)?);
+                let (op, by) = divisor
+                    .logarithm()
+                    .map_or((BinaryOp::UDiv, divisor), |it| (BinaryOp::LShr, it));
                 return Ok(self.binary(op, [dividend, by], Wrap::ANY, place));
             }
             Kind::Extreme(extreme) if !evolution.is_pointer(expr) => {
@@ -86,7 +96,9 @@ impl Expander<'_, '_> {
                     Ok(self.make(Recipe::Intrinsic(extreme.name(), pair), place))
                 });
             }
-            Kind::ZeroExtend if evolution.range(operands[0]).signed.min >= 0 => (CastOp::ZExt, Flags::NNEG),
+            Kind::ZeroExtend if evolution.range(operands[0]).signed.min >= 0 => {
+                (CastOp::ZExt, Flags::NNEG)
+            }
             Kind::ZeroExtend => (CastOp::ZExt, Flags::empty()),
             Kind::SignExtend => (CastOp::SExt, Flags::empty()),
             Kind::Truncate => (CastOp::Trunc, Flags::empty()),
@@ -105,7 +117,9 @@ impl Expander<'_, '_> {
             let mut latest = None;
             evolution.any_part(operand, &mut |part| {
                 latest = latest.max(match evolution.kind(part) {
-                    Kind::Opaque(value) => evolution.block_of(value).and_then(|it| loops.innermost(it)),
+                    Kind::Opaque(value) => {
+                        evolution.block_of(value).and_then(|it| loops.innermost(it))
+                    }
                     Kind::Recurrence(id) => Some(id),
                     _ => None,
                 });
@@ -163,7 +177,8 @@ impl Expander<'_, '_> {
             let zero = evolution.constant(evolution.bits(expr), 0);
             let rest = evolution.recurrence(id, zero, step, evolution.wrap(expr) & Wrap::NW);
             let (start, rest) = (self.expand(start, place)?, self.expand(rest, place)?);
-            let is_inside = self.block_of(start).is_some_and(|it| self.planner.loops.contains(id, it));
+            let is_inside =
+                self.block_of(start).is_some_and(|it| self.planner.loops.contains(id, it));
             let pair = if is_inside { [rest, start] } else { Operand::number_last(start, rest) };
             return Ok(self.binary(BinaryOp::Add, pair, Wrap::ANY, place));
         }
@@ -173,14 +188,17 @@ impl Expander<'_, '_> {
         let step = self.planner.evolution.resize(step, wide, true);
         let counter = match own {
             Some((phi, _)) => Operand::Old(phi.into()),
-            None => self.make(Recipe::Counter { id, bits }, Place::start_of(self.planner.loops.header(id))),
+            None => self
+                .make(Recipe::Counter { id, bits }, Place::start_of(self.planner.loops.header(id))),
         };
         let mut product = self.led_out_of_loops(counter, place.block)?;
         if self.planner.evolution.as_constant(step) != Some(1) {
-            let (wrap, step) = (self.wrap_of_scaled(id, own.map(|it| it.0), step), self.expand(step, place)?);
+            let (wrap, step) =
+                (self.wrap_of_scaled(id, own.map(|it| it.0), step), self.expand(step, place)?);
             product = self.multiply(step, product, wrap, place);
         }
-        let narrowed = Recipe::Cast { op: CastOp::Trunc, flags: Flags::empty(), value: product, bits };
+        let narrowed =
+            Recipe::Cast { op: CastOp::Trunc, flags: Flags::empty(), value: product, bits };
         Ok(if wide == bits { product } else { self.make(narrowed, place) })
     }
 
@@ -206,7 +224,9 @@ impl Expander<'_, '_> {
         function.insts_of(loops.header(id)).find_map(|phi| {
             let Op::Phi(incoming) = &function[phi].op else { return None };
             let is_right = |&(value, from): &(Value, BlockId)| match function.op_of(value) {
-                Some(&Op::Binary { op: BinaryOp::Add, lhs, rhs }) => lhs == phi.into() && is(rhs, 1),
+                Some(&Op::Binary { op: BinaryOp::Add, lhs, rhs }) => {
+                    lhs == phi.into() && is(rhs, 1)
+                }
                 _ => is(value, 0) && !loops.contains(id, from),
             };
             let Type::Int(bits @ ..=64) = module.types[function[phi].ty] else { return None };
@@ -214,11 +234,19 @@ impl Expander<'_, '_> {
         })
     }
 
-    fn binary(&mut self, op: BinaryOp, operands: [Operand; 2], wrap: Wrap, mut place: Place) -> Operand {
+    fn binary(
+        &mut self,
+        op: BinaryOp,
+        operands: [Operand; 2],
+        wrap: Wrap,
+        mut place: Place,
+    ) -> Operand {
         let loops = self.planner.loops;
         while let Some(id) = loops.innermost(place.block).filter(|_| op != BinaryOp::UDiv)
             && let Some(preheader) = loops.preheader(id)
-            && !operands.iter().any(|&it| self.block_of(it).is_some_and(|own| loops.contains(id, own)))
+            && !operands
+                .iter()
+                .any(|&it| self.block_of(it).is_some_and(|own| loops.contains(id, own)))
         {
             place = Place::end_of(preheader);
         }
@@ -238,7 +266,9 @@ impl Expander<'_, '_> {
             let mut exits = loops.exits(id).into_iter();
             let Some(exit) = exits.find(|&it| loops.dominates(it, user) && is_dedicated(it)) else {
                 let name = self.planner.loop_name(id);
-                return Err(Refusal(format!("the element count leaves the loop {name} by several paths")));
+                return Err(Refusal(format!(
+                    "the element count leaves the loop {name} by several paths"
+                )));
             };
             operand = self.make(Recipe::Exit(operand), Place::start_of(exit));
         }

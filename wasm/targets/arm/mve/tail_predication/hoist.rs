@@ -10,11 +10,17 @@ use super::{Planner, rules};
 impl Planner<'_> {
     /// An error is the instruction that has to stay. As in LLVM's `makeLoopInvariant`, the operands
     /// that have moved by then do not move back.
-    pub(super) fn hoist(&mut self, value: Value, id: LoopId, preheader: BlockId) -> Result<(), InstId> {
+    pub(super) fn hoist(
+        &mut self,
+        value: Value,
+        id: LoopId,
+        preheader: BlockId,
+    ) -> Result<(), InstId> {
         let (mut stack, mut moved) = (vec![(value, false)], vec![]);
         let mut outcome = Ok(());
         while let Some((value, has_operands)) = stack.pop() {
-            let Some(inst) = value.as_inst().filter(|_| self.evolution.is_defined_in(value, id)) else {
+            let Some(inst) = value.as_inst().filter(|_| self.evolution.is_defined_in(value, id))
+            else {
                 continue;
             };
             if has_operands {
@@ -23,7 +29,9 @@ impl Planner<'_> {
                 moved.push(inst);
             } else if self.can_run_anywhere(inst) {
                 stack.push((value, true));
-                stack.extend(self.function[inst].op.operands().into_iter().rev().map(|it| (it, false)));
+                stack.extend(
+                    self.function[inst].op.operands().into_iter().rev().map(|it| (it, false)),
+                );
             } else {
                 outcome = Err(inst);
                 break;
@@ -32,7 +40,8 @@ impl Planner<'_> {
         if let Some(&last) = moved.last() {
             let name = self.name(last);
             let message = format!("{name}, which the element count needs, moves out of the loop.");
-            self.notes.push(Reason::applied(&rules::HOISTED, message).about(moved.into_iter().rev()));
+            self.notes
+                .push(Reason::applied(&rules::HOISTED, message).about(moved.into_iter().rev()));
         }
         outcome
     }

@@ -19,7 +19,8 @@ impl Planner<'_> {
         actual: Expr,
         expected: Expr,
     ) -> Failure {
-        let (ours, theirs, elements) = (self.quote(actual), self.quote(expected), self.name(mask.elements));
+        let (ours, theirs, elements) =
+            (self.quote(actual), self.quote(expected), self.name(mask.elements));
         let evidence = format!(
             "It branches back {ours} times, where {elements} elements in vectors of {} call for \
              {theirs}.",
@@ -44,7 +45,8 @@ impl Planner<'_> {
             return failure(format!("as nothing relates `{text}` to the other"));
         };
         let alias = self.name(cast);
-        let detail = format!("as `consthoist` has hidden the {constant} of `{text}` behind {alias}");
+        let detail =
+            format!("as `consthoist` has hidden the {constant} of `{text}` behind {alias}");
         Failure { remedy: Some(AGAINST_HOISTING), ..failure(detail).about([cast]) }
     }
 

@@ -74,7 +74,12 @@ impl Mask {
         let call = function[id].op.as_call()?;
         let [index, elements] = call.values()[..] else { return None };
         let (lanes, _) = module.types.as_vector(function[id].ty)?;
-        (module.intrinsic(call)? == "get.active.lane.mask").then_some(Self { id, index, elements, lanes })
+        (module.intrinsic(call)? == "get.active.lane.mask").then_some(Self {
+            id,
+            index,
+            elements,
+            lanes,
+        })
     }
 }
 
@@ -201,7 +206,9 @@ impl Planner<'_> {
         }
         if self.module.type_of(self.function, mask.elements) != TypeId::I32 {
             let name = self.name(mask.id);
-            return Err(Refusal(format!("the mask {name} does not count in `i32`, as a `vctp` must")));
+            return Err(Refusal(format!(
+                "the mask {name} does not count in `i32`, as a `vctp` must"
+            )));
         }
         Ok(())
     }

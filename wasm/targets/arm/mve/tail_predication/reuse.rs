@@ -24,7 +24,8 @@ impl Planner<'_> {
             })
         };
         let mut candidates = self.evolution.computed_by(expr).iter().filter(is_at_hand);
-        let (inst, flagged) = candidates.find_map(|&it| Some((it, self.flagged_below(it, expr)?)))?;
+        let (inst, flagged) =
+            candidates.find_map(|&it| Some((it, self.flagged_below(it, expr)?)))?;
         flagged.into_iter().for_each(|flagged| self.drop_flags(flagged));
         Some(inst.into())
     }
@@ -48,7 +49,9 @@ impl Planner<'_> {
                 continue;
             }
             let id = value.as_inst()?;
-            if function[id].flags.contains(Flags::DISJOINT) || may_make_poison(module, &function[id].op) {
+            if function[id].flags.contains(Flags::DISJOINT)
+                || may_make_poison(module, &function[id].op)
+            {
                 return None;
             }
             flagged.extend((!function[id].flags.is_empty()).then_some(id));

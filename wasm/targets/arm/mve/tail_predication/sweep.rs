@@ -19,7 +19,8 @@ pub fn remove_dead(
     let (uses, debug_values) = (Uses::new(function), DebugValues::new(function));
     let mut counts = SecondaryMap::new();
     function.insts().for_each(|id| counts[id] = uses.of(id).len());
-    let mut sweep = Sweep { module, function, uses, counts, debug_values, needed: FxHashSet::default() };
+    let mut sweep =
+        Sweep { module, function, uses, counts, debug_values, needed: FxHashSet::default() };
     for Converted { id, masks } in converted {
         for &mask in masks {
             sweep.remove_with_operands(mask)?;

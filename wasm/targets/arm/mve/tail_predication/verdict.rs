@@ -94,10 +94,15 @@ impl Planner<'_> {
         let name = self.loop_name(id);
         let (reason, label) = match failure.zip(blamed) {
             Some((failure, blamed)) => {
-                let place = failure.about.first().and_then(|&it| self.module.source_place(&self.function[it]));
-                let line = place.map(|it| format!(" (source line {})", it.line)).unwrap_or_default();
+                let place = failure
+                    .about
+                    .first()
+                    .and_then(|&it| self.module.source_place(&self.function[it]));
+                let line =
+                    place.map(|it| format!(" (source line {})", it.line)).unwrap_or_default();
                 let message = format!("Loop {name} keeps its lane mask: {}{line}.", failure.cause);
-                let reason = Reason::declined(&rules::DECLINED, message).about(blamed.about.clone());
+                let reason =
+                    Reason::declined(&rules::DECLINED, message).about(blamed.about.clone());
                 (Reason { remedy: blamed.remedy.clone(), ..reason }, "keeps its mask")
             }
             None => {
