@@ -6,7 +6,9 @@ use passlens_lit::{Script, Status, TestResult, split_words};
 use crate::admit::admit;
 use crate::describe::opening_comment;
 use crate::drive::read_only;
-use crate::{Engine, Exploration, Follow, Pick, Request, Siblings, Subject, Traced, describe};
+use crate::{
+    Engine, Exploration, Follow, Pick, Request, Siblings, Subject, Traced, describe, rewrites,
+};
 
 pub(crate) fn explore(engine: &dyn Engine, request: &Request, siblings: Siblings) -> Exploration {
     let mut tidy = match admit(&request.source) {
@@ -61,7 +63,9 @@ fn follow_command(
     match &request.pick {
         Pick::Auto if engine.has_command_for(subject) => engine.run_command(subject, None),
         Pick::Auto => {
-            engine.run_command(subject, command_in_comment(&subject.tidy.text, engine.programs()))
+            let command = command_in_comment(&subject.tidy.text, engine.programs());
+            let compared = command.is_none().then(|| rewrites::traced(subject.tidy)).flatten();
+            compared.unwrap_or_else(|| engine.run_command(subject, command))
         }
         Pick::Command { line } => {
             split_words(line).map_or_else(failed, |words| engine.run_command(subject, Some(words)))

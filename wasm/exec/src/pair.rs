@@ -19,12 +19,14 @@ pub struct Stage<'a> {
     pub name: &'a str,
     pub snapshot: &'a Snapshot,
     pub storage: Option<&'a Storage>,
+    /// A side of its step's [`passlens_base::trace::Context`]: all of the module that it needs.
+    pub module: Option<&'a str>,
 }
 
 impl<'a> Stage<'a> {
     pub fn of(trace: &'a Trace, function: &'a FunctionTrace, id: SnapshotId) -> Self {
         let storage = function.storage.iter().find(|kept| kept.0 == id).map(|kept| &kept.1);
-        Self { name: &function.name, snapshot: &trace.snapshots[id], storage }
+        Self { name: &function.name, snapshot: &trace.snapshots[id], storage, module: None }
     }
 }
 
@@ -89,7 +91,12 @@ impl Pair {
         function: &FunctionTrace,
         step: &Step,
     ) -> Result<Self, String> {
-        let [before, after] = [step.before, step.after].map(|id| Stage::of(trace, function, id));
+        let modules = [0, 1].map(|at| Some(step.context.as_ref()?.module(at, &trace.snapshots)));
+        let [before, after] =
+            [(step.before, &modules[0]), (step.after, &modules[1])].map(|(id, module)| Stage {
+                module: module.as_deref(),
+                ..Stage::of(trace, function, id)
+            });
         let pair = Self::new(surroundings, &before, &after)?;
         Ok(if step.engine == Engine::Builtin {
             pair.across_a_built_in_pass()

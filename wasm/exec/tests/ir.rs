@@ -7,8 +7,12 @@ const ARM: &str = "thumbv8.1m.main-none-eabi";
 fn pair(surroundings: &Surroundings, texts: [&str; 2]) -> Result<Pair, String> {
     let snapshots =
         texts.map(|it| Snapshot { language: Language::Ir, text: it.into(), instructions: vec![] });
-    let [before, after] =
-        snapshots.each_ref().map(|snapshot| Stage { name: "f", snapshot, storage: None });
+    let [before, after] = snapshots.each_ref().map(|snapshot| Stage {
+        name: "f",
+        snapshot,
+        storage: None,
+        module: None,
+    });
     Pair::new(surroundings, &before, &after)
 }
 

@@ -10,8 +10,12 @@ fn pair(surroundings: &Surroundings, bodies: [&str; 2]) -> Result<Pair, String> 
         text: text.into(),
         instructions: vec![],
     });
-    let [before, after] =
-        snapshots.each_ref().map(|snapshot| Stage { name: "f", snapshot, storage: None });
+    let [before, after] = snapshots.each_ref().map(|snapshot| Stage {
+        name: "f",
+        snapshot,
+        storage: None,
+        module: None,
+    });
     Pair::new(surroundings, &before, &after)
 }
 

@@ -65,6 +65,8 @@ export type CheckReport = { checkFile: string; diagnostics: Array<Diagnostic>; d
 
 export type CheckVariable = { name: string; value: string | null };
 
+export type Context = { isOfModule: boolean; sides: [Array<SnapshotId>, Array<SnapshotId>] };
+
 export type Counts = { added: number; changed: number; hidden: number; moved: number; removed: number; renumbered: number };
 
 export type Definition = { emitted: boolean; file: string | null; line: number | null; system: boolean };
@@ -215,7 +217,7 @@ export type Span = { changed?: boolean; column: number; detail?: Detail | null; 
 
 export type StackSlot = { id: number; offset: number | null; size: number };
 
-export type Step = { after: SnapshotId; allocation: Allocation | null; before: SnapshotId; engine: Engine; origins: Array<Origin>; pass: PassName; reasons: Array<Reason>; replay: Replay | null; solver: Array<SolverMove>; status: StepStatus };
+export type Step = { after: SnapshotId; allocation: Allocation | null; before: SnapshotId; context?: Context | null; engine: Engine; origins: Array<Origin>; pass: PassName; reasons: Array<Reason>; replay: Replay | null; solver: Array<SolverMove>; status: StepStatus };
 
 export type StepPair = { differs: boolean; left: number | null; leftSnapshot: SnapshotId; right: number | null; rightSnapshot: SnapshotId };
 

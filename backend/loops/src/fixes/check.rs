@@ -40,8 +40,12 @@ impl<'a> Checker<'a> {
             text: it.text.into(),
             instructions: vec![],
         });
-        let [before, after] =
-            snapshots.each_ref().map(|snapshot| Stage { name: function, snapshot, storage: None });
+        let [before, after] = snapshots.each_ref().map(|snapshot| Stage {
+            name: function,
+            snapshot,
+            storage: None,
+            module: None,
+        });
         let pair = Pair::new(surroundings, &before, &after).map(Pair::across_any_pass);
         let pair = pair.map(|pair| if may_round { pair.on_exact_floats() } else { pair });
         match Verdict::of(surroundings, pair, EFFORT) {

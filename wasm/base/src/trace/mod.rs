@@ -3,6 +3,7 @@
 //! The built-in passes, a real LLVM and a dump log all produce one, and views know nothing else.
 
 mod allocation;
+mod context;
 mod gap;
 mod reason;
 mod rule;
@@ -12,6 +13,7 @@ mod step;
 mod storage;
 
 pub use allocation::{Allocation, Bank, Home, LiveRange, Part, Pressure, Subset};
+pub use context::Context;
 pub use gap::Gap;
 pub use gap::rules::ALL as LOG_RULES;
 pub use reason::{Outcome, Reason, RuleCheck, RuleStatus, Verdict};

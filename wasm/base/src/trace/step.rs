@@ -2,7 +2,9 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::trace::{Allocation, InstId, Reason, SnapshotId, Snapshots, SolverMove, Storage};
+use crate::trace::{
+    Allocation, Context, InstId, Reason, SnapshotId, Snapshots, SolverMove, Storage,
+};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -88,6 +90,7 @@ impl FunctionTrace {
             if let Some(Replay::Differs { llvm, builtin }) = &mut step.replay {
                 [llvm, builtin].into_iter().for_each(&mut adopt);
             }
+            step.context.iter_mut().flat_map(|it| it.pieces_mut()).for_each(&mut adopt);
         }
     }
 }
@@ -142,6 +145,9 @@ pub struct Step {
     pub solver: Vec<SolverMove>,
     pub allocation: Option<Box<Allocation>>,
     pub replay: Option<Replay>,
+    /// Only a real LLVM's changes to IR have this, and only if their modules are not too large.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<Box<Context>>,
 }
 
 /// An instruction that a step made, and those of the snapshot before that it came from.
@@ -177,6 +183,7 @@ impl Step {
             solver: vec![],
             allocation: None,
             replay: None,
+            context: None,
         }
     }
 

@@ -25,7 +25,7 @@ impl Bench {
     pub fn new(triple: &str, body: &str) -> Result<Self, String> {
         let snapshot =
             Snapshot { language: Language::Mir, text: body.into(), instructions: vec![] };
-        let stage = Stage { name: "", snapshot: &snapshot, storage: None };
+        let stage = Stage { name: "", snapshot: &snapshot, storage: None, module: None };
         let program = Program::load(&Surroundings::new(Some(triple), ""), &stage)?;
         let ops = program.blocks.iter().flat_map(|block| &block.ops);
         let fault = ops.filter_map(|op| op.semantics.as_ref().err()).next().cloned();

@@ -1,6 +1,6 @@
 //! Questions about a function's steps, and about single snapshots.
 
-use passlens_base::trace::{Engine, FunctionTrace, PassName, Snapshots, Step, Trace};
+use passlens_base::trace::{Context, Engine, FunctionTrace, PassName, Snapshots, Step, Trace};
 use passlens_demangle::symbols_in;
 use passlens_engine::{Explanation, LineFacts};
 use passlens_view::{Assembly, FunctionComparison, Lineage, Place, Timeline};
@@ -72,13 +72,41 @@ impl Session {
         let first = function.steps.first().filter(|_| before.trace == after.trace);
         let engine = first.map_or(Engine::Log, |step| step.engine.clone());
         let unnamed = PassName { id: String::new(), title: String::new() };
-        let step = Step::new(unnamed, engine, copy(before)?, copy(after)?);
+        let mut step = Step::new(unnamed, engine, copy(before)?, copy(after)?);
+        step.context = self.context(&function.name, [before, after], &mut snapshots)?;
         let functions = vec![FunctionTrace {
             storage,
             ..FunctionTrace::new(&function.name, step.before, vec![step])
         }];
         let (triple, module) = (whole.triple.clone(), whole.module.clone());
         passlens_rpc::to_json(&Trace { triple, module, functions, snapshots, source_file: None })
+    }
+
+    /// The modules of two snapshots, if both have one. Their pieces are copied to `snapshots`.
+    fn context(
+        &self,
+        name: &str,
+        [before, after]: [SnapshotRef; 2],
+        snapshots: &mut Snapshots,
+    ) -> Outcome<Option<Box<Context>>> {
+        let mut context = Context { sides: Default::default(), is_of_module: false };
+        for (index, side) in [before, after].into_iter().enumerate() {
+            let whole = trace(&self.traces, side.trace)?;
+            let functions = whole.functions.iter().filter(|it| it.name == name);
+            let steps = functions.flat_map(|it| &it.steps);
+            let own = steps.clone().find(|it| [it.before, it.after] == [before.id, after.id]);
+            let own = own.filter(|_| before.trace == after.trace);
+            let own = own.and_then(|step| Some((step.context.as_deref()?, index)));
+            let found = own.or_else(|| Context::of_snapshot(steps, side.id));
+            let Some((theirs, at)) = found else { return Ok(None) };
+            // Any pass may lie between two snapshots that are not of one step.
+            context.is_of_module |= theirs.is_of_module || own.is_none();
+            for &piece in &theirs.sides[at] {
+                let piece = whole.snapshots.get(piece).ok_or("The trace has no such snapshot.")?;
+                context.sides[index].push(snapshots.intern(piece.clone()));
+            }
+        }
+        Ok(Some(context.into()))
     }
 
     pub fn compare(&self, left: u32, right: u32) -> Outcome<Vec<FunctionComparison>> {

@@ -70,7 +70,7 @@ pub fn check(
 ) -> Vec<Findings> {
     let mut all = vec![Findings::default(); claims.list.len()];
     let snapshot = passlens_ir::snapshot(module, function);
-    let stage = Stage { name: &function.name, snapshot: &snapshot, storage: None };
+    let stage = Stage { name: &function.name, snapshot: &snapshot, storage: None, module: None };
     let has_loops = claims.loops.iter().next().is_some();
     if let Some(bench) = IrBench::new(surroundings, &stage).ok().filter(|_| has_loops) {
         let mut printer = Printer::new(module, function);

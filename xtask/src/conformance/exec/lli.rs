@@ -138,7 +138,7 @@ fn trials(
     data: &[Vec<u8>],
 ) -> Result<Vec<Trial>, String> {
     let snapshot = ir::snapshot(module, function);
-    let stage = Stage { name: &function.name, snapshot: &snapshot, storage: None };
+    let stage = Stage { name: &function.name, snapshot: &snapshot, storage: None, module: None };
     let (bench, mut trials) = (IrBench::new(surroundings, &stage)?, vec![]);
     for (number, bytes) in data.iter().enumerate() {
         let (random, mut buffers) = (&mut Rng::with_seed(number as u64), vec![]);
