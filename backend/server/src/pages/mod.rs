@@ -3,6 +3,7 @@
 mod explorer;
 mod home;
 mod loops;
+mod pass_notes;
 mod passes;
 mod preview;
 mod search;
