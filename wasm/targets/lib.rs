@@ -16,4 +16,6 @@ registry::rows! {
     arm::Arm,
     hexagon::Hexagon,
     riscv::RiscV,
+    aarch64::AArch64,
+    x86::X86,
 }

@@ -1,6 +1,6 @@
 //! What a triple and a list of features say about an ARM processor and its platform.
 
-use passlens_isa::{Architecture, PhysReg, Probe, Subtarget, Triple};
+use passlens_isa::{Architecture, Constants, PhysReg, Probe, Subtarget, Triple};
 
 use super::{Arm, TARGET, reg};
 
@@ -18,7 +18,8 @@ impl Architecture for Arm {
             triple: "armv8a-none-eabi",
             cpu: "generic",
             features: "+neon,+d32",
-            wants_names: true,
+            constants: Constants::RegistersAndOpcodes,
+            wants_mnemonics: true,
         }
     }
 

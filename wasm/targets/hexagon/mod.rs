@@ -35,7 +35,7 @@ mod traits;
 
 pub use names::{TARGET, class, op, reg, sub};
 use passlens_exec::Processor;
-use passlens_isa::{Architecture, PhysReg, Probe, Subtarget, Triple};
+use passlens_isa::{Architecture, Constants, PhysReg, Probe, Subtarget, Triple};
 use passlens_mir::{Function, InstId};
 use passlens_pass::{Context, Pass, Refusal, Run, require_ssa};
 pub use traits::{ExtendableField, Traits};
@@ -59,7 +59,13 @@ impl Architecture for Hexagon {
 
     fn probe(&self) -> Probe {
         let features = "+hvxv68,+hvx-length128b";
-        Probe { triple: "hexagon", cpu: "hexagonv68", features, wants_names: true }
+        Probe {
+            triple: "hexagon",
+            cpu: "hexagonv68",
+            features,
+            constants: Constants::RegistersAndOpcodes,
+            wants_mnemonics: false,
+        }
     }
 
     fn default_cpu(&self, _: Triple) -> &'static str {

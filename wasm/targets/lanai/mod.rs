@@ -15,7 +15,7 @@ mod syntax;
 pub use condition::Condition;
 pub use names::{TARGET, class, op, reg, sub};
 use passlens_exec::Processor;
-use passlens_isa::{Architecture, Probe, Triple};
+use passlens_isa::{Architecture, Constants, Probe, Triple};
 use passlens_mir::{Function, InstId};
 use passlens_pass::{Pass, Run};
 
@@ -37,7 +37,13 @@ impl Architecture for Lanai {
     }
 
     fn probe(&self) -> Probe {
-        Probe { triple: "lanai", cpu: "generic", features: "", wants_names: true }
+        Probe {
+            triple: "lanai",
+            cpu: "generic",
+            features: "",
+            constants: Constants::RegistersAndOpcodes,
+            wants_mnemonics: false,
+        }
     }
 
     fn renames_registers(&self) -> bool {

@@ -1,7 +1,11 @@
-//! RISC-V, of which only the tables are known. They say which registers overlap, what a call
-//! preserves and which instructions branch.
+//! RISC-V, in 32 and 64 bits.
 
-use passlens_isa::{Architecture, Probe, Triple};
+mod architecture;
+#[allow(non_upper_case_globals)]
+#[rustfmt::skip]
+mod names;
+
+pub use names::{TARGET, class, reg, sub};
 use passlens_mir::MirRules;
 use passlens_syntax::listing::TargetSyntax;
 
@@ -13,17 +17,3 @@ impl Backend for RiscV {}
 impl MirRules for RiscV {}
 impl TargetSyntax for RiscV {}
 impl Toolkit for RiscV {}
-
-impl Architecture for RiscV {
-    fn name(&self) -> &'static str {
-        "RISCV"
-    }
-
-    fn is_named_by(&self, triple: Triple) -> bool {
-        matches!(triple.architecture(), "riscv32" | "riscv64")
-    }
-
-    fn probe(&self) -> Probe {
-        Probe { triple: "riscv64", cpu: "generic-rv64", features: "+f,+d,+v", wants_names: false }
-    }
-}

@@ -1,6 +1,6 @@
 use passlens_isa::{Opcode, PhysReg, Subtarget, Target, op};
 use passlens_targets::arm::{self, ArmSubtarget, Traits, class, reg, sub};
-use passlens_targets::{hexagon, lanai};
+use passlens_targets::{aarch64, hexagon, lanai, x86};
 
 #[test]
 fn every_name_finds_its_id() {
@@ -41,7 +41,13 @@ fn triples_name_their_target() {
     for triple in ["arm", "armebv7-linux", "armv7eb", "thumbv8.1m.main-none-eabi", "arm--"] {
         assert_eq!(Target::from_triple(triple), Some(arm::TARGET), "{triple}");
     }
-    for triple in ["", "arm64-apple-ios", "arm64_32", "aarch64", "x86_64--"] {
+    for triple in ["arm64-apple-ios", "arm64_32", "arm64e", "aarch64", "aarch64_be-linux"] {
+        assert_eq!(Target::from_triple(triple), Some(aarch64::TARGET), "{triple}");
+    }
+    for triple in ["x86_64--", "x86_64h-apple-macosx", "amd64", "i386", "i686-pc-win32"] {
+        assert_eq!(Target::from_triple(triple), Some(x86::TARGET), "{triple}");
+    }
+    for triple in ["", "amdgcn", "i286", "powerpc64le-linux"] {
         assert_eq!(Target::from_triple(triple), None, "{triple}");
     }
 }

@@ -1,6 +1,8 @@
 // Prints, as JSON, what the linked LLVM knows about one target.
-// Usage: dump BACKEND TRIPLE CPU FEATURES
+// Usage: dump BACKEND TRIPLE CPU FEATURES [--mnemonics]
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -46,18 +48,19 @@ static Array operands(const TargetInstrInfo &info, const MCInstrDesc &desc) {
         {"kind", operand.OperandType},
         {"predicate", operand.isPredicate()},
         {"optional_def", operand.isOptionalDef()},
+        {"by_mode", operand.isLookupRegClassByHwMode()},
         {"tied_to", unlessNegative(desc.getOperandConstraint(index, MCOI::TIED_TO))},
         {"early_clobber", desc.getOperandConstraint(index, MCOI::EARLY_CLOBBER) >= 0}});
   return out;
 }
 
 // For VFP and NEON, whose data types stand nowhere but in the printer: print a dummy instruction.
-static std::string mnemonic(const TargetSubtargetInfo &subtarget, MCInstPrinter *printer,
-                            const MCInstrDesc &desc) {
+static std::string armMnemonic(const TargetSubtargetInfo &subtarget, MCInstPrinter *printer,
+                               const MCInstrDesc &desc) {
   const TargetInstrInfo &info = *subtarget.getInstrInfo();
   StringRef name = info.getName(desc.Opcode);
   bool isVfpOrNeon = desc.TSFlags >> 15 & 3;
-  if (!printer || !isVfpOrNeon || desc.isPseudo() || desc.mayLoad() || desc.mayStore() ||
+  if (!isVfpOrNeon || desc.isPseudo() || desc.mayLoad() || desc.mayStore() ||
       desc.isVariadic() || name.contains("Pseudo"))
     return "";
   MCInst inst;
@@ -74,6 +77,22 @@ static std::string mnemonic(const TargetSubtargetInfo &subtarget, MCInstPrinter 
     printer->printInst(&inst, 0, "", subtarget, stream);
   StringRef line = StringRef(text).trim();
   return line.substr(0, line.find_first_of(" \t")).str();
+}
+
+static std::string mnemonic(const TargetSubtargetInfo &subtarget, MCInstPrinter *printer,
+                            const MCInstrDesc &desc) {
+  if (!printer)
+    return "";
+  if (subtarget.getTargetTriple().isARM())
+    return armMnemonic(subtarget, printer, desc);
+  MCInst inst;
+  inst.setOpcode(desc.Opcode);
+  const char *start = printer->getMnemonic(inst).first;
+  StringRef text = StringRef(start ? start : "").ltrim();
+  // What stops short of a space goes on with an operand, as `b.` does.
+  size_t end = text.find_first_of(" \t\n");
+  bool isWhole = end != StringRef::npos || desc.operands().empty();
+  return isWhole && !text.empty() && isLower(text[0]) ? text.substr(0, end).str() : "";
 }
 
 static Array opcodes(const TargetSubtargetInfo &subtarget, MCInstPrinter *printer) {
@@ -208,7 +227,7 @@ static void initialize(const std::string &backend) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 5)
+  if (argc < 5)
     return 2;
   initialize(argv[1]);
   Triple triple(argv[2]);
@@ -228,10 +247,12 @@ int main(int argc, char **argv) {
                                      Function::ExternalLinkage, "empty", module);
   MachineModuleInfo machineModule(machine);
   MachineFunction &function = machineModule.getOrCreateMachineFunction(*empty);
+  // Until this is known, AArch64 keeps a frame pointer.
+  function.getFrameInfo().setMaxCallFrameSize(0);
   const TargetSubtargetInfo &subtarget = function.getSubtarget();
   const TargetInstrInfo &instructions = *subtarget.getInstrInfo();
   const TargetRegisterInfo &regs = *subtarget.getRegisterInfo();
-  MCInstPrinter *printer = !triple.isARM()
+  MCInstPrinter *printer = argc == 5
       ? nullptr
       : target->createMCInstPrinter(triple, 0, *machine->getMCAsmInfo(), instructions, regs);
 

@@ -42,7 +42,7 @@ impl Facts {
 #[derive(Deserialize)]
 pub struct Opcode {
     pub name: String,
-    /// Empty but for VFP and NEON.
+    /// Empty if it has none, or the target wants none.
     pub mnemonic: String,
     pub generic: bool,
     pub flags: u64,
@@ -62,6 +62,7 @@ pub struct Operand {
     pub optional_def: bool,
     pub tied_to: Option<u8>,
     pub early_clobber: bool,
+    pub by_mode: bool,
 }
 
 #[derive(Deserialize)]
@@ -108,8 +109,10 @@ pub fn gather() -> Result<Vec<Facts>> {
     let folder = tempfile::tempdir()?;
     let dumper = build_dumper(folder.path(), include_str!("dump.cpp"))?;
     let ask = |target: Target| {
-        let Probe { triple, cpu, features, .. } = target.architecture().probe();
-        let json = output_of(Command::new(&dumper).args([target.name(), triple, cpu, features]))?;
+        let Probe { triple, cpu, features, wants_mnemonics, .. } = target.architecture().probe();
+        let mut command = Command::new(&dumper);
+        command.args([target.name(), triple, cpu, features]);
+        let json = output_of(command.args(wants_mnemonics.then_some("--mnemonics")))?;
         Ok(serde_json::from_str(&json)?)
     };
     Target::all().map(ask).collect()

@@ -24,9 +24,7 @@ pub fn run(check: bool) -> Result<()> {
     for (target, facts) in Target::all().zip(facts::gather()?) {
         let folder = format!("targets/{}", passlens_targets::FOLDERS[target.place()]);
         update(&format!("{folder}/tables.bin"), &packing::of(target, &facts).encode())?;
-        if target.architecture().probe().wants_names {
-            update(&format!("{folder}/names.rs"), names::of(target, &facts).as_bytes())?;
-        }
+        update(&format!("{folder}/names.rs"), names::of(target, &facts).as_bytes())?;
         if target.place() == 0 {
             update("model/isa/src/tables.bin", &packing::generic(target, &facts).encode())?;
             update("model/isa/src/names.rs", names::generic(&facts).as_bytes())?;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use passlens_isa::{Opcode, Target};
+use passlens_isa::{Constants, Opcode, Target};
 
 use super::facts::Facts;
 
@@ -17,9 +17,15 @@ pub fn of(target: Target, facts: &Facts) -> String {
     let own = |name, id, names: Vec<&String>| {
         module(name, "passlens_isa", id, Opcode::of(target, 0).0, names.into_iter())
     };
+    let opcodes = match target.architecture().probe().constants {
+        Constants::Registers => String::new(),
+        Constants::RegistersAndOpcodes => {
+            own("op", "Opcode", facts.sorted_opcodes(false).iter().map(|it| &it.name).collect())
+        }
+    };
     [
         HEADER.to_owned(),
-        own("op", "Opcode", facts.sorted_opcodes(false).iter().map(|it| &it.name).collect()),
+        opcodes,
         own("reg", "PhysReg", facts.registers.iter().map(|it| &it.name).collect()),
         own("class", "RegClass", facts.classes.iter().map(|it| &it.name).collect()),
         own("sub", "SubRegIndex", facts.sub_reg_indexes.iter().map(|it| &it.name).collect()),

@@ -89,7 +89,8 @@ impl<'a> Packer<'a> {
         for opcode in &opcodes {
             let infos = opcode.operands.iter().map(|it| {
                 let class = it.class.filter(|_| !generic).map(|it| RegClass::of(self.target, it));
-                let flags = [it.predicate, it.optional_def, it.early_clobber];
+                let flags =
+                    [it.predicate, it.optional_def, it.early_clobber, it.by_mode && !generic];
                 OperandInfo::new(class, it.kind, flags, it.tied_to)
             });
             let shape = Shape {
@@ -103,7 +104,7 @@ impl<'a> Packer<'a> {
             };
             self.tables.shape_of.push(shapes.index(shape));
         }
-        if opcodes.iter().any(|opcode| !opcode.mnemonic.is_empty()) {
+        if !generic && opcodes.iter().any(|opcode| !opcode.mnemonic.is_empty()) {
             self.tables.mnemonic_of =
                 opcodes.iter().map(|it| mnemonics.index(&it.mnemonic)).collect();
         }

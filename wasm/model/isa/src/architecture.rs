@@ -17,6 +17,11 @@ pub trait Architecture: Sync {
 
     fn probe(&self) -> Probe;
 
+    /// Of a pointer in this address space.
+    fn pointer_bits(&self, _triple: Triple, _address_space: u32) -> u32 {
+        32
+    }
+
     /// The processor when `-mcpu` names none.
     fn default_cpu(&self, _triple: Triple) -> &'static str {
         "generic"
@@ -49,8 +54,16 @@ pub struct Probe {
     pub triple: &'static str,
     pub cpu: &'static str,
     pub features: &'static str,
-    /// Whether to generate `names.rs` too, for code that names opcodes and registers.
-    pub wants_names: bool,
+    /// What `names.rs` has constants for.
+    pub constants: Constants,
+    pub wants_mnemonics: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Constants {
+    /// With their classes and parts. Ten thousand more for the opcodes would slow the build.
+    Registers,
+    RegistersAndOpcodes,
 }
 
 /// Gives the bytes of a target's tables, by its place in the registry.

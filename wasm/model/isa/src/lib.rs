@@ -19,7 +19,7 @@ pub mod tables;
 mod target;
 mod triple;
 
-pub use architecture::{Architecture, Probe, TableSource, install};
+pub use architecture::{Architecture, Constants, Probe, TableSource, install};
 pub use class::RegClass;
 pub use names::op;
 pub use opcode::{Opcode, OpcodeFlags};

@@ -41,7 +41,8 @@ impl Opcode {
         self.shape().map_or(0, |shape| shape.ts_flags)
     }
 
-    /// For VFP and NEON, with the data type: `vadd.i8`. Their pseudos, loads and stores have none.
+    /// The first word of its assembly, if the target's `Probe` wants it and no operand is part of
+    /// that word. On ARM, only VFP and NEON arithmetic has one, with the data type: `vadd.i8`.
     pub fn mnemonic(self) -> Option<&'static str> {
         let tables = self.tables()?;
         let text = tables.mnemonics.get((*tables.mnemonic_of.get(self.index())?).into());

@@ -26,8 +26,9 @@ pub enum OperandKind {
 }
 
 impl OperandInfo {
-    /// `kind` is LLVM's number. The flags: predicate, optional definition, early clobber.
-    pub fn new(class: Option<RegClass>, kind: u8, flags: [bool; 3], tied_to: Option<u8>) -> Self {
+    /// `kind` is LLVM's number. The flags: predicate, optional definition, early clobber, and
+    /// a class that depends on the mode.
+    pub fn new(class: Option<RegClass>, kind: u8, flags: [bool; 4], tied_to: Option<u8>) -> Self {
         let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u8::from(flag));
         Self { class, kind, flags, tied_to }
     }
@@ -60,6 +61,11 @@ impl OperandInfo {
 
     pub fn is_early_clobber(self) -> bool {
         self.flags & 4 != 0
+    }
+
+    /// Whether the class is only that of the target's `Probe`, as for a pointer on x86.
+    pub fn class_depends_on_mode(self) -> bool {
+        self.flags & 8 != 0
     }
 
     /// For a use, the definition that has to get the same register.

@@ -24,7 +24,7 @@ impl<'a> Triple<'a> {
     }
 
     /// Triples often leave out the vendor, so the system may be any later part.
-    fn names_any(self, systems: &[&str]) -> bool {
+    pub fn names_any(self, systems: &[&str]) -> bool {
         self.0.split('-').skip(1).any(|part| systems.iter().any(|name| part.starts_with(name)))
     }
 }

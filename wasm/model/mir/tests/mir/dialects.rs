@@ -85,7 +85,7 @@ fn a_foreign_target_keeps_its_names_and_its_graph() {
         bb.2:
         CALL64pcrel32 target-flags(x86-plt) &abort, csr_64";
     check(
-        "x86_64",
+        "m68k",
         &document(body),
         expect![[r#"
         22
