@@ -60,7 +60,12 @@ pub fn run(words: &[String]) -> Result<ExitCode> {
     Ok(ExitCode::from(match has_errors {
         true => BAD_INPUT,
         _ if has(|it| matches!(it, Verdict::Differs(_))) => COUNTEREXAMPLE,
-        _ if has(|it| matches!(it, Verdict::CouldNotExecute { .. })) => COULD_NOT_EXECUTE,
+        _ if has(|it| {
+            matches!(it, Verdict::CouldNotExecute { .. } | Verdict::Undecided { .. })
+        }) =>
+        {
+            COULD_NOT_EXECUTE
+        }
         _ => 0,
     }))
 }

@@ -24,7 +24,7 @@ pub fn write(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
         write!(out, "{}: ", passlens_demangle::display(function))?;
         pass.iter().try_for_each(|pass| write!(out, "{pass}: "))?;
         match verdict {
-            Verdict::NoDifference { runs, unreached, executed: [before, after] } => {
+            Verdict::NoDifference { runs, unreached, executed: [before, after], .. } => {
                 writeln!(
                     out,
                     "no difference in {runs} runs ({before} instructions before, {after} after)"
@@ -36,6 +36,7 @@ pub fn write(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
                 }
             }
             Verdict::Differs(counterexample) => write_counterexample(out, counterexample)?,
+            Verdict::Undecided { cause } => writeln!(out, "could not decide: {cause}")?,
             Verdict::CouldNotExecute { cause } => writeln!(out, "could not execute: {cause}")?,
         }
     }
@@ -43,7 +44,7 @@ pub fn write(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
 }
 
 fn write_counterexample(out: &mut impl Write, found: &Counterexample) -> io::Result<()> {
-    let Counterexample { parameters, input, difference } = found;
+    let Counterexample { parameters, input, difference, .. } = found;
     writeln!(out, "counterexample, in {}", difference.subject)?;
     for (name, value) in parameters.iter().zip(&input.arguments) {
         writeln!(out, "  {name} = {value}")?;

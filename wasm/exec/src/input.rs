@@ -19,6 +19,9 @@ pub struct Input {
     pub memory: Fill,
     /// Decides memory, the other registers, and what calls return.
     pub seed: u32,
+    /// Values in memory, and deeds of calls, that a search has set apart from the seed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pinned: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +47,7 @@ impl Start {
 
     pub fn as_input(&self, parameters: &[Parameter]) -> Input {
         let texts = parameters.iter().zip(&self.arguments).map(|(it, &bits)| it.shape.text(bits));
-        Input { arguments: texts.collect(), memory: self.memory, seed: self.seed }
+        Input { arguments: texts.collect(), memory: self.memory, seed: self.seed, pinned: vec![] }
     }
 
     /// Easy to follow by eye: counts are 7, and lanes count up.

@@ -26,7 +26,8 @@ pub mod world;
 
 pub use bits::Bits;
 pub use check::{
-    Counterexample, Difference, Effort, StepVerdict, Verdict, check_steps, is_checked,
+    Counterexample, Difference, DifferenceKind, Effort, Parting, StepVerdict, Verdict, check_steps,
+    is_checked,
 };
 pub use input::Input;
 pub use interface::{Parameter, Role};

@@ -43,7 +43,7 @@ fn refines(module: &str, parameters: &str, sides: [&str; 2]) -> bool {
     let [before, after] = sides.map(|steps| function(parameters, steps));
     let pair = pair(&surroundings, [&before, &after]);
     match Verdict::of(&surroundings, pair, Effort::default()) {
-        Verdict::CouldNotExecute { cause } => panic!("{cause}"),
+        Verdict::CouldNotExecute { cause } | Verdict::Undecided { cause } => panic!("{cause}"),
         verdict => matches!(verdict, Verdict::NoDifference { .. }),
     }
 }

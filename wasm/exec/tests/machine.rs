@@ -31,7 +31,7 @@ fn verdict(triple: &str, body: &str, (old, new): (&str, &str)) -> String {
             let passlens_exec::Difference { subject, before, after, .. } = found.difference;
             format!("{}: {subject}: {before} / {after}", found.input.arguments.join(" "))
         }
-        Verdict::CouldNotExecute { cause } => cause,
+        Verdict::CouldNotExecute { cause } | Verdict::Undecided { cause } => cause,
     }
 }
 

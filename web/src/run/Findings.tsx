@@ -12,12 +12,19 @@ function titleOf(verdict: Verdict): string {
       return `No difference in ${count(verdict.runs, "run")}`;
     case "differs":
       return "Counterexample";
+    case "undecided":
+      return "Could not decide";
     case "couldNotExecute":
       return "Could not execute";
   }
 }
 
-const MARKS = { noDifference: "passed", differs: "failed", couldNotExecute: "skipped" } as const;
+const MARKS = {
+  noDifference: "passed",
+  differs: "failed",
+  undecided: "skipped",
+  couldNotExecute: "skipped",
+} as const;
 
 export function VerdictMark({ verdict }: { verdict: Verdict }): VNode {
   return (
@@ -37,7 +44,7 @@ export function VerdictStrip({ verdict, shown }: { verdict: Verdict; shown?: Inp
 }
 
 function Particulars({ verdict, shown }: { verdict: Verdict; shown?: Input }): VNode {
-  if (verdict.kind === "couldNotExecute") {
+  if (verdict.kind === "couldNotExecute" || verdict.kind === "undecided") {
     return (
       <span>
         <Prose text={`${verdict.cause}.`} />

@@ -55,6 +55,7 @@ impl<'a> Checker<'a> {
                 Ok(format!("Both versions gave the same in {runs} runs{caveat}."))
             }
             Verdict::CouldNotExecute { cause } => Ok(format!("Not run: {cause}.")),
+            Verdict::Undecided { cause } => Ok(format!("Not compared: {cause}.")),
             Verdict::Differs(_) if may_round && !candidate.promises => {
                 Ok("Not compared: the two versions may round differently.".into())
             }

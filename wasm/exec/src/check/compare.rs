@@ -17,9 +17,28 @@ use crate::{Bits, Pair, Side, Surroundings, loop_notes};
 /// The second side does not end if it needs all the fuel, and this many times what the first did.
 const PATIENCE: u32 = 16;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum DifferenceKind {
+    /// Another result, or a register that the caller loses.
+    Value,
+    /// The second side is more poisonous.
+    Poison,
+    /// It has `undef` where the first has a value.
+    Undef,
+    /// It has undefined behaviour.
+    Undefined,
+    /// It ends in another way.
+    Ending,
+    /// A call, or a volatile or atomic access.
+    Event,
+    Memory,
+}
+
 /// Texts in which `backticks` mark code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Difference {
+    pub kind: DifferenceKind,
     /// What differs: "the result in `$r0`".
     pub subject: String,
     pub before: String,
@@ -44,11 +63,13 @@ pub struct Trial {
 }
 
 fn differs(
+    kind: DifferenceKind,
     subject: impl Into<String>,
     before: impl Into<String>,
     after: impl Into<String>,
 ) -> Result<(), Finding> {
     Err(Finding::Differs(Difference {
+        kind,
         subject: subject.into(),
         before: before.into(),
         after: after.into(),
@@ -127,7 +148,9 @@ fn compare(
         return Err(Finding::Unsupported(what.clone()));
     }
     if before.end != after.end {
-        return differs("the way it ends", ending(before), ending(after));
+        let is_undefined = matches!(after.end, End::Undefined(_));
+        let kind = if is_undefined { DifferenceKind::Undefined } else { DifferenceKind::Ending };
+        return differs(kind, "the way it ends", ending(before), ending(after));
     }
     let (first, second) = (&*before.state, &*after.state);
     compare_calls(&first.world().calls, &second.world().calls)?;
@@ -137,7 +160,9 @@ fn compare(
     compare_contents(memories, describe)?;
     let kept_after: BTreeMap<_, _> = second.kept().into_iter().collect();
     match first.kept().iter().find(|(name, kept)| *kept && kept_after.get(name) == Some(&false)) {
-        Some((name, _)) => differs(format!("the caller's `{name}`"), "is kept", "is lost"),
+        Some((name, _)) => {
+            differs(DifferenceKind::Value, format!("the caller's `{name}`"), "is kept", "is lost")
+        }
         None => Ok(()),
     }
 }
@@ -169,7 +194,7 @@ fn compare_values(subject: &str, before: &Named, after: Bits) -> Result<(), Find
         [lane] => format!("lane {lane} of {subject}"),
         lanes => format!("lanes {} of {subject}", lanes.join(", ")),
     };
-    differs(subject, shape.text(before.bits), shape.text(after))
+    differs(DifferenceKind::Value, subject, shape.text(before.bits), shape.text(after))
 }
 
 fn compare_calls(before: &[Call], after: &[Call]) -> Result<(), Finding> {
@@ -178,7 +203,12 @@ fn compare_calls(before: &[Call], after: &[Call]) -> Result<(), Finding> {
             calls.get(index).map_or("none".into(), |it| format!("`{}`", it.callee))
         };
         if callee(before) != callee(after) {
-            return differs(format!("call {}", index + 1), callee(before), callee(after));
+            return differs(
+                DifferenceKind::Event,
+                format!("call {}", index + 1),
+                callee(before),
+                callee(after),
+            );
         }
         for (first, second) in before[index].arguments.iter().zip(&after[index].arguments) {
             let subject = format!("`{}` in call {}, of {}", first.name, index + 1, callee(before));
@@ -190,7 +220,7 @@ fn compare_calls(before: &[Call], after: &[Call]) -> Result<(), Finding> {
             {
                 let subject = format!("the word at `$sp + {}` in call {}", word * 4, index + 1);
                 let second = second.map_or("is not written".into(), |it| Shape::WORD.text(it));
-                return differs(subject, Shape::WORD.text(first), second);
+                return differs(DifferenceKind::Event, subject, Shape::WORD.text(first), second);
             }
         }
     }
@@ -212,7 +242,14 @@ fn compare_results(pair: &Pair, before: &dyn Runner, after: &dyn Runner) -> Resu
             match named_alike.or_else(|| rest.next()) {
                 Some(part) => parts.push(part),
                 None if pair.crosses_languages() => return Err(odd_result()),
-                None => return differs(subject, result.shape.text(result.bits), "nothing"),
+                None => {
+                    return differs(
+                        DifferenceKind::Value,
+                        subject,
+                        result.shape.text(result.bits),
+                        "nothing",
+                    );
+                }
             }
         }
         let is_widened = result.shape.count.is_some() && !matches!(result.shape.bits(), 64 | 128);
@@ -261,6 +298,7 @@ fn compare_accesses(
     };
     match accesses(after).find(|access| !is_allowed(access)) {
         Some((at, is_written)) => differs(
+            DifferenceKind::Undefined,
             format!("the byte at `{}`, outside the data", describe(at)),
             "is not touched",
             if is_written { "is written" } else { "is read" },
@@ -283,7 +321,7 @@ fn compare_contents(
                 let subject = format!("the word at `{}`", describe(start + u64::from(index) * 4));
                 let [before, after] =
                     [before, after].map(|it| Shape::WORD.text(Bits::of(it.value)));
-                return differs(subject, before, after);
+                return differs(DifferenceKind::Memory, subject, before, after);
             }
         }
     }

@@ -9,7 +9,7 @@ use passlens_base::trace::{FunctionTrace, Language, Step, StepStatus, Trace};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use compare::Difference;
+pub use compare::{Difference, DifferenceKind};
 pub(crate) use compare::{Finding, ending, judge};
 
 use crate::input::Start;
@@ -34,16 +34,24 @@ const FUEL_IN_RUNS: u64 = 25;
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Verdict {
-    /// This is no proof.
+    /// This is no proof, unless it is exhaustive.
     NoDifference {
-        /// Those in which the first side did something defined, and ended.
+        /// Those in which the first side did something defined, and ended. With none, it has
+        /// undefined behaviour whatever its input, and anything may stand for it.
         runs: u32,
         /// The labels of the blocks that no such run entered, before and after.
         unreached: [Vec<String>; 2],
         /// The instructions executed in all those runs, before and after.
         executed: [u64; 2],
+        /// The inputs have so few bits that all were tried.
+        exhaustive: bool,
     },
     Differs(Counterexample),
+    /// The sides could be run, but that showed neither a fault nor its absence.
+    Undecided {
+        /// A clause, in which `backticks` mark code.
+        cause: String,
+    },
     CouldNotExecute {
         /// A clause, in which `backticks` mark code.
         cause: String,
@@ -56,6 +64,19 @@ pub struct Counterexample {
     pub parameters: Vec<String>,
     pub input: Input,
     pub difference: Difference,
+    /// What else the run was given, as clauses: "`%p + 4` holds 7".
+    pub given: Vec<String>,
+    /// The first instruction at which the sides part, before and after.
+    pub parting: Box<[Option<Parting>; 2]>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Parting {
+    /// The line of the snapshot, from 0.
+    pub line: u32,
+    pub text: String,
+    /// What it gave.
+    pub value: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -109,7 +130,8 @@ fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
             shrink::shrink(surroundings, pair, start, difference, effort.fuel);
         let parameters = pair.parameters.iter().map(|it| it.name.clone()).collect();
         let input = start.as_input(&pair.parameters);
-        Verdict::Differs(Counterexample { parameters, input, difference })
+        let (given, parting) = Default::default();
+        Verdict::Differs(Counterexample { parameters, input, difference, given, parting })
     };
     for seed in 0..effort.runs {
         let start = Start::seeded(&pair.parameters, seed, pair.keeps_accesses);
@@ -149,5 +171,5 @@ fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
         let missed = labels[side].iter().zip(&reached[side]).filter(|(_, reached)| !**reached);
         missed.map(|(label, _)| label.clone()).collect()
     });
-    Verdict::NoDifference { runs, unreached, executed }
+    Verdict::NoDifference { runs, unreached, executed, exhaustive: false }
 }

@@ -108,7 +108,7 @@ pub fn judge(test: &str, trace: &Trace, effort: Effort) -> Vec<Case> {
 /// Whether a pair could be executed and, if so, whether it raised no alarm that nothing explains.
 pub fn cases_of(name: String, verdict: Verdict, warns: bool, sides: [&Snapshot; 2]) -> Vec<Case> {
     let (executed, alarm) = match verdict {
-        Verdict::CouldNotExecute { cause } => (Err(cause), None),
+        Verdict::CouldNotExecute { cause } | Verdict::Undecided { cause } => (Err(cause), None),
         Verdict::NoDifference { .. } => (Ok(()), Some(Ok(()))),
         Verdict::Differs(found) if warns || found.difference.hint.is_some() => {
             let cause = found.difference.hint.as_deref().unwrap_or("the pass warns of it");
