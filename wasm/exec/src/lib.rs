@@ -35,6 +35,6 @@ pub use ir::{IrBench, Outputs};
 pub use machine::{Bench, TouchedLine};
 pub use memory::Fill;
 pub use pair::{Pair, Side, Stage};
-pub use processor::{Convention, Processor, Roles, Shown, install};
+pub use processor::{Convention, FloatRegisters, Processor, Roles, Shown, install};
 pub use surroundings::Surroundings;
 pub use watch::{Moment, Watch};

@@ -10,6 +10,7 @@ use passlens_mir::{Function, Inst};
 use crate::Bits;
 use crate::ir::layout::Lanes;
 use crate::ir::step::Step;
+use crate::lanes::Lane;
 use crate::machine::registers::Look;
 use crate::machine::{Cpu, Semantics};
 use crate::world::Named;
@@ -52,8 +53,28 @@ pub trait Processor: Sync {
         None
     }
 
-    /// The piece of an address that a target flag asks for: its index, and its width.
-    fn address_piece(&self, flag: &str) -> Option<(u32, u32)>;
+    /// The piece of an address that a target flag asks for.
+    fn address_piece(&self, flag: &str, address: Bits) -> Option<Bits>;
+
+    /// The register whose other bits become zero when this one is written. It may be this one.
+    fn cleared_by_writing(&self, _: PhysReg) -> Option<PhysReg> {
+        None
+    }
+
+    /// The registers of a tuple, if its sub-register indexes do not say where they lie.
+    fn members(&self, _: PhysReg) -> Vec<PhysReg> {
+        vec![]
+    }
+
+    /// How an instruction reads its vectors. A register that was only loaded is shown that way.
+    fn lane_read_by(&self, _: &Inst) -> Option<Lane> {
+        None
+    }
+
+    /// The name of the extension that an instruction belongs to, if none of it can be executed.
+    fn extension_without_semantics(&self, _: &Inst) -> Option<&'static str> {
+        None
+    }
 
     /// GCC's name for one of the compiler's own routines. Both are without their `__`.
     fn routine<'a>(&self, name: &'a str) -> &'a str {
@@ -83,8 +104,12 @@ pub trait Processor: Sync {
 
 /// The registers that have a job of their own, and what a call does to the stack.
 pub struct Roles {
+    /// The size of an address in a register, and of a core register.
+    pub pointer_bits: u32,
     pub stack_pointer: PhysReg,
     pub link_register: PhysReg,
+    /// A function returns through the link register, so it has to put the address back there.
+    pub restores_link: bool,
     /// Holds N, Z, C and V as [`crate::machine::flags`] lays them out.
     pub flags: Option<PhysReg>,
     /// They carry no argument, and survive every call.
@@ -101,10 +126,42 @@ pub struct Convention {
     pub core_registers: &'static [PhysReg],
     /// Only an argument that is marked `inreg` gets a register.
     pub needs_inreg: bool,
-    /// Values of two words and more start at an even register or word.
+    /// Values of two core registers and more start at an even register or word.
     pub aligns_pairs: bool,
-    /// For floats and vectors of one, two and four words: the classes that overlay 16 words.
-    pub float_classes: Option<[RegClass; 3]>,
+    pub floats: FloatRegisters,
+    /// The registers of the arguments that have one of these attributes.
+    pub by_attribute: &'static [(&'static str, PhysReg)],
+    /// An argument on the stack takes only its own size, and not a whole core register's.
+    pub packs_stack: bool,
+    /// An `i1` is passed as a byte that is 0 or 1.
+    pub extends_booleans: bool,
+}
+
+/// Where floats and vectors are passed.
+#[derive(Clone, Copy)]
+pub enum FloatRegisters {
+    /// With the integers.
+    None,
+    /// For those of 32, 64 and 128 bits: classes that overlay 512 bits, whose gaps are filled.
+    Overlaid([RegClass; 3]),
+    /// Each takes the low end of the next of these. An array takes them for all or none of its
+    /// elements, as it does the core registers.
+    OneEach(&'static [PhysReg]),
+}
+
+impl Convention {
+    /// Everything goes into these, one after the other, and then on the stack.
+    pub const fn in_registers(core_registers: &'static [PhysReg]) -> Self {
+        Self {
+            core_registers,
+            needs_inreg: false,
+            aligns_pairs: true,
+            floats: FloatRegisters::None,
+            by_attribute: &[],
+            packs_stack: false,
+            extends_booleans: false,
+        }
+    }
 }
 
 /// A register that is about to be shown.

@@ -2,16 +2,19 @@
 //!
 //! This is on purpose not the code generator's own, which it helps to check.
 
-use passlens_ir::{Function, Module};
+use passlens_ir::{Function, Module, Type};
 use passlens_isa::RegClass;
 
 use super::{Parameter, Place, Role};
-use crate::{Convention, Surroundings};
+use crate::{Convention, FloatRegisters, Surroundings};
 
 /// Hands out a convention's registers and stack.
 struct Allocator {
     convention: Convention,
+    /// The bits of a core register.
+    word: u32,
     next_register: usize,
+    next_float: usize,
     /// A bit for each word of the float registers that is taken.
     taken_singles: u32,
     stack: u32,
@@ -32,41 +35,91 @@ pub fn placements(
         set.is_some_and(|&set| module.attributes[set].has(word))
     };
     let place_all = |convention: Convention| {
-        let needs_inreg = convention.needs_inreg;
-        let mut allocator = Allocator { convention, next_register: 0, taken_singles: 0, stack: 0 };
-        let place = |(index, piece): &(usize, Parameter)| {
+        let Convention { needs_inreg, by_attribute, extends_booleans, .. } = convention;
+        let mut allocator = Allocator::new(convention, processor.roles().pointer_bits);
+        let place = |(position, (index, piece)): (usize, &(usize, Parameter))| {
             // Other vectors are widened lane by lane, and `byval` is a copy of memory.
             let is_odd = piece.role == Role::Vector && !matches!(piece.shape.bits(), 64 | 128);
             (!is_odd && !has(*index, "byval")).then_some(())?;
+            let is_array = matches!(module.types[function.params[*index].ty], Type::Array { .. });
+            let rest = pieces[position..].iter().take_while(|it| is_array && it.0 == *index);
+            allocator.keep_together(piece, rest.count());
             let in_registers = !needs_inreg || has(*index, "inreg");
-            let mut places = allocator.place(piece, in_registers);
+            let mut places = match by_attribute.iter().find(|it| has(*index, it.0)) {
+                Some(&(_, reg)) => vec![Place::Reg(reg)],
+                None => allocator.place(piece, in_registers, is_array)?,
+            };
             if surroundings.is_big_endian() {
                 places.reverse();
             }
-            Some(Parameter { places, ..piece.clone() })
+            let is_boolean = extends_booleans && piece.shape.bits() == 1;
+            let extension = piece.extension.or(is_boolean.then_some((false, 8)));
+            Some(Parameter { places, extension, ..piece.clone() })
         };
-        pieces.iter().map(place).collect()
+        pieces.iter().enumerate().map(place).collect()
     };
     processor.conventions(&surroundings.triple, named).into_iter().filter_map(place_all).collect()
 }
 
+fn is_float(piece: &Parameter) -> bool {
+    matches!(piece.role, Role::Float | Role::Vector)
+}
+
 impl Allocator {
-    fn place(&mut self, piece: &Parameter, in_registers: bool) -> Vec<Place> {
-        let words = piece.shape.bits().div_ceil(32).next_power_of_two();
-        let is_float = matches!(piece.role, Role::Float | Role::Vector);
-        if let Some(classes) = self.convention.float_classes.filter(|_| is_float) {
-            let register = self.float_register(classes, words);
-            return register.map_or_else(|| self.on_stack(words), |it| vec![it]);
+    fn new(convention: Convention, word: u32) -> Self {
+        Self { convention, word, next_register: 0, next_float: 0, taken_singles: 0, stack: 0 }
+    }
+
+    /// Closes the registers unless they have room for `count` more pieces like this one.
+    fn keep_together(&mut self, piece: &Parameter, count: usize) {
+        let FloatRegisters::OneEach(floats) = self.convention.floats else { return };
+        let (next, all) = match is_float(piece) {
+            true => (&mut self.next_float, floats),
+            false => (&mut self.next_register, self.convention.core_registers),
+        };
+        if *next + count > all.len() {
+            *next = all.len();
         }
-        let registers = if in_registers { self.convention.core_registers } else { &[] };
-        if self.convention.aligns_pairs && words > 1 {
+    }
+
+    fn place(
+        &mut self,
+        piece: &Parameter,
+        in_registers: bool,
+        is_element: bool,
+    ) -> Option<Vec<Place>> {
+        let bits = piece.shape.bits().next_power_of_two();
+        let in_register = match self.convention.floats {
+            FloatRegisters::Overlaid(classes) if is_float(piece) => {
+                self.float_register(classes, bits.div_ceil(32))
+            }
+            FloatRegisters::OneEach(registers) if is_float(piece) => {
+                self.next_float += 1;
+                registers.get(self.next_float - 1).copied().map(Place::Reg)
+            }
+            _ => return self.in_core_registers(bits, in_registers, is_element),
+        };
+        in_register.map(|it| vec![it]).or_else(|| self.on_stack(bits, is_element))
+    }
+
+    fn in_core_registers(
+        &mut self,
+        bits: u32,
+        is_allowed: bool,
+        is_element: bool,
+    ) -> Option<Vec<Place>> {
+        let registers = if is_allowed { self.convention.core_registers } else { &[] };
+        let count = bits.div_ceil(self.word) as usize;
+        if self.convention.aligns_pairs && count > 1 {
             self.next_register = self.next_register.next_multiple_of(2);
         }
-        let free = registers.iter().skip(self.next_register).take(words as usize);
+        let free = registers.iter().skip(self.next_register).take(count);
         let mut places: Vec<_> = free.copied().map(Place::Reg).collect();
         self.next_register += places.len();
-        places.extend(self.on_stack(words - places.len() as u32));
-        places
+        if places.len() < count {
+            places.extend(self.on_stack(bits - places.len() as u32 * self.word, is_element)?);
+        }
+        Some(places)
     }
 
     fn float_register(&mut self, classes: [RegClass; 3], words: u32) -> Option<Place> {
@@ -76,13 +129,18 @@ impl Allocator {
         classes[words.ilog2() as usize].members().get(index? as usize).copied().map(Place::Reg)
     }
 
-    fn on_stack(&mut self, words: u32) -> Vec<Place> {
-        let start = self.stack.next_multiple_of(if self.convention.aligns_pairs && words > 1 {
-            8
-        } else {
-            4
-        });
-        self.stack = start + words * 4;
-        (start..self.stack).step_by(4).map(Place::Stack).collect()
+    /// `None` for what would share a word of the stack.
+    fn on_stack(&mut self, bits: u32, is_element: bool) -> Option<Vec<Place>> {
+        let (size, word) = (bits.div_ceil(32) * 4, self.word / 8);
+        let is_packed = self.convention.packs_stack || is_element && word > 4;
+        (!is_packed || bits >= 32).then_some(())?;
+        let alignment = match is_packed {
+            true => size,
+            false if self.convention.aligns_pairs && size > word => 2 * word,
+            false => word,
+        };
+        let start = self.stack.next_multiple_of(alignment);
+        self.stack = start + size;
+        Some((start..self.stack).step_by(4).map(Place::Stack).collect())
     }
 }

@@ -7,7 +7,6 @@ use passlens_isa::PhysReg;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::lanes::Lane;
 use crate::shape::Shape;
 use crate::{Bits, Surroundings, machine};
 
@@ -26,8 +25,8 @@ pub struct Parameter {
     pub name: String,
     pub role: Role,
     pub(crate) shape: Shape,
-    /// Whether the caller extends it to a word, and if so, with its sign.
-    pub(crate) extension: Option<bool>,
+    /// If the caller extends it: whether with its sign, and to how many bits.
+    pub(crate) extension: Option<(bool, u32)>,
     /// Where its parts go, the lowest first. IR needs none.
     pub(crate) places: Vec<Place>,
 }
@@ -52,8 +51,10 @@ impl Parameter {
     /// The bits that the caller passes. Those that it leaves open come from `rest`.
     pub(crate) fn passed(&self, argument: Bits, rest: Bits) -> Bits {
         let bits = self.shape.bits();
-        self.extension
-            .map_or(rest.with_field(0, bits, argument), |sign| argument.extended(bits, sign))
+        match self.extension {
+            Some((sign, to)) => rest.with_field(0, to.max(bits), argument.extended(bits, sign)),
+            None => rest.with_field(0, bits, argument),
+        }
     }
 }
 
@@ -72,7 +73,8 @@ fn pieces(module: &Module, function: &ir::Function) -> Result<Vec<(usize, Parame
             let name =
                 if shapes.len() > 1 { format!("%{name}#{piece}") } else { format!("%{name}") };
             let mut parameter = Parameter::new(name, shape, vec![]);
-            parameter.extension = (has("signext") || has("zeroext")).then(|| has("signext"));
+            parameter.extension = (has("signext") || has("zeroext"))
+                .then(|| (has("signext"), shape.bits().next_multiple_of(32)));
             if matches!(module.types[param.ty], ir::Type::Ptr { .. }) {
                 parameter.role = Role::Pointer;
             }
@@ -115,10 +117,7 @@ pub fn of_machine(
         return parameters;
     }
     let registers = code.inputs().iter().map(|&reg| {
-        let width = machine::width_of(reg).min(128);
-        let is_float = width == 128 && code.computes_with_floats();
-        let shape =
-            Shape::filling(width, if is_float { Lane::float(32) } else { Lane::signed(32) });
+        let shape = code.shape_of_input(reg);
         Parameter::new(format!("${}", reg.name()), shape, vec![Place::Reg(reg)])
     });
     let words = code.stack_inputs().iter().map(|&offset| {

@@ -116,6 +116,7 @@ pub(super) fn operation(stem: &str, bits: u32) -> Option<Operation> {
         "sub" => |to, x| to.binary(x, |a, b| a - b),
         "mul" => |to, x| to.binary(x, |a, b| a * b),
         "div" => |to, x| to.binary(x, |a, b| a / b),
+        "rem" => |to, x| to.binary(x, |a, b| a % b),
         "nmul" => |to, x| to.binary(x, |a, b| a * b) ^ to.sign(),
         "abd" => |to, x| to.binary(x, |a, b| a - b) & !to.sign(),
         "sqrt" => |to, x| to.unary(x, f64::sqrt),

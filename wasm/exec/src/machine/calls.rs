@@ -3,6 +3,8 @@
 use passlens_isa::{PhysReg, Target};
 use passlens_mir::{Inst, Operand, RegOperand, Symbol};
 
+use super::operands::Value;
+use super::registers::{Slots, physical_slots};
 use super::{Cpu, Semantics, does, width_of};
 use crate::lanes::Lane;
 use crate::shape::Shape;
@@ -10,6 +12,11 @@ use crate::world::{End, Named};
 use crate::{Bits, Roles, address};
 
 impl Roles {
+    /// The shape of a pointer, or of a core register.
+    pub fn word(&self) -> Shape {
+        Shape::scalar(Lane::signed(self.pointer_bits))
+    }
+
     pub(super) fn is_flags(&self, reg: PhysReg) -> bool {
         self.flags == Some(reg)
     }
@@ -27,7 +34,11 @@ impl Roles {
 
     /// The registers that a caller gets back as it left them.
     pub(super) fn promised(&self, target: Target) -> impl Iterator<Item = PhysReg> {
-        let saved = target.callee_saved().iter().copied().filter(|&reg| reg != self.link_register);
+        let saved = target
+            .callee_saved()
+            .iter()
+            .copied()
+            .filter(|&reg| self.restores_link || reg != self.link_register);
         saved.chain((self.pushed_by_call == 0).then_some(self.stack_pointer))
     }
 }
@@ -74,13 +85,8 @@ impl Cpu<'_> {
 
     fn named_uses(&self) -> Vec<Named> {
         let named = |(position, reg): (usize, PhysReg)| {
-            let (slots, width) = (self.slots(position), self.width(position).min(128));
-            let lane = self
-                .file
-                .look(slots)
-                .map(|look| look.lane)
-                .filter(|it| width > 32 || it.is_float());
-            let shape = Shape::filling(width, lane.unwrap_or(Lane::signed(32)));
+            let look = self.file.look(self.slots(position));
+            let shape = self.program.shape(reg.into(), self.bits(position).min(128), look);
             Named::new(format!("${}", reg.name()), shape, self.get(position))
         };
         self.carriers(RegOperand::is_use).into_iter().map(named).collect()
@@ -104,7 +110,8 @@ impl Cpu<'_> {
         let computed =
             routine.zip(arguments.first_chunk()).map(|(routine, [a, b])| routine(a.bits, b.bits));
         if name.is_none() {
-            arguments.insert(0, Named::new("the address", Shape::WORD, self.input(0)));
+            arguments
+                .insert(0, Named::new("the address", self.program.roles.word(), self.input(0)));
         }
         let key = computed
             .is_none()
@@ -116,7 +123,8 @@ impl Cpu<'_> {
         let results = self.carriers(|operand| operand.is_def() && !operand.is_dead());
         for ((position, _), index) in results.into_iter().zip(0..) {
             let made_up = key.map(|key| self.world.seeded(key + u64::from(index)));
-            self.set(position, made_up.unwrap_or(computed.unwrap_or_default().lane(index, 32)));
+            let result = made_up.unwrap_or(computed.unwrap_or_default().lane(index, 32));
+            self.set_part(position, 0, 128, result);
         }
         if self.inst().opcode.is_return() {
             self.stop(End::Returned);
@@ -140,22 +148,25 @@ impl Cpu<'_> {
     }
 
     fn clobber(&mut self) {
-        let (inst, target) = (self.inst(), self.program.target);
-        let Some(mask) = inst.operands.iter().find(|operand| operand.is_reg_mask()) else { return };
-        let Roles { stack_pointer, fixed, .. } = self.program.roles;
-        let is_fixed =
-            |reg: PhysReg| fixed.iter().chain([stack_pointer]).any(|it| it.overlaps(reg));
-        let is_lost =
-            |&reg: &PhysReg| reg.sub_regs().is_empty() && !is_fixed(reg) && mask.clobbers(reg);
-        // A dump cuts its masks short.
-        let is_cut = matches!(mask, Operand::CustomRegMask(_));
-        for reg in
-            target.regs().filter(is_lost).filter(|&it| !is_cut || !is_callee_saved(target, it))
-        {
-            let garbage = self.world.garbage();
-            self.set_reg(reg, garbage);
+        for operand in &self.operands().all {
+            let Value::Lost(slots) = operand else { continue };
+            for slots in slots.chunks(4) {
+                let garbage = self.world.garbage();
+                self.file.write(slots, garbage, None);
+            }
         }
     }
+}
+
+/// The slots that a call with this register mask may change.
+pub fn lost_slots(target: Target, roles: &Roles, mask: &Operand) -> Slots {
+    let is_fixed =
+        |reg: PhysReg| roles.fixed.iter().chain([&roles.stack_pointer]).any(|it| it.overlaps(reg));
+    // A dump may cut its masks short.
+    let is_cut = matches!(mask, Operand::CustomRegMask(_));
+    let is_kept = |reg| is_fixed(reg) || is_cut && is_callee_saved(target, reg);
+    let is_lost = |&reg: &PhysReg| reg.sub_regs().is_empty() && mask.clobbers(reg) && !is_kept(reg);
+    target.regs().filter(is_lost).flat_map(|reg| physical_slots(reg).to_vec()).collect()
 }
 
 /// The result in the low word, and a remainder in the next.

@@ -8,10 +8,13 @@ use passlens_mir::{Function, Inst, Operand, Symbol};
 use std::any::Any;
 
 use super::operands::{Operands, Value};
-use super::registers::{Look, RegisterFile};
+use super::registers::{Look, Register, RegisterFile};
 use super::{Op, Program};
 use crate::world::{End, Named, World};
 use crate::{Bits, address};
+
+/// A run that copies or fills more bytes than this has used up its fuel.
+const MOST_MOVED: u64 = 1 << 18;
 
 pub struct Cpu<'a> {
     pub(super) program: &'a Program,
@@ -27,6 +30,8 @@ pub struct Cpu<'a> {
     pub(super) jump: Option<usize>,
     pub(super) end: Option<End>,
     pub(super) results: Vec<Named>,
+    /// The bytes of all blocks that were copied or filled.
+    pub(super) moved: u64,
 }
 
 impl<'a> Cpu<'a> {
@@ -65,10 +70,23 @@ impl<'a> Cpu<'a> {
 
     /// Empty unless the operand at this position is a register.
     pub fn slots(&self, position: usize) -> &'a [u32] {
+        self.register(position).map_or(&[], |register| &register.slots)
+    }
+
+    pub fn register(&self, position: usize) -> Option<&'a Register> {
         match self.operands().all.get(position) {
-            Some(Value::Reg { slots, .. }) => slots,
-            _ => &[],
+            Some(Value::Reg { register, .. }) => Some(register),
+            _ => None,
         }
+    }
+
+    /// As [`Self::width`], but not rounded up to words.
+    pub fn bits(&self, position: usize) -> u32 {
+        self.register(position).map_or(0, |register| register.bits)
+    }
+
+    pub fn pointer_bits(&self) -> u32 {
+        self.program.roles.pointer_bits
     }
 
     pub fn width(&self, position: usize) -> u32 {
@@ -83,9 +101,10 @@ impl<'a> Cpu<'a> {
     /// `offset` and `width` are multiples of 32.
     pub fn get_part(&self, position: usize, offset: u32, width: u32) -> Bits {
         match self.operands().all.get(position) {
-            Some(Value::Reg { slots, is_undef }) => {
-                let slots = words(slots, offset, width);
+            Some(Value::Reg { register, is_undef }) => {
+                let slots = words(&register.slots, offset, width);
                 let bits = self.file.read(slots);
+                let bits = if register.bits < 32 { bits.low(register.bits) } else { bits };
                 if *is_undef { bits.forgotten().low(slots.len() as u32 * 32) } else { bits }
             }
             Some(Value::Number(number)) => *number,
@@ -94,7 +113,10 @@ impl<'a> Cpu<'a> {
     }
 
     pub fn set(&mut self, position: usize, bits: Bits) {
-        self.set_part(position, 0, 128, bits);
+        match self.register(position).filter(|register| !register.home.is_empty()) {
+            Some(register) => self.file.write(&register.home, bits.low(register.bits), self.look),
+            None => self.set_part(position, 0, 128, bits),
+        }
     }
 
     pub fn set_part(&mut self, position: usize, offset: u32, width: u32, bits: Bits) {
@@ -143,9 +165,11 @@ impl<'a> Cpu<'a> {
 
     /// The slots that the operand at `from` has, with whether it is `undef`, to copy them to `to`.
     pub(super) fn a_move(&self, to: &'a [u32], from: usize) -> (&'a [u32], &'a [u32], bool) {
-        let is_undef =
-            matches!(self.operands().all.get(from), Some(Value::Reg { is_undef: true, .. }));
-        (to, self.slots(from), is_undef)
+        (to, self.slots(from), self.is_undef(from))
+    }
+
+    pub(super) fn is_undef(&self, position: usize) -> bool {
+        matches!(self.operands().all.get(position), Some(Value::Reg { is_undef: true, .. }))
     }
 
     /// Copies a register of any size.
@@ -159,19 +183,50 @@ impl<'a> Cpu<'a> {
         self.operands().ties.iter().for_each(|&(def, used)| self.copy(def, used));
     }
 
+    pub fn address(&mut self, pointer: Bits) -> u64 {
+        self.world.address(pointer.low(self.pointer_bits()))
+    }
+
     pub fn load(&mut self, pointer: Bits, size: u32) -> Bits {
-        let at = self.world.address(pointer.low(32));
+        let at = self.address(pointer);
         self.world.memory.load(at, size)
     }
 
     pub fn store(&mut self, pointer: Bits, size: u32, value: Bits) {
-        let at = self.world.address(pointer.low(32));
+        let at = self.address(pointer);
         self.world.memory.store(at, size, value);
+    }
+
+    /// The blocks may overlap.
+    pub fn copy_block(&mut self, to: Bits, from: Bits, size: Bits) {
+        let chunks = self.chunks(size);
+        let loaded: Vec<_> =
+            chunks.iter().map(|&(done, size)| self.load(from + done, size)).collect();
+        for ((done, size), bytes) in chunks.into_iter().zip(loaded) {
+            self.store(to + done, size, bytes);
+        }
+    }
+
+    pub fn fill_block(&mut self, to: Bits, byte: Bits, size: Bits) {
+        for (done, size) in self.chunks(size) {
+            self.store(to + done, size, byte.splat(8));
+        }
+    }
+
+    /// The offset and size of each part of a block of bytes; none if there is no fuel for them.
+    fn chunks(&mut self, size: Bits) -> Vec<(Bits, u32)> {
+        let size = self.address(size);
+        self.moved = self.moved.saturating_add(size);
+        if self.moved > MOST_MOVED {
+            self.stop(End::OutOfFuel);
+            return vec![];
+        }
+        (0..size).step_by(16).map(|done| (done.into(), (size - done).min(16) as u32)).collect()
     }
 
     /// Goes to the block that an operand names, or whose address it holds.
     pub fn jump(&mut self, to: Bits) {
-        let position = self.world.address(to.low(32)).wrapping_sub(address::CODE) / 4;
+        let position = self.address(to).wrapping_sub(address::CODE) / 4;
         match position < self.program.blocks.len() as u64 {
             true => self.jump = Some(position as usize),
             false => self.stop(End::Undefined("jumps to no block".into())),
@@ -186,6 +241,12 @@ impl<'a> Cpu<'a> {
 
     /// Goes through the jump table that the instruction names.
     pub fn jump_through_table(&mut self, index: Bits) {
+        let block = self.table_entry(index);
+        self.jump(block);
+    }
+
+    /// The address of a block in the jump table that the instruction names.
+    pub fn table_entry(&mut self, index: Bits) -> Bits {
         let table =
             self.inst().operands.iter().filter_map(Operand::address).find_map(|it| {
                 match it.symbol {
@@ -193,11 +254,12 @@ impl<'a> Cpu<'a> {
                     _ => None,
                 }
             });
-        let index = self.world.address(index.low(32)) as usize;
-        match table.and_then(|table| table.get(index)) {
-            Some(&block) => self.jump = Some(block),
-            None => self.stop(End::Undefined("reads past a jump table".into())),
+        let index = usize::try_from(self.address(index)).ok();
+        let block = table.zip(index).and_then(|(table, index)| table.get(index));
+        if block.is_none() {
+            self.stop(End::Undefined("reads past a jump table".into()));
         }
+        block.map_or(Bits::ZERO, |&block| (address::CODE + 4 * block as u64).into())
     }
 
     pub fn stop(&mut self, end: End) {

@@ -8,13 +8,17 @@ mod calls;
 mod cpu;
 pub mod flags;
 pub mod generic;
+pub mod gisel;
+pub mod leeway;
 pub mod operands;
 pub mod registers;
 mod run;
+mod show;
 
 use passlens_base::trace::Language;
 use passlens_isa::{PhysReg, Target};
-use passlens_mir::{Function, Inst, InstFlags, InstId, read_snapshot, storage_of_dump};
+use passlens_mir::{Function, Inst, InstFlags, InstId, Reg, read_snapshot, storage_of_dump};
+use rustc_hash::FxHashMap;
 use std::any::Any;
 
 pub use bench::{Bench, TouchedLine};
@@ -23,6 +27,7 @@ use operands::{Operands, Resolver};
 use registers::Layout;
 pub use registers::width_of;
 
+use crate::lanes::Lane;
 use crate::surroundings::Images;
 use crate::{Processor, Roles, Stage, Surroundings};
 
@@ -57,6 +62,7 @@ pub struct Program {
     images: Images,
     jump_tables: Vec<Vec<usize>>,
     inputs: Vec<PhysReg>,
+    lanes: FxHashMap<Reg, Lane>,
     stack_inputs: Vec<u32>,
     new_state: Box<dyn Fn() -> Box<dyn Any>>,
 }
@@ -92,9 +98,8 @@ impl Program {
                     None if !processor.runs_bundles_in_order() && function.is_inside_bundle(id) => {
                         Err("a bundle".into())
                     }
-                    None => {
-                        decode(processor, name, &function[id]).ok_or_else(|| format!("`{name}`"))
-                    }
+                    None => decode(processor, name, &function[id])
+                        .ok_or_else(|| refusal(processor, &function, &function[id])),
                 };
                 let list = if function[id].is_phi() { &mut block.phis } else { &mut block.ops };
                 list.push(Op { id, operands, semantics });
@@ -105,6 +110,7 @@ impl Program {
         let (layout, images) = resolver.finish();
         let inputs = inputs(&function, target, processor);
         let new_state = processor.state_for(&function);
+        let lanes = show::lanes_as_read(&function, processor);
         Ok(Self {
             function,
             target,
@@ -115,6 +121,7 @@ impl Program {
             images,
             jump_tables,
             inputs,
+            lanes,
             stack_inputs,
             new_state,
         })
@@ -138,14 +145,6 @@ impl Program {
         &self.inputs
     }
 
-    /// Then its vectors probably hold `float`s.
-    pub fn computes_with_floats(&self) -> bool {
-        let mut opcodes = self.function.all_insts().map(|id| self.function[id].opcode);
-        opcodes.any(|it| {
-            it.name().contains("f32") || it.mnemonic().is_some_and(|it| it.ends_with("f32"))
-        })
-    }
-
     /// The offsets of the words on the stack that bring arguments.
     pub fn stack_inputs(&self) -> &[u32] {
         &self.stack_inputs
@@ -157,6 +156,15 @@ fn decode(processor: &dyn Processor, name: &str, inst: &Inst) -> Option<Semantic
         calls::adjust_stack(name)
     } else {
         processor.decode(name, inst)
+    }
+}
+
+/// Names an instruction that has no semantics.
+fn refusal(processor: &dyn Processor, function: &Function, inst: &Inst) -> String {
+    let name = gisel::intrinsic(inst).unwrap_or(function.names.opcode(inst.opcode));
+    match processor.extension_without_semantics(inst) {
+        Some(extension) => format!("{extension} (`{name}`)"),
+        None => format!("`{name}`"),
     }
 }
 

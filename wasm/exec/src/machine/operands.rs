@@ -2,11 +2,12 @@
 
 use passlens_base::trace::Storage;
 use passlens_ir::{self as ir, Module};
-use passlens_isa::{SubRegIndex, Target};
-use passlens_mir::{Address, FrameIndex, Function, Inst, Operand, RegOperand, Symbol};
+use passlens_isa::{Target, op};
+use passlens_mir::{Address, FrameIndex, Function, Inst, Operand, Reg, RegOperand, Symbol};
 use rustc_hash::FxHashMap;
 
-use super::registers::{Layout, Slots};
+use super::calls::lost_slots;
+use super::registers::{Layout, Register, Slots, WIDEST};
 use crate::surroundings::Images;
 use crate::{Bits, Processor, Surroundings, address};
 
@@ -19,11 +20,13 @@ const MOST_WORDS: u64 = 4;
 #[derive(Clone)]
 pub enum Value {
     Reg {
-        slots: Slots,
+        register: Register,
         is_undef: bool,
     },
     Number(Bits),
-    /// `$noreg`, a register mask or the like.
+    /// What a register mask does not preserve.
+    Lost(Slots),
+    /// `$noreg`, or the like.
     Nothing,
 }
 
@@ -52,6 +55,9 @@ pub struct Resolver<'a> {
     /// Once constants are placed among the code, operands name those copies.
     islands: FxHashMap<u32, u32>,
     globals: Vec<String>,
+    masks: FxHashMap<Operand, Slots>,
+    /// Holds the constants that are read.
+    scratch: Module,
 }
 
 impl<'a> Resolver<'a> {
@@ -80,8 +86,10 @@ impl<'a> Resolver<'a> {
                 };
                 Some((inst.imm_at(0)? as u32, id))
             });
-        let (objects, islands, layout) =
-            (objects.collect(), islands.collect(), Layout::new(target));
+        let (objects, islands) = (objects.collect(), islands.collect());
+        let layout = Layout::new(target, processor.roles().pointer_bits);
+        let mut scratch = Module::default();
+        scratch.set_triple(&surroundings.triple);
         Self {
             surroundings,
             processor,
@@ -91,6 +99,8 @@ impl<'a> Resolver<'a> {
             objects,
             islands,
             globals: vec![],
+            masks: FxHashMap::default(),
+            scratch,
         }
     }
 
@@ -101,7 +111,7 @@ impl<'a> Resolver<'a> {
         operands.lane_predicate =
             inst.opcode.operands().iter().position(|&it| self.processor.is_lane_predicate(it));
         for (index, operand) in inst.operands.iter().enumerate() {
-            let value = self.value(operand).map_err(|what| fault = Some(what.to_owned()));
+            let value = self.value(inst, operand).map_err(|what| fault = Some(what.to_owned()));
             operands.all.push(value.unwrap_or(Value::Nothing));
             let (reg, info) = (operand.as_reg(), inst.opcode.operands().get(index));
             let is_def = reg.is_some_and(RegOperand::is_def);
@@ -118,19 +128,16 @@ impl<'a> Resolver<'a> {
         (operands, fault)
     }
 
-    fn value(&mut self, operand: &Operand) -> Result<Value, &'static str> {
+    fn value(&mut self, inst: &Inst, operand: &Operand) -> Result<Value, &'static str> {
         let number = |number: u64| Value::Number(number.into());
         Ok(match operand.without_target_flags() {
             Operand::Reg(operand) if operand.reg.is_none() => Value::Nothing,
-            Operand::Reg(operand) => {
-                let whole = self.layout.add(self.function, operand.reg);
-                let slots = match operand.sub_reg {
-                    Some(index) => {
-                        part(&whole, index).ok_or("a part of a register that has gaps")?.into()
-                    }
-                    None => whole,
-                };
-                Value::Reg { slots, is_undef: operand.is_undef() && operand.is_use() }
+            Operand::Reg(operand) => self.register(operand)?,
+            // It stands for that part of the register which is put together, or taken apart.
+            &Operand::SubRegIndex(index) => {
+                let whole = inst.reg_at((inst.opcode == op::EXTRACT_SUBREG).into());
+                let part = self.layout.part(self.function, whole, index);
+                Value::Reg { register: part.unwrap_or_default(), is_undef: false }
             }
             Operand::Imm(value) => Value::Number((*value).into()),
             Operand::Block(block) => {
@@ -141,8 +148,38 @@ impl<'a> Resolver<'a> {
                 number(*self.objects.get(&key).ok_or("a stack object that is not declared")?)
             }
             Operand::Address(address) => Value::Number(self.address(address)?),
+            Operand::TypedImm(text) | Operand::FloatImm(text) => {
+                let constant = ir::read_constant(&mut self.scratch, text).ok();
+                let number = constant.and_then(|id| self.scratch.as_number(id.into()));
+                Value::Number(Bits::of(number.ok_or("a constant of more than 128 bits")?))
+            }
+            mask if mask.is_reg_mask() => {
+                let (target, roles) = (self.surroundings.target, self.processor.roles());
+                let lost = || target.map(|it| lost_slots(it, roles, mask)).unwrap_or_default();
+                Value::Lost(self.masks.entry(mask.clone()).or_insert_with(lost).clone())
+            }
             _ => Value::Nothing,
         })
+    }
+
+    fn register(&mut self, operand: &RegOperand) -> Result<Value, &'static str> {
+        let mut register = match operand.sub_reg {
+            Some(index) => (self.layout.part(self.function, operand.reg, index))
+                .ok_or("a part of a register that has gaps")?,
+            None => self.layout.add(self.function, operand.reg),
+        };
+        match operand.reg {
+            Reg::Virt(reg) if self.function[reg].ty.is_some_and(|ty| ty.scalable) => {
+                return Err("a scalable vector");
+            }
+            Reg::Virt(_) if register.bits > WIDEST => return Err("a register of this size"),
+            // A write to a zero register is lost.
+            Reg::Phys(reg) if operand.is_def() && reg.is_constant() => {
+                register = Register { bits: register.bits, ..Register::default() };
+            }
+            _ => {}
+        }
+        Ok(Value::Reg { register, is_undef: operand.is_undef() && operand.is_use() })
     }
 
     fn address(
@@ -160,9 +197,9 @@ impl<'a> Resolver<'a> {
                 return Err("the address of a block");
             }
         };
-        let whole = Bits::from(base.wrapping_add_signed(*offset)).low(32);
-        let piece = flags.iter().find_map(|flag| self.processor.address_piece(flag));
-        Ok(piece.map_or(whole, |(index, width)| whole.lane(index, width)))
+        let whole = Bits::from(base.wrapping_add_signed(*offset));
+        let whole = whole.low(self.processor.roles().pointer_bits);
+        Ok(flags.iter().find_map(|it| self.processor.address_piece(it, whole)).unwrap_or(whole))
     }
 
     fn global(&mut self, name: &str) -> u64 {
@@ -200,12 +237,11 @@ impl<'a> Resolver<'a> {
 
     /// A constant that cannot be read stays undefined.
     pub fn finish(mut self) -> (Layout, Images) {
-        let (mut images, mut scratch) = (vec![], Module::default());
-        scratch.set_triple(&self.surroundings.triple);
+        let (mut images, mut scratch) = (vec![], std::mem::take(&mut self.scratch));
         for (text, id) in self.storage.constants.iter().zip(0..) {
             let bytes = match text.split_once(" @") {
                 Some((_, name)) => {
-                    Some(self.word(self.surroundings.address_of(name.trim_matches('"'))).to_vec())
+                    Some(self.pointer(self.surroundings.address_of(name.trim_matches('"'))))
                 }
                 None => ir::read_constant(&mut scratch, text)
                     .ok()
@@ -216,23 +252,21 @@ impl<'a> Resolver<'a> {
         }
         for (table, id) in self.jump_tables().iter().zip(0..) {
             let entries =
-                table.iter().flat_map(|&block| self.word(address::CODE + 4 * block as u64));
+                table.iter().flat_map(|&block| self.pointer(address::CODE + 4 * block as u64));
             images.push((table_address(id), entries.collect()));
         }
         images.extend(self.surroundings.images(self.globals));
         (self.layout, images)
     }
 
-    fn word(&self, value: u64) -> [u8; 4] {
-        let word = value as u32;
-        if self.surroundings.is_big_endian() { word.to_be_bytes() } else { word.to_le_bytes() }
+    fn pointer(&self, value: u64) -> Vec<u8> {
+        let mut bytes =
+            value.to_le_bytes()[..self.processor.roles().pointer_bits as usize / 8].to_vec();
+        if self.surroundings.is_big_endian() {
+            bytes.reverse();
+        }
+        bytes
     }
-}
-
-/// The slots of a sub-register.
-pub fn part(slots: &[u32], index: SubRegIndex) -> Option<&[u32]> {
-    let start = index.offset()? as usize / 32;
-    slots.get(start..start + index.bits()?.div_ceil(32) as usize)
 }
 
 fn constant_address(id: u32) -> u64 {

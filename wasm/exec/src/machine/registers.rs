@@ -3,99 +3,188 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use passlens_isa::{PhysReg, Target};
-use passlens_mir::{Function, Reg};
+use passlens_isa::{PhysReg, SubRegIndex, Target};
+use passlens_mir::{Element, Function, LowLevelType, Reg};
 use rustc_hash::FxHashMap;
 
-use crate::Bits;
 use crate::lanes::Lane;
+use crate::{Bits, processor};
 
 /// Stands for the gaps of a spaced tuple.
 const GAP: u32 = 0;
-/// The size of a virtual register that has no class.
-const WIDEST: usize = 16;
+/// The bits of a virtual register that has neither a class nor a type.
+const UNTYPED: u32 = 512;
+/// A generic register of more bits than this is refused.
+pub const WIDEST: u32 = 1 << 14;
 
 pub type Slots = Rc<[u32]>;
 
-pub struct Layout {
-    slots: FxHashMap<Reg, Slots>,
-    count: u32,
+/// Where a register, or a part of one, is kept.
+#[derive(Clone, Default)]
+pub struct Register {
+    pub slots: Slots,
+    /// One of 8 or 16 bits has the low end of its slot.
+    pub bits: u32,
+    /// Its own slots, then those that a write to it clears. Empty where a write clears nothing.
+    pub home: Slots,
 }
 
-/// In bits.
+pub struct Layout {
+    registers: FxHashMap<Reg, Register>,
+    count: u32,
+    pointer_bits: u32,
+}
+
+/// In bits, and at least a word.
 pub fn width_of(reg: PhysReg) -> u32 {
+    physical(reg).bits.max(32)
+}
+
+fn size_of(reg: PhysReg) -> u32 {
     let classes = reg.target().into_iter().flat_map(Target::classes);
     // A large class may mix sizes, as ARM's `FPWithVPR` does.
     let own = classes.filter(|class| class.contains(reg)).min_by_key(|class| class.members().len());
-    own.map_or(32, |class| class.bits().max(32))
+    // The upper part of a register has a name only to be a unit, and its class says nothing.
+    let as_part = || reg.super_regs().first()?.sub_reg_index(reg)?.bits();
+    let as_part = as_part().filter(|&bits| bits <= 64 && reg.sub_regs().is_empty());
+    own.map_or(32, |class| class.bits()).max(as_part.unwrap_or(0))
 }
 
-/// Each register unit has two slots, as the smallest registers have 32 or 64 bits.
-pub fn physical_slots(reg: PhysReg) -> Slots {
-    thread_local!(static KNOWN: RefCell<FxHashMap<PhysReg, Slots>> = RefCell::default());
+pub fn physical(reg: PhysReg) -> Register {
+    thread_local!(static KNOWN: RefCell<FxHashMap<PhysReg, Register>> = RefCell::default());
     KNOWN.with_borrow(|known| known.get(&reg).cloned()).unwrap_or_else(|| {
-        let slots = Slots::from(find_slots(reg));
-        KNOWN.with_borrow_mut(|known| known.insert(reg, slots.clone()));
-        slots
+        let home = processor::of(reg.target()).and_then(|it| it.cleared_by_writing(reg));
+        let (slots, home) = (find_slots(reg).into(), home.map(find_slots).unwrap_or_default());
+        let bits = if home.is_empty() { size_of(reg).max(32) } else { size_of(reg) };
+        let register = Register { slots, bits, home: home.into() };
+        KNOWN.with_borrow_mut(|known| known.insert(reg, register.clone()));
+        register
     })
 }
 
+pub fn physical_slots(reg: PhysReg) -> Slots {
+    physical(reg).slots
+}
+
+/// Each register unit has two slots, as the smallest registers have at most 64 bits.
 fn find_slots(reg: PhysReg) -> Vec<u32> {
+    let members = processor::of(reg.target()).map(|it| it.members(reg)).unwrap_or_default();
+    if !members.is_empty() {
+        return members.into_iter().flat_map(find_slots).collect();
+    }
     let mut slots = vec![];
     for (index, part) in
         reg.indexed_sub_regs().filter(|(index, _)| index.bits().is_some_and(|n| n <= 64))
     {
-        let Some(offset) = index.offset() else { continue };
-        for (slot, word) in physical_slots(part).iter().copied().zip(offset as usize / 32..) {
+        let Some(offset) = index.offset().filter(|offset| offset % 32 == 0) else { continue };
+        for (slot, word) in find_slots(part).into_iter().zip(offset as usize / 32..) {
             slots.resize(slots.len().max(word + 1), GAP);
             slots[word] = slot;
         }
     }
     if let (true, Some(unit)) = (slots.is_empty(), reg.units().first()) {
-        slots
-            .extend((0..width_of(reg).min(64) / 32).map(|word| 1 + unit.index() as u32 * 2 + word));
+        let words = size_of(reg).clamp(32, 64) / 32;
+        slots.extend((0..words).map(|word| 1 + unit.index() as u32 * 2 + word));
     }
     slots
 }
 
+impl Register {
+    /// All the slots that a write changes.
+    pub fn reach(&self) -> &[u32] {
+        if self.home.is_empty() { &self.slots } else { &self.home }
+    }
+
+    /// What stands here for `part`, if this stands for `model`.
+    fn counterpart(&self, model: &Self, part: &Self) -> Option<Self> {
+        let own = |slot: &u32| {
+            let position = model.reach().iter().position(|it| it == slot && *it != GAP)?;
+            self.reach().get(position).copied()
+        };
+        let slots = part.slots.iter().map(own).collect::<Option<_>>()?;
+        Some(Self { slots, bits: part.bits, home: part.home.iter().map_while(own).collect() })
+    }
+
+    fn at(&self, index: SubRegIndex) -> Option<Self> {
+        let (start, words) = (index.offset()? as usize / 32, index.bits()?.div_ceil(32));
+        let slots = self.slots.get(start..start + words as usize)?.into();
+        Some(Self { slots, bits: words * 32, home: [].into() })
+    }
+}
+
 impl Layout {
-    pub fn new(target: Target) -> Self {
-        Self { slots: FxHashMap::default(), count: 1 + target.unit_count() as u32 * 2 }
+    pub fn new(target: Target, pointer_bits: u32) -> Self {
+        Self { registers: FxHashMap::default(), count: Self::physical_count(target), pointer_bits }
     }
 
     /// Gives a register its slots, if it has none yet.
-    pub fn add(&mut self, function: &Function, reg: Reg) -> Slots {
-        if let Some(slots) = self.slots.get(&reg) {
-            return slots.clone();
+    pub fn add(&mut self, function: &Function, reg: Reg) -> Register {
+        if let Some(register) = self.registers.get(&reg) {
+            return register.clone();
         }
-        let slots: Slots = match reg {
-            Reg::None => [].into(),
-            Reg::Phys(reg) => physical_slots(reg),
-            Reg::Virt(reg) => {
-                let member = function.class_of(reg).and_then(|class| class.members().first());
-                let words =
-                    member.map_or(WIDEST, |&member| self.add(function, member.into()).len());
-                self.count += words as u32;
-                (self.count - words as u32..self.count).collect()
+        let register = match (reg, model_of(function, reg).map(physical)) {
+            (Reg::Virt(_), Some(model)) => {
+                self.fresh(model.bits, model.slots.len(), model.home.len())
             }
+            (Reg::Virt(reg), None) => {
+                let size = |ty: LowLevelType| {
+                    self.lane_bits(ty).saturating_mul(ty.lanes.unwrap_or(1)).min(WIDEST + 1)
+                };
+                let bits = function[reg].ty.map_or(UNTYPED, size);
+                self.fresh(bits, bits.div_ceil(32) as usize, 0)
+            }
+            (_, model) => model.unwrap_or_default(),
         };
-        self.slots.insert(reg, slots.clone());
-        slots
+        self.registers.insert(reg, register.clone());
+        register
+    }
+
+    fn fresh(&mut self, bits: u32, words: usize, home_words: usize) -> Register {
+        let first = self.count;
+        self.count += words.max(home_words) as u32;
+        let [slots, home] = [words, home_words].map(|words| (first..).take(words).collect());
+        Register { slots, bits, home }
+    }
+
+    /// A sub-register; `None` if it has gaps.
+    pub fn part(&mut self, function: &Function, reg: Reg, index: SubRegIndex) -> Option<Register> {
+        let whole = self.add(function, reg);
+        let like_its_model = || {
+            let model = model_of(function, reg)?;
+            whole.counterpart(&physical(model), &physical(model.sub_reg(index)?))
+        };
+        like_its_model().or_else(|| whole.at(index))
+    }
+
+    pub fn lane_bits(&self, ty: LowLevelType) -> u32 {
+        match ty.element {
+            Element::Scalar { bits } | Element::Later { bits, .. } => bits,
+            Element::Pointer { .. } => self.pointer_bits,
+        }
+    }
+
+    pub fn register(&self, reg: impl Into<Reg>) -> Register {
+        let reg = reg.into();
+        let unnamed = || reg.phys().map(physical).unwrap_or_default();
+        self.registers.get(&reg).cloned().unwrap_or_else(unnamed)
     }
 
     pub fn of(&self, reg: impl Into<Reg>) -> Slots {
-        let reg = reg.into();
-        let physical = || reg.phys().map(physical_slots).unwrap_or_default();
-        self.slots.get(&reg).cloned().unwrap_or_else(physical)
+        self.register(reg).slots
     }
 
     pub fn physical_count(target: Target) -> u32 {
-        Self::new(target).count
+        1 + target.unit_count() as u32 * 2
     }
 
     pub fn count(&self) -> u32 {
         self.count
     }
+}
+
+/// The register itself, or one that it may become.
+pub fn model_of(function: &Function, reg: Reg) -> Option<PhysReg> {
+    reg.phys().or_else(|| function.class_of(reg.virt()?)?.members().first().copied())
 }
 
 /// How a register was last written, for showing it.
@@ -151,6 +240,20 @@ impl RegisterFile {
             }
         }
         pending.into_iter().for_each(|(to, slot)| self.0[to as usize] = slot);
+    }
+
+    /// A copy of one register to another. Returns what the source has above the bits that move.
+    pub fn copy_register(&mut self, to: &Register, from: &Register, is_undef: bool) -> Bits {
+        let known = if is_undef { 0 } else { from.bits.max(from.home.len() as u32 * 32).min(128) };
+        let source = Bits::UNDEFINED.with_field(0, known, self.read(from.reach()));
+        self.copy([(&*to.slots, &*from.slots, is_undef)].into_iter());
+        source >> to.bits.min(from.bits)
+    }
+
+    /// Sets what lies above the low `bits` in a register's home.
+    pub fn fill_above(&mut self, register: &Register, bits: u32, above: Bits) {
+        let filled = self.read(&register.home).low(bits) | above << bits;
+        self.write(&register.home, filled, self.look(&register.home));
     }
 
     /// The values stay, as they would in a real register.

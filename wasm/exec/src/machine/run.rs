@@ -1,16 +1,13 @@
 //! Takes a machine function from its entry, instruction by instruction, to its end.
 
 use passlens_isa::PhysReg;
-use passlens_mir::{Reg, print_reg};
 
 use super::registers::{Layout, RegisterFile};
-use super::{Cpu, Op, Program, calls, flags, width_of};
+use super::{Cpu, Op, Program, calls, width_of};
 use crate::interface::Place;
-use crate::lanes::Lane;
 use crate::program::Runner;
-use crate::shape::Shape;
 use crate::world::{End, Named, World};
-use crate::{Bits, Parameter, Shown, address};
+use crate::{Bits, Parameter, address};
 
 pub struct Machine<'a> {
     pub(super) cpu: Cpu<'a>,
@@ -23,9 +20,10 @@ pub struct Machine<'a> {
 impl Program {
     pub fn start(&self, parameters: &[Parameter], arguments: &[Bits], world: World) -> Machine<'_> {
         let file = RegisterFile::new(&self.layout);
-        let (op, look, jump, end, results) = Default::default();
+        let (op, look, jump, end, results, moved) = Default::default();
         let state = (self.new_state)();
-        let mut cpu = Cpu { program: self, op, file, world, state, look, jump, end, results };
+        let mut cpu =
+            Cpu { program: self, op, file, world, state, look, jump, end, results, moved };
         self.images.iter().for_each(|(at, bytes)| cpu.world.memory.preset_bytes(*at, bytes));
 
         // Without live-ins, any register may be an input.
@@ -45,12 +43,15 @@ impl Program {
             let mut bits = parameter.passed(argument, cpu.world.seeded(0));
             for &place in &parameter.places {
                 match place {
-                    Place::Reg(reg) => cpu.set_reg(reg, bits),
+                    Place::Reg(reg) => {
+                        cpu.set_reg(reg, bits);
+                        bits = bits >> width_of(reg);
+                    }
                     Place::Stack(offset) => {
-                        cpu.world.memory.preset(address::ARGUMENTS + u64::from(offset), 4, bits)
+                        cpu.world.memory.preset(address::ARGUMENTS + u64::from(offset), 4, bits);
+                        bits = bits >> 32;
                     }
                 }
-                bits = bits >> 32;
             }
         }
         let promised = self.roles.promised(self.target).map(|reg| (reg, cpu.reg(reg))).collect();
@@ -73,7 +74,12 @@ impl<'a> Machine<'a> {
         for phi in &program.blocks[block].phis {
             self.cpu.op = Some(phi);
             let position = self.cpu.inst().operands.iter().position(|it| it.block() == Some(from));
-            moves.extend(position.map(|at| self.cpu.a_move(self.cpu.slots(0), at.wrapping_sub(1))));
+            let Some(source) = position.and_then(|at| at.checked_sub(1)) else { continue };
+            if let (Some(to), Some(from)) = (self.cpu.register(0), self.cpu.register(source)) {
+                // The slots that only the result has are left undefined.
+                moves.push((to.reach(), to.reach(), true));
+                moves.push((to.reach(), from.reach(), self.cpu.is_undef(source)));
+            }
         }
         self.cpu.file.copy(moves.into_iter());
         (self.block, self.next) = (block, 0);
@@ -91,29 +97,6 @@ impl<'a> Machine<'a> {
             }
             self.enter(self.block + 1);
         }
-    }
-
-    fn named(&self, reg: Reg) -> Vec<Named> {
-        let (program, file) = (self.cpu.program, &self.cpu.file);
-        let (slots, name) = (program.layout.of(reg), print_reg(&program.function, reg));
-        if reg.phys().is_some_and(|reg| program.roles.is_flags(reg)) {
-            return flags::named(file.read(&slots));
-        }
-        let class = reg.virt().and_then(|reg| program.function.class_of(reg));
-        let (bits, look) = (file.read(&slots), file.look(&slots));
-        let shown = Shown { name: &name, physical: reg.phys(), class, bits, look };
-        if let Some(named) = program.processor.show(shown) {
-            return vec![named];
-        }
-        let part = |(index, part): (usize, &[u32])| {
-            let (look, width) = (file.look(part), part.len() as u32 * 32);
-            let lane = look.map(|look| look.lane).filter(|lane| width > 32 || lane.is_float());
-            let name = if slots.len() > 4 { format!("{name}#{index}") } else { name.clone() };
-            let shape = Shape::filling(width, lane.unwrap_or(Lane::signed(32)));
-            let active = look.and_then(|look| look.active).filter(|_| width == 128);
-            Named { active, ..Named::new(name, shape, file.read(part)) }
-        };
-        slots.chunks(4).enumerate().map(part).collect()
     }
 }
 
@@ -153,23 +136,7 @@ impl Runner for Machine<'_> {
     }
 
     fn values(&self) -> Vec<Named> {
-        let (program, function) = (self.cpu.program, &self.cpu.program.function);
-        let operands = function.all_insts().flat_map(|id| function[id].reg_operands());
-        let mut regs: Vec<Reg> = operands.map(|operand| operand.reg).collect();
-        regs.sort();
-        regs.dedup();
-        let (mut physical, virtuals): (Vec<_>, Vec<_>) =
-            regs.iter().partition(|it| it.virt().is_none());
-        let shown = |reg: &Reg| reg.phys().filter(|&reg| program.roles.is_worth_showing(reg));
-        let all: Vec<_> = physical.iter().filter_map(shown).collect();
-        let is_inside = |reg| all.iter().any(|&it| it != reg && it.covers(reg));
-        physical.retain(|reg| shown(reg).is_some_and(|reg| !is_inside(reg)));
-        physical.sort_by_key(|reg| {
-            reg.phys().map(|reg| (program.roles.is_flags(reg), width_of(reg), reg.encoding()))
-        });
-        let written =
-            virtuals.into_iter().filter(|&reg| self.cpu.file.is_written(&program.layout.of(reg)));
-        physical.into_iter().chain(written).flat_map(|reg| self.named(reg)).collect()
+        self.cpu.program.values(&self.cpu.file)
     }
 
     fn results(&self) -> Vec<Named> {

@@ -56,9 +56,24 @@ fn with_type(entry: &str) -> String {
         let element = lanes.split(' ').next().unwrap_or_default();
         return format!("<{} x {element}> {value}", lanes.split(", ").count());
     }
+    // A short vector is aligned to its size.
+    let bits = alignment.parse::<u32>().unwrap_or(0).saturating_mul(8);
+    if let Some((element, _)) = value.strip_prefix("splat (").and_then(|it| it.split_once(' ')) {
+        let size = match element {
+            "half" | "bfloat" => Some(16),
+            "float" => Some(32),
+            "double" => Some(64),
+            _ => element.strip_prefix('i').and_then(|it| it.parse().ok()),
+        };
+        let count = size.and_then(|size| bits.checked_div(size)).unwrap_or(0);
+        return format!("<{count} x {element}> {value}");
+    }
     let ty = match (value.contains('.') || value.starts_with("0x"), alignment) {
         _ if value.starts_with('@') => "ptr",
         _ if value.starts_with("0xH") => "half",
+        _ if value.starts_with("0xR") => "bfloat",
+        _ if value.starts_with("0xL") => "fp128",
+        (false, "16") => "i128",
         (true, "8") => "double",
         (true, _) => "float",
         (false, "8") => "i64",

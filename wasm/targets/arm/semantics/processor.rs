@@ -6,7 +6,7 @@ use passlens_exec::ir::layout::Lanes;
 use passlens_exec::ir::step::Step;
 use passlens_exec::machine::{Cpu, Semantics, generic};
 use passlens_exec::world::Named;
-use passlens_exec::{Bits, Convention, Processor, Roles, Shown};
+use passlens_exec::{Bits, Convention, FloatRegisters, Processor, Roles, Shown};
 use passlens_ir::Flags;
 use passlens_isa::{Opcode, OperandInfo, Triple};
 use passlens_mir::{Function, Inst};
@@ -17,8 +17,10 @@ use crate::arm::{Arm, class, intrinsics, is_vpred, op, reg};
 impl Processor for Arm {
     fn roles(&self) -> &'static Roles {
         &Roles {
+            pointer_bits: 32,
             stack_pointer: reg::SP,
             link_register: reg::LR,
+            restores_link: false,
             flags: Some(reg::CPSR),
             fixed: &[reg::ZR],
             hidden: &[reg::ITSTATE, reg::FPSCR, reg::FPSCR_RM, reg::PC, reg::ZR],
@@ -33,10 +35,12 @@ impl Processor for Arm {
         let is_apple = Triple(triple).is_darwin() || triple.contains("apple");
         let is_apcs = named == "arm_apcscc" || is_apple && !named.contains("aapcs");
         let convention = |is_hard: bool| Convention {
-            core_registers: &[reg::R0, reg::R1, reg::R2, reg::R3],
-            needs_inreg: false,
             aligns_pairs: !is_apcs,
-            float_classes: is_hard.then_some([class::SPR, class::DPR, class::QPR]),
+            floats: match is_hard {
+                true => FloatRegisters::Overlaid([class::SPR, class::DPR, class::QPR]),
+                false => FloatRegisters::None,
+            },
+            ..Convention::in_registers(&[reg::R0, reg::R1, reg::R2, reg::R3])
         };
         vec![convention(is_hard), convention(!is_hard)]
     }
@@ -71,8 +75,8 @@ impl Processor for Arm {
         Some(op::CONSTPOOL_ENTRY)
     }
 
-    fn address_piece(&self, flag: &str) -> Option<(u32, u32)> {
-        Some(match flag {
+    fn address_piece(&self, flag: &str, address: Bits) -> Option<Bits> {
+        let (index, width) = match flag {
             "arm-lo16" => (0, 16),
             "arm-hi16" => (1, 16),
             "arm-lo-0-7" => (0, 8),
@@ -80,7 +84,8 @@ impl Processor for Arm {
             "arm-hi-0-7" => (2, 8),
             "arm-hi-8-15" => (3, 8),
             _ => return None,
-        })
+        };
+        Some(address.lane(index, width))
     }
 
     fn routine<'a>(&self, name: &'a str) -> &'a str {

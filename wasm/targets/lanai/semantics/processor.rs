@@ -9,8 +9,10 @@ use crate::lanai::{Lanai, reg};
 impl Processor for Lanai {
     fn roles(&self) -> &'static Roles {
         &Roles {
+            pointer_bits: 32,
             stack_pointer: reg::SP,
             link_register: reg::RCA,
+            restores_link: false,
             flags: Some(reg::SR),
             fixed: &[reg::FP, reg::R0, reg::R1],
             hidden: &[reg::PC],
@@ -21,10 +23,9 @@ impl Processor for Lanai {
 
     fn conventions(&self, _triple: &str, named: &str) -> Vec<Convention> {
         vec![Convention {
-            core_registers: &[reg::R6, reg::R7, reg::R18, reg::R19],
             needs_inreg: named != "fastcc",
             aligns_pairs: false,
-            float_classes: None,
+            ..Convention::in_registers(&[reg::R6, reg::R7, reg::R18, reg::R19])
         }]
     }
 
@@ -44,7 +45,8 @@ impl Processor for Lanai {
         cpu.set_reg(reg::R1, !Bits::ZERO);
     }
 
-    fn address_piece(&self, flag: &str) -> Option<(u32, u32)> {
-        matches!(flag, "lanai-lo" | "lanai-hi").then(|| ((flag == "lanai-hi").into(), 16))
+    fn address_piece(&self, flag: &str, address: Bits) -> Option<Bits> {
+        matches!(flag, "lanai-lo" | "lanai-hi")
+            .then(|| address.lane((flag == "lanai-hi").into(), 16))
     }
 }

@@ -13,12 +13,13 @@ pub fn read_snapshot(
     snapshot: &Snapshot,
     triple: Option<&str>,
 ) -> Option<(Function, Vec<Diagnostic>)> {
+    let target = triple.and_then(Target::from_triple);
     let text = match snapshot.language {
         Language::Mir => &snapshot.text,
-        Language::MachineDump => &as_mir(&snapshot.text),
+        Language::MachineDump => &as_mir(&snapshot.text, target),
         Language::Ir | Language::Assembly => return None,
     };
-    Some(read_body(text, triple.map_or_else(|| target_of_opcodes(text), Target::from_triple)))
+    Some(read_body(text, if triple.is_some() { target } else { target_of_opcodes(text) }))
 }
 
 /// A log of machine passes alone names no triple.
