@@ -1,15 +1,16 @@
 //! The choice between the built-in passes and an installed LLVM.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use passlens_base::source::{Format, tidy};
 use passlens_engine::{BUILT_IN, Exploration, Request};
-use passlens_lit::TestResult;
-use passlens_llvm::{Cancel, Depth, Error, Functions, LlvmArgs, LlvmEngine, Origin, Scope};
+use passlens_lit::{Features, TestResult};
+use passlens_llvm::{
+    Cancel, Depth, Error, Functions, LlvmArgs, LlvmEngine, Origin, Plan, Scope, TestFile,
+};
 
-use crate::input;
+use crate::input::Input;
 use crate::source::is_ir_or_mir;
 
 #[derive(clap::Args)]
@@ -41,8 +42,14 @@ pub struct Chosen(Option<LlvmEngine>);
 
 impl EngineArgs {
     pub fn open(&self) -> Result<Chosen> {
+        self.open_for(self.llvm.llvm_jobs as usize)
+    }
+
+    /// For so many tests at once.
+    pub fn open_for(&self, threads: usize) -> Result<Chosen> {
         let Some(Choice::Llvm) = self.engine else { return Ok(Chosen(None)) };
-        Ok(Chosen(Some(self.start(self.llvm.clone())?)))
+        let llvm_jobs = threads.try_into().unwrap_or(u32::MAX);
+        Ok(Chosen(Some(self.start(LlvmArgs { llvm_jobs, ..self.llvm.clone() })?)))
     }
 
     /// For C and C++. Files are compiled on all cores.
@@ -79,24 +86,28 @@ impl EngineArgs {
             || passlens_llvm::is_source_or_header(path)
             || !is_ir_or_mir(path) && tidy(&request.source).format == Format::C;
         let llvm = if is_source { Some(self.open_llvm()?) } else { self.open()?.0 };
-        let Some(llvm) = llvm else { return Ok(BUILT_IN.explore(request, &siblings_of(path))) };
+        let test = TestFile::new(path);
+        let (siblings, cancel) = (test.siblings(), Cancel::default());
+        let Some(llvm) = llvm else { return Ok(BUILT_IN.explore(request, &siblings)) };
         let version = llvm.versions().into_iter().find(|it| it.has_clang || !is_source);
         let version = version.as_ref().map(|it| it.id.as_str());
-        let (siblings, cancel) = (siblings_of(path), Cancel::default());
         Ok(llvm.explore_part(request, scope, version, origin, &siblings, &cancel)?.exploration)
     }
 }
 
 impl Chosen {
-    pub fn run_test(&self, path: &Path, text: &str) -> Result<TestResult> {
-        let (name, siblings) = (input::file_name(path), siblings_of(path));
-        match &self.0 {
-            Some(llvm) => Ok(llvm.run_test(&name, text, None, &siblings, &Cancel::default())?),
-            None => Ok(BUILT_IN.run_test(&name, text, &siblings)),
-        }
+    pub fn features(&self) -> Result<Features, Error> {
+        self.0.as_ref().map_or(Ok(Features::default()), |llvm| llvm.features(None))
     }
-}
 
-fn siblings_of(path: &Path) -> impl Fn(&str) -> Option<Vec<u8>> {
-    |name| fs::read(path.with_file_name(name)).ok()
+    pub fn run_test(&self, test: &TestFile) -> Result<TestResult> {
+        let Some(llvm) = &self.0 else {
+            let text = Input::read(&test.path)?.text;
+            return Ok(BUILT_IN.run_test(&test.name(), &text, &test.siblings()));
+        };
+        let (origin, plan) = (test.origin(), Plan::default());
+        let run =
+            llvm.with_job(None, &origin, &Cancel::default(), |job| job.run_file(test, &plan))?;
+        Ok(run.with_context(|| format!("cannot read {}", test.path.display()))?.result)
+    }
 }

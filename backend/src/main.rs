@@ -6,6 +6,7 @@ mod input;
 mod loops;
 mod message;
 mod output;
+mod progress;
 mod source;
 mod test;
 mod tool;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use passlens_engine::{Engine, Exploration, Request, Siblings};
-use passlens_lit::TestResult;
+use passlens_lit::{Features, TestResult};
 
 use crate::confine::{self, Limits};
 use crate::install::{self, Installation, LlvmInfo};
@@ -49,7 +49,7 @@ pub struct LlvmEngine {
 #[derive(Debug)]
 pub struct Explored {
     pub exploration: Exploration,
-    /// False if it read another file or met a limit, so that it may not be cached.
+    /// False if it read a header or met a limit, so that it may not be cached.
     pub is_repeatable: bool,
 }
 
@@ -132,7 +132,12 @@ impl LlvmEngine {
         self.installation(llvm).map(|llvm| (llvm.info.id.clone(), llvm.built()))
     }
 
-    /// Runs a test as lit does.
+    /// What `REQUIRES` and `lit.local.cfg` see of an LLVM.
+    pub fn features(&self, llvm: Option<&str>) -> Result<Features, Error> {
+        self.installation(llvm).map(|llvm| llvm.features().clone())
+    }
+
+    /// Runs anyone's test, as the page does.
     pub fn run_test(
         &self,
         name: &str,

@@ -1,16 +1,17 @@
 //! One request's use of an LLVM: its commands, each in a fresh folder, within one budget of time.
 
+use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
-use std::{fs, io};
 
 use passlens_lit::{Files, Output};
 
 use crate::confine::{self, Launch, Limits, Stopped};
 use crate::folder::Folder;
 use crate::install::{Installation, LlvmInfo, Program};
+use crate::mirror::{self, Mirror};
 use crate::queue::lock;
 use crate::{Cancel, Origin, Scope};
 
@@ -35,8 +36,6 @@ pub struct Task<'a> {
     pub program: &'a Program,
     pub args: &'a [String],
     pub stdin: &'a [u8],
-    /// The files that it may read or write. They are relative, and have no `..`.
-    pub paths: &'a [&'a str],
     pub merges_streams: bool,
 }
 
@@ -87,18 +86,34 @@ impl<'a> Job<'a> {
         self.is_repeatable.store(false, Ordering::Relaxed);
     }
 
-    /// The task's files are copied from `files`, and what it writes is copied back.
+    /// Whether the RUN lines are the user's own, and Landlock is there to stand in for the allowlists.
+    pub(crate) fn is_at_terminal(&self) -> bool {
+        matches!(self.origin, Origin::Terminal { .. }) && confine::has_landlock()
+    }
+
+    /// It works on a copy of `files`, which then replaces them.
     pub(crate) fn run(&self, task: &Task, files: &mut Files) -> Ran {
-        let Task { program, args, stdin, paths, merges_streams } = *task;
+        self.run_with(task, &[], files)
+    }
+
+    pub(crate) fn run_with(
+        &self,
+        task: &Task,
+        environment: &[(String, String)],
+        files: &mut Files,
+    ) -> Ran {
+        let Task { program, args, stdin, merges_streams } = *task;
         self.in_a_folder(&program.name(), |folder, launch| {
-            for path in paths {
-                let place = folder.join(path);
-                fs::create_dir_all(place.parent().unwrap_or(folder))?;
-                files.read(path).map_or(Ok(()), |bytes| fs::write(place, bytes))?;
-            }
-            let plain = Launch::of(program, args, folder);
-            let outcome = launch(&Launch { stdin, merges_streams, ..plain })?;
-            self.collect(folder, files)?;
+            let mirror = Mirror::of(files, folder)?;
+            let outcome = launch(&Launch {
+                directory: &mirror.directory,
+                makes_folders: self.is_at_terminal(),
+                environment,
+                stdin,
+                merges_streams,
+                ..Launch::of(program, args, folder)
+            })?;
+            mirror.read_back(files, self.limits.output)?;
             Ok(outcome)
         })
     }
@@ -127,7 +142,7 @@ impl<'a> Job<'a> {
     }
 
     pub(crate) fn collect(&self, folder: &Path, files: &mut Files) -> io::Result<()> {
-        collect(folder, ".", files, &mut { self.limits.output })
+        mirror::collect(folder, &[], files, &mut { self.limits.output })
     }
 
     fn explain(&self, name: &str, why: Stopped, limits: &Limits) -> String {
@@ -144,19 +159,4 @@ impl<'a> Job<'a> {
             Stopped::Cancelled => format!("`{name}` was cancelled"),
         }
     }
-}
-
-fn collect(root: &Path, folder: &str, files: &mut Files, room: &mut u64) -> io::Result<()> {
-    for entry in root.join(folder).read_dir()? {
-        let entry = entry?;
-        let (path, about) =
-            (format!("{folder}/{}", entry.file_name().display()), entry.metadata()?);
-        if about.is_dir() {
-            collect(root, &path, files, room)?;
-        } else if about.is_file() {
-            *room = room.checked_sub(about.len()).ok_or(io::ErrorKind::FileTooLarge)?;
-            files.write(&path, fs::read(entry.path())?);
-        }
-    }
-    Ok(())
 }

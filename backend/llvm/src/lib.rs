@@ -11,8 +11,10 @@ mod explore;
 mod folder;
 mod install;
 mod job;
+mod mirror;
 mod queue;
 mod run_lines;
+mod suite;
 
 pub use args::LlvmArgs;
 pub use compilation::{
@@ -27,3 +29,5 @@ pub use folder::clear_abandoned_folders;
 pub use install::LlvmInfo;
 pub use job::Job;
 pub use queue::{Cancel, CancelOnDrop};
+pub use run_lines::{FileRun, Plan, ToolCall};
+pub use suite::{Selection, TestFile};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::http::StatusCode;
-use passlens_engine::Request;
+use passlens_engine::{Request, Siblings};
 use passlens_llvm::{Cancel, Error, Explored, LlvmArgs, LlvmEngine, LlvmInfo, Origin, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -192,10 +192,15 @@ pub fn explore_with_llvm(
     cancel: &Cancel,
 ) -> Result<Output, Problem> {
     let (engine, Compiler { version, origin, .. }) = (compiler.engine()?, compiler);
-    let siblings = |relative: &str| test?.sibling(relative);
-    let Explored { exploration, is_repeatable } =
-        engine.explore_part(request, scope, Some(version), origin, &siblings, cancel)?;
-    Ok(Output { is_repeatable, ..Output::json(&exploration)? })
+    let explore = |siblings: Siblings| {
+        engine.explore_part(request, scope, Some(version), origin, siblings, cancel)
+    };
+    let (explored, reads_others) = match test {
+        Some(test) => test.with_siblings(explore),
+        None => (explore(&|_| None), false),
+    };
+    let Explored { exploration, is_repeatable } = explored?;
+    Ok(Output { is_repeatable: is_repeatable && !reads_others, ..Output::json(&exploration)? })
 }
 
 impl From<Error> for Problem {

@@ -1,6 +1,5 @@
 //! `passlens loops`.
 
-mod progress;
 mod text;
 
 use std::io::{self, Write};
@@ -16,11 +15,10 @@ use passlens_loops::{Cache, Failure, Options, Row, Survey, Verdict};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use progress::Progress;
-
 use crate::BAD_INPUT;
 use crate::engine::EngineArgs;
 use crate::input::{self, Input};
+use crate::progress::Progress;
 use crate::source::SourceArgs;
 
 const WORSE: u8 = 1;
@@ -90,7 +88,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         .flatten();
     let surveyor = Surveyor { engine: &engine, llvm: llvm.as_deref(), options, cache };
 
-    let progress = Progress::new(files.len());
+    let progress = Progress::new(files.len(), "files");
     let survey = |(file, origin): &(PathBuf, Origin)| {
         let result = surveyor.survey(file, origin);
         progress.advance();

@@ -2,17 +2,16 @@
 
 use passlens_base::source::{Diagnostic, Tidy};
 use passlens_base::trace::Trace;
-use passlens_lit::{Status, TestResult};
+use passlens_lit::{Siblings, Status, TestResult};
 
 use crate::{Exploration, Notice, Request, admit};
-
-/// Gives a file that lies beside the test, by its relative path.
-pub type Siblings<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 
 /// A user's text, once it is admitted and tidied.
 pub struct Subject<'a> {
     /// The file name that `%s` stands for.
     pub name: &'a str,
+    /// As it was given.
+    pub source: &'a str,
     pub tidy: &'a Tidy,
     pub siblings: Siblings<'a>,
 }
@@ -69,7 +68,9 @@ impl dyn Engine + '_ {
     /// Runs a test as lit does.
     pub fn run_test(&self, name: &str, source: &str, siblings: Siblings) -> TestResult {
         match admit(source) {
-            Ok(tidy) => self.run_lines(&Subject { name, tidy: &tidy, siblings }, Follow::Nothing).0,
+            Ok(tidy) => {
+                self.run_lines(&Subject { name, source, tidy: &tidy, siblings }, Follow::Nothing).0
+            }
             Err(refusal) => TestResult {
                 status: Status::Unsupported { cause: refusal.message },
                 expects_failure: false,

@@ -7,7 +7,8 @@ use crate::admit::admit;
 use crate::describe::opening_comment;
 use crate::drive::read_only;
 use crate::{
-    Engine, Exploration, Follow, Pick, Request, Siblings, Subject, Traced, describe, rewrites,
+    Engine, Exploration, Follow, Notice, Pick, Request, Siblings, Subject, Traced, describe,
+    rewrites,
 };
 
 pub(crate) fn explore(engine: &dyn Engine, request: &Request, siblings: Siblings) -> Exploration {
@@ -18,7 +19,7 @@ pub(crate) fn explore(engine: &dyn Engine, request: &Request, siblings: Siblings
     if is_called_source_code(request, tidy.format) {
         tidy.format = Format::C;
     }
-    let subject = Subject { name: &request.name, tidy: &tidy, siblings };
+    let subject = Subject { name: &request.name, source: &request.source, tidy: &tidy, siblings };
     let follow = match request.pick {
         Pick::Auto => Follow::Best,
         Pick::RunLine { index } => Follow::Line(index),
@@ -31,7 +32,10 @@ pub(crate) fn explore(engine: &dyn Engine, request: &Request, siblings: Siblings
     let (run, traced) = followed.flatten().unzip();
     let traced = traced.unwrap_or_else(|| follow_command(engine, &subject, request, test.as_ref()));
 
-    let Traced { command, mut trace, diagnostics, notices } = traced;
+    let Traced { command, mut trace, diagnostics, mut notices } = traced;
+    if let (Pick::Auto, Some(test), Some(_)) = (&request.pick, &test, &command) {
+        notices.splice(..0, passed_over(test, run));
+    }
     // Whatever went wrong, the functions still show.
     if trace.functions.is_empty() && matches!(tidy.format, Format::Mir | Format::Ir) {
         trace = read_only(&tidy.text).trace;
@@ -51,6 +55,18 @@ fn is_called_source_code(Request { name, pick, .. }: &Request, guess: Format) ->
         || matches!(pick, Pick::Command { line } if line.split(' ').any(names_language))
 }
 
+/// Says so, if what is shown stands in for a RUN line that cannot be run.
+fn passed_over(test: &TestResult, followed: Option<usize>) -> Option<Notice> {
+    let mut earlier = test.runs.iter().take(followed.unwrap_or(usize::MAX));
+    let (number, cause) = earlier.find_map(|run| match &run.status {
+        Status::Unsupported { cause } => Some((run.index + 1, cause)),
+        _ => None,
+    })?;
+    let shown = followed.map_or("a plain compile".into(), |it| format!("RUN line {}", it + 1));
+    let message = format!("This is {shown}, because RUN line {number} cannot be run: {cause}.");
+    Some(Notice::new("passed-over", message))
+}
+
 /// For when no RUN line was followed.
 fn follow_command(
     engine: &dyn Engine,
@@ -62,6 +78,24 @@ fn follow_command(
         |cause| Traced { diagnostics: vec![Diagnostic::error(cause)], ..Traced::default() };
     match &request.pick {
         Pick::Auto if engine.has_command_for(subject) => engine.run_command(subject, None),
+        Pick::Auto if test.is_some() && subject.tidy.format != Format::C => {
+            let first =
+                test.into_iter().flat_map(|it| &it.runs).find(|it| it.status != Status::Pass);
+            match first.map(|run| (run.index + 1, &run.status)) {
+                Some((number, Status::Unsupported { cause })) => {
+                    engine.decline(format!("RUN line {number} cannot be run: {cause}"))
+                }
+                _ => {
+                    let message =
+                        "No RUN line runs `llc` or `opt`, so there are no passes to show.";
+                    let read = || Traced {
+                        notices: vec![Notice::new("no-passes", message)],
+                        ..Traced::default()
+                    };
+                    rewrites::traced(subject.tidy).unwrap_or_else(read)
+                }
+            }
+        }
         Pick::Auto => {
             let command = command_in_comment(&subject.tidy.text, engine.programs());
             let compared = command.is_none().then(|| rewrites::traced(subject.tidy)).flatten();

@@ -23,8 +23,12 @@ pub(crate) fn run(
     siblings: Siblings,
     follow: Follow,
 ) -> (TestResult, Option<Followed>) {
-    let mut tools = Builtin { text, siblings, follow, followed: None, excuses: BTreeMap::new() };
-    let options = RunOptions { despite_conditions: follow != Follow::Nothing };
+    let mut tools = Builtin { text, follow, followed: None, excuses: BTreeMap::new() };
+    let options = RunOptions {
+        siblings,
+        despite_conditions: follow != Follow::Nothing,
+        stops_at_failure: false,
+    };
     let mut result = passlens_lit::run_test(name, text, &mut tools, options);
     if has_failed(&result.status) && !result.expects_failure && result.diagnostics.is_empty() {
         tools.excuses.extend(tests_of_errors(&Script::parse(name, text)));
@@ -63,7 +67,6 @@ fn excuse(result: &mut TestResult, excuses: &BTreeMap<usize, String>) {
 
 struct Builtin<'a> {
     text: &'a str,
-    siblings: Siblings<'a>,
     follow: Follow,
     followed: Option<Followed>,
     /// By RUN line.
@@ -111,9 +114,5 @@ impl Tools for Builtin<'_> {
             self.followed = Some(Followed { line: call.run, call: invocation, read_the_test, run });
         }
         output
-    }
-
-    fn sibling(&mut self, relative_path: &str) -> Option<Vec<u8>> {
-        (self.siblings)(relative_path)
     }
 }

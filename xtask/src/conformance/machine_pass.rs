@@ -14,9 +14,8 @@ pub fn builtin(tool: Tool, args: &[impl AsRef<str>], input: &str) -> ToolRun {
 
 /// A test's verdict on the built-in engine.
 pub fn status_of(test: &TestFile) -> Status {
-    let sibling = |name: &str| std::fs::read(test.path.with_file_name(name)).ok();
-    let name = test.path.file_name().unwrap_or_default().to_string_lossy();
-    passlens_engine::run_test(&name, &test.text, &sibling).status
+    let file = passlens_llvm::TestFile::new(&test.path);
+    passlens_engine::run_test(&file.name(), &test.text, &file.siblings()).status
 }
 
 /// That verdict as a case.

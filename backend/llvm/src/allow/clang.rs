@@ -1,7 +1,7 @@
 //! The flags that anyone may give clang: those that choose the target, the language, the headers
 //! and the optimisations.
 
-use super::{Refusal, check, is_in};
+use super::{check, is_in};
 use crate::compilation::Flag;
 use crate::install::Installation;
 
@@ -45,7 +45,7 @@ pub fn check_clang(llvm: &Installation, flag: &Flag) -> Result<(), String> {
         _ if flag.words().iter().any(|word| word.contains('@')) => false,
         ("-mllvm", Some(value)) if value.starts_with('-') => {
             let program = llvm.program("opt").unwrap_or(&llvm.llc);
-            return check(llvm, program, &[value.into()]).map(drop).map_err(Refusal::into_message);
+            return check(llvm, program, &[value.into()]).map(drop);
         }
         ("-x", Some(language)) => matches!(language, "c" | "c++"),
         ("--target=" | "-U", Some(value)) => !value.contains('/'),

@@ -3,16 +3,21 @@
 //! LLVM's programs have thousands of flags, and each release has others. Those that take no value,
 //! a number or one of a few choices are taken from the program's own help. Those that take text
 //! could name a file or a program, so they have to be listed here.
+//!
+//! The RUN lines of the user's own tests have [rules of their own](terminal).
 
 mod clang;
 mod listed;
 mod passes;
+mod terminal;
 
 use std::path::{Component, Path};
 
 pub use clang::check_clang;
 pub use listed::Listed;
 use listed::Value;
+use passlens_lit::Files;
+pub use terminal::{check_for_terminal, says_denied};
 
 use crate::install::{Installation, Program};
 
@@ -34,40 +39,14 @@ const REFUSED_WORDS: &str = "debuginfod dot gcov interactive save-stats time-tra
 
 const ARGUMENT_LIMIT: usize = 200;
 
-pub enum Refusal {
-    NotAllowed(String),
-    /// The program has no such flag, and says so in these words.
-    Unknown(String),
-}
-
-impl Refusal {
-    pub fn into_message(self) -> String {
-        let (Self::NotAllowed(message) | Self::Unknown(message)) = self;
-        message
-    }
-}
-
-impl From<String> for Refusal {
-    fn from(message: String) -> Self {
-        Self::NotAllowed(message)
-    }
-}
-
 /// A command line that has passed.
 #[derive(Default)]
 pub struct Allowed {
     /// Names without their dashes, in the order given.
     pub flags: Vec<(String, Option<String>)>,
     pub inputs: Vec<String>,
-}
-
-impl Allowed {
-    /// The files that it may read or write.
-    pub fn paths(&self) -> impl Iterator<Item = &str> {
-        let valued = self.flags.iter().filter(|(name, _)| is_in(FILE_FLAGS, name));
-        let paths = valued.filter_map(|(_, path)| path.as_ref()).chain(&self.inputs);
-        paths.map(String::as_str).filter(|path| !matches!(*path, "-" | "/dev/null"))
-    }
+    /// The complaint about a flag that the program lacks. It would end on reading that flag.
+    pub unknown: Option<String>,
 }
 
 fn is_in(list: &str, name: &str) -> bool {
@@ -79,19 +58,55 @@ fn has_refused_word(name: &str) -> bool {
     REFUSED_WORDS.split(' ').any(|word| name.contains(&format!("-{word}-")))
 }
 
-pub fn check(llvm: &Installation, program: &Program, args: &[String]) -> Result<Allowed, Refusal> {
+/// For a command that was typed, in which a flag or a pass that LLVM lacks is a slip.
+pub fn check(llvm: &Installation, program: &Program, args: &[String]) -> Result<Allowed, String> {
+    let allowed = check_run_line(program, args, &Files::default())?;
+    allowed.unknown.clone().map_or(Ok(()), Err)?;
+    let mut pipelines = allowed.flags.iter().filter(|(name, _)| is_in(PASS_FLAGS, name));
+    pipelines
+        .try_for_each(|(_, list)| passes::exist(llvm, program, list.as_deref().unwrap_or("")))?;
+    Ok(allowed)
+}
+
+/// What LLVM lacks is left for it to refuse, as it would under lit. `files` are the test's own.
+pub fn check_run_line(
+    program: &Program,
+    args: &[String],
+    files: &Files,
+) -> Result<Allowed, String> {
     if let Some(arg) = args.iter().find(|arg| arg.starts_with('@')) {
-        return Err(Refusal::NotAllowed(format!("`{arg}` would read flags from a file")));
+        return Err(format!("`{arg}` would read flags from a file"));
     }
     if args.len() > ARGUMENT_LIMIT {
-        return Err(format!("a command may have {ARGUMENT_LIMIT} arguments at most").into());
+        return Err(format!("a command may have {ARGUMENT_LIMIT} arguments at most"));
     }
+    let mut allowed = read(program, args)?;
+    let check_file = |path: &str| match files.read(path) {
+        Some(_) if !path.starts_with('/') => Ok(()),
+        _ => check_path(path).or_else(|refusal| {
+            // After a `cd`, `%t` is spelled with `..`.
+            let is_spelled_anew = !files.directory().is_empty();
+            check_path(&files.resolve(path)).ok().filter(|()| is_spelled_anew).ok_or(refusal)
+        }),
+    };
+    allowed.inputs.iter().try_for_each(|path| check_file(path))?;
+    for (name, value) in &allowed.flags {
+        if let Some(path) = value.as_ref().filter(|_| is_in(FILE_FLAGS, name)) {
+            check_file(path)?;
+        } else {
+            allowed.unknown = allowed.unknown.or(check_flag(program, name, value.as_deref())?);
+        }
+    }
+    Ok(allowed)
+}
+
+/// Tells flags from inputs, and checks neither.
+pub fn read(program: &Program, args: &[String]) -> Result<Allowed, String> {
     let listed = program.flags()?;
     let mut allowed = Allowed::default();
     let mut args = args.iter().map(String::as_str);
     while let Some(arg) = args.next() {
         let Some(flag) = arg.strip_prefix('-').filter(|flag| !flag.is_empty()) else {
-            check_path(arg)?;
             allowed.inputs.push(arg.to_owned());
             continue;
         };
@@ -105,9 +120,8 @@ pub fn check(llvm: &Installation, program: &Program, args: &[String]) -> Result<
             None => (flag, None),
         };
         if !flag.contains('=') && name != "mattr" && value.is_some_and(looks_like_a_flag) {
-            return Err(Refusal::NotAllowed(format!("`-{name}` needs a value")));
+            return Err(format!("`-{name}` needs a value"));
         }
-        check_flag(llvm, program, name, value)?;
         allowed.flags.push((name.to_owned(), value.map(str::to_owned)));
     }
     Ok(allowed)
@@ -118,39 +132,39 @@ fn looks_like_a_flag(word: &str) -> bool {
     word.starts_with('-') && word != "-" && word.parse::<f64>().is_err()
 }
 
+/// Gives the program's complaint, if it has no such flag.
 fn check_flag(
-    llvm: &Installation,
     program: &Program,
     name: &str,
     value: Option<&str>,
-) -> Result<(), Refusal> {
-    let refuse = |why: &str| Err(format!("`-{name}` is not allowed: {why}").into());
+) -> Result<Option<String>, String> {
+    let refuse = |why: &str| Err(format!("`-{name}` is not allowed: {why}"));
     let listed = program.flags()?;
     match value {
         _ if has_refused_word(name) => refuse("it starts programs or writes files"),
-        Some(path) if is_in(FILE_FLAGS, name) => Ok(check_path(path)?),
-        Some(list) if is_in(PASS_FLAGS, name) => Ok(passes::check(llvm, program, list)?),
-        _ if is_in(TEXT_FLAGS, name) => Ok(()),
+        Some(list) if is_in(PASS_FLAGS, name) => passes::check(list).map(|()| None),
+        _ if is_in(TEXT_FLAGS, name) => Ok(None),
         Some(form) if name == "print-changed" && !matches!(form, "quiet" | "verbose") => {
             refuse("in this form it starts another program")
         }
-        None if !listed.has(name) && listed.has_each_letter_of(name) => Ok(()),
-        _ => match listed.value_of(name).map_or_else(|| value_of_unlisted(program, name), Ok)? {
-            Value::None | Value::Plain if !value.is_some_and(|it| it.contains('/')) => Ok(()),
-            _ => refuse("its text could name a file or a program"),
+        None if !listed.has(name) && listed.has_each_letter_of(name) => Ok(None),
+        _ => match listed.value_of(name).map_or_else(|| value_of_unlisted(program, name), Ok) {
+            Err(complaint) => Ok(Some(complaint)),
+            Ok(Value::None | Value::Plain) if !value.is_some_and(|it| it.contains('/')) => Ok(None),
+            Ok(_) => refuse("its text could name a file or a program"),
         },
     }
 }
 
 /// A few flags are in no help. The complaint about a bad value tells what sort they are, and
 /// `--version` ends the program before it does anything else.
-fn value_of_unlisted(program: &Program, name: &str) -> Result<Value, Refusal> {
+fn value_of_unlisted(program: &Program, name: &str) -> Result<Value, String> {
     let answer = program.ask(&[&format!("-{name}=?"), "--version"], "").unwrap_or_else(|text| text);
     if answer.contains("Unknown command line argument") {
         let complaints = answer.lines().filter_map(|line| line.split_once(": "));
         let complaints = complaints.filter(|(_, text)| text.contains("=?'"));
         let text = complaints.map(|(_, text)| text.split("  Try:").next().unwrap_or(text));
-        return Err(Refusal::Unknown(text.collect::<Vec<_>>().join(" ").replace("=?'", "'")));
+        return Err(text.collect::<Vec<_>>().join(" ").replace("=?'", "'"));
     }
     let is_plain = answer.contains("for boolean argument") || answer.contains("value invalid for");
     Ok(if is_plain { Value::Plain } else { Value::Text })

@@ -7,7 +7,6 @@ use passlens_lit::{Exit, Files, Output};
 
 use super::{Compilation, Flag, spell};
 use crate::confine::Launch;
-use crate::install::Program;
 use crate::job::{Job, Ran, Task};
 
 /// In an [`Extra`] flag, the one folder that clang may write to.
@@ -95,13 +94,9 @@ impl Job<'_> {
 
     /// Runs `llc`, `opt` or `llvm-mca`. The arguments are not checked.
     pub fn tool(&self, name: &str, args: &[String], stdin: &[u8]) -> Finished {
-        let program: Result<&Program, _> = match name {
-            "llvm-mca" => self.llvm.mca(),
-            _ => self.llvm.program(name),
-        };
-        program.map_or_else(Finished::never_ran, |program| {
+        self.llvm.program(name).map_or_else(Finished::never_ran, |program| {
             let mut files = Files::default();
-            let task = Task { program, args, stdin, paths: &[], merges_streams: false };
+            let task = Task { program, args, stdin, merges_streams: false };
             let Ran { output, stopped } = self.run(&task, &mut files);
             let command = format!("{name} {}", spell(args));
             Finished { output, stopped, files, headers: vec![], command }

@@ -39,8 +39,11 @@ pub fn prepare(
 }
 
 fn ruleset(launch: &Launch) -> Result<RulesetCreated, RulesetError> {
-    use AccessFs::{MakeReg, ReadDir, ReadFile, RemoveFile, Truncate, WriteFile};
+    use AccessFs::{
+        MakeDir, MakeReg, ReadDir, ReadFile, Refer, RemoveDir, RemoveFile, Truncate, WriteFile,
+    };
     let plain_files = ReadFile | WriteFile | Truncate | ReadDir | MakeReg | RemoveFile;
+    let with_folders = launch.makes_folders.then_some(launch.folder);
     Ruleset::default()
         .handle_access(AccessFs::from_all(WANTED))?
         .handle_access(AccessNet::from_all(WANTED))?
@@ -48,5 +51,6 @@ fn ruleset(launch: &Launch) -> Result<RulesetCreated, RulesetError> {
         .create()?
         .add_rules(path_beneath_rules(launch.readable, AccessFs::from_read(WANTED)))?
         .add_rules(path_beneath_rules(launch.sources, ReadFile | ReadDir))?
+        .add_rules(path_beneath_rules(with_folders, MakeDir | RemoveDir | Refer))?
         .add_rules(path_beneath_rules([launch.folder, Path::new("/dev/null")], plain_files))
 }

@@ -51,6 +51,9 @@ pub struct Launch<'a> {
     pub folder: &'a Path,
     /// Its working folder.
     pub directory: &'a Path,
+    /// Whether it may make and remove folders in its own.
+    pub makes_folders: bool,
+    pub environment: &'a [(String, String)],
     pub stdin: &'a [u8],
     /// Standard error goes into standard output.
     pub merges_streams: bool,
@@ -66,6 +69,8 @@ impl<'a> Launch<'a> {
             sources: &[],
             folder,
             directory: folder,
+            makes_folders: false,
+            environment: &[],
             stdin: &[],
             merges_streams: false,
         }
@@ -87,8 +92,14 @@ pub fn run(
     cancel: &Cancel,
 ) -> io::Result<(Output, Option<Stopped>)> {
     let (mut child, stdout, stderr) = spawn(launch, *limits)?;
+    let supervisor = thread::current();
+    let read = |pipe| {
+        let bytes = drain(pipe, limits.output);
+        supervisor.unpark();
+        bytes
+    };
     thread::scope(|scope| {
-        let readers = [stdout, stderr].map(|pipe| scope.spawn(|| drain(pipe, limits.output)));
+        let readers = [stdout, stderr].map(|pipe| scope.spawn(|| read(pipe)));
         let ending = supervise(&mut child, limits.time, cancel);
         let [stdout, stderr] = readers.map(|reader| reader.join().unwrap_or_default());
         let (status, stopped) = ending?;
@@ -116,6 +127,7 @@ fn spawn(launch: &Launch, limits: Limits) -> io::Result<(Child, PipeReader, Pipe
     let errors = if launch.merges_streams { out.try_clone()? } else { errors };
     let mut command = Command::new(launch.program);
     command.args(launch.args).env_clear().current_dir(launch.directory).process_group(0);
+    command.envs(launch.environment.iter().cloned()).env("TMPDIR", launch.folder);
     // Landlock keeps a crashing LLVM from its symboliser, and it would then exit with another error.
     command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
     command.stdin(stdin).stdout(out).stderr(errors);
@@ -167,7 +179,7 @@ fn supervise(
         } else if Instant::now() >= deadline {
             break Stopped::OutOfTime;
         }
-        thread::sleep(POLL_INTERVAL);
+        thread::park_timeout(POLL_INTERVAL);
     };
     kill_process_group(Pid::from_child(child), Signal::KILL).or_else(|_| child.kill())?;
     Ok((child.wait()?, Some(stopped)))

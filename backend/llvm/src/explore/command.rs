@@ -4,14 +4,14 @@ use passlens_base::source::{Format, Tidy};
 use passlens_engine::{Invocation, Tool, module_triple};
 use passlens_lit::split_words;
 
-use crate::allow::{self, Refusal};
+use crate::allow;
 use crate::install::Installation;
 
 pub fn check(llvm: &Installation, words: &[String]) -> Result<Invocation, String> {
     let (name, args) = words.split_first().ok_or("the command is empty")?;
     let tool = Tool::named(name).ok_or(format!("give `llc`, `opt` or `clang`, not `{name}`"))?;
     let program = llvm.program(name)?;
-    let allowed = allow::check(llvm, program, args).map_err(Refusal::into_message)?;
+    let allowed = allow::check(llvm, program, args)?;
     Ok(Invocation { tool, inputs: vec![], flags: allowed.flags })
 }
 

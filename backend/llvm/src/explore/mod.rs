@@ -13,15 +13,18 @@ mod review;
 mod scope;
 mod tracer;
 
-use passlens_base::source::Diagnostic;
-use passlens_engine::{Engine, Follow, Notice, Subject, Traced};
-use passlens_lit::{Files, TestResult};
+use passlens_base::source::{Diagnostic, Format};
+use passlens_engine::{Engine, Follow, Notice, Subject, Traced, upgrade_code};
+use passlens_lit::{Files, RunOptions, TestResult};
 
 use crate::Compilation;
 use crate::job::Job;
-use crate::run_lines::{Input, RealTools, Recorded};
+use crate::run_lines::{Input, RealTools, Recorded, ToolCall};
 pub use scope::{Depth, Functions, Scope};
 use tracer::Tracer;
+
+/// `upgrade` writes the spelling of this release.
+const UPGRADE_TARGET: u32 = 22;
 
 impl Engine for Job<'_> {
     fn programs(&self) -> &'static [&'static str] {
@@ -37,21 +40,18 @@ impl Engine for Job<'_> {
         subject: &Subject,
         follow: Follow,
     ) -> (TestResult, Option<(usize, Traced)>) {
-        let input = Input::new(self, subject.name, subject.tidy);
-        let mut tools = RealTools::new(self, &input, subject.siblings, follow);
-        let test = tools.run_test();
-        let (Follow::Line(line), Some(first)) = (tools.follow, tools.recorded.first()) else {
-            return (test, None);
-        };
-        let traced = trace(self, &input, Some(first.invocation.without_files()), |tracer| {
-            tools.recorded.iter().for_each(|call| tracer.follow(call));
-            Ok(())
-        });
-        (test, Some((line, traced)))
+        let (input, bytes) = Input::of_test(self, subject);
+        let mut tools = RealTools::following(self, follow);
+        let despite_conditions = follow != Follow::Nothing;
+        let options =
+            RunOptions { siblings: subject.siblings, despite_conditions, stops_at_failure: false };
+        let test = passlens_lit::run_test(&input.path, bytes, &mut tools, options);
+        let Some(first) = tools.calls.first() else { return (test, None) };
+        (test, Some((first.run, trace_all(self, &input, tools.calls.iter()))))
     }
 
     fn run_command(&self, subject: &Subject, words: Option<Vec<String>>) -> Traced {
-        let input = Input::new(self, subject.name, subject.tidy);
+        let input = Input::new(subject.name, subject.tidy);
         let spell = |words: &Vec<String>| {
             words.iter().map(|word| passlens_lit::quote(word)).collect::<Vec<_>>().join(" ")
         };
@@ -66,6 +66,23 @@ impl Engine for Job<'_> {
     }
 }
 
+impl Job<'_> {
+    /// Traces calls that were kept, such as those of one RUN line. No other command runs again.
+    pub fn trace_calls(&self, calls: &[&ToolCall], scope: &Scope) -> Traced {
+        let text = String::from_utf8_lossy(calls.first().map_or(&[], |call| call.input()));
+        let input = Input { path: String::new(), text: &text };
+        trace_all(&self.within(scope), &input, calls.iter().copied())
+    }
+}
+
+fn trace_all<'c>(job: &Job, input: &Input, calls: impl Iterator<Item = &'c ToolCall>) -> Traced {
+    let recorded: Vec<_> = calls.filter_map(|call| call.recorded.as_ref()).collect();
+    trace(job, input, recorded.first().map(|call| call.invocation.without_files()), |tracer| {
+        recorded.iter().for_each(|call| tracer.follow(call));
+        Ok(())
+    })
+}
+
 fn trace(
     job: &Job,
     input: &Input,
@@ -78,13 +95,18 @@ fn trace(
         tracer.diagnostics.push(Diagnostic::error(cause));
     }
     let Tracer { trace, diagnostics, mut notices, .. } = tracer;
-    if input.upgraded.is_some() {
-        let message = "The input is spelled as an older LLVM spelled it, so it was upgraded before \
-                       LLVM read it. `passlens upgrade` prints that text.";
-        notices.insert(0, Notice::new("upgraded", message));
+    let was_not_read = trace.functions.is_empty() && diagnostics.iter().any(Diagnostic::is_error);
+    if was_not_read && job.llvm.major >= UPGRADE_TARGET && is_in_older_spelling(input.text) {
+        let message = "The input is spelled as an older LLVM spelled it, and LLVM read it as it is. \
+                       Upgrade, in the Source tab, or `passlens upgrade` respells it.";
+        notices.insert(0, Notice::new("older-spelling", message));
     }
     notices.extend(job.origin.explain_denial(&diagnostics));
     Traced { command, trace, diagnostics, notices }
+}
+
+fn is_in_older_spelling(text: &str) -> bool {
+    matches!(Format::of(text), Format::Ir | Format::Mir) && upgrade_code(text) != text
 }
 
 fn follow(tracer: &mut Tracer, words: &[String]) -> Result<(), String> {
@@ -92,7 +114,7 @@ fn follow(tracer: &mut Tracer, words: &[String]) -> Result<(), String> {
     let path = &tracer.input.path;
     invocation.inputs = vec![path.clone()];
     let mut files = Files::default();
-    files.write(path, tracer.input.for_llvm());
+    files.write(path, tracer.input.text);
     tracer.follow(&Recorded { invocation, stdin: vec![], files });
     Ok(())
 }

@@ -279,10 +279,8 @@ impl Cuttable for (&Job<'_>, &Recorded) {
         let tool = call.invocation.tool;
         let mut args = dump::words(&with(&without(&call.invocation, &CHOOSE_PASSES), stop));
         args.extend(["-o=-".into()].into_iter().chain((tool == Tool::Opt).then(|| "-S".into())));
-        let paths: Vec<&str> = call.invocation.inputs.iter().map(String::as_str).collect();
         let program = job.llvm.program(tool.name()).ok()?;
-        let task =
-            Task { program, args: &args, stdin: &call.stdin, paths: &paths, merges_streams: false };
+        let task = Task { program, args: &args, stdin: &call.stdin, merges_streams: false };
         let Ran { output, stopped } = job.run(&task, &mut call.files.clone());
         String::from_utf8(output.stdout)
             .ok()

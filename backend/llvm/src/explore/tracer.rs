@@ -37,10 +37,8 @@ impl<'a> Tracer<'a> {
         let quiet = Recorded { invocation: dump::without_output(&call.invocation), ..call.clone() };
         let mut args = dump::words(&quiet.invocation);
         args.extend(dump::flags(program, &quiet.invocation, &source));
-        let paths: Vec<&str> = quiet.invocation.inputs.iter().map(String::as_str).collect();
-        let task =
-            Task { program, args: &args, stdin: &call.stdin, paths: &paths, merges_streams: false };
-        let is_users = source == self.input.for_llvm();
+        let task = Task { program, args: &args, stdin: &call.stdin, merges_streams: false };
+        let is_users = source == self.input.text;
         let name = is_users.then(|| quiet.invocation.input().unwrap_or("<stdin>"));
 
         let run = self.run(&task, call.files.clone());
@@ -88,9 +86,7 @@ impl<'a> Tracer<'a> {
         let Finished { output: Output { exit, stderr, .. }, stopped, command, .. } = run;
         let title = &self.job.llvm.info.title;
         self.notices.push(Notice::new("llvm-command", format!("{title} ran `{command}`")));
-        let keeps_lines = self.input.for_llvm().lines().count() == self.input.text.lines().count();
-        let mut said =
-            messages::in_log(&String::from_utf8_lossy(stderr), input_name.filter(|_| keeps_lines));
+        let mut said = messages::in_log(&String::from_utf8_lossy(stderr), input_name);
         let log = log.filter(|log| !log.trace.functions.is_empty());
         if let Some(cause) = stopped {
             let flag = if program == "clang" { "--function " } else { "-filter-print-funcs=" };

@@ -1,8 +1,10 @@
 //! The installations of LLVM on this machine.
 
+mod features;
 mod headers;
 mod program;
 mod search;
+mod toolbox;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -22,8 +24,8 @@ use crate::queue::lock;
 
 const MOST_KEPT_ANSWERS: usize = 256;
 
-/// The programs that a RUN line may call. None of them runs the code that it is given.
-const PROGRAMS: [&str; 15] = [
+/// The programs that anyone's RUN line may call. None of them runs the code that it is given.
+const PROGRAMS: [&str; 19] = [
     "llc",
     "opt",
     "llvm-as",
@@ -35,21 +37,14 @@ const PROGRAMS: [&str; 15] = [
     "llvm-extract",
     "llvm-link",
     "llvm-mc",
+    "llvm-mca",
     "llvm-nm",
     "llvm-objdump",
     "llvm-readelf",
     "llvm-readobj",
-];
-
-/// lit's names for targets, where `llc --version` has another.
-const TARGET_NAMES: [(&str, &str); 7] = [
-    ("amdgcn", "amdgpu"),
-    ("loongarch64", "loongarch"),
-    ("ppc32", "powerpc"),
-    ("riscv32", "riscv"),
-    ("spirv32", "spirv"),
-    ("wasm32", "webassembly"),
-    ("x86-64", "x86"),
+    "obj2yaml",
+    "verify-uselistorder",
+    "yaml2obj",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -67,31 +62,37 @@ pub struct Installation {
     pub info: LlvmInfo,
     pub major: u32,
     pub default_triple: String,
-    pub features: Features,
+    /// What `llc --version` says.
+    about: String,
+    features: OnceLock<Features>,
     pub llc: Program,
     clang: Option<Arc<Program>>,
-    /// No RUN line calls it.
-    mca: Option<Program>,
     /// The folder of `--headers`.
     headers: Option<PathBuf>,
     clangs_answers: Mutex<BTreeMap<Vec<String>, String>>,
     others: BTreeMap<&'static str, Program>,
+    /// What else a RUN line may call at the terminal.
+    toolbox: OnceLock<BTreeMap<String, Program>>,
+    limits: Limits,
     passes: OnceLock<BTreeSet<String>>,
     lacks_neon_default: OnceLock<bool>,
 }
 
 impl Installation {
     fn at(llc: &Path, limits: &Limits) -> Result<Self, String> {
-        let sibling = |name| Some((name, Program::at(llc.with_file_name(name), limits)?));
-        let others = PROGRAMS[1..].iter().copied().filter_map(sibling).collect();
-        let mca = Program::at(llc.with_file_name("llvm-mca"), limits);
-        let llc = Program::at(llc.to_owned(), limits).ok_or("it has no `llc`")?;
+        // Its messages start with the name that it was called by, and tests expect `llc`.
+        let plain = llc.with_file_name("llc");
+        let llc =
+            if plain.canonicalize().is_ok_and(|real| real == llc) { plain } else { llc.to_owned() };
+        let llc = Program::at(llc, limits).ok_or("it has no `llc`")?;
         let about = llc.ask(&["--version"], "").map_err(|cause| {
             format!("its `llc` does not start with an empty environment: {}", cause.trim())
         })?;
         let (vendor, version, major) = version_in(&about).ok_or("its `llc` names no version")?;
         let triple = about.lines().find_map(|line| line.trim().strip_prefix("Default target:"));
         let default_triple = triple.unwrap_or_default().trim().to_owned();
+        let find = |name| Some((name, toolbox::find(&llc.path, name, major, limits)?));
+        let others = PROGRAMS[1..].iter().copied().filter_map(find).collect();
         Ok(Self {
             info: LlvmInfo {
                 id: version.into(),
@@ -99,14 +100,16 @@ impl Installation {
                 has_clang: false,
             },
             major,
-            features: features(&about, &default_triple),
+            about,
+            features: OnceLock::new(),
             default_triple,
             llc,
             clang: None,
-            mca,
             headers: None,
             clangs_answers: Mutex::default(),
             others,
+            toolbox: OnceLock::new(),
+            limits: *limits,
             passes: OnceLock::new(),
             lacks_neon_default: OnceLock::new(),
         })
@@ -127,8 +130,16 @@ impl Installation {
         found.ok_or_else(|| format!("{} has no `{name}` here", self.info.title))
     }
 
-    pub fn mca(&self) -> Result<&Program, String> {
-        self.mca.as_ref().ok_or_else(|| format!("{} has no `llvm-mca` here", self.info.title))
+    /// For the user's own tests: also most other programs of LLVM's, and some of the system's.
+    pub fn program_at_terminal(&self, name: &str) -> Result<&Program, String> {
+        self.program(name).or_else(|cause| {
+            let toolbox = self.toolbox.get_or_init(|| toolbox::all(&self.llc.path, &self.limits));
+            toolbox.get(name).ok_or(cause)
+        })
+    }
+
+    pub fn features(&self) -> &Features {
+        self.features.get_or_init(|| features::of(self))
     }
 
     /// What clang prints on both streams. A project's files mostly ask the same, so it is kept.
@@ -185,20 +196,4 @@ fn version_in(about: &str) -> Option<(&str, &str, u32)> {
     let (vendor, rest) = about.lines().find_map(|line| line.trim().split_once(" version "))?;
     let version = rest.split_whitespace().next()?;
     Some((vendor, version, version.split('.').next()?.parse().ok()?))
-}
-
-fn features(about: &str, triple: &str) -> Features {
-    let targets = about.lines().skip_while(|line| !line.contains("Registered Targets")).skip(1);
-    let registered = targets.filter_map(|line| line.split_whitespace().next()).map(|name| {
-        let renamed = TARGET_NAMES.iter().find(|(listed, _)| *listed == name);
-        format!("{}-registered-target", renamed.map_or(name, |(_, lits)| lits))
-    });
-    let mut all: Vec<String> = registered.collect();
-    all.extend(["object-emission", "shell"].map(String::from));
-    all.extend(cfg!(target_os = "linux").then(|| "system-linux".into()));
-    all.extend(about.contains("with assertions").then(|| "asserts".into()));
-    if !triple.is_empty() {
-        all.extend(["default_triple".into(), format!("target={triple}")]);
-    }
-    Features(all)
 }

@@ -31,7 +31,8 @@ impl Program {
     /// Without the version that its file may end in.
     pub fn name(&self) -> String {
         let file = self.path.file_name().unwrap_or_default().to_string_lossy();
-        file.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').to_owned()
+        let versioned = file.rsplit_once('-').filter(|(_, end)| end.parse::<u32>().is_ok());
+        versioned.map_or(&*file, |(name, _)| name).to_owned()
     }
 
     /// The program, its libraries and, for clang, its own headers.

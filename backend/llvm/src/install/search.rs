@@ -65,7 +65,7 @@ fn names_another_release(llc: &Path) -> bool {
     llc.iter().rev().find_map(release).is_some_and(|major| major != PREFERRED_MAJOR)
 }
 
-fn path_folders() -> Vec<PathBuf> {
+pub(super) fn path_folders() -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
 }

@@ -39,7 +39,7 @@ fn input_cannot_read_a_file() {
             "not allowed",
         ),
         ("", format!("; RUN: opt -S {path}\n{SQUARE}"), "outside the test's own files"),
-        ("", format!("; RUN: cat {path}\n{SQUARE}"), "No such file"),
+        ("", format!("; RUN: cat {path}\n{SQUARE}"), "outside the test's own files"),
     ];
     for (command, source, refusal) in attempts {
         let answer = format!("{:?}", explore(&engine, command, &source));

@@ -7,8 +7,8 @@ use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use passlens_engine::MAX_SOURCE_BYTES;
-use rustix::fs::{AtFlags, FileType, Mode, OFlags, openat, statat};
+use passlens_engine::{MAX_SOURCE_BYTES, Sibling};
+use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, openat, statat};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
@@ -69,6 +69,41 @@ impl Files {
                 fixture.map(|(_, bytes)| bytes.to_vec()).ok_or(ReadError::Missing)
             }
         }
+    }
+
+    /// `None` for what is there, but is not served. The empty path is the root.
+    pub fn look_up(&self, path: &str) -> Option<Sibling> {
+        if path.split('/').any(|name| is_hidden(name.as_bytes())) {
+            return None;
+        }
+        match self.read(path) {
+            Ok(bytes) => Some(Sibling::File(bytes)),
+            Err(ReadError::Special) => self.names_in(path).map(Sibling::Folder),
+            Err(ReadError::Missing) => {
+                Some(self.names_in(path).map_or(Sibling::Missing, Sibling::Folder))
+            }
+            Err(_) => None,
+        }
+    }
+
+    /// Those of the files and folders that are served.
+    fn names_in(&self, folder: &str) -> Option<Vec<String>> {
+        let Self::Folder(root) = self else {
+            let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+            let below = FIXTURES.iter().filter_map(|(path, _)| path.strip_prefix(&start));
+            let mut names: Vec<_> =
+                below.filter_map(|it| Some(it.split('/').next()?.into())).collect();
+            names.dedup();
+            return (matches!(self, Self::Fixtures) && !names.is_empty()).then_some(names);
+        };
+        let opened = match folder {
+            "" => File::open(root).ok()?,
+            _ => open_beneath(root.as_ref(), folder).ok()?,
+        };
+        let entries = Dir::new(opened).ok()?.map_while(Result::ok);
+        let served = entries.filter(|entry| entry.file_type() != FileType::Symlink);
+        let names = served.filter_map(|entry| Some(entry.file_name().to_str().ok()?.to_owned()));
+        Some(names.filter(|name| !is_hidden(name.as_bytes())).collect())
     }
 }
 

@@ -13,11 +13,13 @@ mod sources;
 mod test;
 mod trigrams;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use passlens_base::source::tidy;
-use passlens_engine::{Description, describe};
+use passlens_engine::{Description, Sibling, Siblings, describe};
+use passlens_lit::Config;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -63,8 +65,8 @@ impl CorpusFile {
         self.corpus.read_text(&self.path).map_err(|error| Problem::unreadable(&self.path, &error))
     }
 
-    /// Reads what this test calls `%S/relative`.
-    pub fn sibling(&self, relative: &str) -> Option<Vec<u8>> {
+    /// Looks up what this test calls `%S/relative`, anywhere in its corpus.
+    pub fn sibling(&self, relative: &str) -> Option<Sibling> {
         let mut names: Vec<_> = self.corpus.inside(&self.path)?.split('/').collect();
         names.pop();
         for name in relative.split('/') {
@@ -74,7 +76,19 @@ impl CorpusFile {
                 _ => names.push(name),
             }
         }
-        self.corpus.files.read(&names.join("/")).ok()
+        self.corpus.files.look_up(&names.join("/"))
+    }
+
+    /// Lends `work` the siblings. Also tells whether its result depends on more than this test
+    /// and the `lit.local.cfg` files above it.
+    pub fn with_siblings<T>(&self, work: impl FnOnce(Siblings) -> T) -> (T, bool) {
+        let (own, reads_others) = (split(&self.path).1, Cell::new(false));
+        let result = work(&|relative| {
+            let is_other = relative != own && !Config::is_read_from(split(relative).1);
+            reads_others.set(reads_others.get() || is_other);
+            self.sibling(relative)
+        });
+        (result, reads_others.get())
     }
 }
 

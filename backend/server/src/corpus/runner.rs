@@ -3,14 +3,14 @@
 //! A test first gets a short time. One that needs more steps aside. Once all others have been
 //! tried, a thread of its own gives it the full time, while the indexer goes on with new files.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 use std::{io, thread};
 
-use passlens_engine::{Description, run_test};
+use passlens_engine::{Description, Siblings, run_test};
 use passlens_llvm::Cancel;
 
 use super::{Corpus, CorpusFile, Status, StatusKind, Test, split};
@@ -153,11 +153,7 @@ pub fn run(file: &CorpusFile) -> (Status, bool) {
         Ok(text) => text,
         Err(error) => return (Status::because(StatusKind::Unreadable, &error.to_string()), true),
     };
-    let is_alone = Cell::new(true);
-    let siblings = |relative: &str| {
-        is_alone.set(false);
-        file.sibling(relative)
-    };
-    let status = run_test(split(&file.path).1, &text, &siblings).status;
-    (status.into(), is_alone.get())
+    let run = |siblings: Siblings| run_test(split(&file.path).1, &text, siblings).status;
+    let (status, reads_others) = file.with_siblings(run);
+    (status.into(), !reads_others)
 }

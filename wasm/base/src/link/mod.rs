@@ -3,6 +3,7 @@
 //! A link's fragment is a list of URL parameters. In version 1, `v=1`, and `src` is the file's
 //! name, a newline and its text, compressed with zlib and written in unpadded URL-safe base64.
 //! `src2`, if there is one, holds in the same way a second file, which the first is compared with.
+//! `inputs`, if there is one, holds likewise an empty name and the JSON of a test's inputs.
 //! All other parameters describe the view, and are the page's business.
 
 use base64::Engine;
@@ -19,6 +20,8 @@ pub struct Link {
     pub text: String,
     /// The name and the text of the file to compare with.
     pub second: Option<(String, String)>,
+    /// The JSON of the files that the test reads.
+    pub inputs: Option<String>,
     pub view: Vec<(String, String)>,
 }
 
@@ -44,6 +47,11 @@ pub fn encode_second(name: &str, text: &str) -> Result<String, LinkError> {
     Ok(format!("&src2={}", pack(name, text)?))
 }
 
+/// What to append to a fragment, so that it also holds the test's inputs.
+pub fn encode_inputs(json: &str) -> Result<String, LinkError> {
+    Ok(format!("&inputs={}", pack("", json)?))
+}
+
 fn pack(name: &str, text: &str) -> Result<String, LinkError> {
     let payload = format!("{}\n{text}", name.replace('\n', " "));
     if payload.len() > MAX_TEXT_BYTES {
@@ -64,7 +72,17 @@ pub fn decode(fragment: &str) -> Result<Link, LinkError> {
     }
     let (name, text) = unpack(&take("src")?)?;
     let second = take("src2").ok().as_deref().map(unpack).transpose()?;
-    Ok(Link { name, text, second, view })
+    let inputs = take("inputs").ok().as_deref().map(unpack).transpose()?.map(|(_, json)| json);
+    Ok(Link { name, text, second, inputs, view })
+}
+
+/// The spelling of a binary file among a test's inputs.
+pub fn bytes_as_text(bytes: &[u8]) -> String {
+    BASE64.encode(bytes)
+}
+
+pub fn bytes_from_text(text: &str) -> Option<Vec<u8>> {
+    BASE64.decode(text).ok()
 }
 
 fn unpack(packed: &str) -> Result<(String, String), LinkError> {

@@ -1,48 +1,115 @@
 //! The in-memory file system that a test runs in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// Files by path. Folders exist only as the prefixes of paths.
+/// Files and folders by path. Relative paths are read from the working folder.
 #[derive(Clone, Debug, Default)]
-pub struct Files(BTreeMap<String, Arc<Vec<u8>>>);
+pub struct Files {
+    files: BTreeMap<String, Arc<Vec<u8>>>,
+    /// Those that were made by name. Any other exists as long as it holds a file.
+    folders: BTreeSet<String>,
+    directory: String,
+}
 
 const NULL_DEVICE: &str = "/dev/null";
 
 impl Files {
     pub fn read(&self, path: &str) -> Option<&[u8]> {
-        let file = self.0.get(&normalize(path)).map(|bytes| bytes.as_slice());
+        let file = self.files.get(&self.resolve(path)).map(|bytes| bytes.as_slice());
         file.or((path == NULL_DEVICE).then_some(&[]))
     }
 
     pub fn write(&mut self, path: &str, bytes: impl Into<Vec<u8>>) {
         if path != NULL_DEVICE {
-            self.0.insert(normalize(path), Arc::new(bytes.into()));
+            self.files.insert(self.resolve(path), Arc::new(bytes.into()));
         }
     }
 
     pub fn append(&mut self, path: &str, bytes: &[u8]) {
         if path != NULL_DEVICE {
-            Arc::make_mut(self.0.entry(normalize(path)).or_default()).extend_from_slice(bytes);
+            let file = self.files.entry(self.resolve(path)).or_default();
+            Arc::make_mut(file).extend_from_slice(bytes);
         }
     }
 
+    pub fn make_folder(&mut self, path: &str) {
+        self.folders.insert(self.resolve(path));
+    }
+
+    pub fn is_folder(&self, path: &str) -> bool {
+        let path = self.resolve(path);
+        path.is_empty() || self.folders.contains(&path) || self.below(&path).next().is_some()
+    }
+
+    /// The names in a folder, sorted.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let names = self.below(&self.resolve(folder)).filter_map(|rest| rest.split('/').next());
+        let names: BTreeSet<_> = names.filter(|name| !matches!(*name, "" | "..")).collect();
+        names.into_iter().map(str::to_owned).collect()
+    }
+
+    /// What follows `folder/` in each path that starts so.
+    fn below<'a>(&'a self, folder: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let files = self.files.range(start.clone()..).map(|(path, _)| path);
+        let folders = self.folders.range(start.clone()..);
+        let again = start.clone();
+        let files = files.map_while(move |path| path.strip_prefix(&start));
+        files.chain(folders.map_while(move |path| path.strip_prefix(&again)))
+    }
+
+    /// Paths are given as from the folder that the test starts in, like those of `folders`.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.0.iter().map(|(path, bytes)| (path.as_str(), bytes.as_slice()))
+        self.files.iter().map(|(path, bytes)| (path.as_str(), bytes.as_slice()))
+    }
+
+    /// The files that are new, or hold something else.
+    pub fn changed_since(&self, earlier: &Self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.iter()
+            .filter(|(path, bytes)| earlier.files.get(*path).is_none_or(|old| **old != *bytes))
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.folders.iter().map(String::as_str)
+    }
+
+    /// The working folder. It is empty for the one that the test starts in.
+    pub fn directory(&self) -> &str {
+        &self.directory
+    }
+
+    /// `directory` is given as from the folder that the test starts in.
+    pub fn enter(&mut self, directory: &str) {
+        directory.clone_into(&mut self.directory);
+    }
+
+    /// The one name that a file has, whatever the working folder.
+    pub fn resolve(&self, path: &str) -> String {
+        join(&self.directory, path)
     }
 
     pub fn total_size(&self) -> usize {
-        self.0.values().map(|bytes| bytes.len()).sum()
+        self.files.values().map(|bytes| bytes.len()).sum()
     }
 
-    /// Removes a file, or all the files below a folder. Tells whether there were any.
+    /// Removes a file, or a folder with all that it holds. Tells whether there was one.
     pub fn remove(&mut self, path: &str) -> bool {
-        let (path, count) = (normalize(path), self.0.len());
-        self.0.retain(|name, _| {
-            !name.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        });
-        self.0.len() < count
+        let (path, count) = (self.resolve(path), self.files.len() + self.folders.len());
+        self.files.retain(|name, _| !is_within(name, &path));
+        self.folders.retain(|name| !is_within(name, &path));
+        self.files.len() + self.folders.len() < count
     }
+}
+
+/// Whether `path` is `folder`, or lies below it.
+pub(crate) fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+pub(crate) fn join(folder: &str, path: &str) -> String {
+    let stands_alone = folder.is_empty() || path.starts_with('/');
+    if stands_alone { normalize(path) } else { normalize(&format!("{folder}/{path}")) }
 }
 
 /// Resolves `.`, `..` and doubled slashes, so that each file has one name.

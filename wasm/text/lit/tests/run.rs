@@ -1,5 +1,6 @@
 use passlens_lit::{
-    Call, Exit, Files, Output, RunOptions, Status, TestResult, Tools, Unsupported, run_test,
+    Call, Exit, Files, Inputs, Output, RunOptions, Sibling, Status, TestResult, Tools, Unsupported,
+    run_test,
 };
 
 struct Mock;
@@ -12,14 +13,29 @@ impl Tools for Mock {
             other => Err(Unsupported(format!("no {other}"))),
         }
     }
+}
 
-    fn sibling(&mut self, relative_path: &str) -> Option<Vec<u8>> {
-        Some(format!("{relative_path}\n").into())
-    }
+/// The corpus ends one folder above the test's.
+const CORPUS: [(&str, &str); 4] = [
+    ("Inputs/a.ll", "a\n"),
+    ("Inputs/b.ll", "b\n"),
+    ("../Inputs/above.ll", "above\n"),
+    ("a test.ll.expected", "expected\n"),
+];
+
+fn corpus(path: &str) -> Option<Sibling> {
+    let names = || CORPUS.iter().filter_map(|(file, _)| file.strip_prefix(path)?.strip_prefix('/'));
+    Some(match CORPUS.iter().find(|(file, _)| *file == path) {
+        _ if path.starts_with("../..") => return None,
+        Some((_, text)) => Sibling::File(text.as_bytes().into()),
+        None if names().next().is_some() => Sibling::Folder(names().map(String::from).collect()),
+        None => Sibling::Missing,
+    })
 }
 
 fn run(text: &str) -> TestResult {
-    run_test("dir/a test.ll", text, &mut Mock, RunOptions::default())
+    let options = RunOptions { siblings: &corpus, ..RunOptions::default() };
+    run_test("dir/a test.ll", text, &mut Mock, options)
 }
 
 fn verdict(text: &str) -> String {
@@ -88,10 +104,54 @@ fn a_line_that_lacks_an_unsupported_lines_file_has_not_failed() {
 }
 
 #[test]
-fn only_files_below_the_tests_folder_are_fetched() {
-    prints("cat %S/Inputs/./a.ll", "Inputs/a.ll\n");
-    for path in ["%S/../secret", "%S//secret", "/secret", "%t"] {
+fn inputs_come_from_anywhere_in_the_corpus_and_from_nowhere_else() {
+    prints("cat %S/Inputs/./a.ll %p/../Inputs/above.ll %s.expected", "a\nabove\nexpected\n");
+    prints("cd %S/Inputs && cat b.ll", "b\n");
+    for path in ["%S/../absent", "%S//absent", "%t"] {
         assert!(verdict(&format!("RUN: cat {path}")).ends_with("No such file or directory"));
+    }
+    for line in ["cat %S/../../secret", "not cat /secret", "cat < /secret", "FileCheck /secret"] {
+        assert!(verdict(&format!("RUN: {line}")).starts_with("unsupported: it reads `"), "{line}");
+    }
+}
+
+#[test]
+fn carried_inputs_give_the_result_that_the_corpus_gives() {
+    let text = "RUN: cat %S/Inputs/*.ll %S/../Inputs/above.ll\nRUN: not cat %S/absent";
+    let inputs = Inputs::gather("a test.ll", text, &corpus);
+    let siblings = &|path: &str| inputs.look_up(path, &|_| None);
+    let options = RunOptions { siblings, ..RunOptions::default() };
+    assert_eq!(run_test("dir/a test.ll", text, &mut Mock, options), run(text));
+    assert_eq!((run(text).status, &*run(text).runs[0].stdout), (Status::Pass, "a\nb\nabove\n"));
+    let alone = run_test("a.ll", text, &mut Mock, RunOptions::default());
+    assert!(matches!(alone.status, Status::Unsupported { .. }));
+}
+
+#[test]
+fn cd_lasts_to_the_end_of_the_test() {
+    let text = "RUN: mkdir -p %t/d && cd %t && echo a > d/f\nRUN: pushd d && cp f %t/g && popd\n\
+                RUN: cat g %S/Inputs/b.ll && grep -c pushd %s";
+    assert_eq!(run(text).runs[2].stdout, "a\nb\n2\n");
+    assert!(verdict("RUN: cd %t").starts_with("fail"));
+    assert_eq!(verdict("RUN: cd /\nRUN: cat a"), "unsupported: `cd` leaves the test's own files");
+}
+
+#[test]
+fn unquoted_patterns_expand_to_the_files_that_match() {
+    prints("echo b >%t.b.o && echo a >%t.a.o && echo c >%t.c && cat %t.*.o %t.?", "a\nb\nc\n");
+    prints("cat %S/Inputs/*.ll", "a\nb\n");
+    prints("mkdir %t && cd %t && touch x.o && echo *.o '*.o' \\*.o *.c", "x.o *.o *.o *.c\n");
+}
+
+#[test]
+fn a_line_that_fails_with_an_unknown_substitution_is_unsupported() {
+    prints("echo %llvmcheckext %errc_ENOENT%exeext", "CHECK-NOEXT No such file or directory\n");
+    for name in ["%loadbye", "%{custom}", "%ptxas", "%shared_libs", "%target_triple"] {
+        let expected = format!("unsupported: the substitution `{name}` is not known");
+        assert_eq!(verdict(&format!("RUN: false {name}")), expected);
+    }
+    for line in ["echo | grep 'ret %value'", "false %tmp %t.a %t_b %r1 %%loadbye"] {
+        assert!(verdict(&format!("RUN: {line}")).starts_with("fail"), "{line}");
     }
 }
 

@@ -4,17 +4,13 @@ use anyhow::Result;
 use passlens_lit::{Call, Files, Output, RunOptions, Tools, Unsupported, run_test};
 
 use super::shell;
-use crate::conformance::{Figure, Setting, TestFile, judge_each};
+use crate::conformance::{Figure, Setting, judge_each};
 
-struct NoTools<'a>(&'a TestFile);
+struct NoTools;
 
-impl Tools for NoTools<'_> {
+impl Tools for NoTools {
     fn run(&mut self, call: &Call<'_>, _: &mut Files) -> Result<Output, Unsupported> {
         Err(Unsupported(format!("`{}` is not built in", call.program)))
-    }
-
-    fn sibling(&mut self, relative_path: &str) -> Option<Vec<u8>> {
-        std::fs::read(self.0.path.with_file_name(relative_path)).ok()
     }
 }
 
@@ -23,7 +19,9 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     tests.retain(|test| !test.name.contains("/Inputs/"));
     let verdicts = shell::Verdicts::of(&tests)?;
     let cases = judge_each(&tests, |test| {
-        let result = run_test(&test.name, &test.text, &mut NoTools(test), RunOptions::default());
+        let file = passlens_llvm::TestFile::new(&test.path);
+        let options = RunOptions { siblings: &file.siblings(), ..RunOptions::default() };
+        let result = run_test(&test.name, &test.text, &mut NoTools, options);
         Ok(vec![verdicts.compare(test, &result.status)])
     })?;
     Ok(vec![Figure::new("tests with lit's verdict", cases)])

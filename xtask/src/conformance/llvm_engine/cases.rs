@@ -38,7 +38,8 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let mut old = Vec::new();
     for (kind, pass) in OLD_TESTS {
         for test in setting.acceptance(kind)? {
-            old.push(Case::new(&test.name, upgrades_and_confirms(&explore(&engine, &test)?, pass)));
+            let test = TestFile { text: passlens_engine::upgrade(&test.text).text, ..test };
+            old.push(Case::new(&test.name, confirms(&explore(&engine, &test)?, pass)));
         }
     }
     Ok(vec![
@@ -47,7 +48,7 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             "a final vorr leads back to REG_SEQUENCE and to C",
             vec![Case::new("swap_rb", history)],
         ),
-        Figure::new("old tests that are upgraded, run and confirmed", old),
+        Figure::new("old tests that, once upgraded, are run and confirmed", old),
     ])
 }
 
@@ -77,13 +78,8 @@ fn vorr_history(Exploration { trace, .. }: &Exploration) -> Result<()> {
     history.source.context("no source line").map(drop)
 }
 
-fn upgrades_and_confirms(exploration: &Exploration, pass: &str) -> Result<(), String> {
+fn confirms(exploration: &Exploration, pass: &str) -> Result<(), String> {
     opens(exploration)?;
-    exploration
-        .notices
-        .iter()
-        .find(|notice| notice.id == "upgraded")
-        .ok_or("no notice of the upgrade")?;
     let steps = exploration.trace.functions.iter().flat_map(|function| &function.steps);
     let replays: Vec<_> =
         steps.filter(|step| step.pass.is(pass)).map(|step| &step.replay).collect();

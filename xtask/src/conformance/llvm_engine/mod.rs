@@ -7,7 +7,7 @@ mod source;
 mod verdicts;
 
 use anyhow::Result;
-use passlens_engine::{Exploration, Pick, Request};
+use passlens_engine::{Exploration, Pick, Request, Sibling};
 use passlens_llvm::{Cancel, LlvmArgs, LlvmEngine, Origin};
 
 use super::{Suite, TestFile};
@@ -35,8 +35,9 @@ fn explore(engine: &LlvmEngine, test: &TestFile) -> Result<Exploration> {
         .exploration)
 }
 
-fn siblings_of(test: &TestFile) -> impl Fn(&str) -> Option<Vec<u8>> {
-    |name| std::fs::read(test.path.with_file_name(name)).ok()
+fn siblings_of(test: &TestFile) -> impl Fn(&str) -> Option<Sibling> {
+    let file = passlens_llvm::TestFile::new(&test.path);
+    move |path| file.siblings()(path)
 }
 
 /// It has LLVM's steps, and no error.

@@ -1,7 +1,6 @@
 //! Tests get the verdict that their RUN lines give in a shell.
 
 use anyhow::{Context, Result};
-use passlens_engine::upgrade_code;
 use passlens_llvm::Cancel;
 
 use super::{engine, explore, opens, siblings_of};
@@ -39,10 +38,9 @@ pub fn of_other_passes(setting: &Setting) -> Result<Vec<Figure>> {
     Ok(vec![Figure::new("tests that open with lit's verdict", cases)])
 }
 
-/// A wide range of flags and programs. A test that gets upgraded is another test than lit's.
+/// A wide range of flags and programs.
 pub fn of_codegen(setting: &Setting) -> Result<Vec<Figure>> {
-    let (engine, mut tests) = (engine()?, current_tests(setting, &["CodeGen"], 40)?);
-    tests.retain(|test| upgrade_code(&test.text) == test.text);
+    let (engine, tests) = (engine()?, current_tests(setting, &["CodeGen"], 40)?);
     let verdicts = Verdicts::of(&tests)?;
     let cases = judge_each(&tests, |test| {
         let result = engine.run_test(
@@ -54,8 +52,5 @@ pub fn of_codegen(setting: &Setting) -> Result<Vec<Figure>> {
         )?;
         Ok(vec![verdicts.compare(test, &result.status)])
     })?;
-    Ok(vec![
-        Figure::new("CodeGen tests with lit's verdict", cases)
-            .leaving_out("tests that get upgraded"),
-    ])
+    Ok(vec![Figure::new("CodeGen tests with lit's verdict", cases)])
 }

@@ -2,14 +2,16 @@
 
 use super::utilities::{self, NO_SUCH_FILE};
 use super::{Call, Exit, Output, RunResult, SIZE_LIMIT, Status, Tools, Unsupported};
-use crate::files::normalize;
+use crate::glob::{self, MOST_MATCHES};
+use crate::inputs::Fetcher;
 use crate::{Command, Files, Negation, Pipeline, Redirect, RunLine, Stream, When, filecheck};
 
 const SHOWN_LIMIT: usize = 64 << 10;
 
 pub struct Machine<'a> {
-    /// The test's folder, with its last slash.
-    pub folder: String,
+    /// Of the test's file.
+    pub name: &'a str,
+    pub fetcher: Fetcher<'a>,
     pub files: Files,
     pub tools: &'a mut dyn Tools,
 }
@@ -34,6 +36,12 @@ impl Machine<'_> {
             Ok(Some(cause)) => Status::Fail { cause },
             Err(Unsupported(cause)) => Status::Unsupported { cause },
         };
+        // lit would leave it in the line, but the suite's own configuration may define it.
+        let unknown = line.commands().find_map(|command| command.unknown_substitution.as_ref());
+        if let Some(name) = unknown.filter(|_| result.status != Status::Pass) {
+            let cause = format!("the substitution `{name}` is not known");
+            result.status = Status::Unsupported { cause };
+        }
         result
     }
 
@@ -65,11 +73,15 @@ impl Machine<'_> {
         piped: &mut Vec<u8>,
         result: &mut RunResult,
     ) -> Result<Failure, Unsupported> {
-        self.fetch_siblings(command);
+        self.files.enter("");
+        self.fetcher.fetch_for(command, &mut self.files).map_err(Unsupported)?;
+        self.files.enter(&command.directory);
+        let args = self.with_globs_expanded(command)?;
         let mut stdin = std::mem::take(piped);
         if let Some(path) = command.input_path() {
             match self.files.read(path) {
                 Some(bytes) => stdin = bytes.to_vec(),
+                None if path.starts_with('/') => return Err(utilities::outside(path)),
                 None => return Ok(Some(format!("{path}: {NO_SUCH_FILE}"))),
             }
         }
@@ -77,16 +89,21 @@ impl Machine<'_> {
         let call = Call {
             run: result.index,
             program: &command.program,
-            args: &command.args,
+            args: &args,
+            environment: &command.environment,
             stdin: &stdin,
             stdin_path: command.input_path(),
             merges_streams: out == errors,
         };
         let (output, complaint) = if command.program == "FileCheck" {
-            self.run_filecheck(command, &stdin, result)
+            self.run_filecheck(&call, result)?
         } else {
-            let builtin = utilities::run(&call, &mut self.files);
-            (builtin.unwrap_or_else(|| self.tools.run(&call, &mut self.files))?, None)
+            let output = match utilities::run(&call, &mut self.files) {
+                Some(Err(lack)) => self.tools.run(&call, &mut self.files).map_err(|_| lack),
+                Some(done) => done,
+                None => self.tools.run(&call, &mut self.files),
+            };
+            (output?, None)
         };
         for (sink, bytes) in [(errors, &output.stderr), (out, &output.stdout)] {
             match sink {
@@ -102,17 +119,26 @@ impl Machine<'_> {
         Ok(judge(command, &output, complaint))
     }
 
-    fn fetch_siblings(&mut self, command: &Command) {
-        for path in command.paths() {
-            if let Some(relative) = path.strip_prefix(&self.folder).map(normalize)
-                && !relative.starts_with('/')
-                && !matches!(relative.split('/').next(), Some(".." | "Output" | ""))
-                && self.files.read(path).is_none()
-                && let Some(bytes) = self.tools.sibling(&relative)
-            {
-                self.files.write(path, bytes);
+    /// A pattern that matches nothing stays as it is.
+    fn with_globs_expanded(&self, command: &Command) -> Result<Vec<String>, Unsupported> {
+        let too_many = || Unsupported(format!("its patterns match over {MOST_MATCHES} files"));
+        let (mut args, mut globs) = (Vec::new(), command.globs.iter().peekable());
+        for (place, arg) in command.args.iter().enumerate() {
+            let mut paths = match globs.next_if_eq(&&place) {
+                Some(_) => {
+                    glob::expand(arg, |folder| self.files.list(folder)).ok_or_else(too_many)?
+                }
+                None => vec![],
+            };
+            paths.retain(|path| self.files.read(path).is_some() || self.files.is_folder(path));
+            // lit starts a test in another folder than its own.
+            paths.retain(|path| !command.directory.is_empty() || path != self.name);
+            args.extend(if paths.is_empty() { vec![arg.clone()] } else { paths });
+            if args.len() > command.args.len() + MOST_MATCHES {
+                return Err(too_many());
             }
         }
+        Ok(args)
     }
 
     /// The sinks of standard output and standard error. Their files are made, or emptied.
@@ -138,23 +164,24 @@ impl Machine<'_> {
 
     fn run_filecheck(
         &self,
-        command: &Command,
-        stdin: &[u8],
+        call: &Call,
         result: &mut RunResult,
-    ) -> (Output, Failure) {
-        let setting = command.environment.iter().rfind(|(name, _)| name == "FILECHECK_OPTS");
+    ) -> Result<(Output, Failure), Unsupported> {
+        let setting = call.environment.iter().rfind(|(name, _)| name == "FILECHECK_OPTS");
+        let mut outside = None;
         let mut read = |path: &str| {
-            let bytes = if path == "-" { Some(stdin) } else { self.files.read(path) };
+            let bytes = if path == "-" { Some(call.stdin) } else { self.files.read(path) };
+            if bytes.is_none() && path.starts_with('/') {
+                outside = Some(utilities::outside(path));
+            }
             bytes.map(Vec::from).ok_or_else(|| NO_SUCH_FILE.to_owned())
         };
-        let run =
-            filecheck(&command.args, setting.and_then(|(_, value)| value.as_deref()), &mut read);
+        let run = filecheck(call.args, setting.and_then(|(_, value)| value.as_deref()), &mut read);
+        outside.map_or(Ok(()), Err)?;
         let complaint = run.report.first_failure();
         result.checks.push(run.report);
-        (
-            Output { exit: Exit::Code(run.exit_code), stdout: run.stdout, stderr: run.stderr },
-            complaint,
-        )
+        let exit = Exit::Code(run.exit_code);
+        Ok((Output { exit, stdout: run.stdout, stderr: run.stderr }, complaint))
     }
 }
 

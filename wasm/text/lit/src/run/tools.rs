@@ -3,14 +3,9 @@
 use crate::{Features, Files};
 
 pub trait Tools {
-    /// Runs `llc`, `opt` or another program. It reads and writes its files in `files`.
+    /// Runs `llc`, `opt` or another program. It reads and writes its files in `files`. It is also
+    /// asked for a built-in utility, when that lacks an option.
     fn run(&mut self, call: &Call<'_>, files: &mut Files) -> Result<Output, Unsupported>;
-
-    /// A file in or below the test's folder, such as `Inputs/a.ll`. The path is relative to that
-    /// folder, and has no `..`. The files that a command names are in `files` before it runs.
-    fn sibling(&mut self, _relative_path: &str) -> Option<Vec<u8>> {
-        None
-    }
 
     fn features(&self) -> Features {
         Features::default()
@@ -23,6 +18,8 @@ pub struct Call<'a> {
     pub run: usize,
     pub program: &'a str,
     pub args: &'a [String],
+    /// Variables to set, or with no value to unset.
+    pub environment: &'a [(String, Option<String>)],
     pub stdin: &'a [u8],
     /// The file that `<` connected to standard input.
     pub stdin_path: Option<&'a str>,

@@ -30,6 +30,14 @@ pub struct Command {
     pub program: String,
     pub args: Vec<String>,
     pub redirects: Vec<Redirect>,
+    /// The working folder, as earlier `cd`s have left it. It is empty for the first one.
+    pub directory: String,
+    /// The places in `args` of the words with an unquoted `*` or `?`.
+    pub globs: Vec<usize>,
+    /// What its words may name beside the test, from the test's folder.
+    pub inputs: Vec<String>,
+    /// Something in its words that looks like a substitution, and is none that we know.
+    pub unknown_substitution: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

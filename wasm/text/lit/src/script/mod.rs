@@ -2,6 +2,7 @@
 
 mod command;
 mod condition;
+mod paths;
 mod shell;
 mod substitute;
 
@@ -9,8 +10,11 @@ use passlens_base::source::{Diagnostic, Location};
 
 pub use command::{Command, Negation, Pipeline, Redirect, Stream, When, quote};
 pub use condition::{Condition, ConditionKind, Features};
+use shell::Shell;
 pub use shell::split_words;
-use substitute::{Definitions, Paths};
+use substitute::Definitions;
+
+use crate::Config;
 
 const RUN_LINE_LIMIT: usize = 2000;
 /// Of all RUN lines together, after substitutions.
@@ -63,7 +67,13 @@ impl Size {
         self.directives += 1;
         for command in run.into_iter().flat_map(RunLine::commands) {
             self.commands += 1;
-            self.word_bytes += command.args.iter().map(|word| word.len() + 1).sum::<usize>();
+            self.word_bytes += command
+                .args
+                .iter()
+                .chain(&command.inputs)
+                .map(|word| word.len() + 1)
+                .sum::<usize>();
+            self.word_bytes += command.directory.len();
         }
     }
 
@@ -82,16 +92,17 @@ impl Size {
 impl Script {
     /// Reads the test that `%s` calls `path`, for tools with the default features.
     pub fn parse(path: &str, text: &str) -> Self {
-        Self::parse_for(path, text, &Features::default())
+        Self::parse_for(path, text, &Config::new(Features::default()))
     }
 
-    pub fn parse_for(path: &str, text: &str, features: &Features) -> Self {
+    pub fn parse_for(path: &str, text: &str, config: &Config) -> Self {
         let mut script = Self::default();
-        let (paths, mut definitions) = (Paths::of_test(path), Definitions::default());
+        let (mut shell, features) = (Shell::for_test(path), &config.features);
+        let mut definitions = Definitions::new(&config.substitutions);
         let mut size = Size::default();
         for directive in directives(text) {
             let (location, earlier) = (directive.location, script.runs.len());
-            if let Err(message) = script.add(directive, &paths, &mut definitions, features) {
+            if let Err(message) = script.add(directive, &mut shell, &mut definitions, features) {
                 script.diagnostics.push(Diagnostic::error(message).at(location));
             }
             size.add(script.runs.get(earlier));
@@ -108,7 +119,7 @@ impl Script {
     fn add(
         &mut self,
         Directive { keyword, location, last_line, text }: Directive,
-        paths: &Paths,
+        shell: &mut Shell,
         definitions: &mut Definitions,
         features: &Features,
     ) -> Result<(), String> {
@@ -117,9 +128,8 @@ impl Script {
         }
         let kind = match keyword {
             "RUN:" => {
-                let pipelines = definitions
-                    .expand(&text, features)
-                    .and_then(|line| shell::parse(&line, |word| paths.expand(word)));
+                let pipelines =
+                    definitions.expand(&text, features).and_then(|line| shell.parse(&line));
                 self.runs.push(RunLine { first_line: location.line, last_line, text, pipelines });
                 return Ok(());
             }

@@ -4,10 +4,26 @@ use std::iter::Peekable;
 use std::str::CharIndices;
 
 use super::command::{Command, Negation, Pipeline, Redirect, Stream, When};
+use super::paths::Paths;
+use crate::files::join;
+
+/// Their quoted words are patterns or texts, in which `%name` is a value of IR.
+const TAKE_TEXT: [&str; 8] =
+    ["FileCheck", "awk", "echo", "egrep", "fgrep", "grep", "printf", "sed"];
+const MOST_EXPORTS: usize = 32;
+const MOST_PATH_BYTES: usize = 4096;
+const MOST_FOLDER_DEPTH: usize = 32;
+
+#[derive(Debug, Default, PartialEq)]
+struct Word {
+    text: String,
+    is_quoted: bool,
+    is_glob: bool,
+}
 
 #[derive(Debug, PartialEq)]
 enum Token {
-    Word(String),
+    Word(Word),
     /// A redirection or a separator, with the file descriptor before it: `2>&`, `||`.
     Operator(String),
 }
@@ -16,49 +32,129 @@ enum Token {
 const OPERATORS: [&str; 15] =
     ["&>>", "&&", "||", "|&", ">>", ">&", "&>", "<<", "<(", ">(", "|", ";", "<", ">", "&"];
 
-/// Parses a line. `expand` sees each word once it is unquoted, so a path may hold any character.
-pub fn parse(line: &str, expand: impl Fn(&str) -> String) -> Result<Vec<Pipeline>, String> {
-    let mut tokens = tokenize(line)?.into_iter();
-    let mut pipelines = vec![Pipeline { when: When::Always, commands: vec![] }];
-    let (mut words, mut redirects) = (vec![], vec![]);
-    while let Some(token) = tokens.next() {
-        let operator = match token {
-            Token::Word(word) => {
-                words.push(expand(&word));
-                continue;
-            }
-            Token::Operator(operator) => operator,
-        };
-        let next = match operator.as_str() {
-            "|" | "|&" => None,
-            ";" => Some(When::Always),
-            "&&" => Some(When::AfterSuccess),
-            "||" => Some(When::AfterFailure),
-            "&" | "<<" | "<(" | ">(" => return Err(format!("`{operator}` needs a real shell")),
-            _ => {
-                let Some(Token::Word(target)) = tokens.next() else {
-                    return Err(format!("`{operator}` lacks a file name"));
-                };
-                redirects.extend(redirection(&operator, expand(&target))?);
-                continue;
-            }
-        };
-        if operator == "|&" {
-            redirects.push(ERRORS_TO_OUTPUT);
-        }
-        let command = command(std::mem::take(&mut words), std::mem::take(&mut redirects))
-            .ok_or_else(|| format!("there is no command before `{operator}`"))?;
-        pipelines.last_mut().into_iter().for_each(|last| last.commands.push(command.clone()));
-        pipelines.extend(next.map(|when| Pipeline { when, commands: vec![] }));
+/// What one line leaves for the next. A `cd` is taken to succeed: if it does not, its test fails.
+pub struct Shell {
+    paths: Paths,
+    /// The folders that `pushd` has left.
+    earlier: Vec<Option<String>>,
+    exported: Vec<(String, Option<String>)>,
+    /// Why the working folder is not known.
+    lost: Option<String>,
+}
+
+/// The words of a command, and its redirections with their operators.
+#[derive(Default)]
+struct Parts {
+    words: Vec<Word>,
+    redirections: Vec<(String, Word)>,
+}
+
+impl Shell {
+    pub fn for_test(path: &str) -> Self {
+        Self { paths: Paths::of_test(path), earlier: vec![], exported: vec![], lost: None }
     }
-    match (command(words, redirects), pipelines.last_mut()) {
-        (Some(command), Some(last)) => last.commands.push(command),
-        (None, Some(Pipeline { when: When::Always, commands })) if commands.is_empty() => {
-            pipelines.pop();
+
+    pub fn parse(&mut self, line: &str) -> Result<Vec<Pipeline>, String> {
+        let mut tokens = tokenize(line)?.into_iter();
+        let mut pipelines = vec![Pipeline { when: When::Always, commands: vec![] }];
+        let mut parts = Parts::default();
+        while let Some(token) = tokens.next() {
+            let operator = match token {
+                Token::Word(word) => {
+                    parts.words.push(word);
+                    continue;
+                }
+                Token::Operator(operator) => operator,
+            };
+            let next = match operator.as_str() {
+                "|" | "|&" => None,
+                ";" => Some(When::Always),
+                "&&" => Some(When::AfterSuccess),
+                "||" => Some(When::AfterFailure),
+                "&" | "<<" | "<(" | ">(" => return Err(format!("`{operator}` needs a real shell")),
+                _ => {
+                    let Some(Token::Word(target)) = tokens.next() else {
+                        return Err(format!("`{operator}` lacks a file name"));
+                    };
+                    parts.redirections.push((operator, target));
+                    continue;
+                }
+            };
+            let mut command = (self.command(std::mem::take(&mut parts))?)
+                .ok_or_else(|| format!("there is no command before `{operator}`"))?;
+            command.redirects.extend((operator == "|&").then_some(ERRORS_TO_OUTPUT));
+            if let Some(last) = pipelines.last_mut() {
+                last.commands.push(command);
+            }
+            pipelines.extend(next.map(|when| Pipeline { when, commands: vec![] }));
         }
-        _ => return Err("the line ends where a command should follow".into()),
+        match (self.command(parts)?, pipelines.last_mut()) {
+            (Some(command), Some(last)) => last.commands.push(command),
+            (None, Some(Pipeline { when: When::Always, commands })) if commands.is_empty() => {
+                pipelines.pop();
+            }
+            _ => return Err("the line ends where a command should follow".into()),
+        }
+        Ok(pipelines)
     }
-    Ok(pipelines)
+
+    fn command(&mut self, Parts { words, redirections }: Parts) -> Result<Option<Command>, String> {
+        self.lost.clone().map_or(Ok(()), Err)?;
+        let takes_text = words.iter().any(|word| TAKE_TEXT.contains(&word.text.as_str()));
+        let mut command = Command {
+            environment: self.exported.clone(),
+            directory: self.paths.directory.clone().unwrap_or_default(),
+            ..Command::default()
+        };
+        let (mut inputs, mut unknown) = (Vec::new(), None);
+        let mut expand = |word: Word| {
+            let expanded = self.paths.expand(&word.text);
+            inputs.extend(expanded.inputs);
+            let is_text = word.is_quoted && takes_text;
+            unknown = unknown.take().or(expanded.unknown.filter(|_| !is_text));
+            Word { text: expanded.text, ..word }
+        };
+        let words: Vec<_> = words.into_iter().map(&mut expand).collect();
+        for (operator, target) in redirections {
+            command.redirects.extend(redirection(&operator, expand(target).text)?);
+        }
+        let Some(mut command) = with_program(command, words) else { return Ok(None) };
+        inputs.extend(command.paths().filter_map(|word| self.paths.input_named_by(word)));
+        (command.inputs, command.unknown_substitution) = (inputs, unknown);
+        self.follow(&command).inspect_err(|cause| self.lost = Some(cause.clone()))?;
+        Ok(Some(command))
+    }
+
+    /// Takes over what the command changes in the shell itself.
+    fn follow(&mut self, command: &Command) -> Result<(), String> {
+        match (command.program.as_str(), &command.args[..]) {
+            ("cd" | "pushd", [folder]) => {
+                let folder = join(&command.directory, folder);
+                let is_outside = folder.starts_with('/') || folder.split('/').next() == Some("..");
+                let is_deep = folder.split('/').count() > MOST_FOLDER_DEPTH;
+                if is_outside || is_deep || folder.len() > MOST_PATH_BYTES {
+                    return Err(format!("`{}` leaves the test's own files", command.program));
+                }
+                let left = self.paths.directory.replace(folder);
+                self.earlier.extend((command.program == "pushd").then_some(left));
+            }
+            ("popd", []) if !self.earlier.is_empty() => {
+                self.paths.directory = self.earlier.pop().flatten();
+            }
+            ("export", [setting])
+                if self.exported.len() < MOST_EXPORTS && setting.len() < MOST_PATH_BYTES =>
+            {
+                let setting = setting.split_once('=');
+                self.exported
+                    .extend(setting.map(|(name, value)| (name.into(), Some(value.into()))));
+            }
+            (program @ ("cd" | "pushd" | "popd" | "export"), _) => {
+                return Err(format!("this form of `{program}` needs a real shell"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
 }
 
 const ERRORS_TO_OUTPUT: Redirect =
@@ -72,6 +168,8 @@ fn redirection(operator: &str, path: String) -> Result<Vec<Redirect>, String> {
     let append = symbol.ends_with(">>");
     Ok(match (symbol, path.as_str()) {
         ("<" | "0<", _) => vec![Redirect::Input { path }],
+        (">" | ">>", "/dev/stdout") => vec![Redirect::Duplicate { stream, onto: Stream::Stdout }],
+        (">" | ">>", "/dev/stderr") => vec![Redirect::Duplicate { stream, onto: Stream::Stderr }],
         (">" | ">>", _) => vec![Redirect::Output { stream, path, append }],
         (">&", "1") => vec![Redirect::Duplicate { stream, onto: Stream::Stdout }],
         (">&", "2") => vec![Redirect::Duplicate { stream, onto: Stream::Stderr }],
@@ -83,20 +181,23 @@ fn redirection(operator: &str, path: String) -> Result<Vec<Redirect>, String> {
 }
 
 /// Takes `not`, `env` and assignments off the front of the words.
-fn command(words: Vec<String>, redirects: Vec<Redirect>) -> Option<Command> {
-    let mut command = Command { redirects, ..Command::default() };
+fn with_program(mut command: Command, words: Vec<Word>) -> Option<Command> {
     let mut words = words.into_iter().peekable();
     loop {
-        let word = words.next()?;
+        let word = words.next()?.text;
         if word == "not" || word == "!" {
-            let crash = words.next_if(|next| next == "--crash").is_some();
+            let crash = words.next_if(|next| next.text == "--crash").is_some();
             command.negations.push(if crash { Negation::Crash } else { Negation::Not });
         } else if word == "-u" {
-            command.environment.push((words.next()?, None));
+            command.environment.push((words.next()?.text, None));
         } else if let Some((name, value)) = word.split_once('=') {
             command.environment.push((name.to_owned(), Some(value.to_owned())));
         } else if word != "env" {
-            return Some(Command { program: word, args: words.collect(), ..command });
+            for Word { text, is_glob, .. } in words {
+                command.globs.extend(is_glob.then_some(command.args.len()));
+                command.args.push(text);
+            }
+            return Some(Command { program: word, ..command });
         }
     }
 }
@@ -104,7 +205,7 @@ fn command(words: Vec<String>, redirects: Vec<Redirect>) -> Option<Command> {
 /// Splits a line of arguments into words, as a shell would.
 pub fn split_words(line: &str) -> Result<Vec<String>, String> {
     let word = |token| match token {
-        Token::Word(word) => Ok(word),
+        Token::Word(word) => Ok(word.text),
         Token::Operator(operator) => Err(format!("`{operator}` has to be quoted here")),
     };
     tokenize(line)?.into_iter().map(word).collect()
@@ -132,20 +233,26 @@ fn tokenize(line: &str) -> Result<Vec<Token>, String> {
 }
 
 /// The unquoted word at the start of `text`, and the number of bytes that spell it.
-fn word(text: &str) -> Result<(String, usize), String> {
-    let mut word = String::new();
+fn word(text: &str) -> Result<(Word, usize), String> {
+    let mut word = Word::default();
     let mut characters = text.char_indices().peekable();
     while let Some((at, character)) = characters.next() {
         match character {
             '|' | '&' | ';' | '<' | '>' => return Ok((word, at)),
             _ if character.is_whitespace() => return Ok((word, at)),
-            '\\' => word.extend(characters.next().map(|(_, escaped)| escaped)),
-            '\'' | '"' => quoted(character, &mut characters, &mut word)?,
+            '\\' => word.text.extend(characters.next().map(|(_, escaped)| escaped)),
+            '\'' | '"' => {
+                word.is_quoted = true;
+                quoted(character, &mut characters, &mut word.text)?;
+            }
             '`' => return Err("command substitution needs a real shell".into()),
             '$' if text[at..].starts_with("$(") => {
                 return Err("command substitution needs a real shell".into());
             }
-            _ => word.push(character),
+            _ => {
+                word.is_glob |= matches!(character, '*' | '?');
+                word.text.push(character);
+            }
         }
     }
     Ok((word, text.len()))

@@ -1,4 +1,4 @@
-//! lit's `%` substitutions.
+//! lit's `%` substitutions, but for those that name files.
 
 use super::condition::Features;
 
@@ -6,50 +6,20 @@ use super::condition::Features;
 const LINE_LIMIT: usize = 1 << 20;
 const NESTING_LIMIT: usize = 16;
 /// Stands for `%%` until all other substitutions are done.
-const PERCENT: char = '\u{f8ff}';
-
-/// The substitutions that name files. They apply to single words.
-pub struct Paths(Vec<(&'static str, String)>);
-
-impl Paths {
-    pub fn of_test(path: &str) -> Self {
-        let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
-        let output = format!("{folder}/Output");
-        let temporary = format!("{output}/{name}.tmp");
-        let mut names = vec![("basename_t", name.to_owned()), ("{pathsep}", ":".to_owned())];
-        names.extend([("{fs-sep}", "/".to_owned()), ("{t:stem}", name.to_owned())]);
-        names.push(("{s:basename}", name.to_owned()));
-        names.extend(["s", "/s", "{s:real}", "{/s:real}"].map(|key| (key, path.to_owned())));
-        names.extend(["S", "/S", "p", "/p", "{S:real}"].map(|key| (key, folder.to_owned())));
-        names.extend(["t", "/t", "{t:real}", "{/t:real}"].map(|key| (key, temporary.clone())));
-        names.extend(["T", "/T"].map(|key| (key, output.clone())));
-        Self(names)
-    }
-
-    pub fn expand(&self, word: &str) -> String {
-        let mut pieces = word.split('%');
-        let mut expanded = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            match self.0.iter().find_map(|(key, value)| Some((value, piece.strip_prefix(key)?))) {
-                Some((value, rest)) => expanded.extend([value.as_str(), rest]),
-                None => expanded.extend(["%", piece]),
-            }
-        }
-        expanded.replace(PERCENT, "%")
-    }
-}
+pub const PERCENT: char = '\u{f8ff}';
 
 /// The substitutions that apply to a line before it is split into words.
 pub struct Definitions(Vec<(String, String)>);
 
-impl Default for Definitions {
-    fn default() -> Self {
-        // The configuration of LLVM's own FileCheck tests defines this.
-        Self(vec![("%ProtectFileCheckOutput".into(), "env -u FILECHECK_OPTS".into())])
-    }
-}
-
 impl Definitions {
+    /// `configured` are in the order in which they apply.
+    pub fn new(configured: &[(String, String)]) -> Self {
+        let protect = |(name, value): &(String, String)| {
+            (name.clone(), value.replace("%%", &PERCENT.to_string()))
+        };
+        Self(configured.iter().rev().map(protect).collect())
+    }
+
     /// Takes the text of a DEFINE or REDEFINE line.
     pub fn define(&mut self, text: &str, again: bool) -> Result<(), String> {
         let (name, value) = text.split_once('=').ok_or("a definition reads `%{name} = value`")?;
@@ -73,7 +43,9 @@ impl Definitions {
             if line.len() + line.matches(name).count().saturating_mul(value.len()) > LINE_LIMIT {
                 return Err("the line is longer than 1 MB after its substitutions".into());
             }
-            line = line.replace(name, value);
+            if line.contains(name) {
+                line = line.replace(name, value);
+            }
         }
         conditionals(&line, features, 0)
     }

@@ -1,16 +1,37 @@
-//! `cp`, `mv`, `rm`, `touch` and LLVM's `split-file`.
+//! `cd`, `mkdir`, `cp`, `mv`, `rm`, `touch` and LLVM's `split-file`.
 
 use super::{Done, Job, NO_SUCH_FILE, Output, Stop, check_size};
 
-pub fn copy(job: Job) -> Done {
-    let [from, to] = job.arguments("f", "")?.operands[..] else {
-        return Err(Stop::Lacks("a form with other than two files".into()));
-    };
-    let bytes = job.read(from)?.to_vec();
-    if job.program == "mv" {
-        job.files.remove(from);
+/// Each command knows its working folder already, so this only asks whether there is one.
+pub fn cd(job: Job) -> Done {
+    match job.args.iter().find(|folder| !job.files.is_folder(folder)) {
+        Some(folder) => Err(Stop::Error(format!("{folder}: {NO_SUCH_FILE}"))),
+        None => Ok(Output::default()),
     }
-    job.files.write(to, bytes);
+}
+
+pub fn mkdir(job: Job) -> Done {
+    job.arguments("p", "")?.operands.iter().for_each(|path| job.files.make_folder(path));
+    Ok(Output::default())
+}
+
+pub fn copy(job: Job) -> Done {
+    let [sources @ .., to] = &job.arguments("f", "")?.operands[..] else {
+        return Err(Stop::Error("missing operand".into()));
+    };
+    let into_folder = job.files.is_folder(to);
+    if sources.is_empty() || sources.len() > 1 && !into_folder {
+        return Err(Stop::Error(format!("{to}: is no folder")));
+    }
+    for from in sources {
+        let bytes = job.read(from)?.to_vec();
+        check_size(job.files.total_size() + bytes.len())?;
+        if job.program == "mv" {
+            job.files.remove(from);
+        }
+        let name = from.rsplit('/').next().unwrap_or(from);
+        job.files.write(&if into_folder { format!("{to}/{name}") } else { to.to_string() }, bytes);
+    }
     Ok(Output::default())
 }
 
@@ -51,7 +72,10 @@ pub fn split_file(job: Job) -> Done {
             part.extend_from_slice(line.as_bytes());
         }
     }
-    job.files.remove(folder);
+    // A folder that is there keeps its other files.
+    if !job.files.is_folder(folder) {
+        job.files.remove(folder);
+    }
     parts.into_iter().for_each(|(name, part)| job.files.write(&format!("{folder}/{name}"), part));
     Ok(Output::default())
 }

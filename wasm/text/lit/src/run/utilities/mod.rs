@@ -18,6 +18,8 @@ enum Stop {
     Error(String),
     /// What this one lacks.
     Lacks(String),
+    /// It would read this file of the machine's.
+    Outside(String),
 }
 
 impl From<OutOfFuel> for Stop {
@@ -39,7 +41,9 @@ struct Job<'a> {
 pub fn run(call: &Call<'_>, files: &mut Files) -> Option<Result<Output, Unsupported>> {
     let Call { program, args, stdin, .. } = *call;
     let utility: fn(Job) -> Done = match program {
-        ":" | "true" | "mkdir" => |_| Ok(Output::default()),
+        ":" | "true" | "export" | "popd" => |_| Ok(Output::default()),
+        "cd" | "pushd" => filesystem::cd,
+        "mkdir" => filesystem::mkdir,
         "false" => |_| Ok(Output::failure(1, [])),
         "cat" => filters::cat,
         "cmp" => compare::cmp,
@@ -63,10 +67,15 @@ pub fn run(call: &Call<'_>, files: &mut Files) -> Option<Result<Output, Unsuppor
     Some(match utility(Job { program, args, stdin, files }) {
         Ok(output) => Ok(output),
         Err(Stop::Error(message)) => Ok(Output::failure(2, format!("{program}: {message}\n"))),
+        Err(Stop::Outside(path)) => Err(outside(&path)),
         Err(Stop::Lacks(what)) => {
             Err(Unsupported(format!("the built-in `{program}` lacks {what}")))
         }
     })
+}
+
+pub fn outside(path: &str) -> Unsupported {
+    Unsupported(format!("it reads `{path}`, which lies outside the test's own files"))
 }
 
 /// One-letter options with their values, and the other arguments.
@@ -140,7 +149,11 @@ impl<'a> Job<'a> {
 
     fn read(&self, path: &str) -> Done<&[u8]> {
         let bytes = if path == "-" { Some(self.stdin) } else { self.files.read(path) };
-        bytes.ok_or_else(|| Stop::Error(format!("{path}: {NO_SUCH_FILE}")))
+        bytes.ok_or_else(|| match () {
+            () if path.starts_with('/') => Stop::Outside(path.to_owned()),
+            () if self.files.is_folder(path) => Stop::Lacks("a form for folders".into()),
+            () => Stop::Error(format!("{path}: {NO_SUCH_FILE}")),
+        })
     }
 
     /// The files one after the other, or standard input.

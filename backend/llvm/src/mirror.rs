@@ -1,0 +1,69 @@
+//! A test's files, copied into a command's folder and back.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use passlens_lit::Files;
+
+/// Stands for each of the folders above the test's own, whose names it does not know.
+const ANCESTOR: &str = "_";
+const MOST_ANCESTORS: usize = 32;
+
+pub struct Mirror<'a> {
+    root: &'a Path,
+    /// Between the root and the test's folder: as many as it takes to hold `../../Inputs/a.ll`.
+    ancestors: usize,
+    /// The working folder.
+    pub directory: PathBuf,
+}
+
+impl<'a> Mirror<'a> {
+    pub fn of(files: &Files, root: &'a Path) -> io::Result<Self> {
+        let paths = || files.iter().map(|(path, _)| path).chain(files.folders());
+        // A path has `..` only at its start, so with these two checks it stays below the root.
+        let climb = |path: &str| path.split('/').take_while(|name| *name == "..").count();
+        let ancestors = paths().chain([files.directory()]).map(climb).max().unwrap_or(0);
+        if ancestors > MOST_ANCESTORS || paths().any(|path| path.starts_with('/')) {
+            return Err(io::Error::other("the test has written outside its own files"));
+        }
+        let start = root.join(vec![ANCESTOR; ancestors].join("/"));
+        let directory = start.join(files.directory());
+        fs::create_dir_all(&start)?;
+        let parents = files.iter().filter_map(|(path, _)| Some(path.rsplit_once('/')?.0));
+        let mut folders: Vec<_> =
+            parents.chain(files.folders()).chain([files.directory()]).collect();
+        folders.dedup();
+        folders.iter().try_for_each(|folder| fs::create_dir_all(start.join(folder)))?;
+        files.iter().try_for_each(|(path, bytes)| fs::write(start.join(path), bytes))?;
+        Ok(Self { root, ancestors, directory })
+    }
+
+    /// `room` is how much the files may have grown.
+    pub fn read_back(&self, files: &mut Files, room: u64) -> io::Result<()> {
+        let (mut now, mut room) = (Files::default(), room + files.total_size() as u64);
+        collect(self.root, &vec![".."; self.ancestors], &mut now, &mut room)?;
+        now.enter(files.directory());
+        *files = now;
+        Ok(())
+    }
+}
+
+/// Reads all below `folder`, which `files` knows by the path of these `names`.
+pub fn collect(folder: &Path, names: &[&str], files: &mut Files, room: &mut u64) -> io::Result<()> {
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        let (name, about) = (entry.file_name().display().to_string(), entry.metadata()?);
+        let below = match names {
+            [higher @ .., ".."] if name == ANCESTOR => higher.to_vec(),
+            _ => [names, &[&name]].concat(),
+        };
+        if about.is_dir() {
+            files.make_folder(&below.join("/"));
+            collect(&entry.path(), &below, files, room)?;
+        } else if about.is_file() {
+            *room = room.checked_sub(about.len()).ok_or(io::ErrorKind::FileTooLarge)?;
+            files.write(&below.join("/"), fs::read(entry.path())?);
+        }
+    }
+    Ok(())
+}
