@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use passlens_base::source::{Format, tidy};
-use passlens_engine::{BUILT_IN, Exploration, Request};
+use passlens_engine::{BUILT_IN, Exploration, Notice, Request};
 use passlens_lit::{Features, TestResult};
 use passlens_llvm::{
     Cancel, Depth, Error, Functions, LlvmArgs, LlvmEngine, Origin, Plan, Scope, TestFile,
@@ -13,7 +13,7 @@ use passlens_llvm::{
 use crate::input::Input;
 use crate::source::is_ir_or_mir;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct EngineArgs {
     /// What runs `llc` and `opt`. Of several LLVMs, the first is used [default: builtin, or llvm
     /// for C and C++]
@@ -64,6 +64,41 @@ impl EngineArgs {
                 Err(Error::NoClang.into())
             }
             engine => Ok(engine?),
+        }
+    }
+
+    /// The LLVMs that were named, or else those on PATH; and those on PATH.
+    pub fn open_all(&self) -> Result<Vec<LlvmEngine>> {
+        ensure!(
+            !matches!(self.engine, Some(Choice::Builtin)),
+            "this takes a real LLVM; leave out `--engine`"
+        );
+        let mut all = vec![LlvmEngine::new(&self.llvm)?];
+        if !self.llvm.llvm.is_empty() {
+            all.push(LlvmEngine::new(&LlvmArgs { llvm: vec![], ..self.llvm.clone() })?);
+        }
+        Ok(all)
+    }
+
+    /// Unless an engine is named, a command that is not built in as LLVM has it goes to an LLVM.
+    pub fn explore_anywhere(
+        &self,
+        path: &Path,
+        request: &Request,
+        scope: &Scope,
+        origin: &Origin,
+    ) -> Result<Exploration> {
+        let exploration = self.explore(path, request, scope, origin)?;
+        let is_foreign = |it: &Notice| matches!(it.id.as_str(), "not-built-in" | "not-llvms");
+        if self.engine.is_some() || !exploration.notices.iter().any(is_foreign) {
+            return Ok(exploration);
+        }
+        let with_llvm = Self { engine: Some(Choice::Llvm), ..self.clone() };
+        match with_llvm.explore(path, request, scope, origin) {
+            Err(error) if matches!(error.downcast_ref(), Some(Error::NotInstalled)) => {
+                Ok(exploration)
+            }
+            outcome => outcome,
         }
     }
 

@@ -7,6 +7,7 @@ mod loops;
 mod message;
 mod output;
 mod progress;
+mod reduce;
 mod source;
 mod test;
 mod tool;
@@ -15,6 +16,7 @@ mod upgrade;
 mod verify;
 
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -46,6 +48,11 @@ enum Command {
     Filecheck(LlvmArgs),
     /// Give each loop of C or C++ its verdict, its cause, and fixes that were tried.
     Loops(loops::Args),
+    /// Shrink a crash or a miscompile of LLVM's, and write a bug report.
+    Reduce(LlvmArgs),
+    /// Tell `llvm-reduce` whether a candidate still has the fault.
+    #[command(hide = true, name = passlens_llvm::REDUCER_TEST)]
+    ReduceTest { candidate: PathBuf },
     /// Run tests as lit does.
     Test(test::Args),
     /// Show what each pass did to each function of a test, and why.
@@ -76,6 +83,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Opt(opt) => tool::run(Tool::Opt, &opt.args),
         Command::Filecheck(check) => filecheck::run(&check.args),
         Command::Loops(args) => loops::run(&args),
+        Command::Reduce(reduce) => reduce::run(&reduce.args),
+        Command::ReduceTest { candidate } => {
+            Ok(u8::from(!passlens_llvm::ask_about_candidate(&candidate)?).into())
+        }
         Command::Test(args) => test::run(&args),
         Command::Trace(args) => trace::run(&args),
         Command::Upgrade(args) => upgrade::run(&args),

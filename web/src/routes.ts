@@ -7,6 +7,7 @@ export interface Methods {
   newLink: { params: { body: NewLink }; result: ShortLink };
   bundle: { params: { body: BundleRequest }; result: Bundle };
   loops: { params: { body: LoopsRequest }; result: LoopSurvey };
+  reduce: { params: { body: ReduceRequest }; result: Reduction };
   engines: { params: { body: undefined }; result: EngineList };
   explore: { params: { body: ExploreRequest }; result: string };
   refusal: { params: { body: undefined }; result: ProblemBody };
@@ -55,6 +56,10 @@ export type Pick = { kind: "auto" } | { index: number; kind: "runLine" } | { kin
 export type Problem = { code: string; message: string };
 
 export type ProblemBody = { error: Problem };
+
+export type ReduceRequest = { engine?: string | null; function?: string | null; name: string; pick?: Pick; seconds?: number | null; source: string; test?: string | null };
+
+export type Reduction = { isComplete: boolean; name: string; obstacle: string | null; report: string; text: string; title: string };
 
 export type SecondFile = { name: string; source: string };
 

@@ -22,8 +22,8 @@ pub struct Job<'a> {
     pub(crate) llvm: &'a Installation,
     pub(crate) origin: &'a Origin,
     pub(crate) scope: Scope,
-    limits: &'a Limits,
-    cancel: &'a Cancel,
+    pub(crate) limits: &'a Limits,
+    pub(crate) cancel: &'a Cancel,
     deadline: Mutex<Instant>,
     is_repeatable: AtomicBool,
 }

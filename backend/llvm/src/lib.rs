@@ -13,6 +13,7 @@ mod install;
 mod job;
 mod mirror;
 mod queue;
+mod reducer;
 mod run_lines;
 mod suite;
 
@@ -29,5 +30,6 @@ pub use folder::clear_abandoned_folders;
 pub use install::LlvmInfo;
 pub use job::Job;
 pub use queue::{Cancel, CancelOnDrop};
+pub use reducer::{REDUCER_TEST, Reducible, ask_about_candidate};
 pub use run_lines::{FileRun, Plan, ToolCall};
 pub use suite::{Selection, TestFile};

@@ -25,6 +25,11 @@ impl Cancel {
         self.0.load(Ordering::Relaxed)
     }
 
+    /// For a signal's handler to set.
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.0.clone()
+    }
+
     #[must_use]
     pub fn on_drop(&self) -> CancelOnDrop {
         CancelOnDrop(self.clone())

@@ -49,7 +49,7 @@ impl Found {
 pub struct Compiler {
     args: LlvmArgs,
     pub version: String,
-    origin: Origin,
+    pub origin: Origin,
 }
 
 impl Compiler {
@@ -150,6 +150,12 @@ impl Engines {
             None => engine.versions().into_iter().find(|it| it.has_clang).ok_or(Error::NoClang)?.id,
             wanted => engine.identify(wanted)?.0,
         };
+        Ok(Compiler { args: self.args.clone(), version, origin })
+    }
+
+    /// Without an id, it is the default LLVM.
+    pub fn any_llvm(&self, id: Option<&str>, origin: Origin) -> Result<Compiler, Error> {
+        let version = self.offered()?.identify(id.and_then(version_in))?.0;
         Ok(Compiler { args: self.args.clone(), version, origin })
     }
 

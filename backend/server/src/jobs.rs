@@ -26,6 +26,7 @@ pub enum Job {
         compiler: Compiler,
         fixes: bool,
     },
+    Reduce(api::ReduceOrder),
     SurveyFile(SurveyOrder),
     MakeRecord,
     OpenRecord(Record),
@@ -55,7 +56,10 @@ impl Output {
 
 impl Job {
     pub fn uses_llvm(&self) -> bool {
-        matches!(self, Self::ExploreWithLlvm { .. } | Self::Bundle(_) | Self::Loops { .. })
+        matches!(
+            self,
+            Self::ExploreWithLlvm { .. } | Self::Bundle(_) | Self::Loops { .. } | Self::Reduce(_)
+        )
     }
 
     pub fn perform(self, input: Vec<u8>, cancel: &Cancel) -> Result<Output, Problem> {
@@ -71,6 +75,7 @@ impl Job {
             Self::Loops { compiler, fixes } => {
                 Output::json(&api::survey_loops(&compiler, fixes, &parse(input)?, cancel)?)
             }
+            Self::Reduce(order) => Output::json(&order.perform(&parse(input)?, cancel)?),
             Self::SurveyFile(order) => Output::json(&order.perform(cancel)?),
             Self::MakeRecord => Output::json(&parse::<NewLink>(input)?.into_record()?),
             Self::OpenRecord(record) => Output::json(&record.into_link()?),

@@ -16,7 +16,7 @@ fn a_command_that_is_not_wholly_built_in_runs_nothing() {
     let foreign_flag = FOLD.replace("%s -o -", "-enable-ipra %s -o -");
     let foreign_stop = format!("; RUN: {NEON} -stop-after=greedy %s\n{DOUBLE}");
     for source in NOT_BUILT_IN.into_iter().chain([&*dce_first, &foreign_flag, &foreign_stop]) {
-        let verify = passlens("verify -", source);
+        let verify = passlens("verify - --engine builtin", source);
         assert_eq!(verify.code, 3, "{verify:?}");
         assert!(verify.out.contains("could not execute") && !verify.out.contains("no difference"));
         let trace = passlens("trace -", source);

@@ -99,7 +99,7 @@ fn flags_follow_two_dashes_and_write_nothing() {
     let flags = "--target=armv7-linux-gnueabihf -O1 @outer.rsp --sysroot root -c -o gain.o -MD \
                  -MF gain.d -save-temps -ftime-trace -fstack-usage -Wp,-MMD,x.d -gsplit-dwarf";
     assert!(desk.trace(&format!("src/gain.c -- {flags}")).0.contains("#1234"));
-    let verified = desk.run(&format!("verify src/gain.c --runs 1 -- {flags}"));
+    let verified = desk.run(&format!("verify src/gain.c --all --runs 1 -- {flags}"));
     assert!(verified.out.contains("gain") && verified.code != 2, "{verified:?}");
     assert_eq!(desk.files(), before);
 
@@ -123,7 +123,7 @@ fn both_forms_of_a_compile_database_give_the_flags() {
         assert_eq!(desk.files(), before);
     }
     assert!(desk.trace(r#"src/gain.c -p build -- -UNAME '-DNAME=""'"#).0.contains("#1231"));
-    assert!(desk.run("verify -p build src/gain.c --runs 1").out.contains("gain"));
+    assert!(desk.run("verify -p build src/gain.c --all --runs 1").out.contains("gain"));
 
     desk.write("src/new.c", "int fresh(void) { return sizeof(NAME) + 1230; }\n");
     let (assembly, notices) = desk.trace("src/new.c -p build");

@@ -8,7 +8,8 @@ const VERIFY: &str = "verify - -mtriple=lanai -run-pass=peephole-opt";
 fn a_right_pass_shows_no_difference() {
     let run = passlens(VERIFY, FOLD);
     assert_eq!(run.code, 0, "{run:?}");
-    assert!(run.out.starts_with("differ: peephole-opt: no difference in 200 runs"), "{run:?}");
+    assert!(run.out.starts_with("No counterexample. 1 of 1 step cleared.\n"), "{run:?}");
+    assert!(run.out.contains("differ: peephole-opt: no difference in 200 runs"), "{run:?}");
 }
 
 #[test]

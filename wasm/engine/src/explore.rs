@@ -123,9 +123,19 @@ pub fn command_in_comment(text: &str, programs: &[&str]) -> Option<Vec<String>> 
     opening_comment(text).find_map(|comment| {
         let line = comment.trim_start_matches(['$', ' ']);
         let sentence = line.split_once(". ").map_or(line, |(sentence, _)| sentence);
-        let mut words = split_words(sentence.split(['|', '<', '>', '[']).next()?).ok()?;
+        let mut words = split_words(before_redirection(sentence)).ok()?;
         let name = words.first()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
         words[0] = programs.iter().find(|program| **program == name)?.to_string();
         words.iter().any(|word| word.starts_with('-')).then_some(words)
     })
+}
+
+/// Within quotes, `<` and `>` hold the parameters of a pass.
+fn before_redirection(line: &str) -> &str {
+    let mut is_quoted = false;
+    let is_end = |character| {
+        is_quoted ^= matches!(character, '\'' | '"');
+        !is_quoted && matches!(character, '|' | '<' | '>' | '[')
+    };
+    &line[..line.find(is_end).unwrap_or(line.len())]
 }

@@ -6,7 +6,7 @@ use crate::Bits;
 use crate::lanes::{Kind, Lane};
 
 /// Numbers up to this are shown in decimal.
-const DECIMAL: i128 = 99_999;
+const DECIMAL: i128 = 9_999_999;
 /// More pieces than this in one argument or result are refused.
 const MOST_PIECES: usize = 64;
 

@@ -59,7 +59,6 @@ pub fn flags(program: &Program, call: &Invocation, source: &str) -> Vec<String> 
     );
     flags.push(format!("-pass-remarks-output={}", remarks::FILE));
     flags.push(format!("-pass-remarks-filter={}", remarks::PASSES));
-    flags.push(if call.tool == Tool::Llc { "-o=-" } else { "-disable-output" }.into());
     flags
 }
 
@@ -101,7 +100,7 @@ pub fn passes_on_ir<'p>(ids: &[&'p str]) -> Option<Vec<&'p str>> {
     Some(on_ir.iter().copied().filter(|id| !ANALYSES.contains(id)).collect())
 }
 
-const FIRST_OF_BACK_END: &str = "pre-isel-intrinsic-lowering";
+pub const FIRST_OF_BACK_END: &str = "pre-isel-intrinsic-lowering";
 
 /// They change nothing, so printing them would only cost time. Some other analyses set flags.
 pub const ANALYSES: [&str; 30] = [

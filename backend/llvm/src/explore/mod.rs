@@ -3,6 +3,7 @@
 pub(crate) mod assembly;
 mod clang;
 mod command;
+mod contexts;
 mod dump;
 mod ids;
 mod messages;
@@ -14,7 +15,9 @@ mod scope;
 mod tracer;
 
 use passlens_base::source::{Diagnostic, Format};
-use passlens_engine::{Engine, Follow, Notice, Subject, Traced, upgrade_code};
+use passlens_engine::{
+    Engine, Exploration, Follow, Notice, Request, Siblings, Subject, Traced, upgrade_code,
+};
 use passlens_lit::{Files, RunOptions, TestResult};
 
 use crate::Compilation;
@@ -72,6 +75,16 @@ impl Job<'_> {
         let text = String::from_utf8_lossy(calls.first().map_or(&[], |call| call.input()));
         let input = Input { path: String::new(), text: &text };
         trace_all(&self.within(scope), &input, calls.iter().copied())
+    }
+
+    /// One more request within this turn, with a budget of its own.
+    pub fn explore(&self, request: &Request, scope: &Scope, siblings: Siblings) -> Exploration {
+        <dyn Engine>::explore(&self.within(scope), request, siblings)
+    }
+
+    /// Whether the allowlists let a program have these flags. The error says why not.
+    pub fn check_flags(&self, program: &str, args: &[String]) -> Result<(), String> {
+        command::check(self.llvm, &[&[program.into()], args].concat()).map(drop)
     }
 }
 

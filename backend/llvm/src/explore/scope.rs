@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scope {
-    /// Only source code heeds this: `llc` and `opt` always trace every function.
+    /// `llc` and `opt` trace every function, but give contexts only to these.
     pub functions: Functions,
     pub depth: Depth,
 }
@@ -24,8 +24,10 @@ pub enum Functions {
 pub enum Depth {
     /// The steps, with LLVM's remarks.
     Steps,
-    /// Also the module, which running a function takes.
+    /// Also the module, which running machine code takes.
     Module,
+    /// Also what running a step on IR takes: its function's part of the module at that moment.
+    Context,
     /// Also the reasons that a replay confirms.
     #[default]
     Replay,

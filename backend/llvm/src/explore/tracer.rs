@@ -8,6 +8,7 @@ use passlens_engine::{Notice, Tool, module_triple};
 use passlens_lit::{Exit, Files, Output, quote};
 use passlens_log::Log;
 
+use super::contexts::{self, Shown};
 use super::{Depth, assembly, dump, messages, neon, remarks, replay, review};
 use crate::Finished;
 use crate::job::{Job, Ran, Task};
@@ -28,7 +29,7 @@ impl<'a> Tracer<'a> {
 
     /// Traces a call of `llc` or `opt`.
     pub fn follow(&mut self, call: &Recorded) {
-        let (llvm, tool) = (self.job.llvm, call.invocation.tool);
+        let (job, llvm, tool) = (self.job, self.job.llvm, call.invocation.tool);
         let Ok(program) = llvm.program(tool.name()) else { return };
         let source = String::from_utf8_lossy(call.input());
         // Bitcode that comes down a pipe has the triple of the command before.
@@ -37,12 +38,19 @@ impl<'a> Tracer<'a> {
         let quiet = Recorded { invocation: dump::without_output(&call.invocation), ..call.clone() };
         let mut args = dump::words(&quiet.invocation);
         args.extend(dump::flags(program, &quiet.invocation, &source));
-        let task = Task { program, args: &args, stdin: &call.stdin, merges_streams: false };
+        let run_with = |args: &[String], more: &[String]| {
+            let args = [args, &Vec::from_iter(more.iter().map(|flag| format!("-{flag}")))].concat();
+            let task = Task { program, args: &args, stdin: &call.stdin, merges_streams: false };
+            run(job, &task, call.files.clone())
+        };
         let is_users = source == self.input.text;
         let name = is_users.then(|| quiet.invocation.input().unwrap_or("<stdin>"));
 
-        let run = self.run(&task, call.files.clone());
-        let log = passlens_log::read_log(&run.output.stderr);
+        let (run, log) = self.job.with_whole_functions(|more| {
+            let run = run_with(&args, &[&self.output_flags(tool), more].concat());
+            let log = passlens_log::read_log(&run.output.stderr);
+            (run, log)
+        });
         self.report(tool.name(), &run, name, Some(&log));
         let mut trace = log.trace;
         // It only writes what `-stop-after` asks for.
@@ -51,8 +59,20 @@ impl<'a> Tracer<'a> {
         trace.triple = triple.or((tool == Tool::Llc).then(|| llvm.default_triple.clone()));
         trace.module = passlens_engine::module_of(&source);
         replay::join_loop_steps(&mut trace);
-        if run.succeeded() {
-            assembly::append_steps(&mut trace, &String::from_utf8_lossy(&run.output.stdout));
+        let [said, output] =
+            [&run.output.stderr, &run.output.stdout].map(|it| String::from_utf8_lossy(it));
+        if self.job.scope.depth >= Depth::Context {
+            let (changes, is_filtered) =
+                (self.job.changes_in(&said), quiet.invocation.has("filter-print-funcs"));
+            let shown = Shown { texts: vec![&said, &output], changes, is_filtered };
+            let unseen = ["ir-dump-directory=.".into(), "o=/dev/null".into()];
+            let rerun = |flags: &[String]| {
+                run_with(&dump::words(&quiet.invocation), &[flags, &unseen].concat())
+            };
+            self.notices.extend(job.add_contexts(&mut trace, &shown, &rerun));
+        }
+        if run.succeeded() && tool == Tool::Llc {
+            assembly::append_steps(&mut trace, &output);
         }
         remarks::attach(&mut trace, run.files.read(remarks::FILE).unwrap_or_default());
         if self.job.scope.depth == Depth::Replay {
@@ -68,11 +88,15 @@ impl<'a> Tracer<'a> {
         self.append(trace);
     }
 
-    fn run(&self, task: &Task, mut files: Files) -> Finished {
-        let Ran { output, stopped } = self.job.run(task, &mut files);
-        let words: Vec<_> = task.args.iter().map(|arg| quote(arg)).collect();
-        let command = format!("{} {}", task.program.name(), words.join(" "));
-        Finished { output, stopped, files, command, ..Finished::default() }
+    /// The module that `opt` leaves is often the only one that its steps still need.
+    fn output_flags(&self, tool: Tool) -> Vec<String> {
+        let flags: &[&str] = match tool {
+            Tool::Llc => &["o=-"],
+            Tool::Opt if self.job.numbers_passes() => &["S", "o=-", contexts::NUMBER_THE_PASSES],
+            Tool::Opt if self.job.scope.depth >= Depth::Context => &["S", "o=-"],
+            Tool::Opt => &["disable-output"],
+        };
+        flags.iter().map(|&flag| flag.into()).collect()
     }
 
     /// Notes the command, and its messages. Those about `input_name` are located in the user's text.
@@ -132,6 +156,13 @@ impl<'a> Tracer<'a> {
             }
         }
     }
+}
+
+fn run(job: &Job, task: &Task, mut files: Files) -> Finished {
+    let Ran { output, stopped } = job.run(task, &mut files);
+    let words: Vec<_> = task.args.iter().map(|arg| quote(arg)).collect();
+    let command = format!("{} {}", task.program.name(), words.join(" "));
+    Finished { output, stopped, files, command, ..Finished::default() }
 }
 
 /// Those of the user's own come first.

@@ -6,6 +6,7 @@ mod links;
 mod loops;
 mod openapi;
 mod project;
+mod reduce;
 mod traces;
 mod views;
 
@@ -19,12 +20,14 @@ use axum::routing::get;
 use passlens_engine::{Catalog, Exploration};
 use passlens_llvm::Bundle;
 use passlens_loops::Survey;
+use passlens_verify::reduce::Reduction;
 use serde::Serialize;
 
 pub use self::corpus::TestFile;
 pub use self::loops::survey_loops;
 use self::openapi::Operation as Op;
 pub use self::project::make_bundle;
+pub use self::reduce::ReduceOrder;
 use crate::app::App;
 use crate::corpus::{Browse, Filter};
 use crate::http::Problem;
@@ -81,6 +84,8 @@ fn operations() -> Vec<Op> {
             .gives::<engines::EngineList>(),
         Op::post("/loops", loops::survey, "Each loop of C or C++: its verdict, its cause, and fixes that were tried")
             .takes::<loops::LoopsRequest>().gives::<Survey>(),
+        Op::post("/reduce", reduce::start, "Shrink a crash or a miscompile of LLVM's, and get a bug report")
+            .takes::<reduce::ReduceRequest>().gives::<Reduction>(),
         Op::get("/catalog", engines::catalog, "The built-in passes and targets")
             .gives::<Catalog>(),
         Op::post("/explore", engines::explore, "Run a test or a command, and get its trace")
@@ -117,6 +122,7 @@ fn the_pages_types_are_current() {
         ("newLink", types.type_of_request::<NewLink>(), types.type_of::<links::ShortLink>()),
         ("bundle", types.type_of_request::<project::BundleRequest>(), types.type_of::<Bundle>()),
         ("loops", types.type_of_request::<loops::LoopsRequest>(), types.type_of::<Survey>()),
+        ("reduce", types.type_of_request::<reduce::ReduceRequest>(), types.type_of::<Reduction>()),
         ("engines", nothing(), types.type_of::<engines::EngineList>()),
         // The core reads the answer, not the page.
         ("explore", types.type_of_request::<engines::ExploreRequest>(), "string".into()),

@@ -115,7 +115,9 @@ pub fn check_steps<'a>(
 
 pub fn is_checked(trace: &Trace, step: &Step) -> bool {
     let is_assembly = trace.snapshots[step.after].language == Language::Assembly;
-    step.changed() && step.status == StepStatus::Ran && !is_assembly
+    // A pass that makes or deletes a function has only one side.
+    let has_both = [step.before, step.after].iter().all(|&id| !trace.snapshots[id].text.is_empty());
+    step.changed() && step.status == StepStatus::Ran && !is_assembly && has_both
 }
 
 fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {

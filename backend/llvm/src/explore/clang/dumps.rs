@@ -12,6 +12,7 @@ use passlens_log::{Log, LogReader};
 
 use super::pipeline::Pipeline;
 use super::{Clang, for_llvm};
+use crate::explore::contexts::NUMBER_THE_PASSES;
 use crate::{Finished, SCRATCH};
 
 /// The optimiser's passes have to be asked for by number. This is enough for some 70 loops.
@@ -37,13 +38,27 @@ pub fn of_first_module() -> Vec<String> {
 
 /// The optimiser's dumps from before its passes, in order.
 pub fn in_files(run: &Finished) -> Vec<&[u8]> {
+    numbered_files(run).into_iter().map(|(_, bytes)| bytes).collect()
+}
+
+/// The numbers of the passes after which the next of those dumps differs, or there is none.
+pub fn changes_in_files(run: &Finished) -> Vec<usize> {
+    let files = numbered_files(run);
+    let body = |at: usize| {
+        let dump = String::from_utf8_lossy(files.get(at)?.1);
+        Some(dump[dump.find("\n; Function Attrs").or(dump.find("\ndefine "))?..].to_owned())
+    };
+    (0..files.len()).filter(|&at| body(at) != body(at + 1)).map(|at| files[at].0).collect()
+}
+
+fn numbered_files(run: &Finished) -> Vec<(usize, &[u8])> {
     let numbered = run.files.iter().filter_map(|(path, bytes)| {
         let name = path.strip_suffix("-before.ll")?;
         Some((name.split('-').next()?.parse::<usize>().ok()?, bytes))
     });
     let mut numbered: Vec<_> = numbered.collect();
     numbered.sort_by_key(|(number, _)| *number);
-    numbered.into_iter().map(|(_, bytes)| bytes).collect()
+    numbered
 }
 
 /// The front end's module, where `-print-changed` has shown it.
@@ -80,7 +95,12 @@ pub fn take(
         }
     }
     let run = run(match major >= WITH_DUMP_FOLDER {
-        true => [of_back_end(pipeline, []), vec!["print-changed".into()]].concat(),
+        true => {
+            let mut flags = of_back_end(pipeline, []);
+            flags.push("print-changed".into());
+            flags.extend(clang.job.numbers_passes().then(|| NUMBER_THE_PASSES.into()));
+            flags
+        }
         false => vec!["print-before-all".into(), "print-after-all".into()],
     });
     let log = read(&[], &run);

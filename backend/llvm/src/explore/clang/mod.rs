@@ -78,7 +78,10 @@ fn trace(tracer: &mut Tracer, clang: Clang, symbols: &[String]) {
     // The driver's `-fsave-optimization-record` would add line tables.
     let file = format!("{SCRATCH}/{}", remarks::FILE);
     let remarks = for_front_end(["-opt-record-file", &file, "-opt-record-passes", remarks::PASSES]);
-    let (run, log) = dumps::take(clang, &pipeline, symbols, &[remarks, Sources::flags()].concat());
+    let (run, log) = clang.job.with_whole_functions(|more| {
+        let flags = [remarks.clone(), Sources::flags(), for_llvm(more)].concat();
+        dumps::take(clang, &pipeline, symbols, &flags)
+    });
     tracer.report("clang", &run, Some(&clang.unit.file), Some(&log));
     let mut trace = Trace { triple: pipeline.triple.clone(), ..log.trace };
     trace.functions.retain(|function| symbols.is_empty() || symbols.contains(&function.name));
@@ -91,7 +94,7 @@ fn trace(tracer: &mut Tracer, clang: Clang, symbols: &[String]) {
     }
     let depth = if run.succeeded() { clang.job.scope.depth } else { Depth::Steps };
     if depth >= Depth::Module && !trace.functions.is_empty() {
-        trace.module = modules::optimised(clang);
+        tracer.notices.extend(modules::add(clang, &mut trace, &run, symbols));
     }
     let first_module = dumps::module_at_start(&run);
     let module = first_module.as_deref().or(trace.module.as_deref()).unwrap_or_default().to_owned();

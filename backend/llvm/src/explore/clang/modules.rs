@@ -1,15 +1,47 @@
 //! The whole modules of a compile, which the dumps of single functions leave out.
 
 use passlens_base::trace::{Step, Trace};
-use passlens_engine::LoopPass;
+use passlens_engine::{LoopPass, ModuleText, Notice};
 
 use super::{Clang, dumps, for_llvm};
+use crate::explore::contexts::Shown;
+use crate::{Depth, Finished};
 
 /// Each function has a module of its own there, so their size grows with the square of the file's.
 const MOST_VECTORISER_INPUTS: usize = 64;
 
-pub fn optimised(clang: Clang) -> Option<String> {
-    clang.output(&["-emit-llvm".into()])
+/// Gives the trace its module and, if they are wanted, its steps their contexts. `traced` is the
+/// run that printed `symbols`.
+pub fn add(
+    clang: Clang,
+    trace: &mut Trace,
+    traced: &Finished,
+    symbols: &[String],
+) -> Option<Notice> {
+    let at_start = dumps::module_at_start(traced);
+    let mut flags = vec!["-emit-llvm".into()];
+    flags.extend(
+        (at_start.is_none() && clang.is_lazy()).then(dumps::of_first_module).into_iter().flatten(),
+    );
+    let run = Some(clang.run(&flags)).filter(Finished::succeeded)?;
+    let in_file = || Some(String::from_utf8_lossy(dumps::in_files(&run).first()?).into_owned());
+    let first = at_start.or_else(in_file).unwrap_or_default();
+    let last = String::from_utf8_lossy(&run.output.stdout);
+    // The first dumps name types that the optimised module no longer has.
+    let types = ModuleText::new(&first).types_missing_from(&ModuleText::new(&last));
+    trace.module = Some(format!("{last}{types}"));
+    if clang.job.scope.depth < Depth::Context {
+        return None;
+    }
+    let said = String::from_utf8_lossy(&traced.output.stderr);
+    let only = dumps::only(symbols);
+    let changes = Some(clang.job.changes_in(&said)).filter(|numbers| !numbers.is_empty());
+    let changes = changes.unwrap_or_else(|| dumps::changes_in_files(traced));
+    let shown = Shown { texts: vec![&first, &said, &last], changes, is_filtered: only.is_some() };
+    let rerun = |flags: &[String]| {
+        clang.run(&for_llvm(flags.iter().chain(&only).chain([&dumps::into_files()])))
+    };
+    clang.job.add_contexts(trace, &shown, &rerun)
 }
 
 /// Each function's name, with the module that the vectoriser was given for it.
