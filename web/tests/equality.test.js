@@ -12,8 +12,8 @@ test(
   "WASM and native traces are equal for every fixture",
   ["the command line"],
   async (explorer) => {
-    const paths = readdirSync(FIXTURES, { recursive: true }).filter((path) =>
-      /\.(mir|ll)$/.test(path),
+    const paths = readdirSync(FIXTURES, { recursive: true }).filter(
+      (path) => /\.(mir|ll)$/.test(path) && !fixture(path).text.includes("It needs a real LLVM."),
     );
     assert.ok(paths.length > 0);
     await explorer.visit("explore");

@@ -18,13 +18,16 @@ fn fixtures(setting: &Setting) -> Result<Vec<TestFile>> {
 
 fn on_builtin(setting: &Setting) -> Result<Vec<Figure>> {
     let fixtures = fixtures(setting)?;
+    let mut built_in = fixtures.clone();
+    built_in.retain(|test| !test.text.contains("It needs a real LLVM."));
     let described = |test: &TestFile| {
         let description = passlens_engine::describe(&test.name, &test.text);
         let both = description.title.and(description.about).map(drop);
         Case::new(&test.name, both.ok_or("it lacks a TITLE or an ABOUT line".into()))
     };
     Ok(vec![
-        Figure::new("fixtures pass", judge_each(&fixtures, |test| Ok(vec![run_lines(test)]))?),
+        Figure::new("fixtures pass", judge_each(&built_in, |test| Ok(vec![run_lines(test)]))?)
+            .leaving_out("those that say that they need a real LLVM"),
         Figure::new("fixtures describe themselves", fixtures.iter().map(described).collect()),
     ])
 }

@@ -16,6 +16,7 @@ const FAMILIES: &[(&str, &str, &str)] = &[
     ("mve", "Cortex-M loops", "Hardware loops, tail predication and VPT blocks on Armv8.1-M."),
     ("lanai", "Lanai peepholes", "Compares and selects folded into the instructions before them."),
     ("neon", "NEON register tuples", "Copies between overlapping tuples, and their order."),
+    ("aarch64", "NEON on AArch64", "Structure loads, saturation and GlobalISel, lane by lane."),
     ("codegen", "NEON, from IR to assembly", "Selection, allocation and spills, stage by stage."),
     ("hexagon", "Hexagon", "Passes of the Hexagon back end."),
     ("ir", "LLVM IR", "Passes that `opt` runs, before any target is chosen."),

@@ -72,7 +72,9 @@ impl Lane {
             32 => (a as f32).mul_add(b as f32, sum as f32).into(),
             _ => a.mul_add(b, sum),
         };
-        self.result(value, &[sum, a, b])
+        // An invalid product counts for more than a quiet NaN that it is added to.
+        let is_invalid = is_zero_times_infinity(a, b) && sum.to_bits() & QUIET != 0;
+        self.result(value, &[sum, a, b][if is_invalid { 1 } else { 0 }..])
     }
 
     /// Rounds the product before it is added.
@@ -82,11 +84,37 @@ impl Lane {
     }
 
     /// The Newton step `(first - a * b) / divisor`, in which infinity times zero is zero.
+    /// Only the vector units that have one NaN round the product.
     fn newton_step(self, [a, b, _]: [i128; 3], first: f64, divisor: f64) -> i128 {
+        if self.kind == Kind::Float {
+            return self.fused_newton_step([a ^ self.sign(), b], first, divisor);
+        }
         let product = self.operand(self.binary([a, b, 0], |a, b| a * b));
         let has_nan = self.operand(a).is_nan() || self.operand(b).is_nan();
         let product = if product.is_nan() && !has_nan { 0.0 } else { product };
         self.result((first - product) / divisor, &[])
+    }
+
+    fn fused_newton_step(self, inputs: [i128; 2], first: f64, divisor: f64) -> i128 {
+        let [a, b] = inputs.map(|bits| self.operand(bits));
+        // Halving the larger factor is exact, wherever the product counts.
+        let [small, large] = if a.abs() < b.abs() { [a, b] } else { [b, a] };
+        let value = match self.bits {
+            _ if is_zero_times_infinity(a, b) => first / divisor,
+            32 => (small as f32).mul_add((large / divisor) as f32, (first / divisor) as f32).into(),
+            _ => small.mul_add(large / divisor, first / divisor),
+        };
+        self.result(value, &[a, b])
+    }
+
+    /// A power of two near the reciprocal: the exponent, inverted.
+    fn reciprocal_exponent(self, bits: i128) -> i128 {
+        let (value, exponent) = (self.operand(bits), self.result(f64::INFINITY, &[]));
+        match bits & exponent {
+            _ if value.is_nan() => self.result(value, &[value]),
+            0 => bits & self.sign() | exponent & (exponent - 1),
+            _ => bits & self.sign() | !bits & exponent,
+        }
     }
 
     fn sign(self) -> i128 {
@@ -116,6 +144,12 @@ pub(super) fn operation(stem: &str, bits: u32) -> Option<Operation> {
         "sub" => |to, x| to.binary(x, |a, b| a - b),
         "mul" => |to, x| to.binary(x, |a, b| a * b),
         "div" => |to, x| to.binary(x, |a, b| a / b),
+        "mulx" => |to, x| {
+            to.binary(x, |a, b| match is_zero_times_infinity(a, b) {
+                true => 2.0 * a.signum() * b.signum(),
+                false => a * b,
+            })
+        },
         "rem" => |to, x| to.binary(x, |a, b| a % b),
         "nmul" => |to, x| to.binary(x, |a, b| a * b) ^ to.sign(),
         "abd" => |to, x| to.binary(x, |a, b| a - b) & !to.sign(),
@@ -135,10 +169,15 @@ pub(super) fn operation(stem: &str, bits: u32) -> Option<Operation> {
         "minnma" => |to, x| to.binary(to.magnitudes(x), |a, b| of_numbers(a, b, smaller)),
         "maxnma" => |to, x| to.binary(to.magnitudes(x), |a, b| of_numbers(a, b, larger)),
         "rinta" => |to, x| to.unary(x, f64::round),
-        "rintn" | "rintx" | "rintr" => |to, x| to.unary(x, f64::round_ties_even),
+        "rintn" | "rintx" | "rintr" | "rinti" => |to, x| to.unary(x, f64::round_ties_even),
         "rintp" => |to, x| to.unary(x, f64::ceil),
         "rintm" => |to, x| to.unary(x, f64::floor),
         "rintz" => |to, x| to.unary(x, f64::trunc),
+        "rint32z" => |to, x| to.unary(x, |a| within(a.trunc(), 32)),
+        "rint64z" => |to, x| to.unary(x, |a| within(a.trunc(), 64)),
+        "rint32x" => |to, x| to.unary(x, |a| within(a.round_ties_even(), 32)),
+        "rint64x" => |to, x| to.unary(x, |a| within(a.round_ties_even(), 64)),
+        "recpx" => |to, [a, ..]| to.reciprocal_exponent(a),
         "recps" => |to, x| to.newton_step(x, 2.0, 1.0),
         "rsqrts" => |to, x| to.newton_step(x, 3.0, 2.0),
         "recpe" => |to, x| to.unary(x, reciprocal_estimate),
@@ -153,6 +192,16 @@ pub(super) fn operation(stem: &str, bits: u32) -> Option<Operation> {
         "acgt" => |to, x| to.test(to.magnitudes(x), Ordering::is_gt),
         _ => return None,
     })
+}
+
+fn is_zero_times_infinity(a: f64, b: f64) -> bool {
+    a == 0.0 && b.is_infinite() || a.is_infinite() && b == 0.0
+}
+
+/// A whole number if an integer of this size can hold it, and else the least such integer.
+fn within(whole: f64, bits: i32) -> f64 {
+    let end = power_of_two(bits - 1);
+    if (-end..end).contains(&whole) { whole } else { -end }
 }
 
 fn smaller(a: f64, b: f64) -> f64 {
@@ -184,14 +233,19 @@ fn leading_bits(value: f64) -> (i32, i128) {
 }
 
 fn reciprocal_estimate(value: f64) -> f64 {
-    if !value.is_normal() {
+    if value == 0.0 || !value.is_finite() {
         return 1.0 / value;
     }
-    let (exponent, leading) = leading_bits(value);
-    (reciprocal(leading) as f64 * power_of_two(-9 - exponent)).copysign(value)
+    // Away from both ends of the range, where there are denormals.
+    let scale = power_of_two(if value.abs() < 1.0 { 64 } else { -64 });
+    let (exponent, leading) = leading_bits(value * scale);
+    (reciprocal(leading) as f64 * power_of_two(-9 - exponent) * scale).copysign(value)
 }
 
 fn inverse_root_estimate(value: f64) -> f64 {
+    if value.is_subnormal() {
+        return inverse_root_estimate(value * power_of_two(64)) * power_of_two(32);
+    }
     if !value.is_normal() || value < 0.0 {
         return 1.0 / value.sqrt();
     }

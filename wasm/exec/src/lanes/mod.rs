@@ -1,9 +1,10 @@
-//! Arithmetic on lanes, which NEON, MVE, VFP and their intrinsics share.
+//! Arithmetic on lanes, which ARM's and AArch64's instructions and intrinsics share.
 //!
 //! An [`Operation`] works on numbers of any size. The types of its inputs and of its result are
 //! given apart, so one `add` is also `vaddl` and `vaddw`, and one `qmov` all the narrowing moves.
 
 pub mod float;
+pub mod immediates;
 mod integer;
 
 use passlens_ir::{sign_extend, truncate};
@@ -129,6 +130,17 @@ impl Lane {
 /// The even lanes of a vector, or the odd ones, packed into its low half.
 pub fn alternate(vector: Bits, width: u32, odd: bool) -> Bits {
     Bits::join(width, (0..64 / width).map(|index| vector.lane(index * 2 + u32::from(odd), width)))
+}
+
+/// For `zip`, `uzp` and `trn` on two vectors of some count of lanes: where each lane of the two
+/// results comes from. Both numbers count through the first vector, and then the second.
+pub fn interleaving(stem: &str) -> Option<fn(u32, u32) -> u32> {
+    Some(match stem {
+        "zip" => |index, count| index / 2 + index % 2 * count,
+        "uzp" => |index, count| index % count * 2 + index / count,
+        "trn" => |index, count| ((index % count) & !1) + index / count + index % 2 * count,
+        _ => return None,
+    })
 }
 
 /// Reverses the lanes within each group of `group` bits.

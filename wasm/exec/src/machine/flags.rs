@@ -1,5 +1,7 @@
 //! The four usual flags, in the top bits of a word as ARM keeps them.
 
+use std::cmp::Ordering;
+
 use crate::Bits;
 use crate::lanes::Lane;
 use crate::shape::Shape;
@@ -19,13 +21,32 @@ pub fn named(flags: Bits) -> Vec<Named> {
 }
 
 pub fn of(result: Bits, carry: Bits, overflow: Bits) -> Bits {
-    Bits::join(1, [overflow, carry, result.low(32).is_zero(), result.bit(31)]) << OVERFLOW
+    of_width(32, result, carry, overflow)
 }
 
-/// The sum, and its flags.
+pub fn of_width(width: u32, result: Bits, carry: Bits, overflow: Bits) -> Bits {
+    Bits::join(1, [overflow, carry, result.low(width).is_zero(), result.bit(width - 1)]) << OVERFLOW
+}
+
+/// The sum of two words, and its flags.
 pub fn add_with_carry(a: Bits, b: Bits, carry: Bits) -> (Bits, Bits) {
-    let sum = a.low(32) + b.low(32) + carry.bit(0);
-    (sum.low(32), of(sum, sum.bit(32), ((a ^ sum) & (b ^ sum)).bit(31)))
+    sum_of_width(32, a, b, carry)
+}
+
+pub fn sum_of_width(width: u32, a: Bits, b: Bits, carry: Bits) -> (Bits, Bits) {
+    let sum = a.low(width) + b.low(width) + carry.bit(0);
+    (sum.low(width), of_width(width, sum, sum.bit(width), ((a ^ sum) & (b ^ sum)).bit(width - 1)))
+}
+
+/// Those of a comparison of two floats.
+pub fn of_floats(lane: Lane, inputs: [Bits; 2]) -> Bits {
+    let flags = |[a, b]: [u128; 2]| match lane.order(a as i128, b as i128) {
+        Some(Ordering::Less) => 0b1000,
+        Some(Ordering::Equal) => 0b0110,
+        Some(Ordering::Greater) => 0b0010,
+        None => 0b0011,
+    };
+    Bits::derive(inputs.map(|it| it.low(lane.bits)), flags).low(4) << OVERFLOW
 }
 
 /// One bit, for a condition as ARM numbers them.

@@ -16,6 +16,7 @@ pub fn is_silent(inst: &Inst) -> bool {
             | op::PSEUDO_PROBE
             | op::FAKE_USE
             | op::MEMBARRIER
+            | op::JUMP_TABLE_DEBUG_INFO
     );
     let is_physical_kill = inst.opcode == op::KILL && inst.reg_at(0).virt().is_none();
     is_marker || is_physical_kill || inst.is_debug() || inst.is_position()

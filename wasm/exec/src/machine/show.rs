@@ -4,7 +4,7 @@ use passlens_mir::{Function, Reg, print_reg};
 use rustc_hash::FxHashMap;
 
 use super::registers::{Look, RegisterFile, physical};
-use super::{Program, flags, width_of};
+use super::{Cpu, Program, flags, width_of};
 use crate::lanes::Lane;
 use crate::shape::Shape;
 use crate::world::Named;
@@ -21,6 +21,16 @@ pub fn lanes_as_read(function: &Function, processor: &dyn Processor) -> FxHashMa
         }
     }
     lanes
+}
+
+impl Cpu<'_> {
+    /// How the function reads the register at a position, or a member of it.
+    pub fn lane_as_read(&self, position: usize) -> Option<Lane> {
+        let (program, reg) = (self.program, self.inst().reg_at(position));
+        let members = reg.phys().map(|reg| program.processor.members(reg)).unwrap_or_default();
+        let mut all = members.into_iter().map(Reg::from).chain([reg]);
+        all.find_map(|reg| program.lanes.get(&reg).copied())
+    }
 }
 
 impl Program {

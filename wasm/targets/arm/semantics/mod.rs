@@ -2,7 +2,6 @@
 
 mod alu;
 mod branches;
-mod immediates;
 mod loops;
 mod memory;
 mod multiply;

@@ -1,14 +1,12 @@
 //! Scalar floating point, and the moves, loads and stores of its registers.
 
-use std::cmp::Ordering;
-
 use crate::arm::reg::{CPSR, FPSCR_NZCV};
 use passlens_mir::Inst;
 
-use super::immediates;
 use super::memory::{Base, list, transfer};
 use passlens_exec::Bits;
 use passlens_exec::lanes::float::Conversion;
+use passlens_exec::lanes::immediates;
 use passlens_exec::lanes::{Kind, Lane};
 use passlens_exec::machine::registers::Look;
 use passlens_exec::machine::{Semantics, does, flags};
@@ -112,15 +110,7 @@ fn arithmetic(mnemonic: &str) -> Option<Semantics> {
 fn compare(lane: Lane) -> Option<Semantics> {
     does(move |cpu| {
         let second = if cpu.input_count() > 1 { cpu.input(1) } else { Bits::ZERO };
-        let flags = Bits::derive([cpu.input(0), second].map(|it| it.low(lane.bits)), |[a, b]| {
-            match lane.order(a as i128, b as i128) {
-                Some(Ordering::Less) => 0b1000,
-                Some(Ordering::Equal) => 0b0110,
-                Some(Ordering::Greater) => 0b0010,
-                None => 0b0011,
-            }
-        });
-        cpu.set_reg(FPSCR_NZCV, flags << flags::OVERFLOW);
+        cpu.set_reg(FPSCR_NZCV, flags::of_floats(lane, [cpu.input(0), second]));
     })
 }
 

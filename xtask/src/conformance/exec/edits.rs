@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use passlens_base::trace::{FunctionTrace, Step, Trace};
+use passlens_base::trace::{Engine, FunctionTrace, Language, Step, Trace};
 use passlens_exec::{Effort, Pair, Stage, Surroundings, Verdict, is_checked};
-use passlens_mir::{Function, InstId, print_inst, read_snapshot, snapshot};
+use passlens_mir::{Function, InstId, print_inst, read_snapshot, snapshot, storage_of_dump};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::passes::families;
@@ -17,9 +17,13 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     for family in families(setting, 6)? {
         cases.extend(judge_each(&family.tests, |test| {
             let traces = family.traces(test)?;
-            Ok(traces.iter().flat_map(|trace| edit_all(&test.name, trace)).collect())
+            Ok(traces.iter().flat_map(|trace| edit_some(&test.name, trace, usize::MAX)).collect())
         })?);
     }
+    Ok(vec![figure(cases)])
+}
+
+pub fn figure(cases: Vec<Case>) -> Figure {
     for (kind, _) in KINDS {
         let of_kind = || cases.iter().filter(|case: &&Case| case.name.contains(kind));
         println!(
@@ -28,16 +32,20 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             of_kind().count()
         );
     }
-    Ok(vec![
-        Figure::new("wrong edits that are caught", cases)
-            .leaving_out("code that no run reaches, and outputs that raise an alarm unedited"),
-    ])
+    Figure::new("wrong edits that are caught", cases)
+        .leaving_out("code that no run reaches, and outputs that raise an alarm unedited")
 }
 
-fn edit_all(test: &str, trace: &Trace) -> Vec<Case> {
+/// Edits the machine code after at most `count` steps of each function.
+pub fn edit_some(test: &str, trace: &Trace, count: usize) -> Vec<Case> {
     let (surroundings, mut cases) = (Surroundings::of(trace), vec![]);
     for function in &trace.functions {
-        for step in function.steps.iter().filter(|step| is_checked(trace, step)) {
+        let makes_code = |step: &&Step| trace.snapshots[step.after].language != Language::Ir;
+        let mut steps: Vec<_> =
+            function.steps.iter().filter(|it| is_checked(trace, it)).filter(makes_code).collect();
+        fastrand::Rng::with_seed(xxh3_64(format!("{test}{}", function.name).as_bytes()))
+            .shuffle(&mut steps);
+        for step in steps.into_iter().take(count) {
             let name = format!("{test} @{} {}", function.name, step.pass.id);
             cases.extend(Output { surroundings: &surroundings, trace, function, step }.edit(&name));
         }
@@ -56,9 +64,19 @@ impl Output<'_> {
     fn verdict(&self, edited: &Function) -> Verdict {
         let [before, after] =
             [self.step.before, self.step.after].map(|id| Stage::of(self.trace, self.function, id));
-        let pair =
-            Pair::new(self.surroundings, &before, &Stage { snapshot: &snapshot(edited), ..after });
-        Verdict::of(self.surroundings, pair.map(Pair::across_a_built_in_pass), Effort::default())
+        let is_dump = after.snapshot.language == Language::MachineDump;
+        let listed = is_dump.then(|| storage_of_dump(&after.snapshot.text));
+        let after = Stage {
+            snapshot: &snapshot(edited),
+            storage: listed.as_ref().or(after.storage),
+            ..after
+        };
+        let across = match self.step.engine {
+            Engine::Builtin => Pair::across_a_built_in_pass,
+            _ => Pair::across_any_pass,
+        };
+        let pair = Pair::new(self.surroundings, &before, &after).map(across);
+        Verdict::of(self.surroundings, pair, Effort::default())
     }
 
     fn is_caught(&self, edited: &Function) -> bool {

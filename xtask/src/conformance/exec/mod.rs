@@ -1,5 +1,6 @@
 //! The interpreter, against emulators and against the passes that it checks.
 
+mod aarch64;
 mod cases;
 mod compiled;
 mod edits;
@@ -20,4 +21,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "exec-lanai", run: compiled::lanai },
     Suite { name: "exec-intrinsics", run: compiled::intrinsics },
     Suite { name: "exec-pipeline", run: compiled::pipeline },
+    Suite { name: "exec-aarch64-qemu", run: qemu::aarch64 },
+    Suite { name: "exec-aarch64-steps", run: aarch64::steps },
+    Suite { name: "exec-aarch64-edits", run: aarch64::edits },
 ];

@@ -2,15 +2,18 @@
 
 use passlens_isa::{Opcode, OperandInfo};
 use passlens_mir::{Function, InstId, Operand};
+use passlens_targets::aarch64;
 use passlens_targets::arm::{self, vpred_operand};
 
 type Edit = fn(&mut Function, InstId) -> Option<()>;
 
-pub const KINDS: [(&str, Edit); 4] = [
+pub const KINDS: [(&str, Edit); 6] = [
     ("condition", condition),
     ("lane size", lane_size),
     ("operand order", operand_order),
     ("dropped predicate", dropped_predicate),
+    ("other operation", other_operation),
+    ("offset", offset),
 ];
 
 const ALWAYS: i64 = 14;
@@ -21,6 +24,9 @@ const ONE_INSTRUCTION: i64 = 8;
 fn condition(function: &mut Function, id: InstId) -> Option<()> {
     let inst = &function[id];
     let name = inst.opcode.name();
+    if is_aarch64(function) {
+        return condition_of_aarch64(function, id);
+    }
     let position = match name {
         "BRCC" | "SCC" => 1,
         "SELECT" => 3,
@@ -40,6 +46,58 @@ fn condition(function: &mut Function, id: InstId) -> Option<()> {
         function[opener].operands[0] = opposite.clone();
     }
     function[id].operands[position] = opposite;
+    Some(())
+}
+
+fn is_aarch64(function: &Function) -> bool {
+    function.target == Some(aarch64::TARGET)
+}
+
+fn condition_of_aarch64(function: &mut Function, id: InstId) -> Option<()> {
+    let inst = &mut function[id];
+    let name = inst.opcode.name();
+    let position = match name {
+        "Bcc" => 0,
+        _ if ["CS", "CCM", "FCSEL", "FCCMP"].iter().any(|start| name.starts_with(start)) => 3,
+        _ => return rename(function, id, &[("BZ", "BNZ"), ("BNZ", "BZ")]),
+    };
+    inst.operands[position] =
+        Operand::Imm(inst.imm_at(position).filter(|&code| code < ALWAYS)? ^ 1);
+    Some(())
+}
+
+/// Takes the first opcode with the same operands whose name differs in one of these ways.
+fn rename(function: &mut Function, id: InstId, changes: &[(&str, &str)]) -> Option<()> {
+    let (opcode, target) = (function[id].opcode, function.target?);
+    let mut others =
+        changes.iter().filter_map(|(old, new)| target.opcode(&opcode.name().replace(old, new)));
+    function[id].opcode = others.find(|&it| it != opcode && it.operands() == opcode.operands())?;
+    Some(())
+}
+
+fn other_operation(function: &mut Function, id: InstId) -> Option<()> {
+    const CHANGES: [(&str, &str); 10] = [
+        ("ADD", "SUB"),
+        ("SUB", "ADD"),
+        ("MLA", "MLS"),
+        ("MIN", "MAX"),
+        ("MAX", "MIN"),
+        ("AND", "ORR"),
+        ("EOR", "AND"),
+        ("FMUL", "FDIV"),
+        ("ZIP", "UZP"),
+        ("SHL", "LSHR"),
+    ];
+    // Adding nothing is a move, and so is subtracting it.
+    let is_move = function[id].imm_at(2) == Some(0);
+    (is_aarch64(function) && !is_move).then_some(())?;
+    rename(function, id, &CHANGES)
+}
+
+/// Makes a load or a store take the next element.
+fn offset(function: &mut Function, id: InstId) -> Option<()> {
+    (is_aarch64(function) && function[id].opcode.name().ends_with("ui")).then_some(())?;
+    function[id].operands[2] = Operand::Imm(function[id].imm_at(2)? + 1);
     Some(())
 }
 
@@ -65,18 +123,21 @@ fn lane_size(function: &mut Function, id: InstId) -> Option<()> {
         ("16", "8"),
         ("8", "16"),
     ];
-    let (opcode, name) = (function[id].opcode, function[id].opcode.name());
+    let name = function[id].opcode.name();
+    if is_aarch64(function) {
+        let is_sizeless =
+            ["LD1", "ST1", "MOVI", "MVNI", "ORR", "BIC"].iter().any(|it| name.starts_with(it));
+        let others = [("4s", "8h"), ("8h", "4s"), ("16b", "8h"), ("8b", "4h"), ("2d", "4s")];
+        let wide = [("v2i64", "v4i32"), ("v4f32", "v2f64"), ("v2f64", "v4f32")];
+        (!is_sizeless).then_some(())?;
+        return rename(function, id, &[&SIZES[..6], &wide, &others].concat());
+    }
     // These move whole registers or hold their size in an immediate, so another size is no fault.
     let is_sizeless =
         ["VLD1d", "VLD1q", "VST1d", "VST1q", "MOVv", "MVNv", "MOVimm", "MVNimm", "BICi", "ORRi"];
     let has_lanes = name.starts_with("MVE_") || name.starts_with('V');
     (has_lanes && !is_sizeless.iter().any(|part| name.contains(part))).then_some(())?;
-    let others = SIZES
-        .iter()
-        .filter_map(|(old, new)| passlens_targets::arm::TARGET.opcode(&name.replace(old, new)));
-    function[id].opcode =
-        others.into_iter().find(|&it| it != opcode && it.operands() == opcode.operands())?;
-    Some(())
+    rename(function, id, &SIZES)
 }
 
 /// Swaps two registers of an operation in which their order matters.
@@ -85,10 +146,18 @@ fn operand_order(function: &mut Function, id: InstId) -> Option<()> {
         "SUB", "SBC", "RSB", "BIC", "ORN", "SHL", "LSL", "LSR", "ASR", "SRA", "SRL", "DIV", "VEXT",
         "VPSEL", "SELECT", "VCGT", "VCGE", "VBSL", "VBIT", "VBIF", "VMOVDRR", "ADDrs",
     ];
+    const OF_AARCH64: [&str; 16] = [
+        "SUB", "SBC", "BIC", "ORN", "SHL", "LSL", "LSR", "ASR", "DIV", "EXT", "CSEL", "CMG", "CMH",
+        "ZIP", "UZP", "TRN",
+    ];
     let inst = &function[id];
     let name = inst.opcode.name();
     let is_store = inst.opcode.may_store() && !inst.opcode.is_variadic();
-    (is_store || ORDERED.iter().any(|part| name.contains(part))).then_some(())?;
+    let is_ordered = match is_aarch64(function) {
+        true => OF_AARCH64.iter().any(|part| name.contains(part)) && !name.contains("MSUB"),
+        false => ORDERED.iter().any(|part| name.contains(part)),
+    };
+    (is_store || is_ordered).then_some(())?;
     let infos = inst.opcode.operands().iter().enumerate();
     let mut sources = infos.filter(|(at, info)| {
         let is_use = inst.reg_operand(*at).is_some_and(|it| it.is_use() && !it.reg.is_none());
@@ -103,6 +172,7 @@ fn operand_order(function: &mut Function, id: InstId) -> Option<()> {
 }
 
 fn dropped_predicate(function: &mut Function, id: InstId) -> Option<()> {
+    (!is_aarch64(function)).then_some(())?;
     let inst = &function[id];
     let scalar = inst.opcode.operands().iter().position(|operand| operand.is_predicate());
     let (position, none, opener) = match (vpred_operand(inst.opcode), function.target?) {

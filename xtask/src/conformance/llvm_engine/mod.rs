@@ -22,7 +22,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "llvm-engine-shown", run: shown::run },
 ];
 
-fn engine() -> Result<LlvmEngine> {
+pub fn engine() -> Result<LlvmEngine> {
     let llvm = oracle::tool("llc")?.path.parent().into_iter().map(Into::into).collect();
     let llvm_jobs = rayon::current_num_threads() as u32;
     Ok(LlvmEngine::new(&LlvmArgs { llvm, llvm_jobs, llvm_seconds: 300, ..Default::default() })?)

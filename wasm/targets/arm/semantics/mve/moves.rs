@@ -1,9 +1,9 @@
 //! Immediates, lanes, sequences, reversal and bitwise operations.
 
-use super::super::immediates;
 use super::Name;
 use crate::arm::semantics::mve::Predicated;
 use passlens_exec::Bits;
+use passlens_exec::lanes::immediates;
 use passlens_exec::lanes::{Lane, bitwise, reverse_within};
 use passlens_exec::machine::{Cpu, Semantics, does};
 

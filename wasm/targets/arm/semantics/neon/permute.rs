@@ -1,9 +1,9 @@
 //! NEON's bitwise operations, and those that move lanes about.
 
-use super::super::immediates;
 use crate::arm::semantics::neon::Doubles;
 use passlens_exec::Bits;
-use passlens_exec::lanes::{Lane, bitwise, reverse_within};
+use passlens_exec::lanes::immediates;
+use passlens_exec::lanes::{Lane, bitwise, interleaving, reverse_within};
 use passlens_exec::machine::{Cpu, Semantics, does};
 
 fn yields(of: impl Fn(&Cpu) -> Bits + 'static) -> Option<Semantics> {
@@ -76,12 +76,7 @@ pub fn by_mnemonic(stem: &str, lane: Option<Lane>) -> Option<Semantics> {
             let skipped = cpu.number(2).saturating_mul(bits).min(cpu.width(0));
             cpu.input(0) >> skipped | cpu.input(1) << (cpu.width(0) - skipped)
         })),
-        "zip" => shuffle_both(lane, |index, count| index / 2 + index % 2 * count),
-        "uzp" => shuffle_both(lane, |index, count| index % count * 2 + index / count),
-        "trn" => shuffle_both(lane, |index, count| {
-            ((index % count) & !1) + index / count + index % 2 * count
-        }),
-        _ => None,
+        _ => shuffle_both(lane, interleaving(stem)?),
     }
 }
 

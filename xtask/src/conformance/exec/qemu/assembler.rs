@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use passlens_isa::{Opcode, Target};
-use passlens_targets::arm;
+use passlens_targets::{aarch64, arm};
 
 use super::machine::Machine;
 use crate::oracle;
@@ -92,12 +92,15 @@ impl Assembler {
         let file = folder.path().join("code").display().to_string();
         let last_pass = match self.machine.target {
             passlens_targets::arm::TARGET => "-start-after=arm-low-overhead-loops",
+            // So that pseudos are compared with what they become.
+            aarch64::TARGET => "-start-before=aarch64-expand-pseudo",
             _ => "-start-after=livedebugvalues",
         };
         let mir = format!("---\nname: f\nbody: |\n  {}\n...\n", body.replace('\n', "\n  "));
         let triple = format!("-mtriple={}", self.machine.triple);
-        let flags =
-            [&triple, self.machine.features, last_pass, "-x=mir", "-filetype=obj", "-o", &file];
+        let mut flags =
+            vec![&triple, self.machine.features, last_pass, "-x=mir", "-filetype=obj", "-o", &file];
+        flags.extend(self.machine.is_aarch64().then_some("-O0"));
         let answer = oracle::tool("llc")?.run_uncached(&flags, &mir)?;
         ensure!(answer.code == Some(0), "{}\n{body}", answer.stderr);
         oracle::tool("llvm-objcopy")?.run_uncached(&["-O", "binary", "-j", ".text", &file], "")?;
@@ -118,7 +121,8 @@ impl Instruction {
 
     pub fn has_rotated_immediate(&self) -> bool {
         let name = self.opcode.name();
-        name.len() == 5 && name.ends_with("ri") || ["MOVi", "MVNi"].contains(&name)
+        self.opcode.target() == Some(arm::TARGET)
+            && (name.len() == 5 && name.ends_with("ri") || ["MOVi", "MVNi"].contains(&name))
     }
 
     /// The assembler lets these pass: two results in one register, and `LDRD` over its own index.
@@ -129,9 +133,13 @@ impl Instruction {
         (1..all.len()).any(|next| all[..next].contains(&all[next]))
     }
 
+    fn lane_predicate(&self) -> Option<usize> {
+        arm::vpred_operand(self.opcode).filter(|_| self.opcode.target() == Some(arm::TARGET))
+    }
+
     /// The same code, as it stands after a `VPST`.
     pub fn in_vpt_block(&self) -> Option<Self> {
-        let (position, mut this) = (arm::vpred_operand(self.opcode)?, self.clone());
+        let (position, mut this) = (self.lane_predicate()?, self.clone());
         let predicate = this.operands.get_mut(position..position + 2)?;
         predicate.clone_from_slice(&[Operand::Imm(1), Operand::Reg("vpr".into())]);
         Some(this)
@@ -162,10 +170,16 @@ impl Instruction {
     /// LLVM leaves `vpr` and one of two tied operands blank, and has encoded ARM's immediates.
     fn as_in_mir(&self) -> Vec<Operand> {
         let mut operands = self.operands.clone();
-        let predicate = arm::vpred_operand(self.opcode).unwrap_or(usize::MAX);
+        let predicate = self.lane_predicate().unwrap_or(usize::MAX);
         for (used, info) in self.opcode.operands().iter().enumerate().take(operands.len()) {
             if info.class() == Some(arm::class::VCCR) && used < predicate {
                 operands[used] = Operand::Reg("vpr".into());
+            }
+            // The disassembler names the Q register for a vector immediate of 64 bits.
+            if let (Operand::Reg(name), Some(aarch64::class::FPR64)) =
+                (&mut operands[used], info.class())
+            {
+                *name = name.replace('q', "d");
             }
             let Some(def) = info.tied_to() else { continue };
             match matches!(&operands[used], Operand::Reg(name) if !name.is_empty()) {

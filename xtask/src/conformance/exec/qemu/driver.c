@@ -4,6 +4,8 @@
 struct Record {
   unsigned core[26], flags, fpscr, vpr, has_faulted, window_address, back;
   unsigned vectors[64], window[64], code[32];
+  // AArch64's core registers, and the upper half of its vector registers.
+  unsigned wide_core[64], more_vectors[64];
 };
 
 // The board has memory at the arena's address, and a process needs some mapped there.
@@ -18,6 +20,18 @@ static struct Record records[64];
 // Loads the registers, calls `code`, and stores them again. Returns whether it faulted.
 int enter(struct Record *record, void *code);
 void start(void);
+
+#ifndef __arm__
+// Linux numbers its calls alike for both.
+long system_call(long a, const void *b, long c, long d, long number);
+static int open_file(const char *name, int writes) {
+  return system_call(-100, name, writes ? 0101 : 0, 0600, 56);
+}
+static int transfer(int file, int size, int writes) {
+  return system_call(file, records, size, 0, 63 + writes);
+}
+static void finish(void) { system_call(0, 0, 0, 0, 93); }
+#endif
 
 #ifdef __hexagon__
 
@@ -34,15 +48,35 @@ __asm__(".text\n enter: allocframe(#112)\n" EACH_PAIR(SAVE) SAVE(27, 26)
         EACH_PAIR(RESTORE) RESTORE(27, 26) "r0 = #0\n dealloc_return\n"
         "system_call: r6 = r4\n trap0(#1)\n jumpr r31\n");
 
-int system_call(int a, const void *b, int c, int d, int number);
 static void prepare(void) {}
-static int open_file(const char *name, int writes) {
-  return system_call(-100, name, writes ? 0101 : 0, 0600, 56);
+
+#elif defined __aarch64__
+
+#define CORE(op, base) ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23," \
+  "24,25,26,29,30\n" op " x\\n, [" base ", #768+8*\\n]\n .endr\n"
+#define VECTORS(op, base) ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n" \
+  op " q\\n, [" base ", #128+16*\\n]\n .endr\n" \
+  ".irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n" \
+  op " q\\n, [" base ", #768+16*\\n]\n .endr\n"
+// The caller's registers, laid out as those of a record, and then its x27, x28 and sp.
+__attribute__((aligned(16))) unsigned long saved[164];
+__asm__(".text\n enter: adrp x9, saved\n add x9, x9, :lo12:saved\n" CORE("str", "x9")
+        VECTORS("str", "x9") "mov x10, sp\n str x27, [x9, #1280]\n str x28, [x9, #1288]\n"
+        "str x10, [x9, #1296]\n mov x28, x0\n adr x27, back\n ldr w0, [x28, #104]\n msr nzcv, x0\n"
+        "ldr x0, [x28, #768+8*31]\n mov sp, x0\n" VECTORS("ldr", "x28") CORE("ldr", "x28") "b slot\n"
+        "back:\n" CORE("str", "x28") VECTORS("str", "x28") "mov x0, sp\n str x0, [x28, #768+8*31]\n"
+        "mrs x0, nzcv\n str w0, [x28, #104]\n mov x27, #0\n b leave\n"
+        "recover: mov x27, #1\n"
+        "leave: adrp x28, saved\n add x28, x28, :lo12:saved\n" CORE("ldr", "x28")
+        VECTORS("ldr", "x28") "ldr x0, [x28, #1296]\n mov sp, x0\n mov x0, x27\n"
+        "ldr x27, [x28, #1280]\n ldr x28, [x28, #1288]\n ret\n"
+        "system_call: mov x8, x4\n svc #0\n ret\n");
+void recover(void);
+
+static void prepare(void) {
+  static const long action[4] = {(long)recover, 0x40000000};
+  for (int number = 4; number <= 11; number++) system_call(number, action, 0, 8, 134);
 }
-static int transfer(int file, int size, int writes) {
-  return system_call(file, records, size, 0, 63 + writes);
-}
-static void finish(void) { system_call(0, 0, 0, 0, 93); }
 
 #else
 
@@ -118,9 +152,10 @@ __attribute__((noinline)) static void run_all(void) {
   while ((size = transfer(in, sizeof records, 0)) > 0) {
     for (struct Record *it = records; (char *)it < (char *)records + size; it++) {
       copy(slot, it->code, 32);
-      copy((unsigned *)it->window_address, it->window, 64);
-      it->has_faulted = enter(it, (char *)slot + ((unsigned)start & 1));
-      copy(it->window, (unsigned *)it->window_address, 64);
+      unsigned *window = (unsigned *)(long)it->window_address;
+      copy(window, it->window, 64);
+      it->has_faulted = enter(it, (char *)slot + ((long)start & 1));
+      copy(it->window, window, 64);
     }
     transfer(out, size, 1);
   }

@@ -1,4 +1,4 @@
-//! The three processors that QEMU stands in for, and how records get to them and back.
+//! The processors that QEMU stands in for, and how records get to them and back.
 
 use std::fs;
 use std::path::PathBuf;
@@ -27,7 +27,7 @@ pub struct Machine {
 
 const WITH_AN_ARENA: &str = "--section-start=.arena=0x20000000";
 
-pub const MACHINES: [Machine; 3] = [
+pub const MACHINES: [Machine; 4] = [
     Machine {
         name: "ARM and NEON",
         target: passlens_targets::arm::TARGET,
@@ -61,9 +61,24 @@ pub const MACHINES: [Machine; 3] = [
         link: WITH_AN_ARENA,
         emulate: "qemu-hexagon",
     },
+    Machine {
+        name: "AArch64",
+        target: passlens_targets::aarch64::TARGET,
+        triple: "aarch64-none-elf",
+        features: "-mattr=+v8.6a,+fullfp16,+fp16fml,+aes,+sha2,+sha3",
+        return_instruction: "br x27",
+        reserved: "x27 x28",
+        compile: "",
+        link: WITH_AN_ARENA,
+        emulate: "qemu-aarch64 -cpu max,sve=off,sme=off",
+    },
 ];
 
 impl Machine {
+    pub fn is_aarch64(&self) -> bool {
+        self.target == passlens_targets::aarch64::TARGET
+    }
+
     pub fn is_thumb(&self) -> bool {
         self.triple.starts_with("thumb")
     }

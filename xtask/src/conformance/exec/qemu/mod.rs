@@ -34,13 +34,24 @@ struct Program {
 type Agreement = Option<Result<(), String>>;
 
 pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
-    let figures: Vec<_> = MACHINES.par_iter().map(|it| on(it, setting)).collect::<Result<_>>()?;
+    let machines = MACHINES.par_iter().filter(|it| !it.is_aarch64());
+    let figures: Vec<_> = machines.map(|it| on(it, setting)).collect::<Result<_>>()?;
     Ok(figures.into_iter().flatten().collect())
+}
+
+pub fn aarch64(setting: &Setting) -> Result<Vec<Figure>> {
+    let machine = MACHINES.iter().find(|it| it.is_aarch64()).context("no such machine")?;
+    Ok(on(machine, setting)?.into())
 }
 
 fn on(machine: &'static Machine, setting: &Setting) -> Result<[Figure; 2]> {
     let (emulator, assembler) = (Emulator::new(machine)?, Assembler::new(machine)?);
-    let (instances, states) = if setting.full { (12, 18) } else { (2, 6) };
+    let (instances, rounds) = match (setting.full, machine.is_aarch64()) {
+        (true, false) => (12, 3),
+        (true, true) => (6, 2),
+        (false, _) => (2, 1),
+    };
+    let states = rounds * record::kinds(machine).len();
     let mut programs = programs(&assembler, instances)?;
     programs.retain(|program| setting.wants(&program.family));
     let back = assembler.assemble(&[machine.return_instruction.into()])?;
@@ -102,7 +113,8 @@ fn programs(assembler: &Assembler, instances: usize) -> Result<Vec<Program>> {
     }
     let sequences = sequences::all(machine).into_par_iter().map(|(family, mir)| {
         let code = assembler.encode(&mir)?;
-        Ok(Program { family: family.into(), mir, code, takes_addresses: false })
+        let takes_addresses = family.contains("LDX") || family.contains("LDAX");
+        Ok(Program { family: family.into(), mir, code, takes_addresses })
     });
     programs.extend(sequences.collect::<Result<Vec<_>>>()?);
     Ok(programs)
@@ -136,10 +148,11 @@ fn trials(
     states: usize,
     random: &mut Rng,
 ) -> Result<Vec<Trial>, String> {
-    let bench = Bench::new(machine.triple, &program.mir)?;
+    let (bench, kinds) = (Bench::new(machine.triple, &program.mir)?, record::kinds(machine));
     let draws = (0..states * ATTEMPTS).map(|index| {
-        let kind = (!program.takes_addresses).then_some(index);
-        Trial::draw(&bench, &program.code, places, kind, random)
+        let kind = (!program.takes_addresses).then_some(kinds[index % kinds.len()]);
+        let trial = Trial::draw(&bench, &program.code, places, kind, random)?;
+        Ok(if machine.is_aarch64() { trial.map(Trial::exact) } else { trial })
     });
     draws.filter_map(Result::transpose).take(states).collect()
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fastrand::Rng;
+use passlens_exec::lanes::Lane;
 use passlens_exec::{Bench, Bits, Fill, TouchedLine};
 use passlens_isa::PhysReg;
 
@@ -20,9 +21,11 @@ const WINDOW_ADDRESS: usize = 120;
 const VECTORS: usize = 128;
 const WINDOW: Range<usize> = 384..640;
 const CODE: usize = 640;
+const WIDE_CORE: usize = 768;
+const MORE_VECTORS: usize = 1024;
 
 #[derive(Clone, Copy)]
-pub struct Record(pub [u8; 768]);
+pub struct Record(pub [u8; 1280]);
 
 /// Where a record holds a register.
 pub struct Place {
@@ -39,6 +42,17 @@ pub fn places(machine: &Machine) -> Vec<Place> {
         let reg = machine.target.reg(name).filter(|_| is_free);
         all.extend(reg.map(|reg| Place { reg, bytes: start..start + size, mask }));
     };
+    if machine.is_aarch64() {
+        let core =
+            (0..29).map(|index| format!("x{index}")).chain(["fp", "lr", "sp"].map(String::from));
+        core.enumerate().for_each(|(at, name)| add(&name, WIDE_CORE + at * 8, 8, u64::MAX.into()));
+        add("nzcv", FLAGS, 4, 0xf000_0000);
+        for index in 0..32 {
+            let start = [VECTORS, MORE_VECTORS][index / 16] + index % 16 * 16;
+            add(&format!("q{index}"), start, 16, u128::MAX);
+        }
+        return all;
+    }
     let word = u32::MAX.into();
     (0..26).for_each(|index| add(&format!("r{index}"), index * 4, 4, word));
     if machine.target == passlens_targets::hexagon::TARGET {
@@ -83,7 +97,7 @@ pub struct Trial {
 fn value(place: &Place, kind: Option<usize>, random: &mut Rng) -> u128 {
     let kind = match place.reg.name() {
         "sp" => 7,
-        "cpsr" | "fpscr_nzcv" | "vpr" => 0,
+        "cpsr" | "nzcv" | "fpscr_nzcv" | "vpr" => 0,
         _ => kind.unwrap_or_else(|| [0, 0, 1, 6, 7, 7][random.usize(..6)]),
     };
     let mut lanes = |bits: u32, of: fn(&mut Rng) -> i64| {
@@ -94,9 +108,46 @@ fn value(place: &Place, kind: Option<usize>, random: &mut Rng) -> u128 {
         5 => lanes(32, |random| random.i64(-35..=35)),
         6 => lanes(8, |random| random.i64(0..16)),
         7 => lanes(32, |random| (MIDDLE + 32 * random.u32(..4)).into()),
+        8..=13 => {
+            let lane = Lane::float(16 << (kind % 3));
+            Bits::join(lane.bits, (0..128 / lane.bits).map(|_| float(lane, kind > 10, random)))
+        }
+        14 => lanes(64, |random| [0, 1, -1, i64::MAX, i64::MIN][random.usize(..5)]),
         _ => [Fill::Random, Fill::Small, Fill::Edges, Fill::Floats][kind].vector(random),
     };
-    bits.value & place.mask
+    // An address or an index in a wide register has nothing in its upper half.
+    let is_short = place.bytes.len() == 8 && matches!(kind, 1 | 6 | 7);
+    bits.low(if is_short { 32 } else { 128 }).value & place.mask
+}
+
+/// Eighths, which have ties in rounding; or else the ends of a format, and NaNs of both kinds.
+fn float(lane: Lane, is_extreme: bool, random: &mut Rng) -> Bits {
+    let [infinity, quiet, one] =
+        [f64::INFINITY, f64::NAN, 1.0].map(|it| lane.round(it).unwrap_or(0));
+    let extremes = [
+        0,
+        0,
+        infinity,
+        infinity,
+        infinity - 1,
+        infinity + 5,
+        quiet + 3,
+        one,
+        1,
+        (quiet - infinity) + 7,
+    ];
+    match is_extreme {
+        true => {
+            Bits::of(extremes[random.usize(..extremes.len())] ^ random.u128(..2) << (lane.bits - 1))
+        }
+        false => Bits::of(lane.round(f64::from(random.i32(-900..=900)) / 8.0).unwrap_or(0)),
+    }
+}
+
+/// The kinds of numbers that a machine is tried on.
+pub fn kinds(machine: &Machine) -> &'static [usize] {
+    let all = &[0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13, 14];
+    if machine.is_aarch64() { all } else { &all[..6] }
 }
 
 impl Trial {
@@ -113,14 +164,14 @@ impl Trial {
         record.0[CODE..CODE + code.len()].copy_from_slice(code);
         let mut registers = vec![];
         for place in places {
-            let value = value(place, kind.map(|kind| kind % 6), random);
+            let value = value(place, kind, random);
             record.set(place.bytes.clone(), value);
             registers.push((place.reg, Bits::of(value)));
         }
         let lines = bench.run(&mut registers, random.u32(..))?;
         let window = lines.first().map_or(MIDDLE.into(), |line| line.start).wrapping_sub(16);
         let end = window.wrapping_add(WINDOW.len() as u64);
-        let is_inside = lines.last().is_none_or(|line| line.start + 16 <= end);
+        let is_inside = lines.last().is_none_or(|line| line.start < end);
         if !(is_inside && ARENA.contains(&window) && ARENA.contains(&end)) {
             return Ok(None);
         }
@@ -140,6 +191,14 @@ impl Trial {
             expected.push(("memory", offset..offset + 16, after));
         }
         Ok(Some(Self { record, expected }))
+    }
+
+    /// Also the bits that a pass may change, such as those of a NaN, have to be the processor's.
+    #[must_use]
+    pub fn exact(mut self) -> Self {
+        let words = self.expected.iter_mut().filter(|(_, bytes, _)| bytes.len() > 4);
+        words.for_each(|(_, _, bits)| bits.undefined = 0);
+        self
     }
 
     /// `text` is the code, whose registers are shown.

@@ -66,11 +66,28 @@ fn is_usable(machine: &Machine, instruction: &Instruction) -> bool {
     let depends_on_its_place = ["pci", "ADR", "gp"].iter().any(|end| name.ends_with(end));
     let opens_block =
         ["t2IT", "MVE_VPT", "MVE_VPST", "MVE_DLSTP"].iter().any(|start| name.starts_with(start));
+    // On AArch64: literals, exclusive stores without their loads, and what signs a pointer.
+    let needs_more = machine.is_aarch64()
+        && (name.starts_with("LDR") && name.ends_with('l')
+            || ["ADRP", "STX", "STLX", "HINT", "PAC", "AUT", "XPAC", "BRK", "HLT"]
+                .iter()
+                .any(|it| name.starts_with(it)));
+    let offset =
+        text.rsplit_once('#').and_then(|it| it.1.trim_end_matches(']').parse::<i32>().ok());
+    let is_ordered = name.starts_with("LDAPUR") || name.starts_with("STLUR");
+    let is_misaligned = is_ordered && offset.is_some_and(|it| it % 8 != 0);
     let is_reserved =
         machine.reserved.split(' ').any(|it| instruction.mentions(machine.target, it));
     // A compiler writes neither the rotation `#4, #2` nor the offset `#-0`.
     let is_odd = instruction.has_rotated_immediate() && text.matches('#').count() > 1
         || text.contains("#-0")
         || instruction.is_unpredictable();
-    !(leaves || stops || depends_on_its_place || opens_block || is_reserved || is_odd)
+    !(leaves
+        || stops
+        || depends_on_its_place
+        || opens_block
+        || is_reserved
+        || is_odd
+        || needs_more
+        || is_misaligned)
 }

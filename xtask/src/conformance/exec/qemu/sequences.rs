@@ -65,10 +65,41 @@ const HEXAGON: &[Template] = &[
     ),
 ];
 
+const WIDE_CONSTANTS: &[i64] = &[0, -1, -65_537, 0x00ff_00ff_00ff_00ff, 0x1234_5678_9abc_def0];
+
+const AARCH64: &[Template] = &[
+    ("Bcc", CONDITIONS, "Bcc #, %bb.2, implicit $nzcv"),
+    ("B", ONCE, "B %bb.2"),
+    ("CBZW", ONCE, "$x1 = ANDXri $x1, 0;CBZW $w1, %bb.2"),
+    ("CBNZX", ONCE, "$x1 = ANDXri $x1, 0;CBNZX $x1, %bb.2"),
+    ("TBZW", &[0, 31], "TBZW $w1, #, %bb.2"),
+    ("TBNZX", &[32, 63], "TBNZX $x1, #, %bb.2"),
+    ("LDXRW and STXRW", ONCE, "$w0 = LDXRW $x1;$w2 = STXRW $w3, $x1"),
+    ("LDAXRB and STLXRB", ONCE, "$w0 = LDAXRB $x1;$w2 = STLXRB $w3, $x1"),
+    ("LDXPX and STXPX", ONCE, "$x0, $x4 = LDXPX $x1;$w2 = STXPX $x3, $x5, $x1"),
+    ("MRS and MSR", ONCE, "$x0 = MRS 55824, implicit-def $nzcv;MSR 55824, $x1, implicit-def $nzcv"),
+    ("MOVi32imm", WIDE_CONSTANTS, "$w0 = MOVi32imm #"),
+    ("MOVi64imm", WIDE_CONSTANTS, "$x0 = MOVi64imm #"),
+    (
+        "ADDWrr and SUBSXrr",
+        ONCE,
+        "$w0 = ADDWrr $w1, $w2;$x3 = SUBSXrr $x4, $x5, implicit-def $nzcv",
+    ),
+    (
+        "EONXrr and BICSWrr",
+        ONCE,
+        "$x0 = EONXrr $x1, $x2;$w3 = BICSWrr $w4, $w5, implicit-def $nzcv",
+    ),
+    ("BSPv16i8", &[0, 1, 2, 3], "$q# = BSPv16i8 $q1, $q2, $q3"),
+    ("FMOVS0", ONCE, "$s0 = FMOVS0;$d1 = FMOVD0;$h2 = FMOVH0"),
+    ("AESMCrrTied", ONCE, "$q0 = AESMCrrTied $q0;$q1 = AESIMCrrTied $q1"),
+];
+
 /// Each sequence, by the name of its family.
 pub fn all(machine: &Machine) -> Vec<(&'static str, String)> {
     let (templates, skipped) = match machine.target {
         passlens_targets::hexagon::TARGET => (HEXAGON, "$r0 = A2_addi $r0, 1"),
+        passlens_targets::aarch64::TARGET => (AARCH64, "$x0 = ADDXri $x0, 1, 0"),
         _ if machine.is_thumb() => (THUMB, "$r0 = t2ADDri $r0, 1, AL, $noreg"),
         _ => (ARM, "$r0 = ADDri $r0, 1, AL, $noreg"),
     };

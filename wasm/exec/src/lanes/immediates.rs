@@ -1,7 +1,7 @@
 //! The encodings of vector and floating-point immediates.
 
-use passlens_exec::Bits;
-use passlens_exec::lanes::Lane;
+use super::Lane;
+use crate::Bits;
 
 /// NEON's and MVE's: `op`, four bits of `cmode`, and a byte. The result fills 128 bits.
 pub fn vector(encoded: u32) -> Bits {
