@@ -31,6 +31,8 @@ const LOG_INTERVAL: Duration = Duration::from_secs(5);
     after_help = "Exit codes: 0 the report is written, 1 no fault was found, 2 bad input."
 )]
 struct Args {
+    /// IR, MIR, C or C++.
+    file: PathBuf,
     /// The folder for reduced.ll or reduced.mir, and report.md.
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -43,8 +45,8 @@ struct Args {
 
 pub fn run(words: &[String]) -> Result<ExitCode> {
     let (args, flags): (Args, _) = parse_among_llvm_flags(words);
-    let Args { subject, seconds, .. } = &args;
-    let (path, input) = (&subject.file, Input::read(&subject.file)?);
+    let Args { file: path, subject, seconds, .. } = &args;
+    let input = Input::read(path)?;
     let engines = subject.engine.open_all()?;
     let test = TestFile::new(path.clone());
     let order = Order {
@@ -128,10 +130,10 @@ impl Keeper<'_> {
     }
 
     fn keep(&mut self, name: &str, text: &str) -> Result<()> {
-        let Args { output: folder, subject, .. } = self.args;
+        let Args { output: folder, file, .. } = self.args;
         fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
         let path = folder.join(name);
-        output::write(&path, &subject.file, text)?;
+        output::write(&path, file, text)?;
         // MIR takes the place of the IR that it came from.
         let earlier = self.kept.replace(path.clone()).filter(|earlier| *earlier != path);
         Ok(earlier.map_or(Ok(()), fs::remove_file)?)

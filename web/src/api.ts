@@ -7,7 +7,7 @@ import type { EngineInfo, Methods } from "./routes";
 type Body<Route extends keyof Methods> = Methods[Route]["params"]["body"];
 type Answer<Route extends keyof Methods> = Methods[Route]["result"];
 
-export type { Bundle, EngineInfo, Link, SecondFile } from "./routes";
+export type { Bundle, EngineInfo, Link, ReduceRequest, Reduction, SecondFile } from "./routes";
 
 /** The server's answer to a request that it did not carry out. */
 class Refusal extends Error {
@@ -67,6 +67,13 @@ export async function fetchLoops(
   signal: AbortSignal,
 ): Promise<Answer<"loops">> {
   return JSON.parse(await fetchText("loops", body, signal)) as Answer<"loops">;
+}
+
+export async function fetchReduction(
+  body: Body<"reduce">,
+  signal: AbortSignal,
+): Promise<Answer<"reduce">> {
+  return JSON.parse(await fetchText("reduce", body, signal)) as Answer<"reduce">;
 }
 
 export async function fetchEngines(): Promise<EngineInfo[]> {

@@ -1,6 +1,6 @@
 //! What `verify` and `reduce` are given. Our own flags may stand anywhere among LLVM's.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::Parser;
 use passlens_base::source::Format;
@@ -14,8 +14,6 @@ use crate::source::SourceArgs;
 
 #[derive(clap::Args)]
 pub struct SubjectArgs {
-    /// IR, MIR, C or C++.
-    pub file: PathBuf,
     /// Only this function, by its symbol or its readable name.
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,

@@ -36,17 +36,18 @@ const TOLD: [&str; 3] = ["not-llvms", "no-context", "debian-neon"];
                   execute or decide."
 )]
 struct Args {
-    #[command(flatten)]
-    subject: SubjectArgs,
+    /// IR, MIR, C or C++.
+    file: PathBuf,
     /// The same functions, changed. Then no pass runs.
-    #[arg(help_heading = None)]
     after: Option<PathBuf>,
     /// List every step after the summary, however many there are.
-    #[arg(long, help_heading = None)]
+    #[arg(long)]
     all: bool,
     /// Print the findings as JSON.
-    #[arg(long, help_heading = None)]
+    #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    subject: SubjectArgs,
 }
 
 pub fn run(words: &[String]) -> Result<ExitCode> {
@@ -73,16 +74,19 @@ pub fn run(words: &[String]) -> Result<ExitCode> {
 }
 
 /// Also says whether an input has errors.
-fn find(Args { subject, after, .. }: &Args, flags: &LlvmFlags) -> Result<(Vec<Finding>, bool)> {
+fn find(
+    Args { file, after, subject, .. }: &Args,
+    flags: &LlvmFlags,
+) -> Result<(Vec<Finding>, bool)> {
     let has_errors = |it: &Exploration| it.diagnostics.iter().any(Diagnostic::is_error);
     if let Some(after) = after {
-        let before = explore(subject, &subject.file, &|text| flags.reading(text, None))?;
+        let before = explore(subject, file, &|text| flags.reading(text, None))?;
         let after =
             explore(subject, after, &|text| flags.reading(text, before.trace.triple.as_deref()))?;
         let findings = subject.search().in_files(&before.trace, &after.trace);
         return Ok((findings, has_errors(&before) || has_errors(&after)));
     }
-    let exploration = explore(subject, &subject.file, &|_| flags.passes())?;
+    let exploration = explore(subject, file, &|_| flags.passes())?;
     let has_steps = exploration.trace.functions.iter().any(|it| !it.steps.is_empty());
     let is_declined = exploration.notices.iter().any(|notice| notice.id == "not-built-in");
     ensure!(

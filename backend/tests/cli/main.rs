@@ -7,7 +7,9 @@ mod logs;
 mod loops;
 mod old_tests;
 mod projects;
+mod reduce;
 mod verify;
+mod verify_llvm;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -27,3 +27,21 @@ fn what_cannot_be_executed_is_named() {
     assert_eq!(run.code, 3, "{run:?}");
     assert!(run.out.contains("could not execute") && run.out.contains("`INLINEASM`"), "{run:?}");
 }
+
+#[test]
+fn src_is_compared_with_tgt() {
+    let rewrite = |target| {
+        let source = "define i8 @src(i8 %x) {\n  %r = mul i8 %x, 2\n  ret i8 %r\n}\n";
+        passlens(
+            "verify -",
+            source.to_owned() + &source.replace("src", "tgt").replace("mul i8 %x, 2", target),
+        )
+    };
+    assert_eq!(rewrite("shl i8 %x, 1").code, 0);
+    let wrong = rewrite("shl i8 %x, 2");
+    assert!(wrong.code == 1 && wrong.out.starts_with("Guilty: src-to-tgt, in src."), "{wrong:?}");
+    assert!(
+        wrong.out.contains("%x = ") && wrong.out.contains("after:  %r = shl i8 %x, 2"),
+        "{wrong:?}"
+    );
+}

@@ -111,7 +111,7 @@ impl Search {
                 let verdict = Verdict::CouldNotExecute { cause: obstacle.into() };
                 findings.push(Finding::of_stages([&stage; 2], verdict));
             }
-            Some(_) if !function.steps.iter().any(Step::changed) => {
+            Some(_) if findings.is_empty() && !stage.snapshot.text.is_empty() => {
                 findings.push(self.compare(surroundings, [&stage; 2]));
             }
             Some(_) => {}

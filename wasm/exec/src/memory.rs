@@ -119,6 +119,11 @@ impl Memory {
         self.in_order(value, size)
     }
 
+    /// The aligned word at an address. This counts as no read.
+    pub fn word_at(&self, at: u64) -> Bits {
+        self.in_order(self.line(at - at % LINE).bytes.lane((at % LINE / 4) as u32, 32), 4)
+    }
+
     /// The aligned word at an address, if any of it was written. This counts as no read.
     pub fn written_word(&self, at: u64) -> Option<Bits> {
         let (line, index) = (self.line(at - at % LINE), (at % LINE / 4) as u32);

@@ -1,14 +1,17 @@
 //! Two versions of a function, ready to run on the same inputs.
 
-use passlens_base::trace::{Engine, FunctionTrace, Snapshot, SnapshotId, Step, Storage, Trace};
+use passlens_base::trace::{
+    Engine, FunctionTrace, Language, Snapshot, SnapshotId, Step, Storage, Trace,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::address::{self, BUFFER_SPAN};
+use crate::check::{Selection, is_abandoned};
 use crate::input::Start;
 use crate::program::{Program, Run, Runner};
 use crate::world::World;
-use crate::{Fill, Input, Parameter, Role, Surroundings, interface};
+use crate::{Effort, Fill, Input, Parameter, Role, Surroundings, interface};
 
 /// Enough to get into the loops of a function whose pointers are being looked for.
 const PROBE_FUEL: u32 = 400;
@@ -40,6 +43,9 @@ pub enum Side {
 pub struct Pair {
     programs: [Program; 2],
     pub parameters: Vec<Parameter>,
+    texts: [String; 2],
+    /// If the first side is IR, and the second machine code.
+    pub(crate) selection: Option<Selection>,
     is_big_endian: bool,
     /// Any pass of a real LLVM may lie between the two, also one that looks into other functions.
     pub(crate) is_any_pass: bool,
@@ -62,8 +68,10 @@ impl Pair {
                 let is_same = first.iter().map(|it| it.shape).eq(second.iter().map(|it| it.shape));
                 is_same.then_some(first).ok_or("a function whose parameters change")?
             }
-            [Program::Ir(source), Program::Machine(code)]
-            | [Program::Machine(code), Program::Ir(source)] => {
+            [Program::Machine(_), Program::Ir(_)] => {
+                return Err("IR that follows machine code".into());
+            }
+            [Program::Ir(source), Program::Machine(code)] => {
                 let obstacle = code.processor().obstacle_to_selection(surroundings.is_big_endian());
                 if let Some(obstacle) = obstacle {
                     return Err(obstacle.into());
@@ -73,9 +81,17 @@ impl Pair {
             [Program::Machine(code), _] => interface::of_machine(surroundings, before.name, code),
         };
         let is_big_endian = surroundings.is_big_endian();
+        let selection = match &programs {
+            [Program::Ir(_), Program::Machine(code)] => {
+                Some(Selection::new(surroundings, [before, after], code, &parameters))
+            }
+            _ => None,
+        };
         let mut pair = Self {
             programs,
             parameters,
+            texts: [before, after].map(|stage| stage.snapshot.text.clone()),
+            selection,
             is_big_endian,
             is_any_pass: false,
             keeps_accesses: false,
@@ -91,9 +107,13 @@ impl Pair {
         function: &FunctionTrace,
         step: &Step,
     ) -> Result<Self, String> {
-        let modules = [0, 1].map(|at| Some(step.context.as_ref()?.module(at, &trace.snapshots)));
+        let is_on_ir = |it: &&Step| trace.snapshots[it.before].language == Language::Ir;
+        let selection = function.steps.iter().rfind(is_on_ir);
+        let first =
+            selection.filter(|_| is_abandoned(&trace.snapshots[step.before])).unwrap_or(step);
+        let modules = [0, 1].map(|at| Some(first.context.as_ref()?.module(at, &trace.snapshots)));
         let [before, after] =
-            [(step.before, &modules[0]), (step.after, &modules[1])].map(|(id, module)| Stage {
+            [(first.before, &modules[0]), (step.after, &modules[1])].map(|(id, module)| Stage {
                 module: module.as_deref(),
                 ..Stage::of(trace, function, id)
             });
@@ -134,12 +154,23 @@ impl Pair {
     }
 
     pub(crate) fn crosses_languages(&self) -> bool {
-        matches!(self.programs[0], Program::Ir(_)) != matches!(self.programs[1], Program::Ir(_))
+        self.selection.is_some()
+    }
+
+    /// Of a side's snapshot, from 0.
+    pub(crate) fn line(&self, side: Side, number: u32) -> Option<&str> {
+        self.texts[side as usize].lines().nth(number as usize)
     }
 
     pub(crate) fn start(&self, side: Side, start: &Start) -> Box<dyn Runner + '_> {
         let mut world = World::new(start.seed, start.memory, self.is_big_endian);
         world.shares_stack = self.keeps_accesses;
+        if self.crosses_languages() && side == Side::After {
+            let makes_calls =
+                matches!(&self.programs[1], Program::Machine(code) if code.makes_calls());
+            let source = makes_calls.then(|| self.run(Side::Before, start, Effort::default().fuel));
+            world.answers = source.map(|run| run.state.world().calls.clone());
+        }
         self.program(side).start(&self.parameters, &start.arguments, world)
     }
 

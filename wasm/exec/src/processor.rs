@@ -38,9 +38,26 @@ pub trait Processor: Sync {
         Box::new(|| Box::new(()))
     }
 
-    /// Whether a bundle's instructions run one after the other.
+    /// Whether a bundle's instructions run one after the other. Otherwise they start together.
     fn runs_bundles_in_order(&self) -> bool {
         false
+    }
+
+    /// Whether an instruction gets results of those that start together with it.
+    fn reads_own_bundle(&self, _: &Inst) -> bool {
+        false
+    }
+
+    /// Whether a symbol stands for its entry in the global offset table. `mark` is a target flag
+    /// or, in the constant pool, the modifier that follows the name.
+    fn is_in_offset_table(&self, _mark: &str, _is_foreign_to_darwin: bool) -> bool {
+        false
+    }
+
+    /// The sizes of the registers that a function passes vectors in, the smallest first.
+    fn vector_sizes(&self, _: &Function) -> &'static [u32] {
+        let has_own = |it: &Convention| matches!(it.floats, FloatRegisters::OneEach(_));
+        if self.conventions("", "").iter().any(has_own) { &[64, 128] } else { &[] }
     }
 
     /// Whether the operand belongs to a predicate on lanes, and so is no input.
@@ -122,6 +139,7 @@ pub struct Roles {
     pub argument_bias: u64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Convention {
     pub core_registers: &'static [PhysReg],
     /// Only an argument that is marked `inreg` gets a register.

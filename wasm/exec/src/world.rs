@@ -42,6 +42,8 @@ pub struct Call {
     /// The words on top of a machine function's stack, where further arguments would be, if they
     /// have been written.
     pub stack: Vec<Option<Bits>>,
+    /// What IR got from it, piece by piece.
+    pub results: Vec<Named>,
 }
 
 #[derive(Clone)]
@@ -53,6 +55,9 @@ pub struct World {
     pub guess: Option<&'static str>,
     /// Both sides have one layout of the stack, so a callee may look at it and write to it.
     pub shares_stack: bool,
+    /// For machine code that is compared with IR, the calls that the IR made. Its own get the
+    /// same results.
+    pub answers: Option<Vec<Call>>,
     seed: u32,
     noise: Rng,
 }
@@ -66,6 +71,7 @@ impl World {
             loops: LoopNotes::default(),
             guess: None,
             shares_stack: false,
+            answers: None,
             seed,
             noise,
         }
@@ -100,7 +106,7 @@ impl World {
 
     /// Records a call, and returns the key of its results for [`Self::seeded`].
     pub fn call(&mut self, callee: String, arguments: Vec<Named>) -> u64 {
-        self.calls.push(Call { callee, arguments, stack: vec![] });
+        self.calls.push(Call { callee, arguments, stack: vec![], results: vec![] });
         (self.calls.len() as u64) << 16
     }
 }

@@ -9,7 +9,7 @@ import { currentFunction, functionIndex } from "../state/position";
 import { clearSelection } from "../state/selection";
 import { useShortcuts } from "../state/shortcuts";
 import { solver } from "../state/solver";
-import { isAnswer, isSourceCode, tab as tabOnShow } from "../state/tab";
+import { isAnswer, isRewrite, isSourceCode, tab as tabOnShow } from "../state/tab";
 import { main, overview } from "../state/traces";
 import { setView } from "../state/view";
 import { Empty } from "../widgets/controls";
@@ -18,7 +18,7 @@ import { CompareBar } from "./Compare";
 import { type Tab, offeredTabs } from "./tabs";
 
 function show({ id }: Tab): void {
-  setView({ tab: id === "diff" && !isSourceCode.value ? undefined : id });
+  setView({ tab: id === "diff" && !isSourceCode.value && !isRewrite.value ? undefined : id });
 }
 
 export function Workspace(): VNode {

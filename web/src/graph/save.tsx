@@ -1,6 +1,7 @@
 // The graph as a file that any viewer of SVG can show.
 
 import { render } from "preact";
+import { download } from "../widgets/download";
 import { Drawing } from "./Drawing";
 import { type Graph, fetchAllLines } from "./model";
 import { makePortable } from "./portable";
@@ -28,10 +29,5 @@ export async function saveAsSvg(graph: Graph, name: string): Promise<void> {
   });
   render(null, stage);
   stage.remove();
-
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(file);
-  link.download = `${name}.svg`;
-  link.click();
-  URL.revokeObjectURL(link.href);
+  download(file, `${name}.svg`);
 }

@@ -3,13 +3,14 @@
 import type { VNode } from "preact";
 import { Mark } from "../widgets/Mark";
 import { Prose, count } from "../widgets/text";
-import { chooseInput } from "./address";
-import type { Difference, Input, Verdict, Watch } from "./protocol";
+import { ReduceButton } from "./ReduceButton";
+import { chooseInput, isSameInput } from "./address";
+import type { Counterexample, Difference, Input, Verdict, Watch } from "./protocol";
 
 function titleOf(verdict: Verdict): string {
   switch (verdict.kind) {
     case "noDifference":
-      return `No difference in ${count(verdict.runs, "run")}`;
+      return verdict.runs ? `No difference in ${count(verdict.runs, "run")}` : "No difference";
     case "differs":
       return "Counterexample";
     case "undecided":
@@ -39,6 +40,7 @@ export function VerdictStrip({ verdict, shown }: { verdict: Verdict; shown?: Inp
     <p class={`strip run-verdict ${verdict.kind}`} role="status">
       <Mark kind={MARKS[verdict.kind]} />
       <strong>{titleOf(verdict)}.</strong> <Particulars {...{ verdict, shown }} />
+      {verdict.kind === "differs" && <ReduceButton />}
     </p>
   );
 }
@@ -52,10 +54,7 @@ function Particulars({ verdict, shown }: { verdict: Verdict; shown?: Input }): V
     );
   }
   if (verdict.kind === "differs") {
-    const { arguments: values, memory, seed } = verdict.input;
-    const isShown =
-      shown?.arguments.join() === values.join() && shown.memory === memory && shown.seed === seed;
-    return isShown ? (
+    return shown && isSameInput(shown, verdict.input) ? (
       <span>The input below makes the two sides differ.</span>
     ) : (
       <button class="link" onClick={() => chooseInput(verdict.input)}>
@@ -63,6 +62,8 @@ function Particulars({ verdict, shown }: { verdict: Verdict; shown?: Input }): V
       </button>
     );
   }
+  if (verdict.runs === 0) return <span>The first side is undefined on every input.</span>;
+  const weight = verdict.exhaustive ? "Those are all its inputs." : "That is no proof.";
   const [before, after] = verdict.executed;
   const unreached = verdict.unreached.map(
     (blocks, side) =>
@@ -72,7 +73,7 @@ function Particulars({ verdict, shown }: { verdict: Verdict; shown?: Input }): V
   const executed = `They executed ${count(before, "instruction")} before, and ${after.toLocaleString("en")} after${saving(before, after)}.`;
   return (
     <span>
-      <Prose text={["That is no proof.", ...unreached, executed].filter(Boolean).join(" ")} />
+      <Prose text={[weight, ...unreached, executed].filter(Boolean).join(" ")} />
     </span>
   );
 }
@@ -80,6 +81,30 @@ function Particulars({ verdict, shown }: { verdict: Verdict; shown?: Input }): V
 function saving(before: number, after: number): string {
   const percent = Math.round((100 * Math.abs(before - after)) / before);
   return percent ? ` (${percent}% ${after < before ? "fewer" : "more"})` : "";
+}
+
+/** What else a counterexample was given, and where its sides part. */
+export function Parting({ given, parting }: Counterexample): VNode | null {
+  const places = parting.map(
+    (place, side) =>
+      place &&
+      `${side ? "After" : "Before"}: \`${place.text.trim()}\`${place.value ? ` gives ${place.value}` : ""}.`,
+  );
+  const sentences = [
+    given.length > 0 && `Given: ${given.join("; ")}.`,
+    places.some(Boolean) && "They part here.",
+    ...places,
+  ].filter((sentence) => typeof sentence === "string");
+  if (sentences.length === 0) return null;
+  return (
+    <p class="strip run-parting">
+      {sentences.map((sentence) => (
+        <span>
+          <Prose text={sentence} />
+        </span>
+      ))}
+    </p>
+  );
 }
 
 export function Outcome({ watch }: { watch: Watch }): VNode {

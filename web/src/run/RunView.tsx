@@ -2,19 +2,20 @@
 
 import type { VNode } from "preact";
 import { type Comparison, comparison } from "../state/comparison";
-import { currentFunction } from "../state/position";
+import { currentFunction, currentStep } from "../state/position";
 import { useLoaded } from "../state/resource";
 import { useShortcuts } from "../state/shortcuts";
 import { setView } from "../state/view";
 import { Empty, Select, Stepper } from "../widgets/controls";
 import { Prose, count } from "../widgets/text";
 import { Code } from "./Code";
-import { Outcome, VerdictStrip } from "./Findings";
+import { Outcome, Parting, VerdictStrip } from "./Findings";
 import { InputForm } from "./InputForm";
+import { ReduceButton } from "./ReduceButton";
 import { State } from "./State";
-import { CELL_SIZES, cellBits, chosenInput, progress, seek } from "./address";
+import { CELL_SIZES, cellBits, chosenInput, isSameInput, progress, seek } from "./address";
 import { callRunner } from "./client";
-import type { Course, Input, Side, Watch } from "./protocol";
+import type { Course, Input, Side, Verdict, Watch } from "./protocol";
 import { excerptOf, verdictOf } from "./verdicts";
 
 const SIDES = ["before", "after"] as const;
@@ -23,6 +24,7 @@ const SIDES = ["before", "after"] as const;
 interface Run {
   excerpt: string;
   halves: Comparison;
+  verdict: Verdict;
   input: Input;
   watch: Watch;
 }
@@ -61,11 +63,12 @@ export function RunView(): VNode {
   }, [subject, JSON.stringify(input)]);
 
   if (!verdict) return <Empty>{halves ? "Running…" : "There is no function to run."}</Empty>;
+  const hasCrashed = currentStep.value?.status.kind === "failed";
   return (
     <div class="run-view">
-      {subject?.halves.idle && verdict.kind === "noDifference" ? (
+      {subject?.halves.idle && (verdict.kind === "noDifference" || hasCrashed) ? (
         <p class="strip run-verdict soft" role="status">
-          There is nothing to compare: {subject.halves.idle}.
+          There is nothing to compare: {subject.halves.idle}.{hasCrashed && <ReduceButton />}
         </p>
       ) : (
         <VerdictStrip verdict={verdict} shown={input} />
@@ -84,7 +87,7 @@ export function RunView(): VNode {
 }
 
 function Sides(run: Run): VNode {
-  const { input, watch } = run;
+  const { input, verdict, watch } = run;
   const executed = progress(watch.sides.map(({ lines }) => lines.length));
   const stepBoth = (by: number) => () =>
     seek(
@@ -95,6 +98,7 @@ function Sides(run: Run): VNode {
   return (
     <>
       {!run.halves.idle && <Outcome watch={watch} />}
+      {verdict.kind === "differs" && isSameInput(input, verdict.input) && <Parting {...verdict} />}
       <div class="run-sides">
         {SIDES.map((side, index) => (
           <OneSide

@@ -16,12 +16,22 @@ export function chosenInput(fallback: Input): Input {
   const memory = FILLS.find(([fill]) => fill === param("memory"))?.[0];
   const texts = param("args") ? param("args")!.split(";") : [];
   if (!memory || texts.length !== fallback.arguments.length) return fallback;
-  return { arguments: texts, memory, seed: Math.min(numberParam("seed") ?? 0, 2 ** 32 - 1) };
+  const seed = Math.min(numberParam("seed") ?? 0, 2 ** 32 - 1);
+  return { arguments: texts, memory, seed, pinned: param("pinned")?.split("\n") };
 }
 
 function fieldsOf(input: Input): View {
   const args = input.arguments.map((text) => text.replaceAll(";", ",").trim() || "0").join(";");
-  return { args, memory: input.memory, seed: String(input.seed) };
+  return {
+    args,
+    memory: input.memory,
+    seed: String(input.seed),
+    pinned: input.pinned?.join("\n") || undefined,
+  };
+}
+
+export function isSameInput(first: Input, second: Input): boolean {
+  return JSON.stringify(fieldsOf(first)) === JSON.stringify(fieldsOf(second));
 }
 
 export function chooseInput(input: Input): void {

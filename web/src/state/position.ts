@@ -110,7 +110,13 @@ export const stepDetail = resource(() => {
 export function goToFunction(index: number, more: View = {}): void {
   const target = overview.value?.functions[index];
   const forgotten = { at: undefined, name: undefined, move: undefined, replay: undefined };
-  const run = { args: undefined, memory: undefined, seed: undefined, ran: undefined };
+  const run = {
+    args: undefined,
+    memory: undefined,
+    seed: undefined,
+    pinned: undefined,
+    ran: undefined,
+  };
   if (target)
     setView({ fn: target.name, ...forgotten, ...run, line: undefined, check: undefined, ...more });
 }

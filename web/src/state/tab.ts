@@ -13,6 +13,11 @@ export const hasLoops = computed(
   () => isSourceCode.value && host().hasServer && main.shown.value?.engine !== BUILTIN,
 );
 
+/** Who pastes `@src` and `@tgt` asks whether the rewrite is right, so that opens on the Run tab. */
+export const isRewrite = computed(() =>
+  overview.value?.notices.some(({ id }) => id === "src-to-tgt"),
+);
+
 const namesALoop = computed(() =>
   /\b(for|while)\s*\(/.test(main.shown.value?.recipe.input.text ?? ""),
 );
@@ -35,6 +40,7 @@ export const tab = computed((): string => {
   if (chosen) return isAnswer(chosen) && !ANSWERS[chosen]!() ? "diff" : chosen;
   const hasFailed = overview.value?.functions.some(({ failed }) => failed);
   if (hasFailed || comparesTraces.value || OF_A_PASS.some(param)) return "diff";
+  if (isRewrite.value) return "run";
   return Object.keys(ANSWERS).find((id) => ANSWERS[id]!()) ?? "diff";
 });
 

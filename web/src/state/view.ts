@@ -22,6 +22,7 @@ export type ViewKey =
   | "args" // A run's arguments, with `;` between them.
   | "memory" // What its memory holds. Without it, the run has its default input.
   | "seed"
+  | "pinned" // What else the search chose for a run, a line each.
   | "ran" // The instructions executed: `BEFORE,AFTER`. Without it, all.
   | "cells" // The bits in a cell of memory.
   | "at" // The selected line: `STEP:SIDE:LINE`, both from 0.

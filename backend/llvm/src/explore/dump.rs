@@ -24,6 +24,9 @@ const NOISY: [&str; 12] = [
 const NOISY_FAMILIES: [&str; 5] =
     ["pass-remarks", "print-after", "print-before", "print-changed", "split-dwarf"];
 
+/// From this release on, `-print-changed` reports machine passes.
+const WITH_MACHINE_CHANGES: u32 = 16;
+
 /// Whole functions for loop passes, and source lines beside IR, in the releases that have them.
 pub const DETAILS: [&str; 2] = ["print-loop-func-scope", "print-inst-debug-locs"];
 
@@ -43,11 +46,15 @@ pub fn words(call: &Invocation) -> Vec<String> {
     flags.chain(call.inputs.iter().cloned()).collect()
 }
 
-pub fn flags(program: &Program, call: &Invocation, source: &str) -> Vec<String> {
+pub fn flags(program: &Program, major: u32, call: &Invocation, source: &str) -> Vec<String> {
     let names_a_pipeline = call.has("passes") || call.has("p");
     let brief = match call.tool {
         Tool::Opt if names_a_pipeline || call.has("O") => Some(vec!["-print-changed".into()]),
-        Tool::Llc if !names_a_pipeline && Format::of(source) == Format::Ir => {
+        Tool::Llc
+            if major >= WITH_MACHINE_CHANGES
+                && !names_a_pipeline
+                && Format::of(source) == Format::Ir =>
+        {
             of_back_end(program, call, source)
         }
         _ => None,
@@ -65,9 +72,6 @@ pub fn flags(program: &Program, call: &Invocation, source: &str) -> Vec<String> 
 /// Writing the log is most of the cost, and `-print-changed` writes a tenth. In `llc` it reports
 /// only machine passes, so the IR passes have to be named; an empty module shows which they are.
 fn of_back_end(llc: &Program, call: &Invocation, source: &str) -> Option<Vec<String>> {
-    if !llc.has_flag("filter-passes") {
-        return None;
-    }
     let words = words(&Invocation { inputs: vec![], ..call.clone() });
     let args: Vec<&str> =
         words.iter().map(String::as_str).chain(["-debug-pass=Arguments", "-o=/dev/null"]).collect();

@@ -37,7 +37,7 @@ impl<'a> Tracer<'a> {
             call.invocation.triple(module_triple(&source).or(self.trace.triple.as_deref()));
         let quiet = Recorded { invocation: dump::without_output(&call.invocation), ..call.clone() };
         let mut args = dump::words(&quiet.invocation);
-        args.extend(dump::flags(program, &quiet.invocation, &source));
+        args.extend(dump::flags(program, llvm.major, &quiet.invocation, &source));
         let run_with = |args: &[String], more: &[String]| {
             let args = [args, &Vec::from_iter(more.iter().map(|flag| format!("-{flag}")))].concat();
             let task = Task { program, args: &args, stdin: &call.stdin, merges_streams: false };

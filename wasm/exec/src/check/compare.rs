@@ -98,7 +98,7 @@ pub fn judge(surroundings: &Surroundings, pair: &Pair, start: &Start, fuel: u32)
                 difference.hint =
                     loop_notes::hint(&before.state.world().loops, &after.state.world().loops);
             }
-            excused(pair, [&before, &after], finding)
+            excused(pair, finding)
         })
     });
     Trial { finding: outcome.err().unwrap_or(Finding::Same), executed, blocks }
@@ -116,17 +116,16 @@ fn is_meaningful(run: &Run) -> Result<(), Finding> {
 }
 
 /// Calls are only recorded, so nothing can be said where a pass may have looked into them.
-fn excused(pair: &Pair, runs: [&Run; 2], finding: Finding) -> Finding {
+fn excused(pair: &Pair, finding: Finding) -> Finding {
     let callees = |side| pair.program(side).callees();
-    let has_calls = runs.iter().any(|run| !run.state.world().calls.is_empty());
     let unseen =
         [Side::Before, Side::After].into_iter().find_map(|side| match pair.program(side) {
             Program::Ir(program) if pair.is_any_pass => program.unseen,
             _ => None,
         });
     match finding {
-        Finding::Differs(_) if pair.crosses_languages() && has_calls => {
-            Finding::Unsupported("a call on the way from IR to machine code".into())
+        Finding::Differs(_) if let Some(selection) = &pair.selection => {
+            selection.doubt.map_or(finding, |what| Finding::Unsupported(what.into()))
         }
         Finding::Differs(_)
             if pair.is_any_pass && callees(Side::Before) != callees(Side::After) =>
@@ -147,14 +146,19 @@ fn compare(
     if let End::Unsupported(what) = &after.end {
         return Err(Finding::Unsupported(what.clone()));
     }
+    let (first, second) = (&*before.state, &*after.state);
+    let calls = [first, second].map(|side| &side.world().calls[..]);
+    pair.selection.iter().try_for_each(|it| it.check_callees(calls[0], calls[1]))?;
     if before.end != after.end {
         let is_undefined = matches!(after.end, End::Undefined(_));
         let kind = if is_undefined { DifferenceKind::Undefined } else { DifferenceKind::Ending };
         return differs(kind, "the way it ends", ending(before), ending(after));
     }
-    let (first, second) = (&*before.state, &*after.state);
-    compare_calls(&first.world().calls, &second.world().calls)?;
-    compare_results(pair, first, second)?;
+    compare_calls(pair, calls)?;
+    match &pair.selection {
+        Some(selection) => selection.compare_results(&first.results(), &second.results())?,
+        None => compare_results(first, second)?,
+    }
     let memories = [first, second].map(|side| &side.world().memory);
     compare_accesses(memories, pair.crosses_languages(), describe)?;
     compare_contents(memories, describe)?;
@@ -183,7 +187,7 @@ fn allows(before: Bits, after: Bits) -> bool {
     before.allows(after) || is_private(before) && is_private(after)
 }
 
-fn compare_values(subject: &str, before: &Named, after: Bits) -> Result<(), Finding> {
+pub fn compare_values(subject: &str, before: &Named, after: Bits) -> Result<(), Finding> {
     let (shape, after) = (before.shape, Bits::of(after.value).low(before.shape.bits()));
     let lanes = shape.lanes(before.bits).zip(shape.lanes(after)).enumerate();
     let wrong = lanes.filter(|(_, (first, second))| !allows(*first, *second));
@@ -197,7 +201,7 @@ fn compare_values(subject: &str, before: &Named, after: Bits) -> Result<(), Find
     differs(DifferenceKind::Value, subject, shape.text(before.bits), shape.text(after))
 }
 
-fn compare_calls(before: &[Call], after: &[Call]) -> Result<(), Finding> {
+fn compare_calls(pair: &Pair, [before, after]: [&[Call]; 2]) -> Result<(), Finding> {
     for index in 0..before.len().max(after.len()) {
         let callee = |calls: &[Call]| {
             calls.get(index).map_or("none".into(), |it| format!("`{}`", it.callee))
@@ -210,9 +214,13 @@ fn compare_calls(before: &[Call], after: &[Call]) -> Result<(), Finding> {
                 callee(after),
             );
         }
+        let call = format!("call {}, of {}", index + 1, callee(before));
+        if let Some(selection) = &pair.selection {
+            selection.compare_arguments(&call, &before[index], &after[index])?;
+            continue;
+        }
         for (first, second) in before[index].arguments.iter().zip(&after[index].arguments) {
-            let subject = format!("`{}` in call {}, of {}", first.name, index + 1, callee(before));
-            compare_values(&subject, first, second.bits)?;
+            compare_values(&format!("`{}` in {call}", first.name), first, second.bits)?;
         }
         for (word, pair) in before[index].stack.iter().zip(&after[index].stack).enumerate() {
             if let (&Some(first), &second) = pair
@@ -228,7 +236,7 @@ fn compare_calls(before: &[Call], after: &[Call]) -> Result<(), Finding> {
 }
 
 /// The second side's results are cut to the sizes of the first's, as an `i64` takes two registers.
-fn compare_results(pair: &Pair, before: &dyn Runner, after: &dyn Runner) -> Result<(), Finding> {
+fn compare_results(before: &dyn Runner, after: &dyn Runner) -> Result<(), Finding> {
     let (wanted, given) = (before.results(), after.results());
     let mut rest = given.iter();
     for result in &wanted {
@@ -241,7 +249,6 @@ fn compare_results(pair: &Pair, before: &dyn Runner, after: &dyn Runner) -> Resu
         while parts.iter().map(|it: &&Named| it.shape.bits()).sum::<u32>() < result.shape.bits() {
             match named_alike.or_else(|| rest.next()) {
                 Some(part) => parts.push(part),
-                None if pair.crosses_languages() => return Err(odd_result()),
                 None => {
                     return differs(
                         DifferenceKind::Value,
@@ -252,10 +259,6 @@ fn compare_results(pair: &Pair, before: &dyn Runner, after: &dyn Runner) -> Resu
                 }
             }
         }
-        let is_widened = result.shape.count.is_some() && !matches!(result.shape.bits(), 64 | 128);
-        if pair.crosses_languages() && is_widened {
-            return Err(odd_result());
-        }
         if before.world().memory.is_big_endian {
             parts.reverse();
         }
@@ -263,10 +266,6 @@ fn compare_results(pair: &Pair, before: &dyn Runner, after: &dyn Runner) -> Resu
         compare_values(&subject, result, Bits::join(width, parts.iter().map(|part| part.bits)))?;
     }
     Ok(())
-}
-
-fn odd_result() -> Finding {
-    Finding::Unsupported("this way of returning a value".into())
 }
 
 /// The bytes that a side touched outside its frame, each with whether it was written.
@@ -307,23 +306,25 @@ fn compare_accesses(
     }
 }
 
+pub fn first_wrong_word(memories: [&Memory; 2]) -> Option<u64> {
+    let written = memories.iter().flat_map(|it| it.touched()).filter(|(_, line)| line.written != 0);
+    let starts: BTreeSet<u64> = written.map(|(start, _)| start).collect();
+    starts.into_iter().filter(|start| !PRIVATE.contains(start)).find_map(|start| {
+        let lines = memories.map(|memory| memory.line(start).bytes);
+        let is_wrong = |&index: &u32| {
+            let [before, after] = lines.map(|bytes| memories[0].in_order(bytes.lane(index, 32), 4));
+            !allows(before, after)
+        };
+        (0..4).find(is_wrong).map(|index| start + u64::from(index) * 4)
+    })
+}
+
 fn compare_contents(
     memories: [&Memory; 2],
     describe: &dyn Fn(u64) -> String,
 ) -> Result<(), Finding> {
-    let written = memories.iter().flat_map(|it| it.touched()).filter(|(_, line)| line.written != 0);
-    let starts: BTreeSet<u64> = written.map(|(start, _)| start).collect();
-    for start in starts.into_iter().filter(|start| !PRIVATE.contains(start)) {
-        let lines = memories.map(|memory| memory.line(start).bytes);
-        for index in 0..4 {
-            let [before, after] = lines.map(|bytes| memories[0].in_order(bytes.lane(index, 32), 4));
-            if !allows(before, after) {
-                let subject = format!("the word at `{}`", describe(start + u64::from(index) * 4));
-                let [before, after] =
-                    [before, after].map(|it| Shape::WORD.text(Bits::of(it.value)));
-                return differs(DifferenceKind::Memory, subject, before, after);
-            }
-        }
-    }
-    Ok(())
+    let Some(at) = first_wrong_word(memories) else { return Ok(()) };
+    let [before, after] =
+        memories.map(|memory| Shape::WORD.text(Bits::of(memory.word_at(at).value)));
+    differs(DifferenceKind::Memory, format!("the word at `{}`", describe(at)), before, after)
 }

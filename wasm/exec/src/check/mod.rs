@@ -1,16 +1,19 @@
 //! Runs both sides of a pair on many inputs, and says what that showed.
 
 mod compare;
+mod parting;
+mod selection;
 mod shrink;
 
 use std::collections::BTreeMap;
 
-use passlens_base::trace::{FunctionTrace, Language, Step, StepStatus, Trace};
+use passlens_base::trace::{FunctionTrace, Language, Snapshot, Step, StepStatus, Trace};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use compare::{Difference, DifferenceKind};
 pub(crate) use compare::{Finding, ending, judge};
+pub(crate) use selection::Selection;
 
 use crate::input::Start;
 use crate::{Input, Pair, Side, Surroundings};
@@ -117,7 +120,22 @@ pub fn is_checked(trace: &Trace, step: &Step) -> bool {
     let is_assembly = trace.snapshots[step.after].language == Language::Assembly;
     // A pass that makes or deletes a function has only one side.
     let has_both = [step.before, step.after].iter().all(|&id| !trace.snapshots[id].text.is_empty());
-    step.changed() && step.status == StepStatus::Ran && !is_assembly && has_both
+    let is_whole = has_both && !is_abandoned(&trace.snapshots[step.after]);
+    step.changed() && step.status == StepStatus::Ran && !is_assembly && is_whole
+}
+
+/// Where GlobalISel gives up, it throws away what it has made, and the other selector starts anew.
+pub(crate) fn is_abandoned(snapshot: &Snapshot) -> bool {
+    if snapshot.language != Language::MachineDump {
+        return false;
+    }
+    let Some((header, blocks)) = snapshot.text.split_once("bb.") else { return true };
+    let is_opcode =
+        |word: &&str| word.starts_with(char::is_uppercase) && !matches!(*word, "COPY" | "End");
+    let mut opcodes =
+        blocks.lines().filter_map(|line| line.split_whitespace().find(is_opcode)).peekable();
+    header.contains("FailedISel")
+        && (opcodes.peek().is_none() || opcodes.any(|it| it.starts_with("G_")))
 }
 
 fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
@@ -132,7 +150,7 @@ fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
             shrink::shrink(surroundings, pair, start, difference, effort.fuel);
         let parameters = pair.parameters.iter().map(|it| it.name.clone()).collect();
         let input = start.as_input(&pair.parameters);
-        let (given, parting) = Default::default();
+        let (given, parting) = (vec![], parting::find(pair, &start, &difference).into());
         Verdict::Differs(Counterexample { parameters, input, difference, given, parting })
     };
     for seed in 0..effort.runs {

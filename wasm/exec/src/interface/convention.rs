@@ -5,7 +5,8 @@
 use passlens_ir::{Function, Module, Type};
 use passlens_isa::RegClass;
 
-use super::{Parameter, Place, Role};
+use super::{Parameter, Place, vectors};
+use crate::shape::Shape;
 use crate::{Convention, FloatRegisters, Surroundings};
 
 /// Hands out a convention's registers and stack.
@@ -23,9 +24,9 @@ struct Allocator {
 /// The ways to pass `pieces` that the target has, the likeliest first.
 pub fn placements(
     surroundings: &Surroundings,
-    module: &Module,
-    function: &Function,
+    (module, function): (&Module, &Function),
     pieces: &[(usize, Parameter)],
+    vector_sizes: &[u32],
 ) -> Vec<Vec<Parameter>> {
     let Some(processor) = surroundings.processor() else { return vec![] };
     let signature = module.globals[function.global].signature();
@@ -38,31 +39,42 @@ pub fn placements(
         let Convention { needs_inreg, by_attribute, extends_booleans, .. } = convention;
         let mut allocator = Allocator::new(convention, processor.roles().pointer_bits);
         let place = |(position, (index, piece)): (usize, &(usize, Parameter))| {
-            // Other vectors are widened lane by lane, and `byval` is a copy of memory.
-            let is_odd = piece.role == Role::Vector && !matches!(piece.shape.bits(), 64 | 128);
-            (!is_odd && !has(*index, "byval")).then_some(())?;
+            // `byval` is a copy of memory.
+            let wide = vectors::in_register(piece.shape, vector_sizes)
+                .filter(|_| !has(*index, "byval"))?;
             let is_array = matches!(module.types[function.params[*index].ty], Type::Array { .. });
             let rest = pieces[position..].iter().take_while(|it| is_array && it.0 == *index);
-            allocator.keep_together(piece, rest.count());
+            allocator.keep_together(wide, rest.count());
             let in_registers = !needs_inreg || has(*index, "inreg");
             let mut places = match by_attribute.iter().find(|it| has(*index, it.0)) {
                 Some(&(_, reg)) => vec![Place::Reg(reg)],
-                None => allocator.place(piece, in_registers, is_array)?,
+                None => allocator.place(wide, in_registers, is_array)?,
             };
             if surroundings.is_big_endian() {
                 places.reverse();
             }
             let is_boolean = extends_booleans && piece.shape.bits() == 1;
             let extension = piece.extension.or(is_boolean.then_some((false, 8)));
-            Some(Parameter { places, extension, ..piece.clone() })
+            let widened = (wide != piece.shape).then_some(wide);
+            Some(Parameter { places, extension, widened, ..piece.clone() })
         };
         pieces.iter().enumerate().map(place).collect()
     };
     processor.conventions(&surroundings.triple, named).into_iter().filter_map(place_all).collect()
 }
 
-fn is_float(piece: &Parameter) -> bool {
-    matches!(piece.role, Role::Float | Role::Vector)
+/// The places of a call's arguments, each from its first register on. `word` is a core register's size.
+pub fn place_arguments(
+    convention: Convention,
+    word: u32,
+    pieces: &[Shape],
+) -> Option<Vec<Vec<Place>>> {
+    let mut allocator = Allocator::new(convention, word);
+    pieces.iter().map(|&piece| allocator.place(piece, !convention.needs_inreg, false)).collect()
+}
+
+fn is_float(piece: Shape) -> bool {
+    piece.lane.is_float() || piece.count.is_some()
 }
 
 impl Allocator {
@@ -71,7 +83,7 @@ impl Allocator {
     }
 
     /// Closes the registers unless they have room for `count` more pieces like this one.
-    fn keep_together(&mut self, piece: &Parameter, count: usize) {
+    fn keep_together(&mut self, piece: Shape, count: usize) {
         let FloatRegisters::OneEach(floats) = self.convention.floats else { return };
         let (next, all) = match is_float(piece) {
             true => (&mut self.next_float, floats),
@@ -82,13 +94,8 @@ impl Allocator {
         }
     }
 
-    fn place(
-        &mut self,
-        piece: &Parameter,
-        in_registers: bool,
-        is_element: bool,
-    ) -> Option<Vec<Place>> {
-        let bits = piece.shape.bits().next_power_of_two();
+    fn place(&mut self, piece: Shape, in_registers: bool, is_element: bool) -> Option<Vec<Place>> {
+        let bits = piece.bits().next_power_of_two();
         let in_register = match self.convention.floats {
             FloatRegisters::Overlaid(classes) if is_float(piece) => {
                 self.float_register(classes, bits.div_ceil(32))

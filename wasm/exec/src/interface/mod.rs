@@ -1,11 +1,14 @@
 //! The parameters of a function: what each is, and where machine code expects it.
 
 mod convention;
+pub mod vectors;
 
 use passlens_ir::{self as ir, Module};
 use passlens_isa::PhysReg;
 use schemars::JsonSchema;
 use serde::Serialize;
+
+pub use convention::place_arguments;
 
 use crate::shape::Shape;
 use crate::{Bits, Surroundings, machine};
@@ -27,6 +30,8 @@ pub struct Parameter {
     pub(crate) shape: Shape,
     /// If the caller extends it: whether with its sign, and to how many bits.
     pub(crate) extension: Option<(bool, u32)>,
+    /// The shape that a vector has in its register, if that is another.
+    pub(crate) widened: Option<Shape>,
     /// Where its parts go, the lowest first. IR needs none.
     pub(crate) places: Vec<Place>,
 }
@@ -45,12 +50,15 @@ impl Parameter {
             None if shape.lane.is_float() => Role::Float,
             None => Role::Integer,
         };
-        Self { name, role, shape, extension: None, places }
+        Self { name, role, shape, extension: None, widened: None, places }
     }
 
     /// The bits that the caller passes. Those that it leaves open come from `rest`.
     pub(crate) fn passed(&self, argument: Bits, rest: Bits) -> Bits {
         let bits = self.shape.bits();
+        if let Some(wide) = self.widened {
+            return vectors::spread(argument, [self.shape, wide], rest);
+        }
         match self.extension {
             Some((sign, to)) => rest.with_field(0, to.max(bits), argument.extended(bits, sign)),
             None => rest.with_field(0, bits, argument),
@@ -101,7 +109,8 @@ pub fn of_both(
             |&reg: &PhysReg| places().any(|it| matches!(it, Place::Reg(r) if r.overlaps(reg)));
         code.inputs().iter().all(is_passed)
     };
-    let placements = convention::placements(surroundings, module, function, &pieces);
+    let placements =
+        convention::placements(surroundings, (module, function), &pieces, code.vector_sizes());
     placements.into_iter().find(fits).ok_or_else(|| "this way of passing arguments".into())
 }
 

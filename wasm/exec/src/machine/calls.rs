@@ -5,11 +5,15 @@ use passlens_mir::{Inst, Operand, RegOperand, Symbol};
 
 use super::operands::Value;
 use super::registers::{Slots, physical_slots};
-use super::{Cpu, Semantics, does, width_of};
+use super::routines::{self, Routine};
+use super::{Cpu, Program, Semantics, does, width_of};
 use crate::lanes::Lane;
 use crate::shape::Shape;
 use crate::world::{End, Named};
 use crate::{Bits, Roles, address};
+
+/// A call is taken to have no more words of arguments on the stack than this.
+const STACK_WORDS: u64 = 32;
 
 impl Roles {
     /// The shape of a pointer, or of a core register.
@@ -72,6 +76,21 @@ pub fn callee(inst: &Inst) -> Option<String> {
     }
 }
 
+impl Program {
+    /// The routine that a call runs. The program's own functions count only if `takes_any`.
+    pub(super) fn routine(&self, call: &Inst, takes_any: bool) -> Option<Routine> {
+        let name = match &call.operands.iter().find_map(Operand::address)?.symbol {
+            Symbol::External(name) => name,
+            Symbol::Global(name) if takes_any || name.starts_with("__") => name,
+            _ => return None,
+        };
+        routines::find(
+            self.processor.routine(name.trim_start_matches("__")),
+            self.roles.pointer_bits,
+        )
+    }
+}
+
 impl Cpu<'_> {
     /// The positions of the implicit operands that carry arguments or results.
     fn carriers(&self, wanted: fn(&RegOperand) -> bool) -> Vec<(usize, PhysReg)> {
@@ -101,41 +120,108 @@ impl Cpu<'_> {
         self.stop(End::Returned);
     }
 
-    /// Records the call, and makes up its results. The compiler's own arithmetic routines are run.
+    /// Runs the callee if it is one of the compiler's routines, and otherwise records the call.
     pub fn call(&mut self) {
-        let (name, mut arguments) = (callee(self.inst()), self.named_uses());
-        let routine = name
-            .as_deref()
-            .and_then(|name| routine(self.program.processor.routine(name.strip_prefix("@__")?)));
-        let computed =
-            routine.zip(arguments.first_chunk()).map(|(routine, [a, b])| routine(a.bits, b.bits));
-        if name.is_none() {
-            arguments
-                .insert(0, Named::new("the address", self.program.roles.word(), self.input(0)));
-        }
-        let key = computed
-            .is_none()
-            .then(|| self.world.call(name.unwrap_or("a pointer".into()), arguments));
-        if let Some(key) = key.filter(|_| self.world.shares_stack) {
-            self.share_stack(key);
-        }
-        self.clobber();
-        let results = self.carriers(|operand| operand.is_def() && !operand.is_dead());
-        for ((position, _), index) in results.into_iter().zip(0..) {
-            let made_up = key.map(|key| self.world.seeded(key + u64::from(index)));
-            let result = made_up.unwrap_or(computed.unwrap_or_default().lane(index, 32));
-            self.set_part(position, 0, 128, result);
+        let (name, answers) = (callee(self.inst()), self.world.answers.as_ref());
+        let answer = answers.and_then(|it| it.get(self.world.calls.len()));
+        let answer = answer.filter(|it| name.as_ref().is_none_or(|name| it.callee == *name));
+        let (answer, is_extra) =
+            (answer.map(|it| it.results.clone()), answers.is_some() && answer.is_none());
+        let routine = self.program.routine(self.inst(), is_extra).filter(|_| answer.is_none());
+        if routine.and_then(|it| self.run_routine(&it)).is_none() {
+            self.record_call(name, answer);
         }
         if self.inst().opcode.is_return() {
             self.stop(End::Returned);
         }
     }
 
+    /// `None` if not all its arguments are in registers.
+    fn run_routine(&mut self, routine: &Routine) -> Option<()> {
+        let (mut registers, mut arguments) = (self.named_uses().into_iter(), [Bits::ZERO; 3]);
+        for (argument, &size) in arguments.iter_mut().zip(&routine.parameters) {
+            let mut filled = 0;
+            while filled < size {
+                let part = registers.next()?;
+                *argument = match self.world.memory.is_big_endian {
+                    true => *argument << part.shape.bits() | part.bits,
+                    false => *argument | part.bits << filled,
+                };
+                filled += part.shape.bits();
+            }
+            *argument = argument.low(size);
+        }
+        // A tail call names no register for what it returns.
+        let returns_unseen = self.inst().opcode.is_return() && self.world.answers.is_none();
+        (!returns_unseen).then_some(())?;
+        let results = (routine.body)(self, arguments).map(|it| (it, routine.result));
+        self.clobber();
+        self.receive(&results);
+        Some(())
+    }
+
+    /// Its results are those that IR got, or else made up.
+    fn record_call(&mut self, name: Option<String>, answer: Option<Vec<Named>>) {
+        let mut arguments = self.named_uses();
+        if name.is_none() {
+            arguments
+                .insert(0, Named::new("the address", self.program.roles.word(), self.input(0)));
+        }
+        let key = self.world.call(name.unwrap_or("a pointer".into()), arguments);
+        if self.world.shares_stack {
+            self.share_stack(key);
+        } else if self.world.answers.is_some() {
+            self.show_stack();
+        }
+        self.clobber();
+        for ((position, _), index) in self.carriers(RegOperand::is_def).into_iter().zip(0..) {
+            let made_up = self.world.seeded(key + index);
+            self.set_part(position, 0, 128, made_up);
+        }
+        answer.iter().for_each(|it| {
+            self.receive(&Vec::from_iter(it.iter().map(|it| (it.bits, it.shape.bits()))))
+        });
+    }
+
+    /// Puts results, each with its size, into the registers that the call defines. Those of a tail
+    /// call are the function's own.
+    fn receive(&mut self, results: &[(Bits, u32)]) {
+        if self.inst().opcode.is_return() {
+            let named = |&(bits, size): &(Bits, u32)| {
+                Named::new("", Shape::scalar(Lane::signed(size)), bits)
+            };
+            return self.results = results.iter().map(named).collect();
+        }
+        let mut registers = self.carriers(RegOperand::is_def).into_iter();
+        for &(bits, size) in results {
+            let (whole, mut filled) = (self.world.seeded(size.into()).with_field(0, size, bits), 0);
+            while let Some((position, _)) = (filled < size).then(|| registers.next()).flatten() {
+                let width = self.bits(position).min(128);
+                let from_top = size.saturating_sub(filled + width);
+                let offset = if self.world.memory.is_big_endian { from_top } else { filled };
+                self.set_part(position, 0, 128, whole >> offset);
+                filled += width;
+            }
+        }
+    }
+
+    /// Notes all that lies on top of the stack, as a tail call may leave arguments where they were.
+    fn show_stack(&mut self) {
+        let (roles, is_tail) = (self.program.roles, self.inst().opcode.is_return());
+        let top =
+            self.reg(roles.stack_pointer).value as u64 + u64::from(is_tail) * roles.pushed_by_call;
+        let words =
+            (0..STACK_WORDS).map(|it| Some(self.world.memory.word_at(top + it * 4))).collect();
+        if let Some(call) = self.world.calls.last_mut() {
+            call.stack = words;
+        }
+    }
+
     /// The callee sees the top of the stack, and fills the empty locals that it is pointed to.
     fn share_stack(&mut self, key: u64) {
-        const WORDS: u64 = 32;
         let top = self.reg(self.program.roles.stack_pointer).value as u64;
-        let words = (0..WORDS).map(|it| self.world.memory.written_word(top + it * 4)).collect();
+        let words =
+            (0..STACK_WORDS).map(|it| self.world.memory.written_word(top + it * 4)).collect();
         let Some(call) = self.world.calls.last_mut() else { return };
         call.stack = words;
         let pointers: Vec<_> = call.arguments.iter().map(|it| it.bits.value as u64).collect();
@@ -167,25 +253,4 @@ pub fn lost_slots(target: Target, roles: &Roles, mask: &Operand) -> Slots {
     let is_kept = |reg| is_fixed(reg) || is_cut && is_callee_saved(target, reg);
     let is_lost = |&reg: &PhysReg| reg.sub_regs().is_empty() && mask.clobbers(reg) && !is_kept(reg);
     target.regs().filter(is_lost).flat_map(|reg| physical_slots(reg).to_vec()).collect()
-}
-
-/// The result in the low word, and a remainder in the next.
-fn routine(name: &str) -> Option<fn(Bits, Bits) -> Bits> {
-    fn signed(a: Bits, b: Bits) -> Bits {
-        let quotient =
-            Bits::word([a, b], |[a, b]| (a as i32).checked_div(b as i32).unwrap_or(0) as u32);
-        Bits::join(32, [quotient, a - quotient * b])
-    }
-    fn unsigned(a: Bits, b: Bits) -> Bits {
-        let quotient = Bits::word([a, b], |[a, b]| a.checked_div(b).unwrap_or(0));
-        Bits::join(32, [quotient, a - quotient * b])
-    }
-    Some(match name {
-        "mulsi3" => |a, b| a * b,
-        "divsi3" => signed,
-        "udivsi3" => unsigned,
-        "modsi3" => |a, b| signed(a, b) >> 32,
-        "umodsi3" => |a, b| unsigned(a, b) >> 32,
-        _ => return None,
-    })
 }

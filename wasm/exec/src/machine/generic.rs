@@ -55,6 +55,10 @@ pub fn decode(inst: &Inst) -> Option<Semantics> {
             let is_physical = cpu.inst().reg_at(0).phys().is_some();
             cpu.copy_low(last, source, if is_physical { Above::Cleared } else { Above::Carried });
         }),
+        op::LOAD_STACK_GUARD => does(|cpu| {
+            let guard = cpu.load(cpu.last_input(), cpu.program.roles.pointer_bits / 8);
+            cpu.output(0, guard);
+        }),
         op::EXTRACT_SUBREG => does(|cpu| cpu.copy_low(0, 2, Above::Carried)),
         _ => gisel::decode(inst),
     }

@@ -4,6 +4,7 @@
 //! opcode without one stops only the runs that reach it.
 
 mod bench;
+mod bundles;
 mod calls;
 mod cpu;
 pub mod flags;
@@ -12,6 +13,7 @@ pub mod gisel;
 pub mod leeway;
 pub mod operands;
 pub mod registers;
+mod routines;
 mod run;
 mod show;
 
@@ -40,6 +42,10 @@ pub fn does(semantics: impl Fn(&mut Cpu) + 'static) -> Option<Semantics> {
 /// An instruction, decoded.
 struct Op {
     id: InstId,
+    /// The first instruction of its bundle, or itself.
+    bundle: InstId,
+    /// A jump waits for an instruction that has this.
+    ends_bundle: bool,
     operands: Operands,
     /// An error names what has none.
     semantics: Result<Semantics, String>,
@@ -64,6 +70,7 @@ pub struct Program {
     inputs: Vec<PhysReg>,
     lanes: FxHashMap<Reg, Lane>,
     stack_inputs: Vec<u32>,
+    assumes_offset_table: bool,
     new_state: Box<dyn Fn() -> Box<dyn Any>>,
 }
 
@@ -90,24 +97,30 @@ impl Program {
         let mut blocks = vec![];
         for &id in function.blocks() {
             let mut block = Block::default();
-            for id in function.insts(id).filter(|&id| !is_silent(processor, &function[id])) {
+            let mut head = None;
+            for id in function.insts(id) {
+                let bundle =
+                    *head.insert(head.filter(|_| function.is_inside_bundle(id)).unwrap_or(id));
+                if is_silent(processor, &function[id]) {
+                    continue;
+                }
                 let (operands, fault) = resolver.operands(&function[id]);
                 let name = function.names.opcode(function[id].opcode);
                 let semantics = match fault {
                     Some(what) => Err(what),
-                    None if !processor.runs_bundles_in_order() && function.is_inside_bundle(id) => {
-                        Err("a bundle".into())
-                    }
                     None => decode(processor, name, &function[id])
                         .ok_or_else(|| refusal(processor, &function, &function[id])),
                 };
                 let list = if function[id].is_phi() { &mut block.phis } else { &mut block.ops };
-                list.push(Op { id, operands, semantics });
+                list.push(Op { id, bundle, ends_bundle: true, operands, semantics });
+            }
+            if !processor.runs_bundles_in_order() {
+                bundles::arrange(&mut block.ops, &function, processor);
             }
             blocks.push(block);
         }
         let (jump_tables, stack_inputs) = (resolver.jump_tables(), resolver.stack_inputs());
-        let (layout, images) = resolver.finish();
+        let (layout, images, assumes_offset_table) = resolver.finish();
         let inputs = inputs(&function, target, processor);
         let new_state = processor.state_for(&function);
         let lanes = show::lanes_as_read(&function, processor);
@@ -123,6 +136,7 @@ impl Program {
             inputs,
             lanes,
             stack_inputs,
+            assumes_offset_table,
             new_state,
         })
     }
@@ -131,13 +145,32 @@ impl Program {
         self.processor
     }
 
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    pub fn vector_sizes(&self) -> &'static [u32] {
+        self.processor.vector_sizes(&self.function)
+    }
+
+    /// It takes a symbol for an entry of the global offset table, which the code does not say.
+    pub fn assumes_offset_table(&self) -> bool {
+        self.assumes_offset_table
+    }
+
     pub fn labels(&self) -> Vec<String> {
         self.function.blocks().iter().map(|&block| self.function[block].label()).collect()
     }
 
+    pub fn makes_calls(&self) -> bool {
+        self.function.all_insts().any(|id| self.function[id].opcode.is_call())
+    }
+
+    /// Without the routines that it runs.
     pub fn callees(&self) -> Vec<String> {
         let calls = self.function.all_insts().map(|id| &self.function[id]);
-        calls.filter(|inst| inst.opcode.is_call()).filter_map(calls::callee).collect()
+        let is_event = |inst: &&Inst| inst.opcode.is_call() && self.routine(inst, false).is_none();
+        calls.filter(is_event).filter_map(calls::callee).collect()
     }
 
     /// The registers that bring arguments.

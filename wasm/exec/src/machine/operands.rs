@@ -1,9 +1,11 @@
 //! Turns operands into slots and numbers, and gives symbols their addresses.
 
 use passlens_base::trace::Storage;
-use passlens_ir::{self as ir, Module};
+use passlens_ir::{self as ir, GlobalKind, Module};
 use passlens_isa::{Target, op};
-use passlens_mir::{Address, FrameIndex, Function, Inst, Operand, Reg, RegOperand, Symbol};
+use passlens_mir::{
+    Address, FrameIndex, Function, Inst, Operand, Reg, RegOperand, StackGuard, Symbol,
+};
 use rustc_hash::FxHashMap;
 
 use super::calls::lost_slots;
@@ -13,6 +15,8 @@ use crate::{Bits, Processor, Surroundings, address};
 
 /// The room of each constant.
 const CONSTANT_SPAN: u64 = 128;
+/// A global's entry in the offset table lies this far before the end of its own room.
+const TABLE_ENTRY: u64 = 16;
 const OBJECT_ALIGNMENT: u64 = 64;
 /// More words than this in one argument on the stack are left to the seed.
 const MOST_WORDS: u64 = 4;
@@ -55,6 +59,8 @@ pub struct Resolver<'a> {
     /// Once constants are placed among the code, operands name those copies.
     islands: FxHashMap<u32, u32>,
     globals: Vec<String>,
+    offset_table: Images,
+    assumes_offset_table: bool,
     masks: FxHashMap<Operand, Slots>,
     /// Holds the constants that are read.
     scratch: Module,
@@ -99,6 +105,8 @@ impl<'a> Resolver<'a> {
             objects,
             islands,
             globals: vec![],
+            offset_table: vec![],
+            assumes_offset_table: false,
             masks: FxHashMap::default(),
             scratch,
         }
@@ -124,6 +132,11 @@ impl<'a> Resolver<'a> {
             if !is_apart && !operand.is_implicit() && !operand.is_reg_mask() {
                 if is_def { &mut operands.outputs } else { &mut operands.inputs }.push(index);
             }
+        }
+        // Its only operand is its result.
+        if inst.opcode == op::LOAD_STACK_GUARD {
+            operands.inputs.push(operands.all.len());
+            operands.all.push(Value::Number(self.global(StackGuard::NAME).into()));
         }
         (operands, fault)
     }
@@ -188,9 +201,11 @@ impl<'a> Resolver<'a> {
     ) -> Result<Bits, &'static str> {
         let base = match symbol {
             Symbol::Global(name) | Symbol::External(name) | Symbol::Label(name) => {
-                self.global(name)
+                self.symbol(name, flags.iter().map(String::as_str))
             }
-            Symbol::UnnamedGlobal(number) => self.global(&number.to_string()),
+            Symbol::UnnamedGlobal(number) => {
+                self.symbol(&number.to_string(), flags.iter().map(String::as_str))
+            }
             Symbol::Constant(id) => constant_address(*self.islands.get(id).unwrap_or(id)),
             Symbol::JumpTable(id) => table_address(*id),
             Symbol::BlockAddress { .. } | Symbol::TargetIndex(_) => {
@@ -200,6 +215,46 @@ impl<'a> Resolver<'a> {
         let whole = Bits::from(base.wrapping_add_signed(*offset));
         let whole = whole.low(self.processor.roles().pointer_bits);
         Ok(flags.iter().find_map(|it| self.processor.address_piece(it, whole)).unwrap_or(whole))
+    }
+
+    /// The address of a global or, if one of the marks says so, that of its entry in the offset table.
+    fn symbol<'m>(&mut self, name: &str, marks: impl Iterator<Item = &'m str> + Clone) -> u64 {
+        let (processor, address) = (self.processor, self.global(name));
+        let is_in_table =
+            |is_foreign| marks.clone().any(|it| processor.is_in_offset_table(it, is_foreign));
+        if !is_in_table(self.surroundings.is_apple() && self.is_foreign(name)) {
+            return address;
+        }
+        self.assumes_offset_table |= !is_in_table(false);
+        let entry = address + address::GLOBAL_SPAN - TABLE_ENTRY;
+        self.offset_table.push((entry, self.pointer(address)));
+        entry
+    }
+
+    /// Another module may define it.
+    fn is_foreign(&self, name: &str) -> bool {
+        let module = &self.surroundings.module;
+        let Some(global) = module.global(name).map(|id| &module.globals[id]) else { return true };
+        let has_body = match &global.kind {
+            GlobalKind::Variable(variable) => variable.initializer.is_some(),
+            _ => module.function(name).is_some(),
+        };
+        let weak =
+            ["common", "weak", "weak_odr", "linkonce", "linkonce_odr", "available_externally"];
+        !has_body || weak.iter().any(|word| global.has_qualifier(word))
+    }
+
+    /// `@g`, or a constant of the target's own such as `g(GOT_PREL)-(LPC0+8-.)`. As with an
+    /// instruction's operand, a distance from the program counter counts as the address.
+    fn symbolic_constant(&mut self, text: &str) -> Option<u64> {
+        if let Some((_, name)) = text.split_once(" @") {
+            return Some(self.global(name.trim_matches('"')));
+        }
+        let value = text.rsplit(' ').next()?.split("-(").next()?;
+        let (name, modifier) = value.trim_end_matches(')').split_once('(').unwrap_or((value, ""));
+        let is_known = modifier.is_empty() || self.processor.is_in_offset_table(modifier, false);
+        let is_name = name.starts_with(|c: char| c.is_alphabetic() || "_.".contains(c));
+        (is_known && is_name).then(|| self.symbol(name, [modifier].into_iter()))
     }
 
     fn global(&mut self, name: &str) -> u64 {
@@ -235,19 +290,17 @@ impl<'a> Resolver<'a> {
         words
     }
 
-    /// A constant that cannot be read stays undefined.
-    pub fn finish(mut self) -> (Layout, Images) {
+    /// A constant that cannot be read stays undefined. The flag says that a symbol was taken for
+    /// an entry of the offset table without a mark that says so.
+    pub fn finish(mut self) -> (Layout, Images, bool) {
         let (mut images, mut scratch) = (vec![], std::mem::take(&mut self.scratch));
         for (text, id) in self.storage.constants.iter().zip(0..) {
-            let bytes = match text.split_once(" @") {
-                Some((_, name)) => {
-                    Some(self.pointer(self.surroundings.address_of(name.trim_matches('"'))))
-                }
-                None => ir::read_constant(&mut scratch, text)
-                    .ok()
-                    .and_then(|id| self.surroundings.image(&scratch, id, &mut vec![])),
+            let constant =
+                (!text.contains(" @")).then(|| ir::read_constant(&mut scratch, text).ok());
+            let bytes = match constant.flatten() {
+                Some(constant) => self.surroundings.image(&scratch, constant, &mut vec![]),
+                None => self.symbolic_constant(text).map(|address| self.pointer(address)),
             };
-            self.globals.extend(text.split_once(" @").map(|(_, name)| name.to_owned()));
             images.extend(bytes.map(|bytes| (constant_address(id), bytes)));
         }
         for (table, id) in self.jump_tables().iter().zip(0..) {
@@ -256,7 +309,8 @@ impl<'a> Resolver<'a> {
             images.push((table_address(id), entries.collect()));
         }
         images.extend(self.surroundings.images(self.globals));
-        (self.layout, images)
+        images.extend(self.offset_table);
+        (self.layout, images, self.assumes_offset_table)
     }
 
     fn pointer(&self, value: u64) -> Vec<u8> {

@@ -13,6 +13,8 @@ pub struct Machine<'a> {
     pub(super) cpu: Cpu<'a>,
     block: usize,
     next: usize,
+    /// The block that it goes to once the current bundle is over.
+    jump: Option<usize>,
     /// What the caller relies on, as it was on entry.
     promised: Vec<(PhysReg, Bits)>,
 }
@@ -55,7 +57,7 @@ impl Program {
             }
         }
         let promised = self.roles.promised(self.target).map(|reg| (reg, cpu.reg(reg))).collect();
-        let mut machine = Machine { cpu, block: 0, next: 0, promised };
+        let mut machine = Machine { cpu, block: 0, next: 0, jump: None, promised };
         machine.fall_through();
         machine
     }
@@ -115,9 +117,16 @@ impl Runner for Machine<'_> {
         if let Some(end) = self.cpu.end.take() {
             return Err(end);
         }
-        match self.cpu.jump.take() {
-            Some(block) => self.enter(block),
-            None => self.next += 1,
+        // Of a bundle's jumps the first counts, and then it neither calls nor returns.
+        self.jump = self.jump.or(self.cpu.jump.take());
+        self.next += 1;
+        let leaves = |op: &Op| {
+            let opcode = self.cpu.program.function[op.id].opcode;
+            opcode.is_call() || opcode.is_return()
+        };
+        let is_over = op.ends_bundle || self.current().is_some_and(leaves);
+        if let Some(block) = self.jump.take_if(|_| is_over) {
+            self.enter(block);
         }
         self.fall_through();
         Ok(())

@@ -14,7 +14,7 @@ pub fn run(name: &str, x: &mut Step) -> Option<Lanes> {
         // The shared operations on lanes are for those that ARM has.
         _ if x.inputs.iter().any(|input| input.bits() > 64) || x.bits() > 64 => None,
         ("neon", name) => neon::run(name, x),
-        ("mve", name) => mve::run(name, x),
+        ("mve", name) => scalar::shift(name, x).or_else(|| mve::run(name, x)),
         ("", name) => scalar::run(name, x),
         _ => None,
     }

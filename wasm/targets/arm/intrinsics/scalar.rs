@@ -1,21 +1,59 @@
-//! What the intrinsics of NEON and MVE have in common, and ARM's scalar ones that saturate.
+//! What the intrinsics of NEON and MVE have in common, and ARM's scalar ones.
 
 use passlens_exec::Bits;
 use passlens_exec::ir::layout::Lanes;
+use passlens_exec::ir::poison::{is_poison, poison_if};
 use passlens_exec::ir::step::{Input, Step, vector_lane};
 use passlens_exec::lanes::Lane;
 use passlens_exec::lanes::float::Conversion;
 
+use crate::arm::semantics::mve::scalar_shifts::Shift;
+use crate::arm::semantics::{multiply, packing, parallel};
+
 pub fn run(name: &str, x: &Step) -> Option<Lanes> {
-    match name {
-        "qadd" | "qsub" => x.apply(name, true, &[0, 1]),
-        "ssat" | "usat" => {
-            let bound = Lane::integer(x.number(1).min(32), name == "ssat");
-            let saturated = |[a]: [u128; 1]| bound.saturate(Lane::signed(32).number(a)) as u128;
-            (bound != Lane::signed(0)).then(|| vec![Bits::derive([x.scalar(0)], saturated)])
-        }
-        _ => None,
+    let mnemonic = name.to_uppercase();
+    if let Some(width) = ["ssat", "usat"].iter().find_map(|it| name.strip_prefix(it)) {
+        let (bound, lane) = (
+            Lane::integer(x.number(1).min(32), name.starts_with('s')),
+            Lane::signed(width.parse().unwrap_or(32)),
+        );
+        let saturated = |[a]: [u128; 1]| bound.saturate(lane.number(a)) as u128;
+        let lanes = |a: Bits| {
+            Bits::join(
+                lane.bits,
+                (0..32 / lane.bits).map(|at| Bits::derive([a.lane(at, lane.bits)], saturated)),
+            )
+        };
+        return x.each(|[a]| lanes(a)).filter(|_| bound != Lane::signed(0));
     }
+    if let Some((product, _)) = multiply::of_halves(&mnemonic) {
+        return match x.inputs.len() {
+            2 => x.each(|[a, b]| product(a, b).low(32)),
+            _ => x.each(|[a, b, sum]| (sum + product(a, b)).low(x.bits())),
+        };
+    }
+    if let Some(extension) = packing::extension(&mnemonic) {
+        return match x.inputs.len() {
+            1 => x.each(|[word]| extension(Bits::ZERO, word)),
+            _ => x.each(|[sum, word]| extension(sum, word)),
+        };
+    }
+    let formula = parallel::formula(&mnemonic.replace("USADA", "USAD"))?;
+    match x.inputs.len() {
+        2 => x.each(|words| formula(words).0),
+        _ => x.each(|[a, b, sum]| (sum + formula([a, b]).0).low(32)),
+    }
+}
+
+/// MVE's shifts of a word or of a pair. The amount follows the words, and may be followed by the
+/// width to saturate at.
+pub fn shift(name: &str, x: &Step) -> Option<Lanes> {
+    let shift = Shift::named(&name.to_uppercase())?;
+    let words = shift.words();
+    let value = Bits::join(32, (0..words).map(|index| x.scalar(index)));
+    let result = shift.of(value, x.scalar(words), x.number(words + 1) == 48);
+    let has_poison = (0..=words).any(|index| is_poison(x.scalar(index)));
+    Some((0..words as u32).map(|index| poison_if(has_poison, result.lane(index, 32))).collect())
 }
 
 /// `count` lanes of an operation that [`Lane::operation`] names. A scalar counts as a vector like

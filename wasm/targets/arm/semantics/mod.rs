@@ -1,15 +1,18 @@
 //! ARM and Thumb, with VFP, NEON and MVE.
 
 mod alu;
+mod blocks;
 mod branches;
 mod loops;
 mod memory;
-mod multiply;
-mod mve;
+pub(super) mod multiply;
+pub(super) mod mve;
 mod neon;
-mod packing;
+pub(super) mod packing;
+pub(super) mod parallel;
 mod predication;
 mod processor;
+mod routines;
 mod vfp;
 
 use crate::arm::{Domain, Traits};
@@ -46,7 +49,8 @@ impl<'a> Name<'a> {
 
 fn decode(name: &str, inst: &Inst) -> Option<Semantics> {
     let (parts, domain) = (Name::parse(name), Traits::of(inst.opcode).domain());
-    if let Some(semantics) = loops::decode(name).or_else(|| branches::decode(parts, inst)) {
+    let pseudo = loops::decode(name).or_else(|| blocks::decode(name));
+    if let Some(semantics) = pseudo.or_else(|| branches::decode(parts, inst)) {
         return Some(semantics);
     }
     match name.strip_prefix("MVE_") {
@@ -59,6 +63,7 @@ fn decode(name: &str, inst: &Inst) -> Option<Semantics> {
         None => alu::decode(parts)
             .or_else(|| memory::decode(parts))
             .or_else(|| multiply::decode(parts.stem))
-            .or_else(|| packing::decode(parts.stem)),
+            .or_else(|| packing::decode(parts.stem))
+            .or_else(|| parallel::decode(parts.stem)),
     }
 }

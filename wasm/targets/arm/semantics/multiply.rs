@@ -30,7 +30,7 @@ pub fn decode(stem: &str) -> Option<Semantics> {
             })
         }
         _ if stem.starts_with("SMM") => most_significant(stem),
-        _ => of_halves(stem).or_else(|| dual(stem)),
+        _ => of_halves(stem).and_then(|(product, is_long)| accumulate(product, is_long)),
     }
 }
 
@@ -64,8 +64,15 @@ fn most_significant(stem: &str) -> Option<Semantics> {
     })
 }
 
+/// What is added to the accumulator, and whether that has two words.
+type Product = (Box<dyn Fn(Bits, Bits) -> Bits>, bool);
+
+pub fn of_halves(stem: &str) -> Option<Product> {
+    single(stem).or_else(|| dual(stem))
+}
+
 /// `SMULBT`, `SMLAWB`, `SMLALTT` and their like.
-fn of_halves(stem: &str) -> Option<Semantics> {
+fn single(stem: &str) -> Option<Product> {
     let is_long = stem.len() == 7 && stem.starts_with("SMLAL");
     let (family, parts) = stem.split_at_checked(if is_long { 5 } else { 4 })?;
     let &[first @ (b'B' | b'T' | b'W'), second @ (b'B' | b'T')] = parts.as_bytes() else {
@@ -76,11 +83,11 @@ fn of_halves(stem: &str) -> Option<Semantics> {
         b'W' => (a.sign_extended(32) * half(b, second == b'T')) >> 16,
         _ => half(a, first == b'T') * half(b, second == b'T'),
     };
-    accumulate(product, is_long)
+    Some((Box::new(product), is_long))
 }
 
 /// The sum or the difference of two products of halves.
-fn dual(stem: &str) -> Option<Semantics> {
+fn dual(stem: &str) -> Option<Product> {
     let (exchanges, family) = (stem.ends_with('X'), stem.trim_end_matches('X'));
     let subtracts = matches!(family, "SMUSD" | "SMLSD" | "SMLSLD");
     (subtracts || matches!(family, "SMUAD" | "SMLAD" | "SMLALD")).then_some(())?;
@@ -88,5 +95,5 @@ fn dual(stem: &str) -> Option<Semantics> {
         let [low, high] = [false, true].map(|top| half(a, top) * half(b, top != exchanges));
         if subtracts { low - high } else { low + high }
     };
-    accumulate(product, family.ends_with("LD"))
+    Some((Box::new(product), family.ends_with("LD")))
 }

@@ -1,4 +1,4 @@
-//! Extension, bit fields, reversal, saturation, and arithmetic on the lanes of a word.
+//! Extension, bit fields, reversal and saturation.
 
 use passlens_exec::Bits;
 use passlens_exec::lanes::{Lane, reverse_within};
@@ -36,7 +36,7 @@ pub fn decode(stem: &str) -> Option<Semantics> {
         "SSAT" | "USAT" | "SSAT16" | "USAT16" => {
             saturate(is_signed, if stem.ends_with("16") { 16 } else { 32 })
         }
-        _ => extend(stem, is_signed).or_else(|| in_lanes(stem, is_signed)),
+        _ => extend(stem),
     }
 }
 
@@ -57,40 +57,27 @@ fn saturate(is_signed: bool, width: u32) -> Option<Semantics> {
     })
 }
 
-/// `SXTB`, `UXTAH`, `SXTAB16` and their like. Thumb1 has no rotation.
-fn extend(stem: &str, is_signed: bool) -> Option<Semantics> {
-    let rest = stem.get(1..)?.strip_prefix("XT")?;
-    let first = usize::from(rest.starts_with('A'));
-    let (from, to) = match &rest[first..] {
+/// `SXTB`, `UXTAH`, `SXTAB16` and their like: from a sum and a word.
+pub fn extension(stem: &str) -> Option<impl Fn(Bits, Bits) -> Bits + use<>> {
+    let (from, to) = match stem.get(1..)?.strip_prefix("XT")?.trim_start_matches('A') {
         "B" => (8, 32),
         "H" => (16, 32),
         "B16" => (8, 16),
         _ => return None,
     };
-    does(move |cpu| {
-        let turns = if cpu.input_count() > first + 1 { cpu.number(first + 1) & 3 } else { 0 };
-        let word = cpu.input(first).rotated_right(turns * 8, 32);
-        let sum = if first == 1 { cpu.input(0) } else { Bits::ZERO };
+    let is_signed = stem.starts_with('S');
+    Some(move |sum: Bits, word: Bits| {
         let lane = |index| sum.lane(index, to) + word.lane(index, to).extended(from, is_signed);
-        cpu.output(0, Bits::join(to, (0..32 / to).map(lane)));
+        Bits::join(to, (0..32 / to).map(lane))
     })
 }
 
-/// The saturating and halving forms. The plain ones set flags that MIR does not show.
-fn in_lanes(stem: &str, is_signed: bool) -> Option<Semantics> {
-    let name = stem.trim_end_matches(char::is_numeric);
-    let lane = Lane::integer(stem[name.len()..].parse().unwrap_or(32), is_signed);
-    let operation = lane.operation(match name {
-        "QADD" | "UQADD" | "QDADD" => "qadd",
-        "QSUB" | "UQSUB" | "QDSUB" => "qsub",
-        "SHADD" | "UHADD" => "hadd",
-        "SHSUB" | "UHSUB" => "hsub",
-        _ => return None,
-    })?;
-    let (doubles, add) = (name.starts_with("QD"), lane.operation("qadd")?);
+/// Thumb1 has no rotation.
+fn extend(stem: &str) -> Option<Semantics> {
+    let (extension, first) = (extension(stem)?, usize::from(stem.contains('A')));
     does(move |cpu| {
-        let [a, b] = cpu.inputs().map(|it| (it, lane));
-        let b = if doubles { (lane.apply(add, &[b, b]), lane) } else { b };
-        cpu.output(0, lane.map(32 / lane.bits, operation, &[a, b]));
+        let turns = if cpu.input_count() > first + 1 { cpu.number(first + 1) & 3 } else { 0 };
+        let sum = if first == 1 { cpu.input(0) } else { Bits::ZERO };
+        cpu.output(0, extension(sum, cpu.input(first).rotated_right(turns * 8, 32)));
     })
 }

@@ -49,6 +49,8 @@ pub struct State {
     pub(super) counter_is_off: bool,
     /// A bit for each byte that the current MVE instruction may touch.
     pub(super) active: Bits,
+    /// The GE flags, which MIR does not show, once an instruction has set them.
+    pub(super) greater_or_equal: Option<Bits>,
 }
 
 impl State {

@@ -12,7 +12,8 @@ use passlens_isa::{Opcode, OperandInfo, Triple};
 use passlens_mir::{Function, Inst};
 
 use super::predication::{self, State};
-use crate::arm::{Arm, class, intrinsics, is_vpred, op, reg};
+use super::routines;
+use crate::arm::{Arm, Domain, Traits, class, intrinsics, is_vpred, op, reg};
 
 impl Processor for Arm {
     fn roles(&self) -> &'static Roles {
@@ -89,10 +90,27 @@ impl Processor for Arm {
     }
 
     fn routine<'a>(&self, name: &'a str) -> &'a str {
-        match name {
-            "aeabi_idiv" | "aeabi_idivmod" => "divsi3",
-            "aeabi_uidiv" | "aeabi_uidivmod" => "udivsi3",
-            _ => name,
+        routines::usual_name(name)
+    }
+
+    /// Darwin's code marks every global, whether or not it goes through the table.
+    fn is_in_offset_table(&self, mark: &str, is_foreign_to_darwin: bool) -> bool {
+        matches!(mark, "arm-got" | "GOT_PREL")
+            || is_foreign_to_darwin && matches!(mark, "arm-nonlazy" | "")
+    }
+
+    /// The features of the processor are not in a dump, but its instructions show them.
+    fn vector_sizes(&self, function: &Function) -> &'static [u32] {
+        let insts = || function.all_insts().map(|id| &function[id]);
+        let runs_in =
+            |unit| insts().any(|it| Traits::of(it.opcode).domain() - Domain::NEON_A8 == unit);
+        let classes =
+            || insts().flat_map(Inst::defs).filter_map(|def| function.class_of(def.reg.virt()?));
+        let has_class = |wanted| classes().any(|it| it == wanted);
+        match () {
+            () if runs_in(Domain::MVE) || has_class(class::MQPR) => &[128],
+            () if runs_in(Domain::NEON) || has_class(class::QPR) => &[64, 128],
+            () => &[],
         }
     }
 

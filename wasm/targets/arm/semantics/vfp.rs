@@ -34,6 +34,11 @@ fn moves(name: &str) -> Option<Semantics> {
         "FCONSTH" => constant(16),
         "FCONSTS" => constant(32),
         "FCONSTD" => constant(64),
+        "VMSR_FPSCR_NZCVQC" => does(|cpu| cpu.output(0, cpu.input(0) >> 28 << 28)),
+        // The flag for saturation is not kept.
+        "VMRS_FPSCR_NZCVQC" => {
+            does(|cpu| cpu.output(0, (cpu.input(0) >> 28 << 28).with_field(27, 1, Bits::UNDEFINED)))
+        }
         "FMSTAT" => does(|cpu| cpu.set_reg(CPSR, cpu.reg(FPSCR_NZCV))),
         _ => None,
     }

@@ -1,4 +1,4 @@
-//! Hexagon's scalar instructions, one at a time, as they stand before packets are formed.
+//! Hexagon's scalar instructions, one at a time.
 //!
 //! A family is found by the name without its prefix: `addi` for `A2_addi`. The sticky overflow bit
 //! of `usr` is not kept.

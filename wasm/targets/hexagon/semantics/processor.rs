@@ -35,6 +35,10 @@ impl Processor for Hexagon {
             .then(|| address.lane((flag == "hexagon-hi16").into(), 16))
     }
 
+    fn reads_own_bundle(&self, inst: &Inst) -> bool {
+        inst.opcode.name().replace("combinew", "").contains("new")
+    }
+
     fn routine<'a>(&self, name: &'a str) -> &'a str {
         name.trim_start_matches("hexagon_")
     }

@@ -41,6 +41,7 @@ pub fn decode(name: &Name) -> Option<Semantics> {
         "hcadd" => complex_add([lane.operation("hadd")?, lane.operation("hsub")?], lane),
         "cmul" => complex_multiply(lane.operation("mul")?, lane, 0),
         "cmla" => complex_multiply(lane.operation("fma")?, lane, 1),
+        _ if stem.contains("dmladh") || stem.contains("dmlsdh") => dual_product(stem, lane),
         _ => lanewise(stem, [lane; 2], [0, 1, 2]),
     }
 }
@@ -102,16 +103,17 @@ fn convert(name: &Name) -> Option<Semantics> {
     })
 }
 
-/// The second operand is turned by 90 degrees, or by 270.
-fn complex_add([add, sub]: [Operation; 2], lane: Lane) -> Option<Semantics> {
-    does(move |cpu| {
-        let result = |index: u32| {
-            let sources = [(0, index), (1, index ^ 1)]
-                .map(|(input, at)| (cpu.input(input).lane(at, lane.bits), lane));
-            lane.apply(if (index ^ cpu.number(2)) & 1 == 0 { sub } else { add }, &sources)
-        };
-        cpu.merge(lane, Bits::join(lane.bits, (0..128 / lane.bits).map(result)));
-    })
+fn complex_add(operations: [Operation; 2], lane: Lane) -> Option<Semantics> {
+    does(move |cpu| cpu.merge(lane, complex_sum(operations, lane, cpu.inputs())))
+}
+
+/// The second operand is turned by 90 degrees or, if the third is 1, by 270.
+pub fn complex_sum([add, sub]: [Operation; 2], lane: Lane, [a, b, turn]: [Bits; 3]) -> Bits {
+    let result = |index: u32| {
+        let sources = [a.lane(index, lane.bits), b.lane(index ^ 1, lane.bits)].map(|it| (it, lane));
+        lane.apply(if (index ^ turn.value as u32) & 1 == 0 { sub } else { add }, &sources)
+    };
+    Bits::join(lane.bits, (0..128 / lane.bits).map(result))
 }
 
 /// Half of a complex product: one part of the first operand, times the second turned by right angles.
@@ -127,5 +129,26 @@ fn complex_multiply(operation: Operation, lane: Lane, first: usize) -> Option<Se
             lane.apply(operation, &[a, b, sum].map(|it| (it, lane)))
         };
         cpu.merge(lane, Bits::join(bits, (0..128 / bits).map(result)));
+    })
+}
+
+/// `vqdmladh` and its like write the even lanes, or with `x` the odd ones.
+fn dual_product(stem: &str, lane: Lane) -> Option<Semantics> {
+    let (bits, exchanges, subtracts) =
+        (lane.bits, u32::from(stem.ends_with('x')), stem.contains("mls"));
+    let half = i128::from(stem.starts_with("qr")) << (bits - 1);
+    does(move |cpu| {
+        let factors =
+            |at: u32| [cpu.input(1).lane(at, bits), cpu.input(2).lane(at ^ exchanges, bits)];
+        let result = |index: u32| {
+            let ([a, b], [c, d]) = (factors(index), factors(index ^ 1));
+            Bits::derive([a, b, c, d], |factors| {
+                let [a, b, c, d] = factors.map(|it| lane.number(it));
+                let sum = if subtracts { a * b - c * d } else { a * b + c * d };
+                lane.saturate((2 * sum + half) >> bits) as u128
+            })
+        };
+        let pick = |at| if at % 2 == exchanges { result(at) } else { cpu.input(0).lane(at, bits) };
+        cpu.merge(lane, Bits::join(bits, (0..128 / bits).map(pick)));
     })
 }

@@ -1,11 +1,14 @@
 //! MVE. An instruction is known by its name, and predicated by [`super::predication`].
 
 mod arithmetic;
+mod chains;
 mod memory;
 mod moves;
 mod predicates;
 mod reductions;
-mod scalar_shifts;
+pub mod scalar_shifts;
+
+pub use arithmetic::complex_sum;
 
 use super::memory::transfer;
 use crate::arm::semantics::predication::ArmCpu;
@@ -55,6 +58,7 @@ pub fn decode(name: &str) -> Option<Semantics> {
     let parts = Name::parse(name);
     memory::decode(name)
         .or_else(|| predicates::decode(&parts))
+        .or_else(|| chains::decode(&parts))
         .or_else(|| moves::decode(&parts))
         .or_else(|| reductions::decode(&parts))
         .or_else(|| arithmetic::decode(&parts))

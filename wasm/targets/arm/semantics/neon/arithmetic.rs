@@ -1,5 +1,6 @@
 //! NEON's arithmetic, lane by lane and in pairs.
 
+use crate::arm::semantics::mve::complex_sum;
 use crate::arm::semantics::neon::Doubles;
 use passlens_exec::Bits;
 use passlens_exec::lanes::float::Conversion;
@@ -32,6 +33,8 @@ pub fn decode(stem: &str, types: &[Lane], name: &str) -> Option<Semantics> {
     let is_polynomial = name.starts_with("VMULp") || name.starts_with("VMULLp");
     match stem {
         "padd" | "pmin" | "pmax" => pairwise(&stem[1..], lane),
+        "sdot" | "udot" | "usdot" | "sudot" => dot_product(stem, name.ends_with('I')),
+        "cadd" => complex_add(lane),
         "paddl" | "padal" => pairwise_long(lane),
         _ if is_polynomial => lanewise(&format!("p{stem}"), lane, false),
         _ => lanewise(stem, lane, name.contains("sl")),
@@ -88,5 +91,33 @@ fn convert(conversion: Conversion) -> Option<Semantics> {
         let count = cpu.width(0).min(128) / conversion.to.bits;
         cpu.show_as(conversion.to);
         cpu.output(0, Conversion { fraction_bits, ..conversion }.of_each(count, cpu.input(0)));
+    })
+}
+
+/// The stem says whether each operand is signed, in one letter if both are alike.
+fn dot_product(stem: &str, is_by_lane: bool) -> Option<Semantics> {
+    let signs = [stem.starts_with('s'), stem.ends_with("sdot")];
+    does(move |cpu| {
+        let second =
+            if is_by_lane { cpu.input(2).lane(cpu.number(3), 32).splat(32) } else { cpu.input(2) };
+        let product = |at| {
+            cpu.input(1).lane(at, 8).extended(8, signs[0])
+                * second.lane(at, 8).extended(8, signs[1])
+        };
+        let word = |at: u32| {
+            (at * 4..at * 4 + 4).fold(cpu.input(0).lane(at, 32), |sum, it| sum + product(it))
+        };
+        let sums = Bits::join(32, (0..cpu.width(0).min(128) / 32).map(word));
+        cpu.show_as(Lane::signed(32));
+        cpu.output(0, sums);
+    })
+}
+
+fn complex_add(lane: Lane) -> Option<Semantics> {
+    let operations = [lane.operation("add")?, lane.operation("sub")?];
+    does(move |cpu| {
+        let sum = complex_sum(operations, lane, cpu.inputs());
+        cpu.show_as(lane);
+        cpu.output(0, sum);
     })
 }
