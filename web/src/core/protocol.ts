@@ -13,9 +13,11 @@ export interface Methods {
   extend: { params: { of: FunctionRef; json: string }; result: Addition };
   upgrade: { params: { trace: number; source: string }; result: Upgrade };
   whole_trace: { params: { trace: number }; result: Trace };
+  condense: { params: { trace: number; function: string | null; diagnostics: Array<Diagnostic> }; result: string };
   close: { params: { trace: number }; result: null };
   steps: { params: { of: FunctionRef }; result: Array<StepSummary> };
   step: { params: { of: FunctionRef; step: number }; result: Step };
+  sizes: { params: { of: FunctionRef }; result: Array<number> | null };
   timelines: { params: { of: FunctionRef }; result: Array<Timeline> };
   assembly: { params: { of: FunctionRef }; result: Assembly | null };
   lineage: { params: { of: FunctionRef; place: Place }; result: Lineage };
@@ -33,7 +35,7 @@ export interface Methods {
   lines: { params: { pair: Pair; side: Side; lines: Array<number> }; result: Array<LineView> };
   instructions: { params: { pair: Pair; ids: Array<InstId> }; result: Array<LineView> };
   mentions: { params: { pair: Pair; side: Side; name: string }; result: Mentions };
-  graph: { params: { pair: Pair; options: GraphOptions }; result: GraphView };
+  graph: { params: { pair: Pair; options: GraphOptions; folding: Folding | null }; result: GraphView };
   block_lines: { params: { pair: Pair; block: number; shown: Shown; options: GraphOptions }; result: Array<BlockLine> };
 }
 
@@ -99,6 +101,8 @@ export type Explanation = { details: Array<string>; title: string };
 
 export type Extent = "listed" | "steps" | "whole";
 
+export type Folding = { loops: Array<number>; opened: Array<number>; unchanged: boolean };
+
 export type Format = "mir" | "ir" | "other" | "c";
 
 export type FunctionComparison = { firstDifference: number | null; left: number | null; name: string; right: number | null; steps: Array<StepPair> };
@@ -113,11 +117,13 @@ export type GraphBlock = { after: BlockFacts | null; before: BlockFacts | null; 
 
 export type GraphEdge = { after: EdgeFacts | null; back: boolean; before: EdgeFacts | null; change: Change; from: number; labelAt: [number, number]; points: Array<[number, number]>; to: number };
 
+export type GraphFold = { blocks: Array<number>; header: number | null };
+
 export type GraphLoop = { change: Change; depth: number; header: number; height: number; width: number; x: number; y: number };
 
 export type GraphOptions = { cellWidth: number; lineHeight: number; maxColumns: number; maxLines: number; noteColumns: number; padding: number };
 
-export type GraphView = { blocks: Array<GraphBlock>; edges: Array<GraphEdge>; height: number; loops: Array<GraphLoop>; width: number };
+export type GraphView = { blocks: Array<GraphBlock>; edges: Array<GraphEdge>; folds: Array<GraphFold>; height: number; loops: Array<GraphLoop>; width: number };
 
 export type Home = { kind: "register"; name: string } | { kind: "spilled" } | { kind: "recomputed" };
 
@@ -223,7 +229,7 @@ export type StepPair = { differs: boolean; left: number | null; leftSnapshot: Sn
 
 export type StepStatus = { kind: "ran" } | { cause: string; kind: "refused" } | { cause: string; kind: "failed" };
 
-export type StepSummary = { after: SnapshotId; allocates: boolean; before: SnapshotId; engine: Engine; occurrence: number; pass: PassName; reasons: number; replay: Replay | null; status: StepStatus; warns: boolean };
+export type StepSummary = { after: SnapshotId; allocates: boolean; before: SnapshotId; engine: Engine; language: Language | null; occurrence: number; pass: PassName; reasons: number; replay: Replay | null; status: StepStatus; warns: boolean };
 
 export type Storage = { constants: Array<string>; jumpTables: Array<Array<number>>; stack: Array<StackSlot> };
 

@@ -11,6 +11,7 @@ mod summary;
 
 use std::collections::BTreeMap;
 
+use passlens_base::source::Diagnostic;
 use passlens_base::trace::{FunctionTrace, Language, Snapshot, SnapshotId, Trace};
 use passlens_engine::{Catalog, Exploration, LineFacts, Request, Upgrade};
 use passlens_log::LogReader;
@@ -127,6 +128,16 @@ impl Session {
     /// As `passlens trace --json` prints it.
     pub fn whole_trace(&self, number: u32) -> Outcome<Trace> {
         trace(&self.traces, number).cloned()
+    }
+
+    /// A log's trace as a text that is small enough for a link: one function of it, or all.
+    pub fn condense(
+        &self,
+        number: u32,
+        function: Option<String>,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Outcome<String> {
+        Ok(passlens_log::condense(trace(&self.traces, number)?, function.as_deref(), diagnostics))
     }
 
     pub fn close(&mut self, trace: u32) -> Outcome<()> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use passlens_base::trace::{InstId, Language, Snapshot, SnapshotId, Trace};
 use passlens_view::{
-    BlockLine, Counts, Diff, DiffOptions, DiffOutline, GraphOptions, GraphView, LineView, Mentions,
-    Row, RowRange, Selection, Shown, Side,
+    BlockLine, Counts, Diff, DiffOptions, DiffOutline, Folding, GraphOptions, GraphView, LineView,
+    Mentions, Row, RowRange, Selection, Shown, Side,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -98,8 +98,13 @@ impl Session {
         Ok(self.diff(pair)?.mentions(side, &name))
     }
 
-    pub fn graph(&mut self, pair: Pair, options: GraphOptions) -> Outcome<GraphView> {
-        Ok(self.diff(pair)?.graph(options)?)
+    pub fn graph(
+        &mut self,
+        pair: Pair,
+        options: GraphOptions,
+        folding: Option<Folding>,
+    ) -> Outcome<GraphView> {
+        Ok(self.diff(pair)?.folded_graph(options, &folding.unwrap_or_default())?)
     }
 
     pub fn block_lines(

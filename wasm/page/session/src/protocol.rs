@@ -1,10 +1,11 @@
 //! Every call that the page can make. Each is the method of that name on [`Session`].
 
+use passlens_base::source::Diagnostic;
 use passlens_base::trace::{InstId, Step, Trace};
 use passlens_engine::{Catalog, Explanation, LineFacts, Request, Upgrade};
 use passlens_syntax::names::Occurrences;
 use passlens_view::{
-    Assembly, BlockLine, Counts, DiffOutline, FunctionComparison, GraphOptions, GraphView,
+    Assembly, BlockLine, Counts, DiffOutline, Folding, FunctionComparison, GraphOptions, GraphView,
     LineView, Lineage, Mentions, Place, Row, Selection, Shown, Side, Timeline,
 };
 
@@ -27,10 +28,12 @@ passlens_rpc::protocol! {
     extend(of: FunctionRef, json: String) -> Addition;
     upgrade(trace: u32, source: String) -> Upgrade where WHOLE;
     whole_trace(trace: u32) -> Trace where WHOLE;
+    condense(trace: u32, function: Option<String>, diagnostics: Vec<Diagnostic>) -> String where WHOLE;
     close(trace: u32) -> ();
 
     steps(of: FunctionRef) -> Vec<StepSummary>;
     step(of: FunctionRef, step: usize) -> Step;
+    sizes(of: FunctionRef) -> Option<Vec<u32>>;
     timelines(of: FunctionRef) -> Vec<Timeline>;
     assembly(of: FunctionRef) -> Option<Assembly>;
     lineage(of: FunctionRef, place: Place) -> Lineage;
@@ -50,7 +53,7 @@ passlens_rpc::protocol! {
     lines(pair: Pair, side: Side, lines: Vec<u32>) -> Vec<LineView>;
     instructions(pair: Pair, ids: Vec<InstId>) -> Vec<LineView>;
     mentions(pair: Pair, side: Side, name: String) -> Mentions;
-    graph(pair: Pair, options: GraphOptions) -> GraphView;
+    graph(pair: Pair, options: GraphOptions, folding: Option<Folding>) -> GraphView;
     block_lines(pair: Pair, block: u32, shown: Shown, options: GraphOptions) -> Vec<BlockLine>;
 }
 

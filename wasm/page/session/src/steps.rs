@@ -18,7 +18,13 @@ pub struct FunctionRef {
 
 impl Session {
     pub fn steps(&self, of: FunctionRef) -> Outcome<Vec<StepSummary>> {
-        Ok(StepSummary::of_all(&self.function(of)?.1.steps))
+        let (snapshots, function) = self.function(of)?;
+        Ok(StepSummary::of_all(&function.steps, snapshots))
+    }
+
+    pub fn sizes(&self, of: FunctionRef) -> Outcome<Option<Vec<u32>>> {
+        let (snapshots, function) = self.function(of)?;
+        Ok(passlens_view::sizes(snapshots, function))
     }
 
     pub fn step(&self, of: FunctionRef, step: usize) -> Outcome<Step> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use passlens_base::source::{Diagnostic, Format};
 use passlens_base::trace::{
-    Definition, Engine, Extent, FunctionTrace, Outcome, PassName, Replay, SnapshotId, Step,
-    StepStatus, Trace,
+    Definition, Engine, Extent, FunctionTrace, Language, Outcome, PassName, Replay, SnapshotId,
+    Snapshots, Step, StepStatus, Trace,
 };
 use passlens_engine::{Description, Exploration, Notice};
 use passlens_lit::TestResult;
@@ -64,6 +64,8 @@ pub struct StepSummary {
     status: StepStatus,
     before: SnapshotId,
     after: SnapshotId,
+    /// That of its result.
+    language: Option<Language>,
     replay: Option<Replay>,
     reasons: usize,
     warns: bool,
@@ -117,7 +119,7 @@ impl FunctionSummary {
 }
 
 impl StepSummary {
-    pub fn of_all(steps: &[Step]) -> Vec<Self> {
+    pub fn of_all(steps: &[Step], snapshots: &Snapshots) -> Vec<Self> {
         let mut runs = BTreeMap::new();
         let summaries = steps.iter().map(|step| Self {
             pass: step.pass.clone(),
@@ -126,6 +128,7 @@ impl StepSummary {
             status: step.status.clone(),
             before: step.before,
             after: step.after,
+            language: snapshots.get(step.after).map(|it| it.language),
             replay: step.replay.clone(),
             reasons: step.reasons.len(),
             allocates: step.allocation.is_some(),

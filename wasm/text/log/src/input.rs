@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use flate2::write;
 use passlens_base::source::Diagnostic;
 
+use crate::condensed::{self, MARK};
 use crate::interpreter::Interpreter;
 use crate::record::Record;
 use crate::sections::Splitter;
-use crate::store::Store;
+use crate::store::{MOST_MEGABYTES, Store};
 
 pub const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
@@ -24,11 +25,17 @@ pub struct Input {
 struct Pipeline {
     splitter: Splitter,
     interpreter: Interpreter,
+    /// All bytes so far, for as long as they may be a condensed trace.
+    held: Option<Vec<u8>>,
 }
 
 impl Input {
     pub fn new(store: Store) -> Self {
-        let pipeline = Pipeline { splitter: Splitter::new(), interpreter: Interpreter::new(store) };
+        let pipeline = Pipeline {
+            splitter: Splitter::new(),
+            interpreter: Interpreter::new(store),
+            held: Some(vec![]),
+        };
         Self {
             start: vec![],
             is_gzipped: false,
@@ -63,7 +70,16 @@ impl Input {
         if self.is_gzipped && self.fault.is_none() {
             self.fault = self.decoder.try_finish().err();
         }
-        let Pipeline { splitter, interpreter } = self.decoder.get_mut();
+        let pipeline = self.decoder.get_mut();
+        if let Some(bytes) = pipeline.held.take_if(|it| it.starts_with(MARK.as_bytes()))
+            && self.fault.is_none()
+        {
+            let (trace, diagnostics) = condensed::expand(&bytes);
+            return Record { expanded: Some(trace), diagnostics, ..Record::default() };
+        }
+        // What is held now is shorter than the mark, and so meets no limit.
+        let _ = pipeline.release();
+        let Pipeline { splitter, interpreter, .. } = pipeline;
         let is_over_a_limit =
             self.fault.as_ref().is_some_and(|it| it.kind() == io::ErrorKind::FileTooLarge);
         if !is_over_a_limit {
@@ -80,8 +96,25 @@ impl Input {
     }
 }
 
+impl Pipeline {
+    /// Reads what was held as a log, and all that follows.
+    fn release(&mut self) -> io::Result<()> {
+        self.held.take().map_or(Ok(()), |held| self.write_all(&held))
+    }
+}
+
 impl Write for Pipeline {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Some(held) = &mut self.held {
+            if held.iter().chain(bytes).zip(MARK.as_bytes()).all(|(byte, wanted)| byte == wanted) {
+                if held.len() > MOST_MEGABYTES << 20 {
+                    let limit = format!("the trace is over {MOST_MEGABYTES} MB");
+                    return Err(io::Error::new(io::ErrorKind::FileTooLarge, limit));
+                }
+                return held.write(bytes);
+            }
+            self.release()?;
+        }
         let taken = self.splitter.feed(bytes, |section| self.interpreter.read(&section));
         match self.splitter.exceeded_limit().or_else(|| self.interpreter.exceeded_limit()) {
             Some(limit) => Err(io::Error::new(io::ErrorKind::FileTooLarge, limit)),

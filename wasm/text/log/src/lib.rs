@@ -5,6 +5,7 @@
 
 mod banner;
 mod body;
+mod condensed;
 mod crash;
 mod history;
 mod input;
@@ -22,6 +23,7 @@ use passlens_base::source::Diagnostic;
 use passlens_base::trace::Trace;
 
 pub use body::{ir_function_name, unescape};
+pub use condensed::condense;
 use input::Input;
 pub use record::{ListedStep, StepList};
 pub use sniff::looks_like_log;

@@ -45,6 +45,8 @@ pub struct Record {
     pub failures: Vec<String>,
     pub snapshots: Snapshots,
     pub diagnostics: Vec<Diagnostic>,
+    /// The whole result, where the input was a condensed trace and no log.
+    pub expanded: Option<Trace>,
 }
 
 /// A legacy pass that is not registered has only a title, and a pass of the new manager only a class.
@@ -59,6 +61,9 @@ impl Record {
     }
 
     pub fn into_log(self) -> Log {
+        if let Some(trace) = self.expanded {
+            return Log { trace, diagnostics: self.diagnostics };
+        }
         let function = |history: &History| {
             let steps = history.steps.iter().map(|entry| self.step(entry)).collect();
             FunctionTrace::new(&history.name, history.initial, steps)
@@ -134,12 +139,21 @@ pub struct ListedStep<'a> {
 impl StepList {
     /// In the order of a Trace: function by function.
     pub fn steps(&self) -> impl Iterator<Item = ListedStep<'_>> {
-        self.record.functions.iter().flat_map(|history| {
+        let functions = self.record.expanded.iter().flat_map(|trace| &trace.functions);
+        let expanded = functions.flat_map(|function| {
+            let steps = function.steps.iter();
+            steps.map(|it| ListedStep {
+                function: &function.name,
+                pass: &it.pass,
+                changed: it.changed(),
+            })
+        });
+        expanded.chain(self.record.functions.iter().flat_map(|history| {
             history.steps.iter().map(|entry| ListedStep {
                 function: &history.name,
                 pass: self.record.pass(entry.pass),
                 changed: entry.before != entry.after,
             })
-        })
+        }))
     }
 }

@@ -7,6 +7,7 @@ use passlens_base::source::is_run_line;
 
 use crate::banner::Banner;
 use crate::body::{first_line, is_bare_machine_function};
+use crate::condensed::MARK;
 use crate::input::GZIP_MAGIC;
 use crate::sections::{Section, Splitter};
 use crate::tidy::{Opening, Tidier};
@@ -22,6 +23,9 @@ pub fn looks_like_log(start: &[u8]) -> bool {
         let _ = MultiGzDecoder::new(start).take(PEEK).read_to_end(&mut inflated);
     }
     let start = if inflated.is_empty() { start } else { &inflated };
+    if start.starts_with(MARK.as_bytes()) {
+        return true;
+    }
     let text = String::from_utf8_lossy(start);
     if text.contains("RUN:") && text.split(['\n', '\r']).any(has_run_line) {
         return false;

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::body::Dump;
 
-const MOST_MEGABYTES: usize = 1024;
+pub const MOST_MEGABYTES: usize = 1024;
 
 pub struct Store {
     ids: FxHashMap<u128, SnapshotId>,

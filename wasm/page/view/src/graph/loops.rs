@@ -43,6 +43,18 @@ impl Outlines {
         outlines
     }
 
+    /// An outline and those around it, the innermost first.
+    pub fn chain(&self, innermost: Option<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(innermost, |&it| self.all[it].parent)
+    }
+
+    /// For each outline, whether it is one of these, or around one.
+    pub fn around(&self, inner: impl Iterator<Item = Option<usize>>) -> Vec<bool> {
+        let mut is_around = vec![false; self.all.len()];
+        inner.flat_map(|it| self.chain(it)).for_each(|it| is_around[it] = true);
+        is_around
+    }
+
     /// The header is first. All the members are in one outline so far.
     fn add(&mut self, members: &[usize], change: Change) {
         let parent = self.of_block[members[0]];

@@ -43,6 +43,16 @@ pub struct GraphView {
     pub edges: Vec<GraphEdge>,
     /// Outer loops come first.
     pub loops: Vec<GraphLoop>,
+    pub folds: Vec<GraphFold>,
+}
+
+/// A box that stands for several blocks. Those have its place, and the edges among them are left out.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct GraphFold {
+    /// Indexes into the graph's blocks.
+    pub blocks: Vec<u32>,
+    /// For a loop. Otherwise the blocks are a region without changes.
+    pub header: Option<u32>,
 }
 
 /// A box that fits the block's lines as `Shown::Both` gives them, with two columns for a mark.

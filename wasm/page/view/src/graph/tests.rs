@@ -5,7 +5,7 @@ use passlens_base::trace::{Language, Snapshot};
 use passlens_syntax::listing::Listing;
 
 use crate::testing::{Program, ir, mir, snapshot};
-use crate::{BlockLine, Change, Diff, DiffOptions, GraphOptions, GraphView, Shown, Side};
+use crate::{BlockLine, Change, Diff, DiffOptions, Folding, GraphOptions, GraphView, Shown, Side};
 
 fn graph(before: &Snapshot, after: &Snapshot) -> GraphView {
     Diff::new(before, after, DiffOptions::default()).graph(GraphOptions::default()).unwrap()
@@ -151,4 +151,57 @@ fn edges_that_leave_too_many_loops_are_refused() {
         Snapshot { language: passlens_base::trace::Language::Mir, text, instructions: vec![] };
     let diff = Diff::new(&snapshot, &snapshot, DiffOptions::default());
     assert_eq!(diff.graph(GraphOptions::default()).err(), Some(crate::TooLarge::Graph));
+}
+
+/// Forty blocks in a row, with a loop from `b5` to `b7` and one from `b18` to `b30`.
+fn long_row(changed_callee: &str) -> Snapshot {
+    let block = |at: usize| {
+        let callee = if at == 20 { changed_callee } else { "g" };
+        let branch = match at {
+            7 => "i1 %c, label %b5, label %b8".to_owned(),
+            30 => "i1 %c, label %b18, label %b31".to_owned(),
+            _ => format!("label %b{}", at + 1),
+        };
+        format!("b{at}:\n  call void @{callee}(i32 {at})\n  br {branch}\n")
+    };
+    ir(&format!(
+        "define void @f() {{\n{}b39:\n  ret void\n}}\n",
+        (0..39).map(block).collect::<String>()
+    ))
+}
+
+fn folds_of(folding: &Folding) -> (Vec<(u32, usize, Option<u32>)>, GraphView) {
+    let diff = Diff::new(&long_row("g"), &long_row("h"), DiffOptions::default());
+    let graph = diff.folded_graph(GraphOptions::default(), folding).unwrap();
+    (graph.folds.iter().map(|it| (it.blocks[0], it.blocks.len(), it.header)).collect(), graph)
+}
+
+#[test]
+fn regions_far_from_a_change_fold_within_their_loop() {
+    let (folds, graph) = folds_of(&Folding { unchanged: true, ..Folding::default() });
+    assert_eq!(folds, [(0, 18, None), (18, 10, None), (31, 9, None)]);
+    assert_eq!(graph.loops.iter().map(|it| it.header).collect::<Vec<_>>(), [18]);
+    let ends: Vec<_> = graph.edges.iter().map(|it| (it.from, it.to)).collect();
+    assert_eq!(ends, [(17, 18), (18, 19), (19, 20), (20, 21), (21, 22), (30, 31)]);
+}
+
+#[test]
+fn a_region_opens_and_a_loop_folds_on_request() {
+    let (folds, graph) =
+        folds_of(&Folding { unchanged: true, opened: vec![3], loops: vec![5, 18] });
+    assert_eq!(folds, [(5, 3, Some(5)), (18, 13, Some(18)), (31, 9, None)]);
+    assert_eq!(graph.loops, []);
+}
+
+#[test]
+fn any_folding_keeps_each_block_in_one_box_and_boxes_apart() {
+    for seed in 0..40 {
+        let mut rng = Rng::with_seed(seed);
+        let mut some = || (0..rng.usize(..4)).map(|_| [3, 5, 18, 25, 35][rng.usize(..5)]).collect();
+        let (_, graph) =
+            folds_of(&Folding { loops: some(), opened: some(), unchanged: seed % 2 == 0 });
+        let boxes: BTreeSet<_> = graph.blocks.iter().map(|it| [it.x as i32, it.y as i32]).collect();
+        let hidden: usize = graph.folds.iter().map(|it| it.blocks.len() - 1).sum();
+        assert_eq!(boxes.len(), graph.blocks.len() - hidden, "seed {seed}");
+    }
 }
