@@ -39,6 +39,9 @@ enum Command {
     /// Search tests for a text, a regular expression or a name.
     #[cfg(feature = "server")]
     Search(passlens_server::SearchArgs),
+    /// Write the explorer, the manual and tests as a site of static files.
+    #[cfg(feature = "server")]
+    Export(passlens_server::ExportArgs),
     /// Run built-in machine passes, under llc's own flags.
     Llc(LlvmArgs),
     /// Run built-in IR passes, under opt's own flags.
@@ -79,6 +82,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Worker(args) => passlens_server::work(&args),
         #[cfg(feature = "server")]
         Command::Search(args) => passlens_server::search(args),
+        #[cfg(feature = "server")]
+        Command::Export(args) => passlens_server::export(args),
         Command::Llc(llc) => tool::run(Tool::Llc, &llc.args),
         Command::Opt(opt) => tool::run(Tool::Opt, &opt.args),
         Command::Filecheck(check) => filecheck::run(&check.args),

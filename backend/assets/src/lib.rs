@@ -2,7 +2,7 @@
 
 mod standalone;
 
-pub use standalone::standalone_page;
+pub use standalone::{Needs, standalone_page};
 
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
@@ -26,6 +26,12 @@ pub fn get(name: &str) -> Option<Asset> {
     };
     let (gzip, brotli) = (file(&format!("{name}.gz")), file(&format!("{name}.br")));
     Some(Asset { content_type, bytes: file(name)?, gzip, brotli })
+}
+
+/// What a site of static files needs, by name. Compressing is left to its server.
+pub fn for_a_site() -> impl Iterator<Item = (&'static str, &'static [u8])> {
+    let is_for_a_server = |name: &str| name.starts_with("viewer") || name.starts_with("standalone");
+    FILES.iter().copied().filter(move |(name, _)| get(name).is_some() && !is_for_a_server(name))
 }
 
 fn file(name: &str) -> Option<&'static [u8]> {

@@ -6,13 +6,26 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 const POLICY: &str = "default-src 'none'; script-src data: 'wasm-unsafe-eval'; worker-src blob:; \
                       style-src data: 'unsafe-inline'; img-src data: blob:; connect-src data:";
 
+/// The parts that a module loads when it meets a target or a mangled name.
+#[derive(Default)]
+pub struct Needs<'a> {
+    /// The targets' folders.
+    pub tables: Vec<&'a str>,
+    pub demangler: bool,
+}
+
 /// A page that shows `exploration`, the JSON of the Exploration of the file `name`.
 /// `source` is that file's text; a dump log does without.
-pub fn standalone_page(name: &str, source: Option<&str>, exploration: &str) -> String {
+pub fn standalone_page(
+    name: &str,
+    source: Option<&str>,
+    exploration: &str,
+    needs: &Needs,
+) -> String {
     let source = source.map_or(String::new(), |text| payload("source", text.as_bytes()));
-    let is_part = |name: &str| name.ends_with(".tables") || name == "demangler.wasm";
-    let parts = crate::FILES.iter().filter(|(name, _)| is_part(name));
-    let parts: String = parts.map(|(name, bytes)| payload(name, bytes)).collect();
+    let tables = needs.tables.iter().map(|target| format!("{target}.tables"));
+    let parts = tables.chain(needs.demangler.then(|| "demangler.wasm".into()));
+    let parts: String = parts.map(|name| carried(&name, &name)).collect();
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -25,10 +38,10 @@ pub fn standalone_page(name: &str, source: Option<&str>, exploration: &str) -> S
         theme = BASE64.encode(asset("theme.js")),
         name = payload("name", name.as_bytes()),
         exploration = payload("exploration", exploration.as_bytes()),
-        core = payload("core", asset("core.wasm")),
-        worker = payload("worker", asset("core-worker.js")),
-        runner = payload("runner", asset("runner.wasm")),
-        runner_worker = payload("runner-worker", asset("runner-worker.js")),
+        core = carried("core", "core.wasm"),
+        worker = carried("worker", "core-worker.js"),
+        runner = carried("runner", "runner.wasm"),
+        runner_worker = carried("runner-worker", "runner-worker.js"),
         script = BASE64.encode(asset("standalone.js")),
     )
 }
@@ -36,6 +49,11 @@ pub fn standalone_page(name: &str, source: Option<&str>, exploration: &str) -> S
 /// In base64, no text of the user's can be taken for markup.
 fn payload(id: &str, bytes: &[u8]) -> String {
     format!("<script type=\"text/plain\" id=\"{id}\">{}</script>\n", BASE64.encode(bytes))
+}
+
+/// An asset, gzipped where the build has compressed it.
+fn carried(id: &str, name: &str) -> String {
+    payload(id, crate::file(&format!("{name}.gz")).unwrap_or_else(|| asset(name)))
 }
 
 fn asset(name: &str) -> &'static [u8] {
@@ -49,7 +67,7 @@ mod tests {
     #[test]
     fn markup_in_the_input_never_reaches_the_page() {
         let markup = "</script><img src=x>";
-        let page = standalone_page(markup, Some(markup), markup);
+        let page = standalone_page(markup, Some(markup), markup, &Needs::default());
         assert!(!page.contains("<img"));
         assert_eq!(page.matches(&BASE64.encode(markup)).count(), 3);
     }

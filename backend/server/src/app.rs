@@ -63,6 +63,7 @@ impl App {
             site: Site {
                 root: args.base_path.clone(),
                 project: library.project().map(|it| it.name.clone()),
+                is_exported: args.is_export,
             },
             library,
             project,

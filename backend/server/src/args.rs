@@ -94,6 +94,10 @@ pub struct ServeArgs {
     #[arg(help_heading = "Log")]
     pub log_level: tracing::level_filters::LevelFilter,
 
+    /// The pages are drawn for `passlens export`, and so offer nothing that needs a server.
+    #[arg(skip)]
+    pub is_export: bool,
+
     #[command(flatten)]
     pub llvm: passlens_llvm::LlvmArgs,
 }

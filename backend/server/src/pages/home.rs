@@ -1,4 +1,4 @@
-//! The home page: one click to a real diff, and a tour of the fixtures.
+//! The home page: a way into each job, and a tour of the fixtures.
 
 use std::sync::OnceLock;
 
@@ -57,6 +57,12 @@ pub async fn home(State(app): Shared) -> Page {
         draw(&Home { site, progress, project_size, families, preview })
     })
     .await
+}
+
+/// The fragment of a link to a C file whose loops get three different verdicts.
+fn example_loops() -> String {
+    let text = include_str!("../../templates/example.c");
+    passlens_base::link::encode("loops.c", text).unwrap_or_default()
 }
 
 fn families(mut tests: Vec<TestInfo>) -> Vec<Family> {

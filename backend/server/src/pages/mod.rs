@@ -3,6 +3,7 @@
 mod explorer;
 mod home;
 mod loops;
+mod manual;
 mod pass_notes;
 mod passes;
 mod preview;
@@ -38,6 +39,9 @@ pub fn routes(args: &ServeArgs) -> Router<Arc<App>> {
         .route("/search", get(search::search))
         .route("/source/{*path}", get(source::source))
         .route("/loops", get(loops::loops))
+        .route("/manual", get(manual::start))
+        .route("/manual/{*name}", get(manual::page))
+        .route("/rules/{id}", get(manual::rule))
         .route("/progress", get(progress))
         .route("/tests", get(test_list::all))
         .route("/tests/", get(test_list::all))

@@ -10,6 +10,7 @@ use super::{Site, draw};
 use crate::app::Shared;
 use crate::corpus::{Progress, split};
 use crate::http::{Params, Problem};
+use crate::manual;
 use crate::search::{FileHits, Paging, Query, Results, SearchError};
 
 const LINES_OF_ONE_FILE: usize = 1000;
@@ -63,6 +64,13 @@ impl SearchPage<'_> {
         let mut params: Vec<_> = [("q", &**q)].into_iter().chain(self.query.filters()).collect();
         params.extend([("regex", switch(*regex)), ("ignoreCase", switch(*ignore_case))]);
         self.site.url("search", &[&params, more].concat())
+    }
+
+    /// Only on the first page of a plain search.
+    fn in_manual(&self) -> Vec<manual::Hit> {
+        let is_first = self.paging.after.is_empty() && self.paging.file.is_empty();
+        let is_plain = !self.query.regex && self.query.filters().next().is_none();
+        if is_first && is_plain { manual::search(&self.query.q) } else { vec![] }
     }
 
     fn has_hits(&self) -> bool {

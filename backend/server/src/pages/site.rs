@@ -11,6 +11,8 @@ pub struct Site {
     pub root: String,
     /// The name of the served project.
     pub project: Option<String>,
+    /// The pages will be static files.
+    pub is_exported: bool,
 }
 
 impl Site {
@@ -30,6 +32,10 @@ impl Site {
 
     pub fn explore(&self, test: &str) -> String {
         self.url("explore", &[("test", test)])
+    }
+
+    pub fn rule(&self, id: &str) -> String {
+        self.url(&format!("rules/{id}"), &[])
     }
 
     pub fn source(&self, test: &str) -> String {
