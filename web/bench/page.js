@@ -5,10 +5,11 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { launch } from "../tests/support/browser.js";
-import { acceptance, available, passlens } from "../tests/support/environment.js";
+import { acceptance, available, fixture, passlens } from "../tests/support/environment.js";
 import { llcLog, longFunction } from "../tests/support/inputs.js";
 
 const LOG_BYTES = 110e6;
+const FIRST_TEST = "mve/dot-product.mir";
 
 function median(numbers) {
   return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
@@ -41,15 +42,20 @@ async function watchTasks(page) {
   return () => page.evaluate(() => globalThis.longest);
 }
 
-async function coldVisit(explorer) {
+async function coldVisit(explorer, work, limit, open) {
   const sizes = [];
   explorer.page.context().on("requestfinished", (request) => sizes.push(request.sizes()));
-  await explorer.openFixture("mve/dot-product.mir");
+  await open();
   await explorer.changes();
   const bytes = (await Promise.all(sizes)).map(
     (size) => size.responseBodySize + size.responseHeadersSize,
   );
-  report("first diff on a cold visit", bytes.reduce((a, b) => a + b) / 1000, 450, "KB");
+  report(
+    `first diff of ${work}, on a cold visit`,
+    bytes.reduce((a, b) => a + b) / 1000,
+    limit,
+    "KB",
+  );
 }
 
 /** From the key's event to the moment when the diff in the document has the new text. */
@@ -128,6 +134,13 @@ async function largeLog(explorer, folder) {
   const time = await explorer.page.evaluate(() => globalThis.time);
   report("a log of 110 MB, beside 3 times trace --list", time, 3 * native, "ms");
   report("longest task meanwhile", await longest(), 100, "ms");
+
+  await explorer.page.locator(".line.added").first().click();
+  const [[selected], link] = [await explorer.texts(".line.selected"), await explorer.shareLink()];
+  const colleague = await newProfile();
+  await colleague.visit(link);
+  await colleague.sees(".line.selected", selected);
+  report("a link to one of its instructions, which opened", link.length / 1000, 2000, "KB");
 }
 
 async function wasmBesideNative(explorer, folder) {
@@ -149,7 +162,9 @@ const folder = await mkdtemp(join(tmpdir(), "passlens-bench-"));
 const { newProfile, stop } = await launch();
 try {
   for (const measure of [
-    coldVisit,
+    (explorer) => coldVisit(explorer, "a served test", 450, () => explorer.openFixture(FIRST_TEST)),
+    (explorer) =>
+      coldVisit(explorer, "pasted text", 700, () => explorer.pasteAtHome(fixture(FIRST_TEST))),
     (explorer) => keystroke(explorer, "lanai-peephole-compare.mir", "SFSUB_F_RI_LO %4, 0"),
     (explorer) =>
       keystroke(explorer, "mve-livereg-no-loop-def.mir", "t2BICri killed renamable $r12, 3"),

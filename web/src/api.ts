@@ -1,7 +1,7 @@
 // The server's JSON API, as far as the explorer uses it.
 
 import type { Extent } from "./core/protocol";
-import { siteUrl } from "./root";
+import { isExported, siteUrl } from "./root";
 import type { EngineInfo, Methods } from "./routes";
 
 type Body<Route extends keyof Methods> = Methods[Route]["params"]["body"];
@@ -20,6 +20,7 @@ class Refusal extends Error {
 }
 
 async function send(path: string, body?: object, signal?: AbortSignal): Promise<Response> {
+  if (body && isExported) throw new Error("This needs a server: `passlens serve` starts one.");
   const post = body && {
     method: "POST",
     headers: { "content-type": "application/json" },

@@ -5,14 +5,21 @@ import { watchOverDrafts } from "./drafts/drafts";
 import { takeCarriedFile } from "./drafts/handoff";
 import { startApp } from "./frame/App";
 import { type Program, setHost } from "./host";
+import { isExported } from "./root";
 import { keepEditsSafe } from "./state/editing";
 import { loadEngines } from "./state/engines";
 import { followAddress, openFile } from "./state/opening";
 
+/** Streaming demands a content type that not every file server sends. */
+async function compile(response: Promise<Response>): Promise<WebAssembly.Module> {
+  if (!isExported) return WebAssembly.compileStreaming(response);
+  return WebAssembly.compile(await (await response).arrayBuffer());
+}
+
 function program(name: string): () => Program {
   return () => ({
     workerUrl: new URL(`${name}-worker.js`, import.meta.url).href,
-    module: WebAssembly.compileStreaming(fetch(new URL(`${name}.wasm`, import.meta.url))),
+    module: compile(fetch(new URL(`${name}.wasm`, import.meta.url))),
   });
 }
 
@@ -20,7 +27,8 @@ setHost({
   core: program("core"),
   runner: program("runner"),
   viewer: document.querySelector("#app[data-served]") ? program("viewer") : undefined,
-  hasServer: true,
+  hasSite: true,
+  hasServer: !isExported,
 });
 startCore();
 startApp();

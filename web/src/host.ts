@@ -7,14 +7,16 @@ export interface Program {
   parts?: Parts;
 }
 
-/** Where the explorer runs: on a passlens server, or in a file of its own. */
+/** Where the explorer runs: on a passlens server, on an exported site, or in a file of its own. */
 export interface Host {
   /** Each call starts to load its module. */
   core: () => Program;
   runner: () => Program;
   /** Stands in for the core at first, where the server has the text and can make its trace. */
   viewer?: () => Program;
-  /** Without a server there is one fixed trace: nothing to open, edit or share. */
+  /** Without a site there is one fixed trace: nothing to open, edit or share. */
+  hasSite: boolean;
+  /** It has an LLVM to ask, and stores short links. */
   hasServer: boolean;
 }
 

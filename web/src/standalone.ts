@@ -4,12 +4,15 @@ import { startCore } from "./core/client";
 import { startApp } from "./frame/App";
 import { type Program, setHost } from "./host";
 import { navigate, readAddress } from "./state/address";
+import { contentOf } from "./state/files";
 import { input } from "./state/input";
 import type { Parts } from "./parts";
 
 async function payload(id: string, type = "text/plain"): Promise<Blob | undefined> {
   const base64 = document.getElementById(id)?.textContent;
-  return base64 ? (await fetch(`data:${type};base64,${base64}`)).blob() : undefined;
+  if (!base64) return undefined;
+  const content = await contentOf(await (await fetch(`data:${type};base64,${base64}`)).blob());
+  return new Response(content, { headers: { "content-type": type } }).blob();
 }
 
 async function embeddedParts(): Promise<Parts> {
@@ -37,6 +40,7 @@ async function start(): Promise<void> {
   setHost({
     core: await program("worker", "core", parts),
     runner: await program("runner-worker", "runner", parts),
+    hasSite: false,
     hasServer: false,
   });
   startCore();

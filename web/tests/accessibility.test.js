@@ -18,6 +18,10 @@ const SERVER_PAGES = [
   "search",
   "search?q=A2_tfrsi",
   `source/fixtures/${FIXTURE}`,
+  "search?q=drafts",
+  "manual",
+  "manual/rules/hexagon",
+  "rules/lanai.compare.with-zero",
   "no-such-page",
 ];
 
@@ -56,17 +60,15 @@ async function tour(explorer, inspect) {
   await inspect("Source");
 }
 
-function seriousViolations(page) {
+function violationsOn(page) {
   return page.evaluate(async () => {
     const { violations } = await globalThis.axe.run({
       resultTypes: ["violations"],
       preload: false,
     });
-    return violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) =>
-        nodes.slice(0, 3).map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-      );
+    return violations.flatMap(({ id, nodes }) =>
+      nodes.slice(0, 3).map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+    );
   });
 }
 
@@ -77,15 +79,13 @@ async function passesAxe(explorer, visitScreens) {
   await visitScreens(explorer, async (screen) => {
     for (const colorScheme of ["light", "dark"]) {
       await page.emulateMedia({ colorScheme });
-      found.push(
-        ...(await seriousViolations(page)).map((text) => `${screen}, ${colorScheme}: ${text}`),
-      );
+      found.push(...(await violationsOn(page)).map((text) => `${screen}, ${colorScheme}: ${text}`));
     }
   });
   assert.deepEqual(found, []);
 }
 
-test("axe finds no serious violation on any page, in either theme", (explorer) =>
+test("axe finds no violation on any page, in either theme", (explorer) =>
   passesAxe(explorer, tour));
 
 test("nor in the Code tab, which fits a narrow screen", ["clang"], (explorer) =>

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { browserTests } from "./support/browser.js";
-import { lanaiTest } from "./support/inputs.js";
+import { lanaiTest, llcLog } from "./support/inputs.js";
 
 const test = browserTests();
 const RELEASES = new URL("../../backend/tests/released/", import.meta.url);
@@ -65,16 +65,67 @@ test("a test's path is restored, and whether it was edited", async (explorer, ne
   );
 });
 
-test("Share says that a link leaves out a log that is too large", async (explorer) => {
-  const dump = "*** IR Dump After DCEPass on f ***\ndefine void @f() {\n  ret void\n}\n";
-  await explorer.openFile(first);
-  await explorer.compareWithFile({
-    name: "big.log",
-    text: dump + `${"-".repeat(999)}\n`.repeat(2200),
-  });
-  await explorer.sees(".comparing", "big.log");
+/** Too large to be kept as a text. */
+function largeLog(name, flags) {
+  const one = llcLog(flags);
+  const copies = Array.from({ length: 2.2e6 / one.length + 1 }, (_, n) =>
+    one.replaceAll("sum", `sum${n}`),
+  );
+  return { name, text: copies.join("") };
+}
+
+test(
+  "a link to one instruction of a large log holds its trace",
+  ["llc"],
+  async (explorer, newProfile) => {
+    await explorer.openFile(largeLog("big.log"));
+    await explorer.chooseFunction("sum3");
+    await explorer.page.locator(".passes .item", { hasText: "arm-isel" }).click();
+    await explorer.page.locator(".line.after", { hasText: "t2LDR_PRE" }).click();
+    const showsIt = async (reader, functions) => {
+      await reader.seesPass("arm-isel");
+      await reader.sees(".line.selected", "t2LDR_PRE");
+      await reader.sees(".functions h2", functions);
+      assert.match(await reader.page.title(), /^sum3 /);
+    };
+    const colleague = await newProfile();
+    for (const kind of ["Self-contained link", "Short link"]) {
+      await colleague.visit(await explorer.shareLink(kind));
+      await showsIt(colleague, /Functions 1$/);
+    }
+    await explorer.button("Share").click();
+    await explorer.choose("Functions to share", "all");
+    await colleague.visit(
+      await explorer.page.getByRole("textbox", { name: "Self-contained link" }).inputValue(),
+    );
+    await showsIt(colleague, (await explorer.texts(".functions h2"))[0]);
+  },
+);
+
+test("a comparison with a large log is shared too", ["llc"], async (explorer, newProfile) => {
+  await explorer.openFile(largeLog("a.log"));
+  await explorer.compareWithFile(largeLog("b.log", ["-disable-lsr"]));
+  await explorer.sees(".comparing", /b.log.*differ/);
+  const colleague = await newProfile();
+  await colleague.visit(await explorer.shareLink());
+  await colleague.button("First difference").click();
+  await colleague.seesPass("loop-reduce");
+});
+
+test("a diff is copied as Markdown, with its reason and its link", async (explorer, newProfile) => {
+  await explorer.openFile({ ...first, text: first.text.replace("name: fold", "name: '`<b>'") });
+  await explorer.changes();
   await explorer.button("Share").click();
-  await explorer.sees("dialog .message", "leaves out the comparison with big.log");
+  await explorer.button("Copy as Markdown").click();
+  const text = await explorer.page.getByRole("textbox", { name: "Markdown" }).inputValue();
+  assert.match(text, /^`` `<b> ``: before peephole-opt → after peephole-opt\n\n```diff\n/);
+  assert.match(
+    text,
+    /\n- +SFSUB_F_RI_LO %2[^]*\n\+ +%2:gpr = SUB_F_R[^]*```\n\n- \*\*applied\*\*.*`lanai.compare.with-zero`/,
+  );
+  const colleague = await newProfile();
+  await colleague.visit(/\(<(.*)>\)\n$/.exec(text)[1]);
+  await colleague.sees(".line.added", "SUB_F_R");
 });
 
 test("the self-contained links of every release open whole", async (explorer) => {

@@ -41,7 +41,7 @@ function App(): VNode {
         )}
         <Progress />
         <HoverCard />
-        {host().hasServer && <Intake />}
+        {host().hasSite && <Intake />}
       </main>
     </>
   );

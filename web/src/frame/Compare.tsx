@@ -40,12 +40,12 @@ export function CompareButton(): VNode {
       {(close) => (
         <>
           <WithStep close={close} />
-          {host().hasServer && !input.value?.log && <WithCommand close={close} />}
+          {host().hasSite && !input.value?.log && <WithCommand close={close} />}
           <h3>Another file or log</h3>
           {!input.value?.log && (
             <p class="soft">
               A file runs with this command
-              {host().hasServer ? " and engine" : ", on the built-in engine"}.
+              {host().hasSite ? " and engine" : ", on the built-in engine"}.
             </p>
           )}
           <FileButton onFile={(file) => void openSecondFile(file, noComparison()).finally(close)}>

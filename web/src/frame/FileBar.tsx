@@ -10,14 +10,12 @@ import type { Input } from "../state/input";
 import { main } from "../state/traces";
 import { param, setView } from "../state/view";
 import { Select } from "../widgets/controls";
-import { Prose } from "../widgets/text";
 import { ChooserButton, followCommand } from "./Chooser";
 import { LanguageMenu, MachineMenus } from "./Menus";
 import { ExactCommands } from "./Messages";
 import { flagsOf, lineOf, settingsOf } from "./clang";
 
 export function FileBar({ input }: { input: Input }): VNode {
-  const { title, about } = main.latest.value?.overview.description ?? {};
   const folders = input.test?.split("/").slice(0, -1) ?? [];
   return (
     <div class="file-bar">
@@ -40,21 +38,15 @@ export function FileBar({ input }: { input: Input }): VNode {
           <Command text={input.text} />
         )}
       </div>
-      {(title ?? about) && (
-        <p class="about">
-          {title && <strong>{title.replace(/[^.?!]$/, "$&.")} </strong>}
-          <Prose text={about ?? ""} />
-        </p>
-      )}
     </div>
   );
 }
 
 function Command({ text }: { text?: string }): VNode {
   const overview = main.latest.value?.overview;
-  const { hasServer } = host();
+  const { hasSite } = host();
   const command = param("cmd") ?? overview?.command ?? "";
-  const settings = hasServer ? settingsOf(command) : undefined;
+  const settings = host().hasServer ? settingsOf(command) : undefined;
   const followed = settings?.flags.join(" ") ?? command;
   const [line, setLine] = useState(followed);
   useLayoutEffect(() => setLine(followed), [followed, command]);
@@ -75,7 +67,7 @@ function Command({ text }: { text?: string }): VNode {
   return (
     <>
       <div class="command-line">
-        {hasServer && runs.length > (param("cmd") ? 0 : 1) && (
+        {hasSite && runs.length > (param("cmd") ? 0 : 1) && (
           <Select
             label="RUN line"
             value={isOwn ? "" : String(overview.run! + 1)}
@@ -83,7 +75,7 @@ function Command({ text }: { text?: string }): VNode {
             onChange={(run) => setView({ run, cmd: undefined, at: undefined })}
           />
         )}
-        {hasServer && (settings ?? isUnread) && (
+        {host().hasServer && (settings ?? isUnread) && (
           <LanguageMenu settings={settings} guess={overview?.description.dialect ?? undefined} />
         )}
         {settings && <MachineMenus settings={settings} />}
@@ -98,7 +90,7 @@ function Command({ text }: { text?: string }): VNode {
                 : "Type an llc, opt or clang command, or choose passes"
             }
             spellcheck={false}
-            readOnly={!hasServer}
+            readOnly={!hasSite}
             value={line}
             onInput={({ currentTarget }) => setLine(currentTarget.value)}
             onKeyDown={({ key }) => key === "Escape" && setLine(followed)}
@@ -106,7 +98,7 @@ function Command({ text }: { text?: string }): VNode {
           {line !== followed && <button class="button primary">Run ↵</button>}
         </form>
         <ExactCommands />
-        {hasServer && (overview?.format === "mir" || overview?.format === "ir") && (
+        {hasSite && (overview?.format === "mir" || overview?.format === "ir") && (
           <ChooserButton overview={overview} />
         )}
       </div>

@@ -14,12 +14,12 @@ import { HelpButton } from "./Help";
 import { ShareButton } from "./Share";
 
 export function Header(): VNode {
-  const { hasServer } = host();
+  const { hasSite } = host();
   return (
     <header class="site-header">
-      {hasServer ? <SiteLinks /> : <span class="brand">passlens</span>}
+      {hasSite ? <SiteLinks /> : <span class="brand">passlens</span>}
       <div class="site-actions">
-        {hasServer && (
+        {hasSite && (
           <>
             <EngineMenu />
             <OpenButton onFile={(file) => void openFile(file)} visit={visit} />
@@ -36,7 +36,7 @@ export function Header(): VNode {
 function SiteLinks(): VNode {
   const search = useRef<HTMLInputElement>(null);
   const { project } = document.documentElement.dataset;
-  const searches = project ? "Search sources and tests" : "Search tests";
+  const searches = project ? "Search sources and tests" : "Search tests and the manual";
   useShortcuts({ "/": () => search.current?.select() });
   return (
     <>
@@ -48,8 +48,9 @@ function SiteLinks(): VNode {
         {project && <a href={siteUrl("loops")}>Loops</a>}
         <a href={siteUrl("tests")}>Tests</a>
         <a href={siteUrl("passes")}>Passes</a>
+        <a href={siteUrl("manual")}>Manual</a>
       </nav>
-      <form class="site-search" role="search" action={siteUrl("search")}>
+      <form class="site-search needs-server" role="search" action={siteUrl("search")}>
         <input
           ref={search}
           class="field"
@@ -70,7 +71,7 @@ export function engineChoices(current: string): [string, string][] {
 }
 
 function EngineMenu(): VNode | null {
-  if (!input.value || input.value.log) return null;
+  if (!input.value || input.value.log || !host().hasServer) return null;
   const { engine = BUILTIN, withheld } = main.latest.value ?? {};
   const current = withheld ? engine : (param("engine") ?? engine);
   return (

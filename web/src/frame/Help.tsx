@@ -17,11 +17,12 @@ const keysWith = (tabs: string[]): [keys: string[], action: string][] => [
   [["o"], "Next overlay"],
   [["b"], "Graph before or after"],
   [["+", "-", "0"], "Zoom the graph in and out, and fit it"],
+  [["z"], "Fold and unfold what is unchanged in the graph"],
   [[".", ","], "Step the solver, or both sides of a run, forward and back"],
   [["Home"], "Both sides of a run back to the start"],
   [["f"], "Filter passes, or find where code first appears"],
   [["s"], "Share"],
-  [["/"], "Search tests"],
+  [["/"], "Search tests and the manual"],
 ];
 
 export function HelpButton(): VNode {

@@ -16,8 +16,7 @@ import { DialogButton, closeDialogs } from "../widgets/Dialog";
 import { IconButton, Some } from "../widgets/controls";
 import { Prose } from "../widgets/text";
 import { NoClang } from "./NoClang";
-
-const SEVERITIES: Severity[] = ["error", "warning", "note"];
+import { type Note, Notices } from "./Notices";
 
 /** The id of the notices that are shown on request only. */
 const EXACT_COMMAND = "llvm-command";
@@ -26,7 +25,7 @@ function Message(props: { severity: Severity; text: string; children?: Component
   return (
     <div class={`message ${props.severity}`}>
       <strong>{props.severity}</strong>
-      <span>
+      <span title={props.severity === "error" ? undefined : props.text.replaceAll("`", "")}>
         <Prose text={props.text} />
       </span>
       {props.children}
@@ -136,15 +135,28 @@ export function Messages(): VNode {
   const latest = input.value?.text === "" ? undefined : main.latest.value;
   const needsClang = latest?.engine === BUILTIN && latest.overview.format === "c";
   const { diagnostics = [], notices = [] } = (!needsClang && latest?.overview) || {};
-  const sorted = SEVERITIES.flatMap((level) =>
-    diagnostics.filter(({ severity }) => severity === level),
-  );
+  const ofLevel = (level: Severity) => diagnostics.filter(({ severity }) => severity === level);
   const isStale =
     main.shown.value !== main.latest.value ||
     (main.shown.value && main.failure.value && !main.failure.value.isOfFunction);
   const { engine, obstacle } = main.shown.value ?? {};
   const maker = engine && main.failure.value ? ` (${engineTitle(engine)})` : "";
   const crash = lastCrash.value;
+  const remark = isStale
+    ? `The last good result${maker} stays on show.`
+    : engine &&
+      obstacle &&
+      `This result is from ${engineTitle(engine)}, as the built-in engine falls short. ${obstacle}`;
+  const notes: Note[] = [
+    ...(remark ? [{ text: remark, view: <Message severity="note" text={remark} /> }] : []),
+    ...[...ofLevel("warning"), ...ofLevel("note")].map((each) => ({
+      text: each.message,
+      view: <DiagnosticMessage {...each} />,
+    })),
+    ...notices
+      .filter(({ id }) => id !== EXACT_COMMAND)
+      .map((each) => ({ text: each.message, view: <NoticeMessage {...each} /> })),
+  ];
   return (
     <div class="messages" role="status">
       {inputProblem.value && (
@@ -161,19 +173,12 @@ export function Messages(): VNode {
       <Failure />
       {needsClang && <NoClang product={latest} />}
       <Some
-        items={sorted}
+        items={ofLevel("error")}
         limit={3}
-        noun="message"
+        noun="error"
         draw={(each) => <DiagnosticMessage {...each} />}
       />
-      {isStale && <Message severity="note" text={`The last good result${maker} stays on show.`} />}
-      {engine && obstacle && !isStale && (
-        <Message
-          severity="note"
-          text={`This result is from ${engineTitle(engine)}, as the built-in engine falls short. ${obstacle}`}
-        />
-      )}
-      {notices.map((notice) => notice.id !== EXACT_COMMAND && <NoticeMessage {...notice} />)}
+      <Notices notes={notes} />
     </div>
   );
 }

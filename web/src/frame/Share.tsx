@@ -2,45 +2,71 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { type SecondFile, storeLink } from "../api";
 import { call } from "../core/client";
+import { host } from "../host";
 import { siteUrl } from "../root";
 import { fragmentOf } from "../state/address";
+import { comparison } from "../state/comparison";
 import { type Input, input, secondInput } from "../state/input";
+import { currentStep, functionName, stepDetail, stepName } from "../state/position";
 import { useLoaded } from "../state/resource";
+import { main, second } from "../state/traces";
 import { type View, encodeView, view } from "../state/view";
 import { DialogButton } from "../widgets/Dialog";
 import { WithHeaders } from "./ShareHeaders";
+import { WithTraces } from "./ShareLog";
 
 const absolute = (path: string): string => new URL(siteUrl(path), location.href).href;
 
+/** Chromium opens no longer address. */
+const LONGEST_ADDRESS = 2_000_000;
+/** A comment of a review has to hold the diff too. */
+const LONGEST_IN_MARKDOWN = 20_000;
+
 export function ShareButton(): VNode | null {
   if (!input.value) return null;
-  const file = fileOf(input.value);
   return (
     <DialogButton label="Share" title="Share this view" shortcut="s" class="button primary">
-      {() =>
-        file ? (
-          <LinksTo file={file} />
-        ) : (
-          <p>
-            This log is too large for a link. To pass it on, write the whole explorer into one file:{" "}
-            <code>passlens trace LOG --html report.html</code>
-          </p>
-        )
-      }
+      {() => <Sharing />}
     </DialogButton>
   );
 }
 
-function fileOf({ name, text }: Input): SecondFile | undefined {
-  return text === undefined ? undefined : { name, source: text.toWellFormed() };
+function Sharing(): VNode {
+  const files = [input.value, secondInput.value];
+  const isLarge = (file?: Input) => file !== undefined && file.text === undefined;
+  if (!files.some(isLarge)) return <LinksTo file={fileOf(files[0]!)} other={files[1]} />;
+  const logs = [main, second].map((runner, index) =>
+    isLarge(files[index]) ? runner.shown.value : undefined,
+  );
+  if (
+    logs.some((log, index) => isLarge(files[index]) && log?.recipe.input.log !== files[index]!.log)
+  )
+    return <p>A link needs the whole log to be read.</p>;
+  return (
+    <WithTraces logs={logs}>
+      {(traces) => {
+        const [first, other] = files.map(
+          (file, index) => file && { ...file, text: traces[index]?.source ?? file.text },
+        );
+        return <LinksTo file={fileOf(first!)} other={other} />;
+      }}
+    </WithTraces>
+  );
+}
+
+function fileOf({ name, text = "" }: Input): SecondFile {
+  return { name, source: text.toWellFormed() };
 }
 
 /** Where a bundle's command and headers start. */
 const BUNDLE_MARK = "\n//--- passlens file: ";
 
-function LinksTo({ file }: { file: SecondFile }): VNode {
+function LinksTo({ file, other }: { file: SecondFile; other?: Input }): VNode {
   const { test, inProject, served } = input.value ?? {};
-  const [other, { fields }] = [secondInput.value, view.peek()];
+  // A trace of one function has to open on the same step as the whole did.
+  const step = input.value?.log && currentStep.peek();
+  const place = step && { fn: functionName.peek(), pass: stepName(step) };
+  const fields = { ...view.peek().fields, ...place };
   if (!inProject || !test) return <Links file={file} other={other} fields={{ ...fields, test }} />;
   // These commands name this server's folders. The bundle has a command of its own.
   const { vs, vsCmd } = fields;
@@ -73,25 +99,22 @@ function Links(props: {
 }): VNode {
   const { file, other, fields } = props;
   const [attempts, setAttempts] = useState(0);
-  const second = other && fileOf(other);
-  const link = { ...file, second, view: encodeView(fields) };
+  const secondFile = other && fileOf(other);
+  const link = { ...file, second: secondFile, view: encodeView(fields) };
   const long = useLoaded(async () => {
     const encode = ({ name, source }: SecondFile) => call("encode_link", { name, text: source });
-    const embedded = await Promise.all([encode(file), second && encode(second)]);
-    return absolute(`explore#${fragmentOf(fields, ...embedded)}`);
+    const embedded = await Promise.all([encode(file), secondFile && encode(secondFile)]);
+    const address = absolute(`explore#${fragmentOf(fields, ...embedded)}`);
+    if (address.length <= LONGEST_ADDRESS) return address;
+    throw new Error(`This is too much for an address, which can have ${LONGEST_ADDRESS / 1e6} MB.`);
   }, []);
-  const holds = second ? "both files and the view" : "the text and the view";
+  const holds = secondFile ? "both files and the view" : "the text and the view";
   const short = useLoaded(
     () => (attempts > 0 ? storeLink(link).then(({ path }) => absolute(path)) : undefined),
     [attempts],
   );
   return (
     <>
-      {other && !second && (
-        <p class="message warning">
-          A link leaves out the comparison with {other.name}, which is too large for one.
-        </p>
-      )}
       <p class="soft">
         A link does not hold the sizes of the panes, the graph's zoom or the filter of functions.
       </p>
@@ -99,13 +122,57 @@ function Links(props: {
       <p class="soft">It holds {holds}, and opens on any passlens server. Nothing is stored.</p>
       <LinkField label="Self-contained link" {...long} />
       <h3>Short link</h3>
+      {host().hasServer ? (
+        <>
+          <p class="soft">
+            This sends {holds} to {location.host}, which keeps them for good.
+          </p>
+          <LinkField label="Short link" {...short} />
+          {!short.value && (
+            <button class="button" onClick={() => setAttempts(attempts + 1)}>
+              Make a short link
+            </button>
+          )}
+        </>
+      ) : (
+        <p class="soft">It needs a server, and this site is a set of files.</p>
+      )}
+      {long.error && (
+        <p>
+          <code>passlens trace FILE --html report.html</code> writes a trace of any size and the
+          explorer into one file.
+        </p>
+      )}
+      <ForReview link={short.value ?? long.value} />
+    </>
+  );
+}
+
+function ForReview({ link }: { link?: string }): VNode | null {
+  const [shown, name, step] = [comparison.value, functionName.value, stepDetail.value];
+  const [isWanted, setWanted] = useState(false);
+  const text = useLoaded(() => {
+    if (!isWanted || !shown || !link) return undefined;
+    // The reasons are those of one step, and say nothing of a comparison.
+    const isOfStep = shown.before.moment?.step === shown.after.moment?.step && shown.after.moment;
+    const reasons = (isOfStep && step?.reasons) || [];
+    return import("./markdown").then(({ asMarkdown }) =>
+      asMarkdown(shown, name ?? "", reasons, link),
+    );
+  }, [isWanted, link]);
+  if (!shown || !link) return null;
+  const isTooLong = link.length > LONGEST_IN_MARKDOWN && host().hasServer;
+  return (
+    <>
+      <h3>For a review</h3>
       <p class="soft">
-        This sends {holds} to {location.host}, which keeps them for good.
+        The diff, its reasons and the link, as Markdown.
+        {isTooLong && " The link is long for a comment: make a short one first."}
       </p>
-      <LinkField label="Short link" {...short} />
-      {!short.value && (
-        <button class="button" onClick={() => setAttempts(attempts + 1)}>
-          Make a short link
+      <LinkField label="Markdown" {...text} />
+      {!text.value && (
+        <button class="button" onClick={() => setWanted(true)}>
+          Copy as Markdown
         </button>
       )}
     </>
@@ -137,15 +204,11 @@ function LinkField({
     );
   }
   if (!value) return null;
+  const onFocus = ({ currentTarget }: Event) => (currentTarget as HTMLInputElement).select();
+  const field = { class: "field", readOnly: true, "aria-label": label, value, onFocus };
   return (
     <div class="field-row">
-      <input
-        class="field"
-        readOnly
-        aria-label={label}
-        value={value}
-        onFocus={({ currentTarget }) => currentTarget.select()}
-      />
+      {value.includes("\n") ? <textarea rows={3} wrap="off" {...field} /> : <input {...field} />}
       {isSecureContext && (
         <button class="button" aria-live="polite" onClick={copy} onBlur={() => setCopied(false)}>
           {copied ? "✓ Copied" : "Copy"}

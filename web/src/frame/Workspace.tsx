@@ -9,7 +9,7 @@ import { currentFunction, functionIndex } from "../state/position";
 import { clearSelection } from "../state/selection";
 import { useShortcuts } from "../state/shortcuts";
 import { solver } from "../state/solver";
-import { isAnswer, isRewrite, isSourceCode, tab as tabOnShow } from "../state/tab";
+import { isAnswer, isRewrite, isSourceCode, opensOnFailure, tab as tabOnShow } from "../state/tab";
 import { main, overview } from "../state/traces";
 import { setView } from "../state/view";
 import { Empty } from "../widgets/controls";
@@ -18,12 +18,12 @@ import { CompareBar } from "./Compare";
 import { type Tab, offeredTabs } from "./tabs";
 
 function show({ id }: Tab): void {
-  setView({ tab: id === "diff" && !isSourceCode.value && !isRewrite.value ? undefined : id });
+  const opensElsewhere = isSourceCode.value || isRewrite.value || opensOnFailure.value;
+  setView({ tab: id === "diff" && !opensElsewhere ? undefined : id });
 }
 
 export function Workspace(): VNode {
   const functions = overview.value?.functions ?? [];
-  const timelines = currentFunction.value?.timelines ?? [];
   const tabs = offeredTabs();
   const named = (wanted: string) => tabs.find(({ id }) => id === wanted);
   const tab = named(tabOnShow.value) ?? named("diff")!;
@@ -40,7 +40,6 @@ export function Workspace(): VNode {
     <div class="workspace">
       {functions.length > 0 && <Sidebar functions={functions} />}
       <div class="stage">
-        {timelines.length > 0 && tab.id !== "loops" && <Timelines timelines={timelines} />}
         <div class="tab-bar">
           <TabList tabs={tabs} current={tab} />
           <div class="controls">{Controls && !lacksFunction && <Controls />}</div>
@@ -51,6 +50,7 @@ export function Workspace(): VNode {
             {lacksFunction ? <NoFunction /> : <View />}
           </div>
           {showsStep && <Panels />}
+          {tab.id === "code" && <Timelines />}
         </div>
       </div>
     </div>

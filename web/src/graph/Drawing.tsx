@@ -7,6 +7,8 @@ import { edgeKey, solver } from "../state/solver";
 import { glyphOf } from "../widgets/Mark";
 import { classes } from "../widgets/text";
 import { Block } from "./Block";
+import { Fold } from "./Fold";
+import { foldLoop } from "./folding";
 import { type Box, type Graph, factsOf, overlaps } from "./model";
 
 const CORNER_RADIUS = 7;
@@ -34,7 +36,11 @@ export function Drawing({ graph, region, detailed }: Props): VNode {
       )}
       {graph.blocks.map(
         (block, index) =>
-          overlaps(block, region) && <Block key={index} {...{ graph, index, detailed }} />,
+          overlaps(block, region) &&
+          !graph.foldOf.has(index) && <Block key={index} {...{ graph, index, detailed }} />,
+      )}
+      {graph.folds.map(
+        (fold) => overlaps(graph.blocks[fold.blocks[0]!]!, region) && <Fold {...{ graph, fold }} />,
       )}
       {overlay.value === "dominators" && <DominatorTree {...{ graph, region }} />}
     </g>
@@ -106,6 +112,15 @@ function Loop({ graph, loop }: { graph: Graph; loop: GraphLoop }): VNode | null 
         {isChange(change) && `, ${change}`}
         {verdict && <title>{verdict.message.replaceAll("`", "")}</title>}
       </text>
+      <g
+        class="fold-loop"
+        transform={`translate(${x + width - 24} ${y})`}
+        onClick={() => foldLoop(loop.header)}
+      >
+        <title>Fold this loop</title>
+        <path d="M0,0h24v20h-24z" />
+        <path d="M7,7h10l-5,7z" />
+      </g>
     </g>
   );
 }
@@ -114,7 +129,8 @@ function Loop({ graph, loop }: { graph: Graph; loop: GraphLoop }): VNode | null 
 function DominatorTree({ graph, region }: Omit<Props, "detailed">): VNode {
   const arcs = graph.blocks.map((block) => {
     const above = graph.blocks[factsOf(block, graph.shown)?.dominator ?? -1];
-    if (!above || !(overlaps(block, region) || overlaps(above, region))) return null;
+    if (!above || (above.x === block.x && above.y === block.y)) return null;
+    if (!(overlaps(block, region) || overlaps(above, region))) return null;
     const [fromY, toY] = [above.y + above.height - 8, block.y + 12];
     const bend = Math.min(above.x, block.x) - 20 - Math.min(40, Math.abs(toY - fromY) / 8);
     return (

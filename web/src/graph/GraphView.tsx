@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { isChange } from "../code/lines";
 import { call } from "../core/client";
-import type { GraphBlock, Shown } from "../core/protocol";
+import type { Folding, GraphBlock, Shown } from "../core/protocol";
 import { SharedControls } from "../diff/Controls";
 import { type Comparison, comparison } from "../state/comparison";
 import { overlay } from "../state/notes";
@@ -18,6 +18,7 @@ import { Empty, IconButton, Select } from "../widgets/controls";
 import { count } from "../widgets/text";
 import { Drawing } from "./Drawing";
 import { Camera } from "./camera";
+import { choice, foldAll, unfold } from "./folding";
 import { type Box, type Graph, loadGraph, overlaps } from "./model";
 import { graphOptions } from "./options";
 import { saveAsSvg } from "./save";
@@ -61,17 +62,19 @@ export function GraphControls(): VNode {
 }
 
 export function GraphView(): VNode | null {
-  const [wanted, side] = [comparison.value, shownSide()];
+  const [wanted, side, { folding, anchor }] = [comparison.value, shownSide(), choice.value];
   const noteColumns =
     (solver.value ? NOTE_COLUMNS.cells : 0) + (overlay.value ? NOTE_COLUMNS[overlay.value] : 0);
   const { value, error } = useLoaded(
     () =>
       wanted &&
-      loadGraph(wanted.pair, side, graphOptions({ noteColumns })).then((graph) => ({
+      loadGraph(wanted.pair, side, graphOptions({ noteColumns }), folding).then((graph) => ({
         graph,
+        folding,
+        anchor,
         shown: wanted,
       })),
-    [wanted, side, noteColumns],
+    [wanted, side, noteColumns, folding],
   );
   if (error) return <Empty>This graph cannot be drawn. {error}</Empty>;
   return value ? <Canvas {...value} /> : null;
@@ -99,7 +102,14 @@ function useBlockOfInterest(graph: Graph): GraphBlock | undefined {
   );
 }
 
-function Canvas({ graph, shown }: { graph: Graph; shown: Comparison }): VNode {
+interface CanvasProps {
+  graph: Graph;
+  shown: Comparison;
+  folding: Folding;
+  anchor?: number;
+}
+
+function Canvas({ graph, shown, folding, anchor }: CanvasProps): VNode {
   const element = useRef<HTMLDivElement>(null);
   const camera = useMemo(() => new Camera(), []);
   const changed = graph.blocks.filter(({ change }) => isChange(change));
@@ -115,11 +125,22 @@ function Canvas({ graph, shown }: { graph: Graph; shown: Comparison }): VNode {
     if (!start || camera.scaleToFit(whole) >= READABLE_SCALE) camera.show(whole);
     else if (fitsAcross < READABLE_SCALE) camera.show(start, READABLE_SCALE);
     else camera.show({ ...start, x: 0, width: graph.width }, Math.min(fitsAcross, 0.9));
-  }, [shown.subject, graph.options.noteColumns]);
+  }, [shown.subject, graph.options.noteColumns, folding.unchanged]);
+  // What is folded or unfolded stays where it was on the screen.
+  const drawn = useRef(graph);
   useLayoutEffect(() => {
+    const [old, now] = [drawn.current, graph].map(({ blocks }) => blocks[anchor ?? -1]);
+    const { scale } = camera.pose.peek();
+    if (old && now) camera.pan((old.x - now.x) * scale, (old.y - now.y) * scale);
+    drawn.current = graph;
+  }, [graph]);
+  const interestIndex = interest ? graph.blocks.indexOf(interest) : -1;
+  useLayoutEffect(() => {
+    const fold = graph.foldOf.get(interestIndex);
     const top = interest && { ...interest, y: interest.y + VISIBLE_TOP, height: 0 };
     if (top && !overlaps(top, camera.region)) camera.show(interest, camera.pose.peek().scale);
-  }, [interest]);
+    if (fold) unfold(fold, interestIndex);
+  }, [interestIndex, shown]);
 
   function goToChange(direction: 1 | -1): void {
     if (changed.length === 0) return;
@@ -128,9 +149,11 @@ function Canvas({ graph, shown }: { graph: Graph; shown: Comparison }): VNode {
   }
 
   const [zoomIn, zoomOut] = [() => camera.zoom(ZOOM_STEP), () => camera.zoom(1 / ZOOM_STEP)];
+  const isFolded = graph.folds.length > 0;
+  const toggleFolds = () => foldAll(!isFolded);
   const fit = () => camera.show(whole);
   const [n, p] = [() => goToChange(1), () => goToChange(-1)];
-  useShortcuts({ "+": zoomIn, "=": zoomIn, "-": zoomOut, "0": fit, n, p });
+  useShortcuts({ "+": zoomIn, "=": zoomIn, "-": zoomOut, "0": fit, n, p, z: toggleFolds });
 
   const name = currentFunction.value?.summary.name ?? "graph";
   const label = `Control-flow graph of ${name}: ${count(graph.blocks.length, "block")}, ${changed.length} changed`;
@@ -146,6 +169,12 @@ function Canvas({ graph, shown }: { graph: Graph; shown: Comparison }): VNode {
         <IconButton label="Zoom out" onClick={zoomOut}>
           −
         </IconButton>
+        {(isFolded || !folding.unchanged || folding.opened.length > 0) &&
+          graph.blocks.length > 1 && (
+            <button class="button quiet" onClick={toggleFolds}>
+              {isFolded ? "Unfold all" : "Fold unchanged"}
+            </button>
+          )}
         <button class="button quiet" onClick={fit}>
           Fit
         </button>

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { LoopCause, LoopRow } from "../routes";
 import { colourLine } from "../source/c";
+import { RuleLink } from "../widgets/RuleLink";
 import { Prose, Readable, classes, count } from "../widgets/text";
 import { FixCard } from "./FixCard";
 import { select, showPass } from "./state";
@@ -100,8 +101,9 @@ function Cause({ row, cause, isMain }: { row: LoopRow; cause: LoopCause; isMain:
   }
   return (
     <p class={classes("loop-cause", !isMain && "soft")}>
+      <RuleLink id={cause.rule} />
       <Prose text={cause.reason} />{" "}
-      <button class="link" title={`Show the pass. The rule is ${cause.rule}`} onClick={show}>
+      <button class="link" title="Show the pass" onClick={show}>
         {cause.pass} ›
       </button>
     </p>

@@ -7,6 +7,7 @@ import type { InstId, Reason, RuleCheck } from "../core/protocol";
 import { comparison } from "../state/comparison";
 import { useLoaded } from "../state/resource";
 import { Mark } from "../widgets/Mark";
+import { RuleLink } from "../widgets/RuleLink";
 import { Some } from "../widgets/controls";
 import { Prose, count } from "../widgets/text";
 
@@ -80,7 +81,7 @@ function Statement({ rule, message, about, remedy, brief, children }: StatementP
   return (
     <>
       <p>
-        <span class="rule-id">{rule}</span>
+        <RuleLink id={rule} />
         {children} <Prose text={message} />{" "}
         {about.length > 0 && brief && <Instructions ids={about} brief />}
       </p>

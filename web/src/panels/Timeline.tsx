@@ -2,13 +2,15 @@
 
 import type { VNode } from "preact";
 import type { Timeline, TimelineStage } from "../core/protocol";
-import { goToStep, stepIndex } from "../state/position";
+import { currentFunction, goToStep, stepIndex } from "../state/position";
 import { Mark } from "../widgets/Mark";
 import { Some } from "../widgets/controls";
 import { Prose } from "../widgets/text";
 import { Remedy } from "./Reasons";
 
-export function Timelines({ timelines }: { timelines: Timeline[] }): VNode {
+export function Timelines(): VNode | null {
+  const timelines = currentFunction.value?.timelines ?? [];
+  if (timelines.length === 0) return null;
   return (
     <section class="timelines" aria-label="The way of each loop" tabIndex={0}>
       <Some items={timelines} limit={4} noun="loop" draw={(timeline) => <Way {...timeline} />} />

@@ -5,7 +5,9 @@ import { param, toggleParam } from "../state/view";
 import { Mark } from "../widgets/Mark";
 import { IconButton } from "../widgets/controls";
 import { Prose } from "../widgets/text";
+import { PassNote } from "./PassNote";
 import { Reasons } from "./Reasons";
+import { Timelines } from "./Timeline";
 
 export function Why(): VNode | null {
   const step = stepDetail.value;
@@ -26,6 +28,8 @@ export function Why(): VNode | null {
           {param("folded") ? "▴" : "▾"}
         </IconButton>
       </header>
+      {step.engine.kind !== "builtin" && <PassNote id={pass.id} />}
+      <Timelines />
       {status.kind !== "ran" && (
         <div class="reason">
           <Mark kind="failed" />

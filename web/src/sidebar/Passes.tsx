@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { call } from "../core/client";
-import type { Counts, Pair, RowRange, Side, StepSummary } from "../core/protocol";
+import type { Counts, Pair, Side, StepSummary } from "../core/protocol";
 import { VerdictMark } from "../run/Findings";
 import { verdictInTime } from "../run/verdicts";
 import { diffOptions } from "../state/comparison";
@@ -10,7 +10,6 @@ import {
   type OpenFunction,
   goToStep,
   hasChanged,
-  isNotable,
   matchesFilter,
   stepIndex,
 } from "../state/position";
@@ -20,23 +19,12 @@ import { Mark, type MarkKind } from "../widgets/Mark";
 import { VirtualList } from "../widgets/VirtualList";
 import { ITEM_HEIGHT } from "./Functions";
 import { PassFilter } from "./PassFilter";
+import { SizePlot } from "./SizePlot";
+import { type Item, passItems } from "./passItems";
+import { type Phase, phasesOf } from "./phases";
 
 /** A list up to this long is never folded. */
 const UNFOLDED_LIST = 8;
-
-/** A step's index, or a run of steps with nothing to show. */
-type Item = number | RowRange;
-
-function foldedItems(steps: StepSummary[], isKept: (index: number) => boolean): Item[] {
-  const items: Item[] = [];
-  for (const index of steps.keys()) {
-    const last = items.at(-1);
-    if (isKept(index)) items.push(index);
-    else if (typeof last === "object") last.end++;
-    else items.push({ start: index, end: index + 1 });
-  }
-  return items;
-}
 
 export function markOfStep(step: StepSummary): MarkKind {
   if (step.status.kind !== "ran") return "failed";
@@ -59,14 +47,20 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
   const unfolded = useMemo(() => new Set<number>(), [open.summary.name]);
   const [, redraw] = useState({});
 
+  const isShort = steps.length <= UNFOLDED_LIST;
+  const phases = useMemo(() => (isShort ? [] : phasesOf(steps)), [steps]);
+  // Going to a step opens its phase again.
+  const closed = useMemo(() => new Set<string>(), []);
+  useMemo(
+    () => closed.delete(phases.find(({ end }) => current >= 0 && current < end)?.title ?? ""),
+    [current],
+  );
+
   const items = useMemo(() => {
     if (filter) return [...steps.keys()].filter((index) => matchesFilter(steps[index]!));
-    const isShort = steps.length <= UNFOLDED_LIST;
-    return foldedItems(
-      steps,
-      (index) => isShort || index === current || unfolded.has(index) || isNotable(steps[index]!),
-    );
-  }, [steps, filter, current, unfolded.size]);
+    const isKept = (index: number) => isShort || index === current || unfolded.has(index);
+    return passItems(steps, phases, isKept, ({ title }) => closed.has(title));
+  }, [steps, filter, current, unfolded.size, closed.size]);
   const reveal = useMemo(
     () => ({ index: items.indexOf(current) }),
     [current, filter, open.summary.name],
@@ -89,13 +83,24 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
         <Pass key={item} index={item} open={open} current={item === current} counts={counts} />
       );
     }
+    if (!("hidden" in item)) return heading(item);
     const unfold = () => {
-      for (let index = item.start; index < item.end; index++) unfolded.add(index);
+      item.hidden.forEach((index) => unfolded.add(index));
       redraw({});
     };
     return (
-      <button key={`fold ${item.start}`} class="item folded" onClick={unfold}>
-        {item.end - item.start} unchanged
+      <button key={`fold ${item.hidden[0]}`} class="item folded" onClick={unfold}>
+        {item.hidden.length} unchanged
+      </button>
+    );
+  }
+
+  function heading({ title, start, end }: Phase): VNode {
+    const toggle = () => redraw([closed.delete(title) || closed.add(title)]);
+    return (
+      <button key={title} class="phase" aria-expanded={!closed.has(title)} onClick={toggle}>
+        <strong>{title}</strong>
+        {steps.slice(start, end).filter(hasChanged).length} of {end - start} changed
       </button>
     );
   }
@@ -105,7 +110,8 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
       <h2>
         Passes <span class="soft">{steps.length}</span>
       </h2>
-      {(steps.length > UNFOLDED_LIST || filter) && <PassFilter open={open} />}
+      {!isShort && <SizePlot {...{ open, phases, current }} />}
+      {(!isShort || filter) && <PassFilter open={open} />}
       {steps.length === 0 && <p class="soft">No pass ran.</p>}
       <VirtualList
         class="items"
@@ -142,14 +148,18 @@ function Pass({ index, open, current, counts }: PassProps): VNode {
         {pass.id}
         {occurrence > 1 && <span class="soft"> #{occurrence}</span>}
       </span>
-      {replay?.kind === "differs" && (
-        <span class="warn" title="The built-in pass gives another result">
-          ≠
-        </span>
-      )}
-      {step.reasons > 0 && step.engine.kind !== "builtin" && <span class="badge accent">why</span>}
-      {tally && <Tally {...tally} />}
-      {verdict && <VerdictMark verdict={verdict} />}
+      <span class="item-marks">
+        {replay?.kind === "differs" && (
+          <span class="warn" title="The built-in pass gives another result">
+            ≠
+          </span>
+        )}
+        {step.reasons > 0 && step.engine.kind !== "builtin" && (
+          <span class="badge accent">why</span>
+        )}
+        {tally && <Tally {...tally} />}
+        {verdict && <VerdictMark verdict={verdict} />}
+      </span>
     </button>
   );
 }

@@ -12,9 +12,11 @@ import {
   stepName,
 } from "../state/position";
 import { useShortcuts } from "../state/shortcuts";
+import { main } from "../state/traces";
 import { glyphOf } from "../widgets/Mark";
 import { Splitter } from "../widgets/Splitter";
 import { Select } from "../widgets/controls";
+import { Prose } from "../widgets/text";
 import { Functions, markOfFunction } from "./Functions";
 import { Passes, markOfStep } from "./Passes";
 
@@ -26,15 +28,34 @@ export function Sidebar({ functions }: { functions: FunctionSummary[] }): VNode 
     "]": () => goToFunction(functionIndex.value + 1),
     "[": () => goToFunction(functionIndex.value - 1),
   });
-  if (isNarrow.value) return <Pickers functions={functions} />;
+  if (isNarrow.value)
+    return (
+      <>
+        <About />
+        <Pickers functions={functions} />
+      </>
+    );
   return (
     <>
       <nav class="sidebar" aria-label="Functions and passes">
+        <About />
         <Functions functions={functions} />
         {open && <Passes open={open} />}
       </nav>
       <Splitter label="Width of the lists" resizes="start" />
     </>
+  );
+}
+
+/** What a test says of itself. */
+function About(): VNode | null {
+  const { title, about } = main.latest.value?.overview.description ?? {};
+  if (!(title ?? about)) return null;
+  return (
+    <p class="about" tabIndex={0}>
+      {title && <strong>{title.replace(/[^.?!]$/, "$&.")} </strong>}
+      <Prose text={about ?? ""} />
+    </p>
   );
 }
 

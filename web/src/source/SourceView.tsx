@@ -37,7 +37,7 @@ async function editorFor({ identity, text = "" }: Input): Promise<Editor> {
   if (kept?.identity !== identity) {
     kept?.editor.destroy();
     nameUnderCursor.value = undefined;
-    const editor = new Editor({ text, readOnly: !host().hasServer, onEdit: edit, onCursor });
+    const editor = new Editor({ text, readOnly: !host().hasSite, onEdit: edit, onCursor });
     kept = { identity, editor };
   }
   return kept.editor;

@@ -18,7 +18,7 @@ import { Empty, Some } from "../widgets/controls";
 
 export function UpgradeButton(): VNode | null {
   const format = main.latest.value?.overview.format;
-  if (!host().hasServer || (format !== "mir" && format !== "ir")) return null;
+  if (!host().hasSite || (format !== "mir" && format !== "ir")) return null;
   return (
     <DialogButton label="Upgrade" title="Upgrade to LLVM 22's spelling" wide>
       {(close) => <Preview source={input.value?.text ?? ""} close={close} />}

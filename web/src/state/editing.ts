@@ -13,7 +13,7 @@ import { type History, view } from "./view";
 const MAX_EMBEDDED_CHARACTERS = 100_000;
 const EMBED_DELAY_MS = 400;
 
-export const explorerPage = (): string => new URL(siteUrl("explore"), location.href).pathname;
+export const explorerPage = (): string => siteUrl("explore");
 
 /** The draft that this page adds its edits to, and the input that is its last revision. */
 let editing: { draft: Draft; last: Input } | undefined;

@@ -9,13 +9,15 @@ const MEGABYTE = 1 << 20;
 const MAX_TEXT_BYTES = 64 * MEGABYTE;
 /** A log up to this size can be edited and shared like any text. */
 const MAX_EDITABLE_LOG_BYTES = 2 * MEGABYTE;
+const TRACE_MARK = "passlens trace, version ";
 const SNIFFED_CHARACTERS = 256 << 10;
 /** Enough for them in UTF-16. */
 const SNIFFED_BYTES = 2 * SNIFFED_CHARACTERS;
 
 export async function inputOfText(name: string, text: string): Promise<Input> {
   const log = (await isLog(text)) ? new Blob([text]) : undefined;
-  return { identity: Symbol(), name, text, log };
+  // A shared trace is no text to read or edit.
+  return { identity: Symbol(), name, text: text.startsWith(TRACE_MARK) ? undefined : text, log };
 }
 
 export async function inputOfFile(file: File): Promise<Input> {
@@ -35,7 +37,8 @@ function isLog(text: string): Promise<boolean> {
   return call("looks_like_log", { head: text.slice(0, SNIFFED_CHARACTERS).toWellFormed() });
 }
 
-async function contentOf(file: Blob): Promise<ReadableStream<Uint8Array>> {
+/** Inflated, if the file is gzipped. */
+export async function contentOf(file: Blob): Promise<ReadableStream<Uint8Array>> {
   const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
   const gzipped = first === 0x1f && second === 0x8b;
   return gzipped ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();

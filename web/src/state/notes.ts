@@ -58,13 +58,15 @@ export const overlayProblem = computed(() => {
 const blockFacts = resource(() => {
   const pair = comparison.value?.pair;
   if (!pair || (overlay.value !== "dominators" && overlay.value !== "loops")) return undefined;
-  return call("graph", { pair, options: graphOptions({ maxLines: 1 }) }).then(({ blocks }) => {
-    const on = (side: Side) =>
-      new Map(
-        blocks.flatMap(({ [side]: facts }) => (facts ? [[facts.label, facts] as const] : [])),
-      );
-    return { blocks, before: on("before"), after: on("after") };
-  });
+  return call("graph", { pair, options: graphOptions({ maxLines: 1 }), folding: null }).then(
+    ({ blocks }) => {
+      const on = (side: Side) =>
+        new Map(
+          blocks.flatMap(({ [side]: facts }) => (facts ? [[facts.label, facts] as const] : [])),
+        );
+      return { blocks, before: on("before"), after: on("after") };
+    },
+  );
 }).data;
 
 function blockOf({ side, block }: LineView): BlockFacts | undefined {

@@ -88,7 +88,7 @@ export function setSecondInput(second: Input | undefined, changes: View): void {
     // The explorer in a file of its own has no list of drafts, so it makes none.
     const place = {
       ...locator.peek(),
-      second: second && host().hasServer ? keep(second) : undefined,
+      second: second && host().hasSite ? keep(second) : undefined,
     };
     navigate(place, { ...view.peek().fields, ...changes }, "push");
   });

@@ -87,11 +87,17 @@ function decidingStep(timelines: Timeline[]): number {
   return stages?.at(droppedAt ?? -1)?.step ?? -1;
 }
 
+/** A test names the passes that it is about, as with `-stop-after`. */
+function isUnderTest({ pass }: StepSummary): boolean {
+  return overview.value?.description.passes.includes(pass.id) ?? false;
+}
+
 export const stepIndex = computed(() => {
   const { steps = [], timelines = [] } = currentFunction.value ?? {};
   const choices = [
     findStep(steps, param("pass")),
     steps.findIndex(({ status }) => status.kind === "failed"),
+    steps.findIndex((step) => isUnderTest(step) && hasChanged(step)),
     decidingStep(timelines),
     steps.findIndex(hasChanged),
     steps.findIndex(isNotable),

@@ -1,10 +1,11 @@
-// The tab on show. Source code opens on its answer, and anything else on a pass's diff.
+// The tab on show. Source code opens on its answer, a failing test on its failure, and anything
+// else on a pass's diff.
 
 import { computed } from "@preact/signals";
 import { host } from "../host";
 import { BUILTIN } from "./engines";
 import { comparesTraces, main, overview } from "./traces";
-import { type ViewKey, param } from "./view";
+import { type ViewKey, param, view } from "./view";
 
 export const isSourceCode = computed(() => overview.value?.format === "c");
 
@@ -35,16 +36,29 @@ export function isAnswer(id: string | undefined): boolean {
   return id !== undefined && Object.hasOwn(ANSWERS, id);
 }
 
+/** A crash is shown at its pass, and a command of the user's is not checked. */
+export const opensOnFailure = computed(() => {
+  const { test, functions = [] } = overview.value ?? {};
+  const hasCrashed = functions.some(({ failed }) => failed);
+  return test?.status.kind === "fail" && !hasCrashed && !param("cmd");
+});
+
+/** These are about the test. Any other field shows that the user is looking at a function. */
+const OF_THE_TEST = ["engine", "run", "check"];
+
 export const tab = computed((): string => {
   const chosen = param("tab");
   if (chosen) return isAnswer(chosen) && !ANSWERS[chosen]!() ? "diff" : chosen;
   const hasFailed = overview.value?.functions.some(({ failed }) => failed);
   if (hasFailed || comparesTraces.value || OF_A_PASS.some(param)) return "diff";
   if (isRewrite.value) return "run";
+  const fields = Object.entries(view.value.fields);
+  const isFresh = fields.every(([key, value]) => value === undefined || OF_THE_TEST.includes(key));
+  if (opensOnFailure.value && isFresh) return "checks";
   return Object.keys(ANSWERS).find((id) => ANSWERS[id]!()) ?? "diff";
 });
 
 /** What keeps the address on this tab, whatever else goes into it. */
 export function sameTab(): { tab?: string } {
-  return isAnswer(tab.value) ? { tab: tab.value } : {};
+  return isAnswer(tab.value) || tab.value === "checks" ? { tab: tab.value } : {};
 }
