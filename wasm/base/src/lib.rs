@@ -2,5 +2,6 @@
 
 pub mod graph;
 pub mod link;
+pub mod parallel;
 pub mod source;
 pub mod trace;

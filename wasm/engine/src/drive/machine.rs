@@ -1,17 +1,28 @@
 //! `llc -run-pass`.
 
+use passlens_base::parallel;
 use passlens_base::source::Severity;
 use passlens_base::trace::StepStatus;
 use passlens_isa::Subtarget;
 use passlens_mir::{self as mir, Function, PrintOptions, ReadOptions};
 use passlens_pass::{Context, Pass, Refusal, Run};
 
+use super::record::Recorder;
 use super::subtargets::Subtargets;
 use super::{Driver, skips};
+use crate::ToolRun;
 
 const NO_RULES: &str = "passlens lacks the rules of this target, so it neither verifies its \
                          instructions nor prints all that `llc` would";
 const LATER_THAN_LLVM_22: &str = "LLVM 22 would refuse this text, for what it does not have";
+
+/// What is the same for all functions of a file.
+struct Pipeline<'a> {
+    passes: Vec<&'static Pass>,
+    triple: Option<&'a str>,
+    verifies: bool,
+    is_old: bool,
+}
 
 impl Driver<'_> {
     pub(super) fn run_machine_passes(&mut self, text: &str) {
@@ -42,10 +53,33 @@ impl Driver<'_> {
         if verifies && !is_known {
             self.give_up("passlens lacks the rules of this target, so it cannot verify its MIR");
         }
-        let mut subtargets = Subtargets::new(call, file.triple.as_deref());
-        self.run.diagnostics.extend(subtargets.warnings());
+        let triple = file.triple.as_deref();
+        self.run.diagnostics.extend(Subtargets::new(call, triple).warnings());
 
-        for function in &mut file.functions {
+        let pipeline = Pipeline { passes, triple, verifies, is_old };
+        if self.recorder.is_on() {
+            self.run_on_functions(&mut file.functions, &pipeline);
+        } else {
+            let size = parallel::share_size(file.functions.len());
+            let runs = parallel::map(file.functions.chunks_mut(size), |share| {
+                let (recorder, run) = (Recorder::new(false), ToolRun::default());
+                let mut driver = Driver { recorder, run, ..*self };
+                driver.run_on_functions(share, &pipeline);
+                driver.run
+            });
+            for run in runs {
+                self.run.diagnostics.extend(run.diagnostics);
+                run.unsupported.into_iter().for_each(|cause| self.give_up(cause));
+            }
+        }
+        self.run.output =
+            mir::print_in_shares(file, &PrintOptions { simplify: call.is_on("simplify-mir") });
+    }
+
+    fn run_on_functions(&mut self, functions: &mut [Function], pipeline: &Pipeline) {
+        let Pipeline { ref passes, triple, verifies, is_old } = *pipeline;
+        let mut subtargets = Subtargets::new(self.call, triple);
+        for function in functions {
             function.take_origins();
             self.default_frame_pointer(function);
             self.recorder.begin(&function.name, function.line, || mir::snapshot(function));
@@ -59,11 +93,10 @@ impl Driver<'_> {
                 faults.iter_mut().for_each(|fault| fault.severity = Severity::Warning);
             }
             if !faults.iter().any(|fault| fault.is_error()) {
-                self.run_on_machine_function(&passes, function, &subtarget, verifies);
+                self.run_on_machine_function(passes, function, &subtarget, verifies);
             }
             self.run.diagnostics.extend(faults);
         }
-        self.run.output = mir::print(&file, &PrintOptions { simplify: call.is_on("simplify-mir") });
     }
 
     /// `-frame-pointer` serves the functions that have no such attribute.

@@ -17,6 +17,7 @@ mod liveness;
 mod poison;
 mod reaching;
 mod recompute;
+mod reg_set;
 mod sources;
 
 pub use budget::{Budget, OverBudget};

@@ -1,13 +1,13 @@
 //! The physical registers that are live at one point.
 
-use std::collections::BTreeSet;
-
 use passlens_isa::PhysReg;
 use passlens_mir::{BlockId, Function, InstId, LiveIn, Operand};
 
+use crate::reg_set::RegSet;
+
 /// Holds each live register with all its parts. Writing a part leaves only the other parts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct LiveRegs(BTreeSet<PhysReg>);
+pub struct LiveRegs(RegSet);
 
 pub(crate) fn is_return_block(function: &Function, block: BlockId) -> bool {
     let last = heads_backwards(function, block).next();
@@ -58,35 +58,35 @@ impl LiveRegs {
 
     pub fn add(&mut self, reg: PhysReg) {
         if self.0.insert(reg) {
-            self.0.extend(reg.sub_regs());
+            reg.sub_regs().iter().for_each(|&part| _ = self.0.insert(part));
         }
     }
 
     pub fn add_all(&mut self, other: &Self) {
-        self.0.extend(&other.0);
+        self.0.insert_all(&other.0);
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.0.len()
+        self.0.iter().count()
     }
 
     /// Removes all that overlaps `reg`.
     pub fn remove(&mut self, reg: PhysReg) {
-        for overlapping in reg.aliases().iter().chain([&reg]) {
+        for &overlapping in reg.aliases().iter().chain([&reg]) {
             self.0.remove(overlapping);
         }
     }
 
     /// Whether any part of `reg` is live.
     pub fn overlaps(&self, reg: PhysReg) -> bool {
-        self.0.contains(&reg) || reg.aliases().iter().any(|alias| self.0.contains(alias))
+        self.0.contains(reg) || reg.aliases().iter().any(|&alias| self.0.contains(alias))
     }
 
     /// The live registers that `is_wanted` accepts, without those that lie inside another such.
     pub fn largest(&self, is_wanted: impl Fn(PhysReg) -> bool) -> Vec<PhysReg> {
-        let is_listed = |reg: &PhysReg| self.0.contains(reg) && is_wanted(*reg);
-        let largest = |reg: &&PhysReg| is_listed(reg) && !reg.super_regs().iter().any(is_listed);
-        self.0.iter().filter(largest).copied().collect()
+        let is_listed = |reg: &PhysReg| self.0.contains(*reg) && is_wanted(*reg);
+        let largest = |reg: &PhysReg| is_listed(reg) && !reg.super_regs().iter().any(is_listed);
+        self.0.iter().filter(largest).collect()
     }
 
     /// Moves from after an instruction, or the bundle that it heads, to before it.
@@ -98,7 +98,8 @@ impl LiveRegs {
     pub fn remove_defs(&mut self, function: &Function, head: InstId) {
         for operand in operands(function, head) {
             if operand.is_reg_mask() {
-                self.0.retain(|&reg| !operand.clobbers(reg));
+                let old = self.0.clone();
+                old.iter().filter(|&reg| operand.clobbers(reg)).for_each(|reg| self.0.remove(reg));
             } else if let Some(reg) = operand.as_reg().filter(|it| it.is_def()) {
                 reg.reg.phys().into_iter().for_each(|reg| self.remove(reg));
             }

@@ -1,5 +1,8 @@
 //! One target's facts, as `./dev tables` writes them. Lists are pooled, so loading allocates little.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use crate::{OperandInfo, PhysReg, RegClass, RegUnit, SubRegIndex};
@@ -126,8 +129,8 @@ pub struct Names {
     text: String,
     /// Where each name's space is.
     ends: Vec<u32>,
-    /// The indexes in alphabetical order, made by the first search.
-    sorted: std::sync::OnceLock<Vec<u16>>,
+    /// An open hash table of the indexes, made by the first search.
+    slots: std::sync::OnceLock<Vec<u16>>,
 }
 
 impl Names {
@@ -146,22 +149,37 @@ impl Names {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<u16> {
-        // Names are short and differ early, so a loop beats a call of `memcmp`.
-        let bytes = |index: u16| self.text.as_bytes()[self.range(index.into())].iter().copied();
-        let sorted = self.sorted.get_or_init(|| {
-            let mut indexes: Vec<_> = (0..self.len() as u16).collect();
-            indexes.sort_unstable_by(|&a, &b| bytes(a).cmp(bytes(b)));
-            indexes
+        let slots = self.slots.get_or_init(|| {
+            let mut slots = vec![EMPTY; (2 * self.len() + 1).next_power_of_two()];
+            for index in 0..self.len() {
+                let slot = self.slot_of(self.get(index), &slots);
+                slots[slot] = slots[slot].min(index as u16);
+            }
+            slots
         });
-        let position = sorted.binary_search_by(|&index| bytes(index).cmp(name.bytes()));
-        Some(sorted[position.ok()?])
+        Some(slots[self.slot_of(name, slots)]).filter(|&index| index != EMPTY)
+    }
+
+    /// The one that has the name, or else the empty one where it belongs.
+    #[inline]
+    fn slot_of(&self, name: &str, slots: &[u16]) -> usize {
+        let last = slots.len() - 1;
+        let mut slot = FxBuildHasher.hash_one(name.as_bytes()) as usize & last;
+        while slots[slot] != EMPTY
+            && self.text.as_bytes()[self.range(slots[slot].into())] != *name.as_bytes()
+        {
+            slot = (slot + 1) & last;
+        }
+        slot
     }
 }
+
+const EMPTY: u16 = u16::MAX;
 
 impl From<String> for Names {
     fn from(text: String) -> Self {
         let ends = memchr::memchr_iter(b' ', text.as_bytes()).map(|end| end as u32).collect();
-        Self { text, ends, sorted: Default::default() }
+        Self { text, ends, slots: Default::default() }
     }
 }
 

@@ -20,6 +20,7 @@ impl Fault {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,

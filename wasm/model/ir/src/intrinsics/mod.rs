@@ -30,18 +30,18 @@ pub struct Intrinsic {
     value_attributes: &'static str,
 }
 
-static BY_NAME: LazyLock<FxHashMap<&str, Intrinsic>> = LazyLock::new(|| {
-    let (mut all, mut attributes) = (FxHashMap::default(), "");
-    for line in TABLE.lines().skip(1) {
-        if let [name, overloads, signature, value_attributes] =
-            line.split('|').collect::<Vec<_>>()[..]
-        {
-            all.insert(
-                name,
-                Intrinsic { name, overloads, signature, attributes, value_attributes },
-            );
-        } else {
-            attributes = line.trim_start_matches(['=', ' ']);
+/// Where each row starts, and the line of its attributes. Every run that meets an intrinsic makes
+/// this, so it reads no more than the names.
+static BY_NAME: LazyLock<FxHashMap<&str, [u32; 2]>> = LazyLock::new(|| {
+    let starts = || memchr::memchr_iter(b'\n', TABLE.as_bytes()).map(|end| end + 1);
+    let mut all = FxHashMap::with_capacity_and_hasher(starts().count(), Default::default());
+    let mut attributes = 0;
+    for start in starts() {
+        let rest = &TABLE[start..];
+        if rest.starts_with('=') {
+            attributes = start;
+        } else if let Some(end) = memchr::memchr(b'|', rest.as_bytes()) {
+            all.insert(&rest[..end], [start as u32, attributes as u32]);
         }
     }
     all
@@ -55,7 +55,16 @@ impl Intrinsic {
         let start = &name[..name.floor_char_boundary(LONGEST_NAME)];
         let mut prefixes = start.rmatch_indices('.').map(|(dot, _)| &name[..dot]);
         let longest = BY_NAME.get(name).or_else(|| prefixes.find_map(|prefix| BY_NAME.get(prefix)));
-        longest.filter(|found| found.name == name || !found.overloads.is_empty()).copied()
+        let [row, attributes] = longest?.map(|start| TABLE[start as usize..].lines().next());
+        let mut fields = row?.split('|');
+        let found = Self {
+            name: fields.next()?,
+            overloads: fields.next()?,
+            signature: fields.next()?,
+            value_attributes: fields.next()?,
+            attributes: attributes?.trim_start_matches(['=', ' ']),
+        };
+        (found.name == name || !found.overloads.is_empty()).then_some(found)
     }
 
     /// Like [`Self::find`], and also by a name that it had before.

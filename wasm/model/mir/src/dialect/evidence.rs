@@ -32,6 +32,12 @@ impl Evidence {
         self.tolerated |= change.bit();
     }
 
+    pub fn add(&mut self, other: Self) {
+        (self.new, self.old) = (self.new | other.new, self.old | other.old);
+        self.tolerated |= other.tolerated;
+        (self.oldest, self.newest) = (self.oldest.max(other.oldest), self.newest.min(other.newest));
+    }
+
     /// For an upgrade, which also mends what LLVM 22 would still read.
     pub fn tolerate_nothing(&mut self) {
         self.old |= self.tolerated;

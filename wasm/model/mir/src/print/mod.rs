@@ -16,6 +16,7 @@ mod memory;
 mod operand;
 
 use cranelift_entity::EntitySet;
+use passlens_base::parallel;
 use passlens_base::trace::{InstId, Language, Snapshot};
 use rustc_hash::FxHashMap;
 
@@ -29,26 +30,53 @@ pub struct PrintOptions {
 
 /// The whole file, as `llc -o -` writes it.
 pub fn print(file: &File, options: &PrintOptions) -> String {
+    let (mut out, nodes) = module_document(file);
+    file.functions.iter().for_each(|function| push_function(&mut out, function, &nodes, options));
+    out
+}
+
+/// The same on several threads, each of which has to own its functions.
+pub fn print_in_shares(file: File, options: &PrintOptions) -> String {
+    let (mut out, nodes) = module_document(&file);
+    let size = parallel::share_size(file.functions.len());
+    let mut rest = file.functions.into_iter().peekable();
+    let shares =
+        std::iter::from_fn(|| rest.peek().is_some().then(|| rest.by_ref().take(size).collect()));
+    out.extend(parallel::map(shares, |share: Vec<Function>| {
+        let mut out = String::new();
+        share.into_iter().for_each(|function| push_function(&mut out, &function, &nodes, options));
+        out
+    }));
+    out
+}
+
+/// With the spelling of each metadata node.
+fn module_document(file: &File) -> (String, FxHashMap<u32, String>) {
     let mut out = String::from("--- |\n");
     let (module, nodes) = crate::module::print(file);
     push_indented(&mut out, &module);
-    out.push_str("...\n");
-    for function in &file.functions {
-        let mut printer = Printer::for_body(function, function.dialect);
-        printer.simplify = options.simplify;
-        // Nodes of the function's own are carried as text, so all keep their numbers.
-        let has_own_nodes = function.verbatim.iter().any(|(key, _)| key == "machineMetadataNodes");
-        printer.nodes = (!has_own_nodes).then_some(&nodes);
-        out.push_str("---\n");
-        header::write(&mut out, &mut printer);
-        printer.body();
-        if !printer.out.is_empty() || !options.simplify {
-            out.push_str("body:             |\n");
-            push_indented(&mut out, &printer.out);
-        }
-        out.push_str(if function.dialect.release() < 17 { "\n...\n" } else { "...\n" });
+    (out + "...\n", nodes)
+}
+
+fn push_function(
+    out: &mut String,
+    function: &Function,
+    nodes: &FxHashMap<u32, String>,
+    options: &PrintOptions,
+) {
+    let mut printer = Printer::for_body(function, function.dialect);
+    printer.simplify = options.simplify;
+    // Nodes of the function's own are carried as text, so all keep their numbers.
+    let has_own_nodes = function.verbatim.iter().any(|(key, _)| key == "machineMetadataNodes");
+    printer.nodes = (!has_own_nodes).then_some(nodes);
+    out.push_str("---\n");
+    header::write(out, &mut printer);
+    printer.body();
+    if !printer.out.is_empty() || !options.simplify {
+        out.push_str("body:             |\n");
+        push_indented(out, &printer.out);
     }
-    out
+    out.push_str(if function.dialect.release() < 17 { "\n...\n" } else { "...\n" });
 }
 
 fn push_indented(out: &mut String, text: &str) {

@@ -15,6 +15,7 @@ mod names;
 mod operand;
 mod reference;
 mod register;
+mod shares;
 mod snapshot;
 mod unknown;
 
@@ -180,12 +181,14 @@ impl<'a> Context<'a> {
             dialect::weigh_check_lines(text, self.percent_registers, &mut self.evidence);
         }
 
-        let mut names = FxHashSet::default();
-        let mut functions = vec![];
-        for (document, node) in &documents {
-            functions.extend(self.function(document, node, &mut names));
-            self.functions_read = functions.len();
-        }
+        let mut functions = self.functions_in_shares(&documents).unwrap_or_else(|| {
+            let (mut names, mut functions) = (FxHashSet::default(), vec![]);
+            for (document, node) in &documents {
+                functions.extend(self.function(document, node, &mut names));
+                self.functions_read = functions.len();
+            }
+            functions
+        });
         if self.purpose == Purpose::Upgrading {
             self.evidence.tolerate_nothing();
         }
