@@ -12,11 +12,14 @@ pub use search::{Hit, search};
 /// By their paths in the repository.
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/manual.rs"));
 
+/// In the order of the README's table of contents.
 static PAGES: LazyLock<Vec<Page>> = LazyLock::new(|| {
+    let text = |bytes| str::from_utf8(bytes).expect("it is UTF-8");
     let texts = FILES.iter().filter(|(file, _)| file.ends_with(".md"));
-    texts
-        .map(|(file, bytes)| Page::read(file, str::from_utf8(bytes).expect("it is UTF-8")))
-        .collect()
+    let mut pages: Vec<_> = texts.map(|(file, bytes)| Page::read(file, text(bytes))).collect();
+    let readme = text(FILES[0].1);
+    pages[1..].sort_by_key(|page| readme.rfind(page.file).unwrap_or(usize::MAX));
+    pages
 });
 
 pub fn pages() -> &'static [Page] {
