@@ -40,7 +40,7 @@ passlens_rpc::protocol! {
     follow(of: FunctionRef, place: Place, step: u32) -> Vec<Place>;
     first_appearance(of: FunctionRef, text: String) -> Option<Place>;
     excerpt(of: FunctionRef, before: SnapshotRef, after: SnapshotRef) -> String;
-    compare(left: u32, right: u32) -> Vec<FunctionComparison>;
+    compare(left: u32, right: u32) -> Vec<FunctionComparison> where WHOLE;
 
     explain(snapshot: SnapshotRef, line: u32, operand: Option<u16>) -> Option<Explanation> where WHOLE;
     facts(snapshot: SnapshotRef, start: usize, end: usize) -> Vec<Option<LineFacts>> where WHOLE;

@@ -18,7 +18,7 @@ mod testing;
 mod timeline;
 
 pub use assembly::{Assembly, AssemblyRow, AssemblyRowKind, assembly};
-pub use compare::{FunctionComparison, StepPair, compare};
+pub use compare::{FunctionComparison, Level, Parting, StepPair, compare};
 pub use diff::{Counts, Diff, DiffOptions, DiffOutline, Mentions, Row, RowRange, Selection};
 pub use graph::{
     BlockFacts, BlockLine, EdgeFacts, Folding, GraphBlock, GraphEdge, GraphFold, GraphLoop,
