@@ -1,5 +1,6 @@
 //! The `passlens` command line.
 
+mod compare;
 mod engine;
 mod filecheck;
 mod input;
@@ -49,6 +50,8 @@ enum Command {
     /// Match a text against CHECK lines, under FileCheck's own flags.
     #[command(alias = "FileCheck")]
     Filecheck(LlvmArgs),
+    /// Find which tests two builds of LLVM compile differently, in which pass, and at what cost.
+    Compare(Box<compare::Args>),
     /// Give each loop of C or C++ its verdict, its cause, and fixes that were tried.
     Loops(loops::Args),
     /// Shrink a crash or a miscompile of LLVM's, and write a bug report.
@@ -87,6 +90,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Llc(llc) => tool::run(Tool::Llc, &llc.args),
         Command::Opt(opt) => tool::run(Tool::Opt, &opt.args),
         Command::Filecheck(check) => filecheck::run(&check.args),
+        Command::Compare(args) => compare::run(&args),
         Command::Loops(args) => loops::run(&args),
         Command::Reduce(reduce) => reduce::run(&reduce.args),
         Command::ReduceTest { candidate } => {

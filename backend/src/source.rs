@@ -23,6 +23,10 @@ impl SourceArgs {
         Some(Self { build: self.build.clone(), flags: [flags, self.flags.clone()].concat() })
     }
 
+    pub fn is_given(&self) -> bool {
+        self.build.is_some() || !self.flags.is_empty()
+    }
+
     pub fn origin(&self, file: &Path) -> Result<Origin> {
         self.origin_in(self.database()?.as_ref(), file)
     }

@@ -32,6 +32,8 @@ await build({
   splitting: true,
 });
 await build({ ...common, entryPoints: ["src/theme.ts", "src/standalone.ts"] });
+// Apart from the explorer, so that its first bundle is not cut into more pieces.
+await build({ ...common, entryPoints: ["src/compare/compare.*", "src/compare/reviewer.*"] });
 await copyFile("src/favicon.svg", join(outdir, "favicon.svg"));
 
 for (const name of values.core ? ["core", "viewer", "runner"] : []) {

@@ -39,7 +39,7 @@ async function fetchText(path: string, body?: object, signal?: AbortSignal): Pro
   return (await send(path, body, signal)).text();
 }
 
-async function fetchJson<T>(path: string, body?: object): Promise<T> {
+export async function fetchJson<T>(path: string, body?: object): Promise<T> {
   return JSON.parse(await fetchText(path, body)) as T;
 }
 

@@ -2,7 +2,7 @@
 
 mod standalone;
 
-pub use standalone::{Needs, standalone_page};
+pub use standalone::{Needs, review_page, standalone_page};
 
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 

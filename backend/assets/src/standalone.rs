@@ -26,23 +26,34 @@ pub fn standalone_page(
     let tables = needs.tables.iter().map(|target| format!("{target}.tables"));
     let parts = tables.chain(needs.demangler.then(|| "demangler.wasm".into()));
     let parts: String = parts.map(|name| carried(&name, &name)).collect();
+    let payloads = [
+        payload("name", name.as_bytes()),
+        source,
+        payload("exploration", exploration.as_bytes()),
+        carried("core", "core.wasm"),
+        carried("worker", "core-worker.js"),
+        carried("runner", "runner.wasm"),
+        carried("runner-worker", "runner-worker.js"),
+        parts,
+    ];
+    page("explorer.css", &payloads.concat(), "standalone.js")
+}
+
+/// A page that reviews a comparison, from the JSON of its report, its subject and its summary.
+pub fn review_page(comparison: &str) -> String {
+    page("reviewer.css", &payload("comparison", comparison.as_bytes()), "reviewer.js")
+}
+
+fn page(styles: &str, payloads: &str, script: &str) -> String {
+    let [styles, theme, script] = [styles, "theme.js", script].map(|it| BASE64.encode(asset(it)));
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
          <title>passlens</title>\n<link rel=\"stylesheet\" href=\"data:text/css;base64,{styles}\">\n\
          <script src=\"data:text/javascript;base64,{theme}\"></script>\n\
-         <div id=\"app\"></div>\n{name}{source}{exploration}{core}{worker}{runner}{runner_worker}{parts}\
+         <div id=\"app\"></div>\n{payloads}\
          <script src=\"data:text/javascript;base64,{script}\"></script>\n</html>\n",
-        styles = BASE64.encode(asset("explorer.css")),
-        theme = BASE64.encode(asset("theme.js")),
-        name = payload("name", name.as_bytes()),
-        exploration = payload("exploration", exploration.as_bytes()),
-        core = carried("core", "core.wasm"),
-        worker = carried("worker", "core-worker.js"),
-        runner = carried("runner", "runner.wasm"),
-        runner_worker = carried("runner-worker", "runner-worker.js"),
-        script = BASE64.encode(asset("standalone.js")),
     )
 }
 

@@ -8,7 +8,7 @@ use passlens_engine::{Engine, Exploration, Request, Siblings};
 use passlens_lit::{Features, TestResult};
 
 use crate::confine::{self, Limits};
-use crate::install::{self, Installation, LlvmInfo};
+use crate::install::{self, Installation, LlvmInfo, Stamp};
 use crate::job::Job;
 use crate::queue::{Cancel, Queue};
 use crate::{LlvmArgs, Origin, Scope, clear_abandoned_folders};
@@ -130,6 +130,10 @@ impl LlvmEngine {
     /// The id of the LLVM that `llvm` names, and when its files last changed.
     pub fn identify(&self, llvm: Option<&str>) -> Result<(String, Option<SystemTime>), Error> {
         self.installation(llvm).map(|llvm| (llvm.info.id.clone(), llvm.built()))
+    }
+
+    pub fn stamp(&self, llvm: &str) -> Result<Stamp, Error> {
+        self.installation(Some(llvm)).map(Installation::stamp)
     }
 
     /// What `REQUIRES` and `lit.local.cfg` see of an LLVM.

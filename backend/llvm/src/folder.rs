@@ -5,7 +5,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use tempfile::TempDir;
@@ -48,4 +48,10 @@ pub fn clear_abandoned_folders() {
             fs::remove_dir_all(entry.path()).ok();
         }
     }
+}
+
+/// The usual place for what a command keeps from one run to the next.
+pub fn cache_folder(command: &str) -> Option<PathBuf> {
+    let caches = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    Some(caches.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("passlens").join(command))
 }

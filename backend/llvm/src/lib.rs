@@ -8,6 +8,7 @@ mod compilation;
 mod confine;
 mod engine;
 mod explore;
+mod extra_flags;
 mod folder;
 mod install;
 mod job;
@@ -15,6 +16,7 @@ mod mirror;
 mod queue;
 mod reducer;
 mod run_lines;
+mod script;
 mod suite;
 
 pub use args::LlvmArgs;
@@ -25,9 +27,9 @@ pub use compilation::{
 pub use engine::{Error, Explored, LlvmEngine};
 pub use explore::assembly::functions as assembly_of_functions;
 pub use explore::remarks::rules::ALL as RULES;
-pub use explore::{Depth, Functions, Scope, remarks};
-pub use folder::clear_abandoned_folders;
-pub use install::LlvmInfo;
+pub use explore::{Depth, Functions, Scope, only_looks, remarks, usual_command};
+pub use folder::{cache_folder, clear_abandoned_folders};
+pub use install::{LlvmInfo, Stamp};
 pub use job::Job;
 pub use queue::{Cancel, CancelOnDrop};
 pub use reducer::{REDUCER_TEST, Reducible, ask_about_candidate};

@@ -34,12 +34,7 @@ struct Entry {
 impl Cache {
     /// `None` if there is no place for one.
     pub fn open(folder: Option<PathBuf>, engine: &LlvmEngine, llvm: Option<&str>) -> Option<Self> {
-        let usual = || {
-            let caches =
-                env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
-            Some(caches.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("passlens/loops"))
-        };
-        let folder = folder.or_else(usual)?;
+        let folder = folder.or_else(|| passlens_llvm::cache_folder("loops"))?;
         fs::create_dir_all(&folder).ok()?;
         let built = env::current_exe().and_then(fs::metadata).and_then(|it| it.modified()).ok()?;
         let tools = format!("{built:?} {:?}", engine.identify(llvm).ok()?);

@@ -14,6 +14,7 @@ mod remarks;
 mod report;
 mod rows;
 mod source;
+mod tally;
 mod units;
 
 use std::path::{Path, PathBuf};
@@ -26,6 +27,7 @@ pub use causes::rules::ALL as RULES;
 pub use compile::Failure;
 pub use fixes::CUT_SHORT;
 pub use report::{Cause, Cost, Dropped, Fix, Row, Survey, Verdict, Width};
+pub use tally::Tally;
 
 use causes::{Evidence, Examiner, Tails};
 use copies::SourceLoops;

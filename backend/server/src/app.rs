@@ -9,6 +9,7 @@ use std::time::Duration;
 use axum::body::Bytes;
 use passlens_llvm::{Cancel, Origin};
 
+use crate::comparisons::Comparisons;
 use crate::corpus::{Browse, CorpusFile, Filter, IndexerOptions, Library, ReadError, Status};
 use crate::engines::Engines;
 use crate::http::{Pool, Problem};
@@ -26,6 +27,7 @@ pub struct App {
     pub site: Site,
     pub library: Library,
     pub project: Option<Project>,
+    pub comparisons: Comparisons,
     pub links: Links,
     pub engines: Arc<Engines>,
     workers: Arc<Workers>,
@@ -51,6 +53,7 @@ impl App {
         }
         let data = args.data_folder()?;
         let links = Links::open(args.database.as_deref(), &data, args.link_storage_mb).await?;
+        let comparisons = Comparisons::new(args, &data)?;
         let engines = Engines::new(args, listens_on)?;
         let workers = Arc::new(Workers::new(args));
         let rescan = Duration::from_millis(args.rescan_ms.into());
@@ -67,6 +70,7 @@ impl App {
             },
             library,
             project,
+            comparisons,
             links,
             engines,
             search_time: Duration::from_millis(args.search_time_ms.into()),
@@ -110,9 +114,9 @@ impl App {
     }
 
     /// At a low priority, and outside the pools: it holds up no request. It blocks.
-    pub fn work_in_background(&self, job: &Job) -> Result<Output<Bytes>, Failure> {
+    pub fn work_in_background(&self, job: &Job, cancel: &Cancel) -> Result<Output<Bytes>, Failure> {
         let time = Allowance::Background(self.engines.request_time());
-        self.workers.run(job, &[], time, &Cancel::default())
+        self.workers.run(job, &[], time, cancel)
     }
 
     pub fn browse(&self, filter: &Filter) -> Result<Browse, Problem> {

@@ -25,6 +25,10 @@ pub struct ServeArgs {
     #[arg(short = 'p', long, env = "PASSLENS_BUILD_DIR", value_name = "DIR", requires = "project")]
     pub build_dir: Option<PathBuf>,
 
+    /// The llvm-project whose update_*_test_checks.py make the patch of a comparison.
+    #[arg(long, env = "PASSLENS_CHECKOUT", value_name = "DIR")]
+    pub checkout: Option<PathBuf>,
+
     /// The folder for short links and the search index [default: ~/.local/share/passlens]
     #[arg(long, env = "PASSLENS_DATA", value_name = "DIR")]
     pub data: Option<PathBuf>,

@@ -71,8 +71,8 @@ impl Compiler {
 #[derive(Serialize, JsonSchema)]
 pub struct EngineInfo {
     /// `builtin`, or `llvm-` and the version.
-    id: String,
-    title: String,
+    pub id: String,
+    pub title: String,
     version: String,
     /// Of `llc`, `opt` and `clang`.
     tools: Vec<&'static str>,
@@ -157,6 +157,10 @@ impl Engines {
     pub fn any_llvm(&self, id: Option<&str>, origin: Origin) -> Result<Compiler, Error> {
         let version = self.offered()?.identify(id.and_then(version_in))?.0;
         Ok(Compiler { args: self.args.clone(), version, origin })
+    }
+
+    pub fn title(&self, compiler: &Compiler) -> Result<String, Error> {
+        Ok(self.offered()?.stamp(&compiler.version)?.title)
     }
 
     pub fn request_time(&self) -> Duration {

@@ -3,6 +3,7 @@
 use passlens_llvm::{Cancel, Scope};
 use serde::{Deserialize, Serialize};
 
+use crate::comparisons::CompareOrder;
 use crate::corpus::{self, CorpusFile, Status};
 use crate::engines::Compiler;
 use crate::http::{Problem, parse};
@@ -28,6 +29,7 @@ pub enum Job {
     },
     Reduce(api::ReduceOrder),
     SurveyFile(SurveyOrder),
+    Compare(Box<CompareOrder>),
     MakeRecord,
     OpenRecord(Record),
     ReadText(CorpusFile),
@@ -77,6 +79,7 @@ impl Job {
             }
             Self::Reduce(order) => Output::json(&order.perform(&parse(input)?, cancel)?),
             Self::SurveyFile(order) => Output::json(&order.perform(cancel)?),
+            Self::Compare(order) => order.perform(cancel),
             Self::MakeRecord => Output::json(&parse::<NewLink>(input)?.into_record()?),
             Self::OpenRecord(record) => Output::json(&record.into_link()?),
             Self::ReadText(file) => file.read().map(Output::new),

@@ -8,6 +8,7 @@ mod api;
 mod app;
 mod args;
 mod cache;
+mod comparisons;
 mod corpus;
 mod digest;
 mod engines;

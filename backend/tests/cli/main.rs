@@ -3,6 +3,7 @@
 mod bad_input;
 mod claims;
 mod commands;
+mod compare;
 mod logs;
 mod loops;
 mod old_tests;

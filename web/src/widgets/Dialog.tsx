@@ -1,7 +1,7 @@
 import { type ComponentChildren, type VNode, createPortal } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useShortcuts } from "../state/shortcuts";
-import { classes } from "./text";
+import { classes } from "./words";
 
 interface DialogProps {
   title: string;

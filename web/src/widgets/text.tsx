@@ -1,5 +1,8 @@
 import type { VNode } from "preact";
 import { bothNames, readableNamesIn } from "../state/names";
+import { withCode } from "./words";
+
+export { classes, count } from "./words";
 
 /** A text with readable names in place of its symbols, each of which is a hover away. */
 export function Readable({ text }: { text: string }): VNode {
@@ -14,16 +17,11 @@ export function Readable({ text }: { text: string }): VNode {
 
 /** A sentence of the core's, in which `backticks` mark code. */
 export function Prose({ text }: { text: string }): VNode {
-  const parts = text.split(/`([^`]+)`/);
-  const readable = parts.map((part) => <Readable text={part} />);
-  return <>{readable.map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>;
-}
-
-/** `1 line`, `2,000 lines`. */
-export function count(number: number, noun: string, plural = `${noun}s`): string {
-  return `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
-}
-
-export function classes(...names: (string | false | null | undefined)[]): string {
-  return names.filter(Boolean).join(" ");
+  return (
+    <>
+      {withCode(text, (part) => (
+        <Readable text={part} />
+      ))}
+    </>
+  );
 }

@@ -7,8 +7,8 @@ import { createInterface } from "node:readline";
 import { available, runningServer } from "./environment.js";
 
 /** The server that PASSLENS_URL names, or else a new one on a free port. */
-export async function startServer({ withLlvm = false, basePath, project, isOwn } = {}) {
-  if (runningServer && !basePath && !project && !isOwn)
+export async function startServer({ withLlvm = false, basePath, project, isOwn, more = [] } = {}) {
+  if (runningServer && !basePath && !project && !isOwn && more.length === 0)
     return { url: runningServer.replace(/\/?$/, "/"), stop: async () => {} };
 
   const data = await mkdtemp(join(tmpdir(), "passlens-browser-"));
@@ -18,7 +18,7 @@ export async function startServer({ withLlvm = false, basePath, project, isOwn }
   if (project) flags.push(`--project=${project}`);
   const server = spawn(
     available["the command line"],
-    ["serve", ...flags, ...folders.map((folder) => `--llvm=${folder}`)],
+    ["serve", ...flags, ...more, ...folders.map((folder) => `--llvm=${folder}`)],
     // With no PATH it finds no LLVM but the one that is named.
     { env: { PATH: "" }, stdio: ["ignore", "pipe", "inherit"] },
   );

@@ -3,7 +3,7 @@
 //! Both use all cores, so their processor time is compared.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
 
@@ -54,12 +54,19 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// Of a program and all that it runs.
 fn seconds(program: &Path, line: &str) -> Result<f64> {
-    let mut timed = Command::new("time");
-    timed.args(["-f", "%U %S"]).arg(program).args(line.split_whitespace());
-    let output = timed.stdout(Stdio::null()).output().context("no GNU `time` on PATH")?;
+    let (seconds, output) = seconds_of(program, line)?;
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{} {line}: {errors}", program.display());
-    errors.lines().last().unwrap_or("").split(' ').map(|it| Ok(it.parse::<f64>()?)).sum()
+    Ok(seconds)
+}
+
+/// The processor time of a program and all that it runs, however it ends.
+pub fn seconds_of(program: &Path, line: &str) -> Result<(f64, Output)> {
+    let mut timed = Command::new("time");
+    timed.args(["-f", "%U %S"]).arg(program).args(line.split_whitespace());
+    let output = timed.output().context("no GNU `time` on PATH")?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    let times = errors.lines().last().unwrap_or("").split(' ').map(str::parse::<f64>);
+    Ok((times.sum::<Result<_, _>>()?, output))
 }

@@ -1,5 +1,6 @@
 //! Measures a release build beside its peers, and against itself at ten times the size.
 
+mod compare;
 mod inputs;
 mod loops;
 mod peers;
@@ -45,6 +46,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     peers::run(&mut bench)?;
     source::run(&mut bench)?;
     loops::run(&mut bench)?;
+    compare::run(&mut bench)?;
     scaling::run(&mut bench)?;
     Ok(if bench.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

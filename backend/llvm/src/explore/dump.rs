@@ -1,6 +1,7 @@
 //! The flags that make `llc` and `opt` print each pass's work.
 
 use passlens_base::source::Format;
+use passlens_base::trace::PassName;
 use passlens_engine::{Invocation, Tool, module_triple};
 
 use super::remarks;
@@ -26,6 +27,7 @@ const NOISY_FAMILIES: [&str; 5] =
 
 /// From this release on, `-print-changed` reports machine passes.
 const WITH_MACHINE_CHANGES: u32 = 16;
+pub const ONLY_FUNCTIONS: &str = "filter-print-funcs";
 
 /// Whole functions for loop passes, and source lines beside IR, in the releases that have them.
 pub const DETAILS: [&str; 2] = ["print-loop-func-scope", "print-inst-debug-locs"];
@@ -72,11 +74,12 @@ pub fn flags(program: &Program, major: u32, call: &Invocation, source: &str) -> 
 /// Writing the log is most of the cost, and `-print-changed` writes a tenth. In `llc` it reports
 /// only machine passes, so the IR passes have to be named; an empty module shows which they are.
 fn of_back_end(llc: &Program, call: &Invocation, source: &str) -> Option<Vec<String>> {
-    let words = words(&Invocation { inputs: vec![], ..call.clone() });
+    let flags = call.flags.iter().filter(|(name, _)| name != ONLY_FUNCTIONS).cloned().collect();
+    let words = words(&Invocation { inputs: vec![], flags, ..*call });
     let args: Vec<&str> =
         words.iter().map(String::as_str).chain(["-debug-pass=Arguments", "-o=/dev/null"]).collect();
     let module = module_triple(source).map(|triple| format!("target triple = \"{triple}\""));
-    let answer = llc.ask(&args, &module.unwrap_or_default()).ok()?;
+    let answer = llc.ask_once(&args, &module.unwrap_or_default()).ok()?;
     let mut on_ir = passes_on_ir(&pass_arguments(&answer))?;
     on_ir.sort_unstable();
     on_ir.dedup();
@@ -105,6 +108,11 @@ pub fn passes_on_ir<'p>(ids: &[&'p str]) -> Option<Vec<&'p str>> {
 }
 
 pub const FIRST_OF_BACK_END: &str = "pre-isel-intrinsic-lowering";
+
+/// An analysis, or the pass that prints for `-print-before`.
+pub fn only_looks(PassName { id, .. }: &PassName) -> bool {
+    ANALYSES.contains(&id.as_str()) || id == "machineinstr-printer"
+}
 
 /// They change nothing, so printing them would only cost time. Some other analyses set flags.
 pub const ANALYSES: [&str; 30] = [

@@ -21,8 +21,10 @@ use passlens_engine::{
 use passlens_lit::{Files, RunOptions, TestResult};
 
 use crate::Compilation;
-use crate::job::Job;
+use crate::job::{Job, Task};
 use crate::run_lines::{Input, RealTools, Recorded, ToolCall};
+pub use command::usual_for as usual_command;
+pub use dump::only_looks;
 pub use scope::{Depth, Functions, Scope};
 use tracer::Tracer;
 
@@ -75,6 +77,20 @@ impl Job<'_> {
         let text = String::from_utf8_lossy(calls.first().map_or(&[], |call| call.input()));
         let input = Input { path: String::new(), text: &text };
         trace_all(&self.within(scope), &input, calls.iter().copied())
+    }
+
+    pub fn trace_compilation(&self, unit: &Compilation, scope: &Scope) -> Traced {
+        let input = Input { path: String::new(), text: unit.text() };
+        trace(&self.within(scope), &input, Some(unit.command()), |it| clang::compile(it, unit))
+    }
+
+    /// The object file that a kept call of `llc` makes under its flags. Empty if it makes none.
+    pub fn object_of(&self, call: &ToolCall) -> Vec<u8> {
+        let Some(Recorded { invocation, stdin, files }) = &call.recorded else { return vec![] };
+        let mut args = dump::words(&dump::without_output(invocation));
+        args.extend(["-filetype=obj", "-o=-"].map(String::from));
+        let task = Task { program: &self.llvm.llc, args: &args, stdin, merges_streams: false };
+        self.run(&task, &mut files.clone()).output.stdout
     }
 
     /// One more request within this turn, with a budget of its own.

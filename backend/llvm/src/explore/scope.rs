@@ -16,6 +16,8 @@ pub enum Functions {
     /// All are listed, and none is traced.
     Listed,
     Symbol(String),
+    /// Also `llc` and `opt` then print only these.
+    Symbols(Vec<String>),
     /// Those that a user means by this symbol or readable name.
     Named(String),
 }

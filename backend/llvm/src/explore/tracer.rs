@@ -9,7 +9,7 @@ use passlens_lit::{Exit, Files, Output, quote};
 use passlens_log::Log;
 
 use super::contexts::{self, Shown};
-use super::{Depth, assembly, dump, messages, neon, remarks, replay, review};
+use super::{Depth, Functions, assembly, dump, messages, neon, remarks, replay, review};
 use crate::Finished;
 use crate::job::{Job, Ran, Task};
 use crate::run_lines::{Input, Recorded};
@@ -35,7 +35,11 @@ impl<'a> Tracer<'a> {
         // Bitcode that comes down a pipe has the triple of the command before.
         let triple =
             call.invocation.triple(module_triple(&source).or(self.trace.triple.as_deref()));
-        let quiet = Recorded { invocation: dump::without_output(&call.invocation), ..call.clone() };
+        let mut quiet =
+            Recorded { invocation: dump::without_output(&call.invocation), ..call.clone() };
+        if let Functions::Symbols(symbols) = &job.scope.functions {
+            quiet.invocation.flags.push((dump::ONLY_FUNCTIONS.into(), Some(symbols.join(","))));
+        }
         let mut args = dump::words(&quiet.invocation);
         args.extend(dump::flags(program, llvm.major, &quiet.invocation, &source));
         let run_with = |args: &[String], more: &[String]| {

@@ -8,7 +8,7 @@ mod toolbox;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use passlens_lit::Features;
@@ -20,9 +20,6 @@ pub use program::Program;
 pub use search::{find_all, path_stamp};
 
 use crate::confine::Limits;
-use crate::queue::lock;
-
-const MOST_KEPT_ANSWERS: usize = 256;
 
 /// The programs that anyone's RUN line may call. None of them runs the code that it is given.
 const PROGRAMS: [&str; 19] = [
@@ -58,6 +55,15 @@ pub struct LlvmInfo {
     pub has_clang: bool,
 }
 
+/// What tells one build from another, and from itself after a rebuild.
+pub struct Stamp {
+    pub title: String,
+    pub llc: PathBuf,
+    pub clang: Option<PathBuf>,
+    /// The path, size and time of each program and library.
+    pub files: String,
+}
+
 pub struct Installation {
     pub info: LlvmInfo,
     pub major: u32,
@@ -69,7 +75,6 @@ pub struct Installation {
     clang: Option<Arc<Program>>,
     /// The folder of `--headers`.
     headers: Option<PathBuf>,
-    clangs_answers: Mutex<BTreeMap<Vec<String>, String>>,
     others: BTreeMap<&'static str, Program>,
     /// What else a RUN line may call at the terminal.
     toolbox: OnceLock<BTreeMap<String, Program>>,
@@ -106,7 +111,6 @@ impl Installation {
             llc,
             clang: None,
             headers: None,
-            clangs_answers: Mutex::default(),
             others,
             toolbox: OnceLock::new(),
             limits: *limits,
@@ -144,19 +148,9 @@ impl Installation {
 
     /// What clang prints on both streams. A project's files mostly ask the same, so it is kept.
     pub fn ask_clang(&self, args: Vec<String>) -> String {
-        if let Some(answer) = lock(&self.clangs_answers).get(&args) {
-            return answer.clone();
-        }
-        let Some(clang) = &self.clang else { return String::new() };
-        let outcome = clang.ask(&args.iter().map(String::as_str).collect::<Vec<_>>(), "");
-        let has_answered = outcome.as_ref().err().is_none_or(|said| said.contains("error: "));
-        let (Ok(answer) | Err(answer)) = outcome;
-        let mut answers = lock(&self.clangs_answers);
-        if answers.len() == MOST_KEPT_ANSWERS {
-            answers.clear();
-        }
-        answers.extend(has_answered.then(|| (args, answer.clone())));
-        answer
+        let args: Vec<_> = args.iter().map(String::as_str).collect();
+        let answer = self.clang.as_ref().map(|clang| clang.ask_once(&args, ""));
+        answer.map(|(Ok(answer) | Err(answer))| answer).unwrap_or_default()
     }
 
     /// When its files last changed.
@@ -164,6 +158,22 @@ impl Installation {
         let files = self.llc.readable().iter().chain(self.others.get("opt").map(|opt| &opt.path));
         let files = files.chain(self.clang.as_ref().map(|clang| &clang.path));
         files.filter_map(|path| path.metadata().ok()?.modified().ok()).max()
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        // With a library for each component, `opt` and clang load some that `llc` does not.
+        let compilers = [Some(&self.llc), self.others.get("opt"), self.clang.as_deref()];
+        let files = compilers.into_iter().flatten().flat_map(Program::readable);
+        let files = files.chain(self.others.values().map(|program| &program.path)).map(|path| {
+            let about = path.metadata().ok().map(|about| (about.len(), about.modified().ok()));
+            format!("{} {about:?}\n", path.display())
+        });
+        Stamp {
+            title: self.info.title.clone(),
+            llc: self.llc.path.clone(),
+            clang: self.clang.as_ref().and_then(|clang| clang.path.canonicalize().ok()),
+            files: files.collect(),
+        }
     }
 
     /// Whether `opt` lists a pass of this name.

@@ -1,8 +1,10 @@
 //! One program of an installation, with what it needs to read and the flags that it has.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
+use std::time::SystemTime;
 
 use passlens_lit::{Exit, Output};
 
@@ -10,9 +12,14 @@ use crate::Cancel;
 use crate::allow::Listed;
 use crate::confine::{self, Launch, Limits};
 use crate::folder::Folder;
+use crate::queue::lock;
 
+const MOST_KEPT_ANSWERS: usize = 256;
 const LOADER_CACHE: &str = "/etc/ld.so.cache";
 const LIBRARY_FOLDERS: [&str; 4] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64"];
+
+/// The arguments, the input, and when the program and its libraries were built.
+type Question = (Vec<String>, String, Option<SystemTime>);
 
 pub struct Program {
     pub path: PathBuf,
@@ -20,12 +27,13 @@ pub struct Program {
     readable: OnceLock<Vec<PathBuf>>,
     flags: OnceLock<Listed>,
     plan: OnceLock<String>,
+    answers: Mutex<BTreeMap<Question, Result<String, String>>>,
 }
 
 impl Program {
     pub fn at(path: PathBuf, limits: &Limits) -> Option<Self> {
-        let (readable, flags, plan) = Default::default();
-        path.is_file().then_some(Self { path, limits: *limits, readable, flags, plan })
+        let (readable, flags, plan, answers) = Default::default();
+        path.is_file().then_some(Self { path, limits: *limits, readable, flags, plan, answers })
     }
 
     /// Without the version that its file may end in.
@@ -98,6 +106,26 @@ impl Program {
             confine::run(&launch, &self.limits, &Cancel::default()).map_err(|it| it.to_string())?;
         let text = String::from_utf8_lossy(&stdout).into_owned();
         if exit == Exit::SUCCESS { Ok(text) } else { Err(text) }
+    }
+
+    /// For a question that many tests or files ask alike.
+    pub fn ask_once(&self, args: &[&str], stdin: &str) -> Result<String, String> {
+        let built = self.readable().iter().filter_map(|it| it.metadata().ok()?.modified().ok());
+        let question = (args.iter().map(|&it| it.into()).collect(), stdin.into(), built.max());
+        if let Some(answer) = lock(&self.answers).get(&question) {
+            return answer.clone();
+        }
+        let answer = self.ask(args, stdin);
+        // One that met a limit is asked again.
+        let is_refusal = |said: &String| said.contains("error: ") || said.contains("--help");
+        let mut answers = lock(&self.answers);
+        if answers.len() == MOST_KEPT_ANSWERS {
+            answers.clear();
+        }
+        answers.extend(
+            answer.as_ref().err().is_none_or(is_refusal).then(|| (question, answer.clone())),
+        );
+        answer
     }
 
     /// A failure to get them is not kept, so that a later request asks again.

@@ -115,23 +115,6 @@ impl<'a> RealTools<'a> {
         self.plan.keeps_calls || can_be_traced && self.follow == Follow::Line(call.run)
     }
 
-    /// A value that is a word of its own goes with its flag.
-    fn extra_flags(&self, tool: Tool) -> impl Iterator<Item = &'a String> {
-        let has = |tool: Tool, name: &str| {
-            self.job.llvm.program(tool.name()).is_ok_and(|program| program.has_flag(name))
-        };
-        let other = if tool == Tool::Llc { Tool::Opt } else { Tool::Llc };
-        let mut is_wanted = true;
-        self.plan.extra_flags.iter().filter(move |word| {
-            if word.starts_with('-') {
-                let name = word.trim_start_matches('-').split('=').next().unwrap_or_default();
-                let is_level = name.len() == 2 && name.starts_with('O');
-                is_wanted = is_level || has(tool, name) || !has(other, name);
-            }
-            is_wanted
-        })
-    }
-
     fn admit(&self, call: &Call, files: &Files) -> Result<Admitted<'a>, String> {
         let llvm = self.job.llvm;
         if call.program == "clang" {
@@ -158,7 +141,8 @@ impl<'a> RealTools<'a> {
 impl Tools for RealTools<'_> {
     fn run(&mut self, call: &Call<'_>, files: &mut Files) -> Result<Output, Unsupported> {
         let tool = Tool::named(call.program);
-        let extra = tool.into_iter().flat_map(|tool| self.extra_flags(tool));
+        let extra =
+            tool.into_iter().flat_map(|tool| self.job.extra_flags_for(tool, self.plan.extra_flags));
         let args: Vec<String> = call.args.iter().chain(extra).cloned().collect();
         let call = &Call { args: &args, ..*call };
         let Admitted { program, allowed, environment } =

@@ -58,7 +58,16 @@ impl Selection {
             let suffixes = Config::new(features.clone()).suffixes().join(", ");
             return Err(io::Error::other(format!("found no test: their names end in {suffixes}")));
         }
+        self.choose(tests)
+    }
+
+    /// Those that the filters leave, and that are in this shard.
+    pub fn choose(&self, tests: Vec<TestFile>) -> io::Result<Vec<TestFile>> {
         self.shard(self.filtered(tests)?)
+    }
+
+    pub fn shard_and_count(&self) -> Option<(usize, usize)> {
+        Some((self.run_shard?.get(), self.num_shards?.get()))
     }
 
     fn filtered(&self, mut tests: Vec<TestFile>) -> io::Result<Vec<TestFile>> {

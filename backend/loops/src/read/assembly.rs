@@ -65,7 +65,7 @@ pub fn functions(assembly: &str) -> FxHashMap<&str, Vec<Block<'_>>> {
     functions
 }
 
-fn blocks(function: &str) -> Vec<Block<'_>> {
+pub fn blocks(function: &str) -> Vec<Block<'_>> {
     // Each target has its own mark for comments. It stands before the entry block's number.
     let entry = function.lines().find_map(|line| line.split_once(" %bb."));
     let mark = format!("{} ", entry.map_or("#", |(mark, _)| mark.trim()));

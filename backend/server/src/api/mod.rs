@@ -1,5 +1,6 @@
 //! Version 1 of the JSON API. One table makes both its routes and its OpenAPI document.
 
+mod comparisons;
 mod corpus;
 mod engines;
 mod links;
@@ -17,6 +18,7 @@ use axum::body::Bytes;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use passlens_compare::Patch;
 use passlens_engine::{Catalog, Exploration};
 use passlens_llvm::Bundle;
 use passlens_loops::Survey;
@@ -29,6 +31,7 @@ use self::openapi::Operation as Op;
 pub use self::project::make_bundle;
 pub use self::reduce::ReduceOrder;
 use crate::app::App;
+use crate::comparisons::{Comparison, ComparisonRequest};
 use crate::corpus::{Browse, Filter};
 use crate::http::Problem;
 use crate::jobs::Output;
@@ -96,6 +99,15 @@ fn operations() -> Vec<Op> {
             .query::<traces::Part>().gives::<Exploration>(),
         Op::compute("/upgrade", engines::upgrade, "Respell old IR or MIR as LLVM 22 does"),
 
+        Op::post("/comparisons", comparisons::start, "Start to compare two builds over a folder")
+            .takes::<ComparisonRequest>().gives::<Comparison>(),
+        Op::get("/comparisons/{id}", comparisons::read, "How far a comparison is, and its report")
+            .gives::<Comparison>(),
+        Op::post("/stop-comparison", comparisons::stop, "End a comparison early")
+            .takes::<comparisons::ComparisonId>().gives::<Comparison>(),
+        Op::post("/patch", comparisons::patch, "A patch that updates the tests of accepted changes")
+            .takes::<comparisons::PatchRequest>().gives::<Patch>(),
+
         Op::compute("/diff", views::diff, "The diff between two snapshots"),
         Op::compute("/graph", views::graph, "The laid-out control-flow graph of two snapshots"),
         Op::compute("/lineage", views::lineage, "The passes that made, changed and removed a line"),
@@ -123,6 +135,8 @@ fn the_pages_types_are_current() {
         ("bundle", types.type_of_request::<project::BundleRequest>(), types.type_of::<Bundle>()),
         ("loops", types.type_of_request::<loops::LoopsRequest>(), types.type_of::<Survey>()),
         ("reduce", types.type_of_request::<reduce::ReduceRequest>(), types.type_of::<Reduction>()),
+        ("comparison", types.type_of_request::<ComparisonRequest>(), types.type_of::<Comparison>()),
+        ("patch", types.type_of_request::<comparisons::PatchRequest>(), types.type_of::<Patch>()),
         ("engines", nothing(), types.type_of::<engines::EngineList>()),
         // The core reads the answer, not the page.
         ("explore", types.type_of_request::<engines::ExploreRequest>(), "string".into()),

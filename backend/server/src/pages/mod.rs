@@ -1,5 +1,6 @@
 //! The pages that the server draws. All but the explorer work without JavaScript.
 
+mod compare;
 mod explorer;
 mod home;
 mod loops;
@@ -38,6 +39,7 @@ pub fn routes(args: &ServeArgs) -> Router<Arc<App>> {
         .route("/s/{id}", get(explorer::short_link))
         .route("/search", get(search::search))
         .route("/source/{*path}", get(source::source))
+        .route("/compare", get(compare::compare))
         .route("/loops", get(loops::loops))
         .route("/manual", get(manual::start))
         .route("/manual/{*name}", get(manual::page))

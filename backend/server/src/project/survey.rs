@@ -146,7 +146,7 @@ fn survey(app: &App, project: &Project, path: &str) -> Outcome {
         cache: project.survey.cache.clone(),
     });
     loop {
-        match app.work_in_background(&job) {
+        match app.work_in_background(&job, &Cancel::default()) {
             Ok(output) => {
                 return serde_json::from_slice(&output.bytes).map_err(|it| it.to_string())?;
             }

@@ -42,6 +42,7 @@ pub fn compile(tracer: &mut Tracer, unit: &Compilation) -> Result<(), String> {
         Functions::Listed if clang.is_lazy() && list(tracer, clang) => return Ok(()),
         Functions::Listed | Functions::All => vec![],
         Functions::Symbol(symbol) => vec![symbol.clone()],
+        Functions::Symbols(symbols) => symbols.clone(),
         Functions::Named(name) => clang.symbols_named(name)?,
     };
     trace(tracer, clang, &symbols);

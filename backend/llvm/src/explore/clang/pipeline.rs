@@ -6,7 +6,7 @@ use passlens_base::trace::{Engine, FunctionTrace, Language, PassName, Snapshots,
 use passlens_engine::module_triple;
 
 use super::{Clang, for_llvm};
-use crate::explore::dump::{self, ANALYSES};
+use crate::explore::dump::{self, ANALYSES, only_looks};
 
 const PROBE_NAME: &str = "passlens_probe";
 const PROBE: &str = "#ifdef __cplusplus\nextern \"C\"\n#endif\n__attribute__((used)) void passlens_probe(void) {}\n";
@@ -125,11 +125,6 @@ impl Pipeline {
 
 fn is_on_machine_code(step: &Step, snapshots: &Snapshots) -> bool {
     snapshots[step.after].language == Language::MachineDump
-}
-
-/// An analysis, or the pass that prints for `-print-before`.
-fn only_looks(PassName { id, .. }: &PassName) -> bool {
-    ANALYSES.contains(&id.as_str()) || id == "machineinstr-printer"
 }
 
 /// The others have only a title.

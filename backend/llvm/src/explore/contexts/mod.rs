@@ -154,8 +154,8 @@ impl Job<'_> {
         let mut dumps = 0;
         if !shown.changes.is_empty() {
             // Where every change is seen, the module after one is the module before the next.
-            let is_filtered =
-                shown.is_filtered || matches!(self.scope.functions, Functions::Named(_));
+            let is_filtered = shown.is_filtered
+                || matches!(self.scope.functions, Functions::Named(_) | Functions::Symbols(_));
             let before = if is_filtered { &shown.changes[..] } else { &shown.changes[..1] };
             flags.push(format!("print-before-pass-number={}", list(before)));
             flags.push(format!("print-after-pass-number={}", list(&shown.changes)));

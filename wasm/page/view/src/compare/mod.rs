@@ -6,7 +6,7 @@ mod reading;
 mod tests;
 
 use passlens_base::trace::{Engine, Extent, FunctionTrace, Language, SnapshotId, Trace};
-use passlens_syntax::listing::Listing;
+use passlens_syntax::listing::{Listing, Syntax};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -144,6 +144,8 @@ struct Watch<'a> {
     traces: Sides<&'a Trace>,
     /// Both print alike, so any difference of text is a pass's doing.
     is_one_release: bool,
+    /// The flags and implicit operands of machine code come from each release's own tables.
+    are_two_releases: bool,
     /// One for each level that counts.
     levels: Vec<(Level, Differences)>,
     /// The shapes of the lines that the two sides print differently, though they read one text.
@@ -161,6 +163,7 @@ impl<'a> Watch<'a> {
         let mut watch = Self {
             traces,
             is_one_release,
+            are_two_releases: releases.before.zip(releases.after).is_some_and(|(a, b)| a != b),
             levels: levels.map(|level| (level, Differences::default())).collect(),
             respelled: FxHashSet::default(),
         };
@@ -195,8 +198,10 @@ impl<'a> Watch<'a> {
             return None;
         }
         let listings = Sides::new(left, right).map(Listing::new);
+        let is_only_code = self.are_two_releases && listings.after.syntax == Syntax::Machine;
         for (level, differences) in &mut self.levels {
-            let readings = listings.as_ref().map(|it| Reading::of(it, *level, &self.respelled));
+            let level = if is_only_code { Level::Code } else { *level };
+            let readings = listings.as_ref().map(|it| Reading::of(it, level, &self.respelled));
             differences.advance(now, readings.as_ref(), is_alone || !self.is_one_release);
         }
         self.level()

@@ -146,6 +146,14 @@ fn words(listing: &Listing, line: u32, level: Level) -> Vec<Word> {
         let fact = |word: u64| (level > Level::Code).then_some(Word::Unordered(word));
         let word = match (syntax, token.kind, rest[0]) {
             (_, TokenKind::Plain, ",") => None,
+            // LLVM 19 put a name that starts with `$` in brackets.
+            (Syntax::Assembly, _, "(")
+                if let [_, name, ")", ..] = rest
+                    && name.starts_with('$') =>
+            {
+                length = 3;
+                Some(Word::Fixed(of_texts(&[name])))
+            }
             (Syntax::Ir, TokenKind::Plain, "<") if let Some(lanes) = equal_lanes(rest) => {
                 length = 3 * lanes + 1;
                 Some(Word::Fixed(splat(rest[2], level)))

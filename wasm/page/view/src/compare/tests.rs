@@ -131,3 +131,13 @@ fn in_one_release_a_lost_kill_flag_is_the_cause_of_what_follows() {
     assert_eq!(cause("22.1-2"), ("flags".into(), Some("allocate".into())));
     assert_eq!(cause("23.0"), ("allocate".into(), None));
 }
+
+#[test]
+fn an_implicit_operand_that_another_release_adds_is_spelling() {
+    let side =
+        |version: &str, code: &str| by(version, trace(block("A"), [("select", block(code))]));
+    let [old, new] =
+        ["$s0 = VADDS $s0, $s1", "$s0 = nofpexcept VADDS $s0, $s1, implicit $fpscr_rm"];
+    assert_eq!(parting(&side("19.1", old), &side("22.1", new)), None);
+    assert_eq!(parting(&side("22.1", old), &side("22.1-2", new)).unwrap().0, "select");
+}

@@ -1,0 +1,65 @@
+//! What two builds of LLVM, or one with more flags, make of the same inputs.
+//!
+//! A [`Comparer`] takes one input at a time. Each [`Build`] runs it plainly, `changes` pairs the
+//! commands and has those traced whose output differs, and `function` finds each function's pass,
+//! cost and check. A [`Report`] collects the outcomes, and `kinds` groups them.
+
+mod build;
+mod cache;
+mod call;
+mod changes;
+mod cost;
+mod function;
+mod kinds;
+mod markdown;
+mod output;
+mod patch;
+mod report;
+
+use passlens_exec::Effort;
+
+pub use build::{Build, Input};
+pub use patch::{Checkout, Patch};
+pub use report::{
+    Change, Check, CheckKind, Concern, Cost, Edit, Kind, Outcome, Report, Shape, Shards, Skipped,
+    count,
+};
+
+/// A fifth of what `passlens verify` spends on a step, as a comparison may have thousands of changes.
+pub const EFFORT: Effort = Effort { runs: 40, fuel: 4000 };
+
+pub struct Comparer<'a> {
+    /// The old one, and the new one.
+    pub builds: [Build<'a>; 2],
+    /// Of running old against new. Without it, nothing is run.
+    pub effort: Option<Effort>,
+}
+
+impl Comparer<'_> {
+    /// One without any outcome yet.
+    pub fn report(&self, shards: Option<Shards>) -> Report {
+        let [old, new] = &self.builds;
+        Report::new([old.title.clone(), new.title.clone()], new.flags.clone(), shards)
+    }
+
+    pub fn compare(&self, input: &Input) -> Outcome {
+        let [old, new] = &self.builds;
+        let runs = || {
+            // The new side's flags may be refused, and the old side need not run for that.
+            let (second, first) = (new.run(input)?, old.run(input)?);
+            if first.is_source() && new.compiles_as(old) {
+                return Err("both builds would use one clang: build `clang` in each".to_owned());
+            }
+            Ok([first, second])
+        };
+        match runs() {
+            Ok(runs) => changes::between(self, input, &runs),
+            Err(cause) => Outcome { obstacle: Some(cause), ..Outcome::default() },
+        }
+    }
+
+    /// Then both spell alike, and any difference of text is a change.
+    fn is_one_release(&self) -> bool {
+        self.builds[0].release() == self.builds[1].release()
+    }
+}
