@@ -1,7 +1,7 @@
 //! What a target is.
 
 use passlens_base::trace::Rule;
-use passlens_exec::Processor;
+use passlens_exec::{Intrinsics, Processor};
 use passlens_ir::Module;
 use passlens_isa::{Architecture, RegClass, Subtarget};
 use passlens_mir::{Function, InstId, MirRules};
@@ -17,6 +17,8 @@ use crate::{LoopStep, Review};
 pub trait Backend: Architecture + TargetSyntax + MirRules + Toolkit {
     /// Its semantics and its calling convention.
     const PROCESSOR: Option<&'static dyn Processor> = None;
+    /// The semantics of its IR intrinsics, if it has no processor to give them.
+    const INTRINSICS: Option<Intrinsics> = None;
 }
 
 /// What the engine runs and shows for a target.

@@ -18,6 +18,8 @@ macro_rules! rows {
         static TOOLKITS: &[&dyn Toolkit] = &[$(&$folder::$backend),*];
         static PROCESSORS: &[Option<&dyn passlens_exec::Processor>] =
             &[$(<$folder::$backend as Backend>::PROCESSOR),*];
+        static INTRINSICS: &[Option<passlens_exec::Intrinsics>] =
+            &[$(<$folder::$backend as Backend>::INTRINSICS),*];
     };
 }
 
@@ -45,7 +47,7 @@ pub fn install_for_mir(tables: TableSource) {
 /// Enough for the interpreter.
 pub fn install_for_running(tables: TableSource) {
     install_for_mir(tables);
-    passlens_exec::install(crate::PROCESSORS);
+    passlens_exec::install(crate::PROCESSORS, crate::INTRINSICS);
 }
 
 pub fn toolkit(target: Target) -> &'static dyn Toolkit {

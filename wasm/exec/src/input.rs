@@ -5,11 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::bits::ones;
+use crate::ir::poison::POISON;
 use crate::lanes::Lane;
 use crate::{Bits, Fill, Parameter, Role, address};
 
 /// Counts go through all lengths up to this: every tail of 16 lanes, in a first and a later round.
-const LONGEST: u32 = 35;
+pub const LONGEST: u32 = 35;
 
 /// An input as text, which a user can edit and a link can hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -29,6 +30,8 @@ pub struct Start {
     pub arguments: Vec<Bits>,
     pub memory: Fill,
     pub seed: u32,
+    /// Values that a run of IR draws, by their keys.
+    pub pinned: Vec<(u32, Bits)>,
 }
 
 impl Start {
@@ -42,12 +45,29 @@ impl Start {
         };
         let arguments =
             parameters.iter().zip(&input.arguments).map(parse).collect::<Result<_, _>>()?;
-        Ok(Self { arguments, memory: input.memory, seed: input.seed })
+        let pin = |text: &String| {
+            let (key, value) = text.split_once('=')?;
+            let bits = u128::from_str_radix(value, 16).ok().map(Bits::of);
+            Some((key.parse().ok()?, bits.or((value == "poison").then_some(POISON))?))
+        };
+        let pinned = input.pinned.iter().map(pin).collect::<Option<_>>();
+        let pinned = pinned.ok_or("The values that this input pins cannot be read.")?;
+        Ok(Self { arguments, memory: input.memory, seed: input.seed, pinned })
     }
 
     pub fn as_input(&self, parameters: &[Parameter]) -> Input {
-        let texts = parameters.iter().zip(&self.arguments).map(|(it, &bits)| it.shape.text(bits));
-        Input { arguments: texts.collect(), memory: self.memory, seed: self.seed, pinned: vec![] }
+        let texts =
+            parameters.iter().zip(&self.arguments).map(|(it, &bits)| it.shape.argument_text(bits));
+        let pinned = self.pinned.iter().map(|(key, bits)| match bits.is_defined() {
+            true => format!("{key}={:x}", bits.value),
+            false => format!("{key}=poison"),
+        });
+        Input {
+            arguments: texts.collect(),
+            memory: self.memory,
+            seed: self.seed,
+            pinned: pinned.collect(),
+        }
     }
 
     /// Easy to follow by eye: counts are 7, and lanes count up.
@@ -67,6 +87,7 @@ impl Start {
             arguments: parameters.iter().enumerate().map(argument).collect(),
             memory: plain_fill(parameters),
             seed: 0,
+            pinned: vec![],
         }
     }
 
@@ -98,7 +119,7 @@ impl Start {
             };
             arguments.push(argument.low(parameter.shape.bits()));
         }
-        Self { arguments, memory, seed }
+        Self { arguments, memory, seed, pinned: vec![] }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs a function of IR or machine IR, and compares it before and after a pass.
 //!
-//! Memory has no holes: a byte that was never written holds a value that follows from the seed and
+//! IR is compared with IR by LLVM's own semantics, in `ir` and `refine`. For machine code, memory
+//! has no holes: a byte that was never written holds a value that follows from the seed and
 //! its address. So any number is a valid pointer, and a buffer ends where the first side's accesses
 //! end. Every value carries a mask of its undefined bits, in which the second side may differ.
 //!
@@ -19,6 +20,7 @@ mod memory;
 mod pair;
 mod processor;
 mod program;
+mod refine;
 pub mod shape;
 mod surroundings;
 mod watch;
@@ -35,6 +37,6 @@ pub use ir::{IrBench, Outputs};
 pub use machine::{Bench, TouchedLine};
 pub use memory::Fill;
 pub use pair::{Pair, Side, Stage};
-pub use processor::{Convention, FloatRegisters, Processor, Roles, Shown, install};
+pub use processor::{Convention, FloatRegisters, Intrinsics, Processor, Roles, Shown, install};
 pub use surroundings::Surroundings;
 pub use watch::{Moment, Watch};

@@ -1,5 +1,8 @@
 //! Two versions of a function, ready to run on the same inputs.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use passlens_base::trace::{
     Engine, FunctionTrace, Language, Snapshot, SnapshotId, Step, Storage, Trace,
 };
@@ -10,8 +13,9 @@ use crate::address::{self, BUFFER_SPAN};
 use crate::check::{Selection, is_abandoned};
 use crate::input::Start;
 use crate::program::{Program, Run, Runner};
+use crate::refine::Rewrite;
 use crate::world::World;
-use crate::{Effort, Fill, Input, Parameter, Role, Surroundings, interface};
+use crate::{Effort, Fill, Input, Parameter, Role, Surroundings, interface, ir};
 
 /// Enough to get into the loops of a function whose pointers are being looked for.
 const PROBE_FUEL: u32 = 400;
@@ -49,6 +53,10 @@ pub struct Pair {
     is_big_endian: bool,
     /// Any pass of a real LLVM may lie between the two, also one that looks into other functions.
     pub(crate) is_any_pass: bool,
+    /// What made the second side may have looked at all uses of what is local to the module.
+    is_of_module: bool,
+    /// For two sides of IR.
+    setting: OnceCell<Rc<ir::Setting>>,
     /// The pass moves no access past another, and leaves the stack as it is. So buffers may overlap,
     /// and what lies on the stack at a call can be compared.
     pub(crate) keeps_accesses: bool,
@@ -62,6 +70,9 @@ impl Pair {
         let programs = [Program::load(surroundings, before)?, Program::load(surroundings, after)?];
         let parameters = match &programs {
             [Program::Ir(first), Program::Ir(second)] => {
+                if first.body.result.leaves != second.body.result.leaves {
+                    return Err("a function whose type of result changes".into());
+                }
                 let [first, second] =
                     [first, second].map(|it| interface::of_ir(&it.module, &it.function));
                 let (first, second) = (first?, second?);
@@ -73,7 +84,7 @@ impl Pair {
             }
             [Program::Ir(source), Program::Machine(code)] => {
                 let obstacle = code.processor().obstacle_to_selection(surroundings.is_big_endian());
-                if let Some(obstacle) = obstacle {
+                if let Some(obstacle) = obstacle.or(source.obstacle_to_selection()) {
                     return Err(obstacle.into());
                 }
                 interface::of_both(surroundings, (&source.module, &source.function), code)?
@@ -94,6 +105,8 @@ impl Pair {
             selection,
             is_big_endian,
             is_any_pass: false,
+            is_of_module: true,
+            setting: OnceCell::new(),
             keeps_accesses: false,
             fill: None,
         };
@@ -118,17 +131,18 @@ impl Pair {
                 ..Stage::of(trace, function, id)
             });
         let pair = Self::new(surroundings, &before, &after)?;
-        Ok(if step.engine == Engine::Builtin {
-            pair.across_a_built_in_pass()
-        } else {
-            pair.across_any_pass()
-        })
+        let pair = match step.engine {
+            Engine::Builtin => pair.across_a_built_in_pass(),
+            _ => pair.across_any_pass(),
+        };
+        let is_of_module = step.context.as_ref().map_or(pair.is_of_module, |it| it.is_of_module);
+        Ok(Self { is_of_module, ..pair })
     }
 
     #[must_use]
     pub fn across_a_built_in_pass(self) -> Self {
         let keeps_accesses = self.programs.iter().all(|it| matches!(it, Program::Machine(_)));
-        Self { keeps_accesses, ..self }
+        Self { keeps_accesses, is_of_module: false, ..self }
     }
 
     /// For two sides between which any pass of a real LLVM may lie.
@@ -153,6 +167,22 @@ impl Pair {
         &self.programs[side as usize]
     }
 
+    /// The two sides, if both are IR.
+    pub(crate) fn rewrite(&self) -> Option<Rewrite<'_>> {
+        let [Program::Ir(first), Program::Ir(second)] = &self.programs else { return None };
+        let sides = [&**first, &**second];
+        let is_strict = !self.is_any_pass && !first.is_stale() && !second.is_stale();
+        let setting = || ir::Program::setting(sides, is_strict, self.is_of_module).into();
+        let setting = self.setting.get_or_init(setting).clone();
+        Some(Rewrite { sides, parameters: &self.parameters, setting, fill: self.fill })
+    }
+
+    /// An error says what is wrong with the input.
+    pub(crate) fn start_of(&self, input: &Input) -> Result<Start, String> {
+        self.rewrite()
+            .map_or_else(|| Start::parse(input, &self.parameters), |it| it.start_of(input))
+    }
+
     pub(crate) fn crosses_languages(&self) -> bool {
         self.selection.is_some()
     }
@@ -163,6 +193,9 @@ impl Pair {
     }
 
     pub(crate) fn start(&self, side: Side, start: &Start) -> Box<dyn Runner + '_> {
+        if let Some(rewrite) = self.rewrite() {
+            return rewrite.watched(side, start);
+        }
         let mut world = World::new(start.seed, start.memory, self.is_big_endian);
         world.shares_stack = self.keeps_accesses;
         if self.crosses_languages() && side == Side::After {

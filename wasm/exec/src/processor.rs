@@ -113,6 +113,12 @@ pub trait Processor: Sync {
         false
     }
 
+    /// Whether its instructions for vectors of floats take a denormal for zero, where the
+    /// target's own cost model knows that and so must not vectorise without leave.
+    fn flushes_vectors(&self, _triple: &str, _features: &str) -> bool {
+        false
+    }
+
     /// Names what keeps IR from being compared with machine code.
     fn obstacle_to_selection(&self, _is_big_endian: bool) -> Option<&'static str> {
         None
@@ -192,21 +198,32 @@ pub struct Shown<'a> {
     pub look: Option<Look>,
 }
 
-static INSTALLED: OnceLock<&[Option<&dyn Processor>]> = OnceLock::new();
+/// The IR intrinsics of a target whose machine code has no semantics. See [`Processor::intrinsic`].
+pub type Intrinsics = fn(&str, &mut Step) -> Option<Lanes>;
+
+type Installed = (&'static [Option<&'static dyn Processor>], &'static [Option<Intrinsics>]);
+
+static INSTALLED: OnceLock<Installed> = OnceLock::new();
 
 /// In the order of the registry. Only the first call counts.
-pub fn install(processors: &'static [Option<&'static dyn Processor>]) {
-    INSTALLED.get_or_init(|| processors);
+pub fn install(
+    processors: &'static [Option<&'static dyn Processor>],
+    intrinsics: &'static [Option<Intrinsics>],
+) {
+    INSTALLED.get_or_init(|| (processors, intrinsics));
 }
 
-fn installed() -> &'static [Option<&'static dyn Processor>] {
+fn installed() -> &'static Installed {
     INSTALLED.get().expect("a program starts with `passlens_targets::install`")
 }
 
 pub(crate) fn of(target: Option<Target>) -> Option<&'static dyn Processor> {
-    installed()[target?.place()]
+    installed().0[target?.place()]
 }
 
-pub(crate) fn all() -> impl Iterator<Item = &'static dyn Processor> {
-    installed().iter().flatten().copied()
+/// Asks every target.
+pub(crate) fn intrinsic(name: &str, x: &mut Step) -> Option<Lanes> {
+    let (processors, others) = installed();
+    let lanes = processors.iter().flatten().find_map(|processor| processor.intrinsic(name, x));
+    lanes.or_else(|| others.iter().flatten().find_map(|run| run(name, x)))
 }

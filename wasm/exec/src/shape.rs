@@ -1,8 +1,9 @@
 //! How a value divides into lanes, and its text.
 
-use passlens_ir::{Module, Type, TypeId, sign_extend};
+use passlens_ir::{FloatKind, Module, Type, TypeId, sign_extend};
 
 use crate::Bits;
+use crate::ir::layout::LIMB;
 use crate::lanes::{Kind, Lane};
 
 /// Numbers up to this are shown in decimal.
@@ -40,7 +41,7 @@ impl Shape {
         let types = &module.types;
         let lane = |ty| {
             let bits = u32::try_from(module.bits_of(ty)?).ok().filter(|&bits| bits <= 128)?;
-            Some(if matches!(types[ty], Type::Float(_)) {
+            Some(if matches!(types[ty], Type::Float(kind) if kind != FloatKind::BFloat) {
                 Lane::float(bits)
             } else {
                 Lane::signed(bits)
@@ -49,6 +50,10 @@ impl Shape {
         let mut pieces = vec![];
         match types[ty] {
             Type::Void => {}
+            Type::Int(bits @ 129..) => {
+                let limbs = (0..bits).step_by(LIMB as usize).map(|done| LIMB.min(bits - done));
+                pieces.extend(limbs.take(MOST_PIECES + 1).map(|it| Self::scalar(Lane::signed(it))));
+            }
             Type::Int(_) | Type::Float(_) | Type::Ptr { .. } => {
                 pieces.push(Self::scalar(lane(ty)?))
             }
@@ -73,7 +78,20 @@ impl Shape {
     }
 
     pub fn text(self, bits: Bits) -> String {
-        let lanes: Vec<_> = self.lanes(bits).map(|lane| lane_text(self.lane, lane)).collect();
+        self.joined(self.lanes(bits).map(|lane| lane_text(self.lane, lane)).collect())
+    }
+
+    /// An undefined lane of an argument is `poison` if its value is 0, and else `undef`.
+    pub fn argument_text(self, bits: Bits) -> String {
+        let text = |lane: Bits| match (lane.is_defined(), lane.value) {
+            (true, _) => lane_text(self.lane, lane),
+            (false, 0) => "poison".into(),
+            (false, _) => "undef".into(),
+        };
+        self.joined(self.lanes(bits).map(text).collect())
+    }
+
+    fn joined(self, lanes: Vec<String>) -> String {
         if self.count.is_some() { format!("[{}]", lanes.join(", ")) } else { lanes.concat() }
     }
 
@@ -107,6 +125,13 @@ pub fn lane_text(lane: Lane, bits: Bits) -> String {
 
 fn parse_lane(lane: Lane, text: &str) -> Result<Bits, String> {
     let (width, as_float) = (lane.bits, Lane::float(lane.bits));
+    match text {
+        "poison" | "undef" => {
+            return Ok(Bits { value: (text == "undef").into(), undefined: u128::MAX }.low(width));
+        }
+        "null" => return Ok(Bits::ZERO),
+        _ => {}
+    }
     let float = || as_float.round(text.parse().ok()?).map(|bits| bits as i128);
     let number = match text.strip_prefix("0x") {
         Some(digits) => u128::from_str_radix(digits, 16).ok().map(|bits| bits as i128),

@@ -1,25 +1,21 @@
 //! What the functions of one Trace have in common: the target, and the module's globals.
 
-use std::cell::RefCell;
+use std::sync::Arc;
 
 use passlens_base::trace::Trace;
-use passlens_ir::{self as ir, ConstId, Constant, GlobalKind, Module, Op, TypeId};
+use passlens_ir::{self as ir, ConstId, Constant, DumpReader, GlobalKind, Module, Op, TypeId};
 use passlens_isa::Target;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::address::{GLOBAL_SPAN, GLOBALS};
-use crate::ir::ModuleIndex;
+use crate::address::{GLOBAL_SPAN, GlobalSlots};
 use crate::{Processor, processor};
-
-const SLOTS: u64 = (GLOBALS.end - GLOBALS.start) / GLOBAL_SPAN;
 
 pub struct Surroundings {
     pub(crate) triple: String,
     pub(crate) target: Option<Target>,
-    pub(crate) module: Module,
-    pub(crate) index: ModuleIndex,
-    /// The global in each slot that is taken.
-    slots: RefCell<FxHashMap<u64, String>>,
+    pub(crate) module: Arc<Module>,
+    pub(crate) dumps: DumpReader,
+    pub(crate) slots: GlobalSlots,
 }
 
 /// Bytes that are in memory before a function starts.
@@ -34,8 +30,10 @@ impl Surroundings {
         let mut module = ir::read(module_text).0;
         triple.iter().for_each(|triple| module.set_triple(triple));
         let triple = module.triple().unwrap_or_default().to_owned();
-        let (target, index) = (Target::from_triple(&triple), ModuleIndex::new(&module));
-        let this = Self { triple, target, module, index, slots: RefCell::default() };
+        let (target, dumps) = (Target::from_triple(&triple), DumpReader::new(&module));
+        ir::modernize(&mut module);
+        let this =
+            Self { triple, target, module: module.into(), dumps, slots: GlobalSlots::default() };
         // No address may depend on which function was looked at first.
         for global in this.module.defined_globals() {
             this.address_of(&this.module.globals[global].name.plain());
@@ -52,25 +50,17 @@ impl Surroundings {
     }
 
     pub(crate) fn is_apple(&self) -> bool {
-        ["apple", "darwin", "ios"].iter().any(|word| self.triple.contains(word))
+        is_apple(&self.triple)
     }
 
     /// Of a global or a function, by its name without `@`.
     pub(crate) fn address_of(&self, name: &str) -> u64 {
-        // Hashed as bytes of a fixed width, so that WASM and native agree.
-        let hash = name.bytes().fold(0u64, |hash, byte| hash.wrapping_mul(131) ^ u64::from(byte));
-        let mut slots = self.slots.borrow_mut();
-        let mut probes = (0..SLOTS).map(|probe| (hash % SLOTS + probe) % SLOTS);
-        let slot = probes.find(|slot| slots.get(slot).is_none_or(|owner| owner == name));
-        let slot = slot.unwrap_or(hash % SLOTS);
-        slots.entry(slot).or_insert_with(|| name.to_owned());
-        GLOBALS.start + slot * GLOBAL_SPAN
+        self.slots.address_of(name)
     }
 
     /// The global that an address lies in, and where that starts.
     pub(crate) fn global_at(&self, address: u64) -> Option<(String, u64)> {
-        let slot = GLOBALS.contains(&address).then(|| (address - GLOBALS.start) / GLOBAL_SPAN)?;
-        Some((self.slots.borrow().get(&slot)?.clone(), address - address % GLOBAL_SPAN))
+        self.slots.global_at(address)
     }
 
     /// The contents of the named globals that no other module can have changed, and of those that
@@ -144,6 +134,10 @@ impl Surroundings {
             _ => module.as_number(id.into()),
         }
     }
+}
+
+pub fn is_apple(triple: &str) -> bool {
+    ["apple", "darwin", "ios"].iter().any(|word| triple.contains(word))
 }
 
 /// Of a field, an element or a lane, in bytes. Lanes that share bytes have none.

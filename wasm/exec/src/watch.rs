@@ -6,7 +6,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::check::{Finding, ending, judge};
-use crate::input::Start;
 use crate::lanes::Lane;
 use crate::memory::{LINE, Memory};
 use crate::program::{Run, Runner};
@@ -96,7 +95,7 @@ fn value(named: &Named) -> Value {
 impl Pair {
     /// An error says what is wrong with the input.
     pub fn watch(&self, surroundings: &Surroundings, input: &Input) -> Result<Watch, String> {
-        let (start, fuel) = (Start::parse(input, &self.parameters)?, Effort::default().fuel);
+        let (start, fuel) = (self.start_of(input)?, Effort::default().fuel);
         let course = |side| {
             let (mut state, mut lines) = (self.start(side, &start), vec![]);
             let mut step = |_| {
@@ -107,11 +106,15 @@ impl Pair {
             let run = Run { state, end, executed: lines.len() as u32 };
             Course {
                 lines,
-                ending: ending(&run),
+                ending: ending(&run.end, run.executed),
                 results: run.state.results().iter().map(value).collect(),
             }
         };
-        let (difference, void) = match judge(surroundings, self, &start, fuel).finding {
+        let finding = match self.rewrite() {
+            Some(rewrite) => rewrite.judge(&start, fuel),
+            None => judge(surroundings, self, &start, fuel).finding,
+        };
+        let (difference, void) = match finding {
             Finding::Same => (None, None),
             Finding::Differs(difference) => (Some(difference), None),
             Finding::Unsupported(what) => {
@@ -130,7 +133,7 @@ impl Pair {
         (side, executed): (Side, u32),
         cell_bits: u32,
     ) -> Result<Moment, String> {
-        let start = Start::parse(input, &self.parameters)?;
+        let start = self.start_of(input)?;
         let executed = executed.min(Effort::default().fuel);
         let Run { mut state, end, .. } = self.run(side, &start, executed.saturating_sub(1));
         let earlier = (values(&*state), state.world().memory.clone());

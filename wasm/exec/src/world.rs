@@ -12,6 +12,12 @@ pub enum End {
     Returned,
     /// It stopped on purpose, as `llvm.trap` does.
     Trapped,
+    /// An exception has left it.
+    Unwound,
+    /// It is in a call, of this function, that does not return.
+    Halted(String),
+    /// It is a second side, and was stopped where it first differs.
+    Parted,
     /// It did something that has no meaning. The text completes "it …".
     Undefined(String),
     OutOfFuel,

@@ -1,6 +1,8 @@
 use passlens_base::trace::{Language, Snapshot};
 
-use passlens_exec::{Effort, Input, Pair, Side, Stage, Surroundings, Verdict};
+use passlens_exec::{
+    DifferenceKind, Effort, Input, Pair, Side, Stage, Surroundings, Verdict, Watch,
+};
 
 const ARM: &str = "thumbv8.1m.main-none-eabi";
 
@@ -89,10 +91,14 @@ fn undefined_behaviour_ends_the_run() {
     check("%r = udiv i8 1, 0; ret i8 %r", "divides by zero");
     check("%r = srem i8 -128, -1; ret i8 %r", "overflows a division");
     check("%r = load i8, ptr null; ret i8 %r", "goes through a null pointer");
-    check("%p = alloca i8; %r = load i16, ptr %p; ret i16 %r", "goes past the end of an object");
+    check(
+        "%p = alloca i16, align 4; %r = load i32, ptr %p; ret i32 %r",
+        "reads `%p`, outside the 2 bytes of its object",
+    );
     check("call void @llvm.assume(i1 false); ret void", "assumes what is not so");
     check("br i1 undef, label %a, label %a; a: ret void", "branches on an undefined value");
-    check("%r = fadd fp128 0xL0, 0xL0; ret void", "passlens has no semantics for `fadd`");
+    let scalable = "%r = add <vscale x 2 x i8> poison, poison; ret void";
+    check(scalable, "passlens has no semantics for a value of type `<vscale x 2 x i8>`");
 }
 
 #[test]
@@ -132,7 +138,7 @@ fn a_nan_has_no_one_payload_but_stays_a_nan() {
 #[test]
 fn only_a_call_without_side_effects_may_go() {
     passlens_targets::install();
-    let module = "declare i32 @pure(i32) memory(none)\ndeclare i32 @other(i32)";
+    let module = "declare i32 @pure(i32) nounwind willreturn memory(none)\ndeclare i32 @other(i32)";
     let twice = |g| format!("%x = call i32 @{g}(i32 %a); %y = call i32 @{g}(i32 %a); ret i32 %y");
     let once = |g| format!("%x = call i32 @{g}(i32 %a); ret i32 %x");
     assert!(refines(module, "i32 %a", [&twice("pure"), &once("pure")]));
@@ -142,7 +148,7 @@ fn only_a_call_without_side_effects_may_go() {
 #[test]
 fn only_a_dereferenceable_argument_may_be_read_unasked() {
     passlens_targets::install();
-    let sides = ["ret void", "%x = load i32, ptr %p; ret void"];
+    let sides = ["ret void", "%x = load i32, ptr %p, align 1; ret void"];
     assert!(refines("", "ptr dereferenceable(4) %p", sides));
     assert!(!refines("", "ptr dereferenceable(3) %p", sides));
 }
@@ -182,8 +188,74 @@ fn values_have_the_names_of_the_snapshot_and_show_their_mask() {
 fn a_run_declines_what_it_does_not_understand() {
     let plain = function("", "ret i8 0");
     let grouped = plain.replace("() {", "() #0 {");
-    let module = format!("{grouped}attributes #0 = {{ denormal_fpenv(dynamic) }}");
+    let module = format!("{grouped}attributes #0 = {{ shiny(very) }}");
     let refusal = pair(&Surroundings::new(Some(ARM), &module), [&grouped; 2]).err().unwrap();
-    assert!(refusal.contains("`denormal_fpenv(dynamic)`"), "{refusal}");
+    assert!(refusal.contains("`shiny(very)`"), "{refusal}");
     assert!(outcome_in(ARM, "", "%a = add shiny i8 1, 2; ret i8 %a").contains("the flag `shiny`"));
+}
+
+fn verdict(module: &str, parameters: &str, sides: [&str; 2]) -> (Verdict, Option<Watch>) {
+    let texts = sides.map(|steps| function(parameters, steps));
+    let surroundings = Surroundings::new(Some(ARM), module);
+    let pair = || pair(&surroundings, [&texts[0], &texts[1]]);
+    let verdict = Verdict::of(&surroundings, pair(), Effort::default());
+    let Verdict::Differs(found) = &verdict else { return (verdict, None) };
+    let watch = pair().unwrap().watch(&surroundings, &found.input).unwrap();
+    (verdict, Some(watch))
+}
+
+#[test]
+fn all_inputs_are_tried_where_they_have_few_bits() {
+    let tried = |ty: &str| {
+        let sides = [
+            format!("%r = mul {ty} %a, 2; ret {ty} %r"),
+            format!("%r = shl {ty} %a, 1; ret {ty} %r"),
+        ];
+        match verdict("", &format!("{ty} %a, ptr %unused"), [&sides[0], &sides[1]]).0 {
+            Verdict::NoDifference { runs, exhaustive, .. } => exhaustive.then_some(runs),
+            other => panic!("{other:?}"),
+        }
+    };
+    // Each number, and poison.
+    assert_eq!(tried("i8"), Some(257));
+    assert_eq!(tried("i32"), None);
+}
+
+#[test]
+fn a_counterexample_says_where_the_sides_part_and_can_be_run_again() {
+    let side = |flag| {
+        format!("%v = load i32, ptr %p; %s = add {flag} i32 %v, 5; %r = xor i32 %s, 1; ret i32 %r")
+    };
+    let (Verdict::Differs(found), Some(watch)) = verdict("", "ptr %p", [&side(""), &side("nsw")])
+    else {
+        panic!()
+    };
+    assert_eq!(found.difference.kind, DifferenceKind::Poison);
+    assert!(
+        found.given.iter().any(|it| it.starts_with("`%p` holds 0x7ffffff")),
+        "{:?}",
+        found.given
+    );
+    let after = found.parting[1].as_ref().unwrap();
+    assert_eq!(
+        (after.line, &*after.text, after.value.as_deref()),
+        (2, "%s = add nsw i32 %v, 5", Some("poison"))
+    );
+    assert_eq!(watch.difference, Some(found.difference));
+}
+
+#[test]
+fn a_pointer_into_another_argument_is_written_by_that() {
+    let side = |result| {
+        format!(
+            "store i8 1, ptr %p; %n = getelementptr i8, ptr %q, i32 -4; store i8 2, ptr %n; %v = load i8, ptr %p; ret i8 {result}"
+        )
+    };
+    let (Verdict::Differs(found), Some(watch)) =
+        verdict("", "ptr %p, ptr %q", [&side("%v"), &side("1")])
+    else {
+        panic!()
+    };
+    assert_eq!(found.input.arguments[1], "%p + 4");
+    assert_eq!(watch.difference, Some(found.difference));
 }

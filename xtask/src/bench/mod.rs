@@ -4,6 +4,7 @@ mod compare;
 mod inputs;
 mod loops;
 mod peers;
+mod rewrites;
 mod scaling;
 mod source;
 mod usual;
@@ -47,6 +48,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     source::run(&mut bench)?;
     loops::run(&mut bench)?;
     compare::run(&mut bench)?;
+    rewrites::run(&mut bench)?;
     scaling::run(&mut bench)?;
     Ok(if bench.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

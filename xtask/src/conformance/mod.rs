@@ -32,6 +32,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
+pub use exec::alive2_pairs;
 pub use figure::{Case, Figure, judge_each};
 use misses::KnownMisses;
 pub use setting::{Acceptance, Setting, TestFile};

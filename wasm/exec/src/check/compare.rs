@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::address::{BUFFER_SPAN, GLOBALS, PRIVATE};
 use crate::input::Start;
 use crate::memory::{LINE, Memory};
-use crate::program::{Program, Run, Runner};
+use crate::program::{Run, Runner};
 use crate::shape::Shape;
 use crate::world::{Call, End, Named};
 use crate::{Bits, Pair, Side, Surroundings, loop_notes};
@@ -118,11 +118,6 @@ fn is_meaningful(run: &Run) -> Result<(), Finding> {
 /// Calls are only recorded, so nothing can be said where a pass may have looked into them.
 fn excused(pair: &Pair, finding: Finding) -> Finding {
     let callees = |side| pair.program(side).callees();
-    let unseen =
-        [Side::Before, Side::After].into_iter().find_map(|side| match pair.program(side) {
-            Program::Ir(program) if pair.is_any_pass => program.unseen,
-            _ => None,
-        });
     match finding {
         Finding::Differs(_) if let Some(selection) = &pair.selection => {
             selection.doubt.map_or(finding, |what| Finding::Unsupported(what.into()))
@@ -132,7 +127,6 @@ fn excused(pair: &Pair, finding: Finding) -> Finding {
         {
             Finding::Unsupported("a pass that changes which functions are called".into())
         }
-        Finding::Differs(_) => unseen.map_or(finding, |what| Finding::Unsupported(what.into())),
         finding => finding,
     }
 }
@@ -152,7 +146,12 @@ fn compare(
     if before.end != after.end {
         let is_undefined = matches!(after.end, End::Undefined(_));
         let kind = if is_undefined { DifferenceKind::Undefined } else { DifferenceKind::Ending };
-        return differs(kind, "the way it ends", ending(before), ending(after));
+        return differs(
+            kind,
+            "the way it ends",
+            ending(&before.end, before.executed),
+            ending(&after.end, after.executed),
+        );
     }
     compare_calls(pair, calls)?;
     match &pair.selection {
@@ -171,12 +170,16 @@ fn compare(
     }
 }
 
-pub fn ending(run: &Run) -> String {
-    match &run.end {
+/// It completes "it …".
+pub fn ending(end: &End, executed: u32) -> String {
+    match end {
         End::Returned => "returns".into(),
         End::Trapped => "traps".into(),
         End::Undefined(act) => act.clone(),
-        End::OutOfFuel => format!("does not end within {} instructions", run.executed),
+        End::Unwound => "unwinds".into(),
+        End::Halted(callee) => format!("stays in `{callee}`"),
+        End::Parted => "is stopped where it first differs".into(),
+        End::OutOfFuel => format!("does not end within {executed} instructions"),
         End::Unsupported(what) => format!("reaches {what}, which passlens cannot execute"),
     }
 }

@@ -97,7 +97,7 @@ impl Verdict {
         )
     }
 
-    fn without_semantics(what: &str) -> Self {
+    pub(crate) fn without_semantics(what: &str) -> Self {
         Self::CouldNotExecute { cause: format!("passlens has no semantics for {what}") }
     }
 }
@@ -139,6 +139,9 @@ pub(crate) fn is_abandoned(snapshot: &Snapshot) -> bool {
 }
 
 fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
+    if let Some(rewrite) = pair.rewrite() {
+        return rewrite.check(effort);
+    }
     let labels = [Side::Before, Side::After].map(|side| pair.program(side).labels());
     let mut reached = labels.each_ref().map(|labels| vec![false; labels.len()]);
     let (mut runs, mut executed, mut unsupported) = (0, [0; 2], None);

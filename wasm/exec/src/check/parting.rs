@@ -22,7 +22,7 @@ pub fn find(pair: &Pair, start: &Start, difference: &Difference) -> [Option<Part
             (&runs[side as usize], [&difference.before, &difference.after][side as usize]);
         let (line, value) = match difference.kind {
             _ if run.executed == MOST_STEPS => return None,
-            _ if ending(run) == *wanted => (run.state.line()?, None),
+            _ if ending(&run.end, run.executed) == *wanted => (run.state.line()?, None),
             DifferenceKind::Memory => {
                 let at = word?;
                 let read = |state: &dyn Runner| state.world().memory.written_word(at);

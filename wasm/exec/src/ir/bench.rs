@@ -42,18 +42,18 @@ impl IrBench {
         };
         let start = Start::seeded(&parameters, seed, false);
         let world = World::new(seed, start.memory, surroundings.is_big_endian());
-        let names = self.0.names.iter().zip(0..);
-        let slots: FxHashMap<&str, usize> =
-            names.filter_map(|(name, slot)| Some((name.as_deref()?, slot))).collect();
-        let mut run = self.0.interpreter(&start.arguments, world);
+        let body = &self.0.body;
+        let slots: FxHashMap<&str, _> =
+            body.layouts().filter_map(|it| Some((body.names[it.0].as_deref()?, it))).collect();
+        let mut run = self.0.on_flat_memory(&start.arguments, world);
         for _ in 0..fuel {
             if run.is_at_terminator() {
                 visit(Node::new(run.block()).into(), &|name| match name.strip_prefix('@') {
                     Some(global) => Some(surroundings.address_of(global).into()),
-                    None => run
-                        .first_lane(*slots.get(name)?)
-                        .filter(|it| it.is_defined())
-                        .map(|it| it.value),
+                    None => {
+                        let &(slot, layout) = slots.get(name)?;
+                        run.first_lane(slot, layout).filter(|it| it.is_defined()).map(|it| it.value)
+                    }
                 });
             }
             if let Err(end) = run.step() {

@@ -2,11 +2,10 @@
 
 use passlens_ir::{BlockId, Op};
 
-use super::calls::named;
 use super::constants::block_address;
 use super::decode::Decoder;
-use super::instruction::{Semantics, does};
-use super::promises::Promise;
+use super::instruction::{Semantics, Slot, does};
+use super::poison::{is_poison, poison_if};
 use super::step::Step;
 use crate::Bits;
 use crate::world::End;
@@ -17,42 +16,51 @@ impl Decoder<'_> {
         let targets: Vec<_> = op.successors().unwrap_or_default().iter().map(position).collect();
         Ok(match op {
             Op::Br(_) => jumps(move |_| Some(targets[0])),
-            Op::CondBr { .. } => {
-                jumps(move |x| Some(targets[usize::from(!x.frame.world.decide(x.scalar(0)))]))
-            }
-            Op::Switch { cases, .. } => {
-                let keys: Vec<_> =
-                    cases.iter().map(|it| self.module.as_number(it.0.into())).collect();
-                jumps(move |x| {
-                    let value = x.scalar(0);
-                    x.frame.world.decide(Bits::ZERO.tainted_by([value]));
-                    let case = keys.iter().position(|&key| key == Some(value.value));
-                    Some(targets[case.map_or(0, |case| case + 1)])
-                })
+            Op::CondBr { .. } => jumps(move |x| {
+                Some(targets[usize::from(!x.frame.decide(x.scalar(0), x.has_undef))])
+            }),
+            Op::Switch { value, cases, .. } if self.layout_of(*value)?.wide.is_none() => {
+                let keys = cases.iter().map(|it| self.module.as_number(it.0.into()).unwrap_or(0));
+                let keys: Vec<_> = keys.collect();
+                jumps(move |x| Some(targets[x.case(&keys).map_or(0, |case| case + 1)]))
             }
             Op::IndirectBr { .. } => jumps(move |x| {
-                let address = x.frame.world.address(x.scalar(0)).into();
+                let address = Bits::of(x.frame.known(x.scalar(0), "an address")).low(64);
                 targets.iter().copied().find(|&block| block_address(block) == address)
             }),
             Op::Unreachable => does(|x| {
                 x.frame.forbid(true, "reaches `unreachable`");
                 Some(vec![])
             }),
-            Op::Ret(_) => {
-                let layout = self.passed(self.module.result_type(self.function))?;
-                let signature = self.module.globals[self.function.global].signature();
-                let promise =
-                    Promise::of(signature.map(|it| &self.module.attributes[it.result_attributes]));
-                does(move |x| {
-                    let mut lanes = x.input(0).lanes.to_vec();
-                    promise.apply(x.frame, &layout, &mut lanes);
-                    x.frame.results = named("", &layout, &lanes);
-                    x.frame.stop(End::Returned);
-                    Some(vec![])
-                })
-            }
+            Op::Ret(_) => does(|x| {
+                x.frame.returned = Slot::copied(x.input(0));
+                x.frame.stop(End::Returned);
+                Some(vec![])
+            }),
+            Op::Resume(_) => does(|x| {
+                x.frame.stop(End::Unwound);
+                Some(vec![])
+            }),
             _ => return Err(format!("`{}`", op.keyword())),
         })
+    }
+}
+
+impl Step<'_> {
+    /// The case that a `switch` takes, unless it is the default.
+    fn case(&mut self, keys: &[u128]) -> Option<usize> {
+        let (value, width) = (self.scalar(0), self.input(0).bits());
+        if value.is_defined() {
+            let key = keys.get(self.frame.steps as usize % keys.len().max(1));
+            key.into_iter().for_each(|&key| self.frame.note_comparison(value.value, key, width));
+            return keys.iter().position(|&key| key == value.value);
+        }
+        let condition = poison_if(is_poison(value), Bits::UNDEFINED.low(1));
+        let is_default = !self.frame.decide(condition, self.has_undef);
+        let possible: Vec<_> =
+            (0..keys.len()).filter(|&it| value.allows(Bits::of(keys[it]))).collect();
+        (!is_default && !possible.is_empty())
+            .then(|| possible[self.frame.choose(possible.len() as u32) as usize])
     }
 }
 

@@ -2,55 +2,80 @@
 
 use std::rc::Rc;
 
-use passlens_ir::{CastOp, Flags, Function, Inst, InstId, Module, Op, TypeId, Value, type_text};
-use rustc_hash::FxHashMap;
+use passlens_ir::{
+    Attributes, CastOp, Flags, Function, GlobalId, Inst, InstId, Module, Op, TypeId, Value,
+    type_text,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::instruction::{Instruction, Operand, Place, Semantics, does};
+use super::attributes::is_understood;
+use super::floats::Denormals;
+use super::instruction::{Instruction, Nature, Operand, Semantics, Slot, Source, does};
 use super::layout::Layout;
-use super::poison::{POISON, poison_if, select};
-use super::promises::Promise;
-use super::source::original;
-use crate::{Bits, Surroundings};
+use super::memory::Offset;
+use super::poison::{POISON, is_poison, poison_if, select};
+use super::unit::Unit;
+use super::{accesses, long_floats, wide};
+use crate::Bits;
 
 /// Attributes of a function that stand for a flag on each of its instructions.
-const FAST_MATH: [(&str, Flags); 4] = [
+const FAST_MATH: [(&str, Flags); 5] = [
     ("unsafe-fp-math", Flags::FAST),
     ("no-nans-fp-math", Flags::NNAN),
     ("no-infs-fp-math", Flags::NINF),
     ("no-signed-zeros-fp-math", Flags::NSZ),
+    ("approx-func-fp-math", Flags::AFN),
 ];
 
 pub struct Decoder<'a> {
-    pub surroundings: &'a Surroundings,
+    pub unit: &'a Unit,
     pub module: &'a Module,
     pub function: &'a Function,
-    /// The callees whose calls in the module's own text say that they have no side effects.
-    pub pure_at_calls: FxHashMap<String, bool>,
+    /// A dump lacks its function's attributes, which the module at the start has.
+    pub original: Option<(&'a Module, GlobalId)>,
+    /// That of the instruction being decoded.
+    pub name: Option<Rc<str>>,
+    /// What decoding it has found that makes a difference prove nothing.
+    pub doubt: Option<String>,
+    /// The `alloca`s that have a `llvm.lifetime.start`.
+    pub marked: FxHashSet<InstId>,
+    /// How deep in constants it is.
+    pub depth: u32,
     slots: FxHashMap<InstId, usize>,
     layouts: FxHashMap<TypeId, Rc<Layout>>,
-    fast_math: Flags,
-    /// Whether scalar floats may lose their denormals, as ARM's vectors do.
-    flushes_scalars: bool,
+}
+
+/// An instruction, but for what all have alike.
+pub struct Decoded {
+    pub name: String,
+    pub operands: Vec<Value>,
+    pub nature: Nature,
+    pub semantics: Semantics,
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(surroundings: &'a Surroundings, module: &'a Module, function: &'a Function) -> Self {
-        let source = original(surroundings, &function.name);
-        let text = |key| surroundings.module.attributes_of(source?).text(key);
-        let fast_math = FAST_MATH.iter().filter(|(key, _)| text(key) == Some("true"));
-        let fast_math = fast_math.fold(Flags::empty(), |all, (_, flags)| all | *flags);
-        let modes = ["denormal-fp-math", "denormal-fp-math-f32"].map(text);
+    pub fn new(unit: &'a Unit, module: &'a Module, function: &'a Function) -> Self {
+        let stale = unit.stale.as_deref().filter(|_| !function.blocks.is_empty());
         Self {
-            surroundings,
+            unit,
             module,
             function,
-            pure_at_calls: super::calls::pure_at_calls(&surroundings.module, source),
+            original: stale.and_then(|stale| Some((stale, stale.global(&function.name)?))),
+            name: None,
+            doubt: None,
+            marked: accesses::marked_allocas(module, function),
+            depth: 0,
             slots: function.insts().zip(function.params.len()..).collect(),
             layouts: FxHashMap::default(),
-            fast_math,
-            flushes_scalars: surroundings.is_apple()
-                || modes.iter().flatten().any(|mode| !matches!(*mode, "ieee" | "ieee,ieee")),
         }
+    }
+
+    /// The function's.
+    pub fn attributes(&self) -> impl Iterator<Item = &'a Attributes> + Clone + use<'a> {
+        let own = (!self.function.blocks.is_empty()).then_some((self.module, self.function.global));
+        own.into_iter()
+            .chain(self.original)
+            .map(|(it, id)| &it.attributes[it.globals[id].attributes])
     }
 
     pub fn layout(&mut self, ty: TypeId) -> Result<Rc<Layout>, String> {
@@ -69,75 +94,155 @@ impl<'a> Decoder<'a> {
         self.layout(self.module.type_of(self.function, value))
     }
 
-    fn operand(&mut self, value: Value) -> Result<Operand, String> {
-        let place = match value {
-            Value::Param(index) => Place::Slot(index as usize),
-            Value::Inst(id) => Place::Slot(self.slots.get(&id).copied().unwrap_or(usize::MAX)),
-            Value::Const(id) => Place::Constant(self.constant(id)?),
-            Value::Metadata(_) => Place::Constant(vec![]),
+    pub fn operand(&mut self, value: Value) -> Result<Operand, String> {
+        let source = match value {
+            Value::Param(index) => Source::Slot(index as usize),
+            Value::Inst(id) => Source::Slot(self.slots.get(&id).copied().unwrap_or(usize::MAX)),
+            Value::Const(id) => self.constant(id)?,
+            Value::Metadata(_) => Source::Constant(Slot::default()),
         };
-        Ok(Operand { place, layout: self.layout_of(value)? })
+        Ok(Operand { source, layout: self.layout_of(value)? })
     }
 
-    /// An error names what has no semantics.
-    pub fn instruction(&mut self, inst: &Inst) -> Result<Instruction, String> {
-        self.module.unknown_in_inst(self.function, inst).map_or(Ok(()), Err)?;
-        let (mut name, mut values) = (inst.op.keyword().to_owned(), inst.op.operands().to_vec());
-        let mut promise = Promise::of_metadata(inst);
-        let semantics = match &inst.op {
-            Op::Call(call) | Op::Invoke { call, .. } => {
-                let decoded = self.call(inst, call)?;
-                (name, values) = (decoded.name, decoded.operands);
-                promise = if promise == Promise::default() { decoded.promise } else { promise };
-                decoded.semantics
+    /// An error names what has no semantics. A constant expression has no id.
+    pub fn instruction(&mut self, inst: &Inst, id: Option<InstId>) -> Result<Instruction, String> {
+        let unknown = self.module.unknown_in_operation(self.function, inst);
+        let unknown = unknown.or_else(|| self.module.unknown_in_call(inst.op.as_call()?));
+        unknown.filter(|it| !is_understood(it)).map_or(Ok(()), Err)?;
+        let Decoded { name, operands, nature, semantics } = match &inst.op {
+            Op::Call(call) | Op::Invoke { call, .. } => self.call(inst, call)?,
+            Op::Gep { source, base, indices } => self.element_pointer(*source, *base, indices)?,
+            op => {
+                let (nature, semantics) = match self.computation(inst)? {
+                    Some(semantics) => (Nature::Pure, semantics),
+                    None if op.is_terminator() => (Nature::Aware, self.terminator(op)?),
+                    None => (Nature::Aware, self.effect(inst, id)?),
+                };
+                Decoded {
+                    name: op.keyword().into(),
+                    operands: op.operands().to_vec(),
+                    nature,
+                    semantics,
+                }
             }
-            Op::Gep { source, base, indices } => {
-                let offset = self.module.gep_offset(*source, indices);
-                let (constant, scaled) = offset.ok_or_else(|| self.refusal_of(*source))?;
-                let (indices, scales): (Vec<_>, Vec<_>) = scaled.into_iter().unzip();
-                values = [&[*base], &indices[..]].concat();
-                does(move |x| x.element_pointer(constant, &scales))
-            }
-            _ => self.semantics(inst)?,
         };
-        let operands = values.into_iter().map(|value| self.operand(value));
-        let operands: Vec<_> = operands.collect::<Result<_, _>>()?;
+        let operands = operands.into_iter().map(|value| self.operand(value));
+        let (operands, result) = (operands.collect::<Result<Vec<_>, _>>()?, self.layout(inst.ty)?);
         let computes = match inst.op {
             Op::Cast { op, .. } => op != CastOp::Bitcast,
             Op::Binary { .. } | Op::FNeg(_) | Op::FCmp { .. } | Op::Select { .. } => true,
             _ => name.starts_with("llvm."),
         };
-        let flags = if computes { inst.flags | self.fast_math } else { inst.flags };
-        let has_vector = operands.iter().any(|operand| operand.layout.form().is_vector);
-        let may_flush = self.flushes_scalars
-            || self.surroundings.processor().is_some_and(|it| it.may_flush(has_vector, flags));
-        let result = self.layout(inst.ty)?;
-        Ok(Instruction { name, operands, result, flags, may_flush, promise, semantics })
+        let mut forms = operands.iter().map(|it| it.layout.form()).chain([result.form()]);
+        let float = forms.find(|it| matches!(it.class, super::layout::Class::Float(_)));
+        let (mut implied_flags, mut denormals) = Default::default();
+        if let Some(form) = float.filter(|_| computes || inst.op.as_call().is_some()) {
+            let is_set = |key| self.attributes().any(|it| it.text(key) == Some("true"));
+            let implied = FAST_MATH.iter().filter(|(key, _)| is_set(key));
+            implied_flags = implied.fold(Flags::empty(), |all, (_, flags)| all | *flags);
+            if inst.metadata.iter().any(|it| it.kind == "fpmath") {
+                implied_flags |= Flags::AFN;
+            }
+            denormals = Denormals::of(self, inst, form, inst.flags | implied_flags);
+        }
+        let flags = inst.flags;
+        Ok(Instruction {
+            name,
+            operands,
+            result,
+            flags,
+            implied_flags,
+            denormals,
+            nature,
+            semantics,
+        })
     }
 
-    fn semantics(&mut self, inst: &Inst) -> Result<Semantics, String> {
-        let align = self.module.alignment(self.function, inst).unwrap_or(1);
-        Ok(match inst.op.clone() {
+    fn element_pointer(
+        &mut self,
+        source: TypeId,
+        base: Value,
+        indices: &[Value],
+    ) -> Result<Decoded, String> {
+        let (module, mut ty) = (self.module, source);
+        let (mut offsets, mut operands) = (vec![], vec![base]);
+        for (depth, &index) in indices.iter().enumerate() {
+            let offset = (|| {
+                if depth > 0 && module.types.as_struct(ty).is_some() {
+                    let field = module.as_number(index)?;
+                    let offset = module.field_offset(ty, field as usize)?;
+                    ty = module.types.member(ty, field as u64)?;
+                    return Some(Offset::Field(offset));
+                }
+                let is_lane = depth > 0 && module.types.as_vector(ty).is_some();
+                ty = if depth > 0 { module.types.member(ty, 0)? } else { ty };
+                if module.as_number(index) == Some(0) {
+                    return Some(Offset::Field(0));
+                }
+                operands.push(index);
+                if is_lane { module.store_size_of(ty) } else { module.size_of(ty) }
+                    .map(Offset::Scaled)
+            })();
+            offsets.push(offset.ok_or_else(|| self.refusal_of(source))?);
+        }
+        let pointer = module.types.scalar(module.type_of(self.function, base));
+        let width = self.index_bits(module.types.address_space(pointer).unwrap_or(0));
+        let semantics = does(move |x| x.element_pointer(&offsets, width));
+        Ok(Decoded { name: "getelementptr".into(), operands, nature: Nature::Pure, semantics })
+    }
+
+    /// The width in which offsets are added to a pointer: the fourth number of `p0:64:64:64:32`.
+    fn index_bits(&self, space: u32) -> u32 {
+        let parts = self.module.written_layout().unwrap_or_default().split('-');
+        let pointers: Vec<_> =
+            parts.filter_map(|it| it.strip_prefix('p')?.split_once(':')).collect();
+        let of = |space| pointers.iter().rfind(|it| it.0.parse().unwrap_or(0) == space);
+        let stated =
+            of(space).or_else(|| of(0)).and_then(|it| it.1.split(':').nth(3)?.parse().ok());
+        let bits = self.module.layout().pointer_bits(space);
+        stated.unwrap_or(bits).clamp(1, bits)
+    }
+
+    /// The semantics of an instruction that has no effects.
+    fn computation(&mut self, inst: &Inst) -> Result<Option<Semantics>, String> {
+        if let Op::Binary { lhs: first, .. }
+        | Op::ICmp { lhs: first, .. }
+        | Op::FCmp { lhs: first, .. }
+        | Op::Cast { value: first, .. } = inst.op
+        {
+            let (from, op) = (self.layout_of(first)?, inst.op.clone());
+            let to = self.layout(inst.ty)?;
+            if from.wide.is_some() || to.wide.is_some() {
+                return Ok(Some(does(move |x| wide::run(&op, &from, x))));
+            }
+            let is_moved = matches!(op, Op::Cast { op: CastOp::Bitcast, .. });
+            if !is_moved && [from.form(), to.form()].into_iter().any(long_floats::is_long) {
+                return Ok(Some(does(move |x| long_floats::run(&op, x))));
+            }
+        }
+        Ok(Some(match inst.op.clone() {
             Op::Binary { op, .. } if op.is_float() => does(move |x| x.float_binary(op)),
             Op::Binary { op, .. } => does(move |x| x.integer_binary(op)),
-            Op::FNeg(_) => does(|x| x.each(|[a]| a ^ Bits::of(1 << (x.bits() - 1)))),
+            Op::FNeg(_) => does(|x| x.each(|[a]| a ^ x.sign_bits())),
             Op::Cast { op, .. } => does(move |x| x.cast(op)),
             Op::ICmp { predicate, .. } => does(move |x| x.compare_integers(predicate)),
             Op::FCmp { predicate, .. } => does(move |x| x.compare_floats(predicate)),
-            // Any value will do, so its bits stay undefined.
-            Op::Freeze(_) => does(|x| {
-                let lanes = x.input(0).lanes.iter().zip(x.result.lanes());
-                Some(lanes.map(|(bits, lane)| bits.low(lane.bits)).collect())
-            }),
             Op::Select { .. } => does(|x| {
                 let pairs = x.input(1).lanes.iter().zip(x.input(2).lanes).zip(0..);
-                Some(pairs.map(|((&a, &b), index)| select(x.input(0).at(index), a, b)).collect())
+                let lane = |((&a, &b), index)| {
+                    let condition = x.input(0).at(index);
+                    let lane = select(condition, a, b);
+                    // Open bits cannot stand for two provenances.
+                    let is_mixed =
+                        !is_poison(lane) && (lane >> 64).undefined != 0 && x.to.is_pointer();
+                    if is_mixed { Bits::UNDEFINED.low(x.bits()) } else { lane }
+                };
+                Some(pairs.map(lane).collect())
             }),
             Op::ExtractElement { .. } => does(|x| {
                 let index = x.scalar(1);
-                Some(vec![
-                    x.input(0).at(u32::try_from(index.value).unwrap_or(!0)).tainted_by([index]),
-                ])
+                let lane = x.input(0).at(u32::try_from(index.value).unwrap_or(!0));
+                Some(vec![lane.tainted_by([index])])
             }),
             Op::InsertElement { .. } => does(|x| {
                 let index = x.scalar(2);
@@ -162,25 +267,10 @@ impl<'a> Decoder<'a> {
                     Some(lanes)
                 })
             }
-            Op::Alloca { allocated, count, .. } => {
-                let size =
-                    self.module.size_of(allocated).ok_or_else(|| self.refusal_of(allocated))?;
-                does(move |x| {
-                    let count = count.map_or(1, |_| x.frame.world.address(x.scalar(0)));
-                    Some(vec![x.frame.allocate(u128::from(size) * u128::from(count), align).into()])
-                })
-            }
-            Op::Load { .. } => does(move |x| x.load(align)),
-            Op::Store { value, .. } => {
-                let layout = self.layout_of(value)?;
-                does(move |x| x.store(&layout, align))
-            }
-            Op::CmpXchg { .. } => does(move |x| x.compare_and_exchange(align)),
-            Op::AtomicRmw { op, .. } => does(move |x| x.modify(op, align)),
             // A `phi` gets its value on the way into its block.
-            Op::Fence(_) | Op::Phi(_) => does(|_| Some(vec![])),
-            _ => self.terminator(&inst.op)?,
-        })
+            Op::Phi(_) => does(|_| None),
+            _ => return Ok(None),
+        }))
     }
 
     /// How many of an aggregate's lanes come before one of its members.
@@ -191,7 +281,7 @@ impl<'a> Decoder<'a> {
             let whole = ty;
             for at in 0..=u64::from(index) {
                 ty = self.module.types.member(whole, at).ok_or_else(|| self.refusal_of(whole))?;
-                count += if at < index.into() { self.layout(ty)?.lanes().count() } else { 0 };
+                count += if at < index.into() { self.layout(ty)?.lane_count() } else { 0 };
             }
         }
         Ok(count)

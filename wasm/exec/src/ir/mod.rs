@@ -1,112 +1,90 @@
-//! Runs LLVM IR.
+//! Runs LLVM IR, as the Language Reference defines it. `docs/semantics.md` has the rules.
 //!
-//! A value is a list of lanes: one for each scalar in it. Loading decodes each instruction once,
-//! and one without semantics stops only the runs that reach it.
+//! A value is a list of lanes: one for each scalar in it.
 
+mod accesses;
+mod activation;
+mod attributes;
 mod bench;
+mod body;
 mod calls;
 mod constants;
 mod control;
 mod decode;
 pub mod floats;
+mod frame;
 mod instruction;
 mod integers;
 pub mod intrinsics;
 pub mod layout;
+mod likeness;
+mod long_floats;
 mod memory;
 pub mod poison;
 mod promises;
 mod run;
-mod source;
+mod scene;
 pub mod step;
+mod unit;
+mod wide;
 
-use passlens_ir::{Function, GlobalKind, Module, Op, Printer, Value};
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
 
+use passlens_ir::{Function, Module, Printer};
+
+pub(crate) use attributes::Passing;
 pub use bench::{IrBench, Outputs};
-use decode::Decoder;
-use instruction::Instruction;
-use memory::Objects;
-use promises::Argument;
-pub use source::ModuleIndex;
+pub(crate) use body::{Body, Line};
+pub(crate) use frame::{Blame, Choices, Doubt, Frame, Objection, Role};
+pub(crate) use instruction::Source;
+pub(crate) use memory::{Placement, Provenance};
+pub(crate) use run::{Entry, GAVE_FALSE, GAVE_TRUE, Interpreter, Trace};
+pub(crate) use scene::{Draw, Origin, Scene, Setting, Want, buffer};
+use unit::Unit;
 
+use crate::address::GlobalSlots;
+use crate::program::Runner;
 use crate::surroundings::Images;
-use crate::{Stage, Surroundings};
+use crate::world::World;
+use crate::{Bits, Fill, Stage, Surroundings};
 
-/// An instruction where it stands in the snapshot.
-struct Line {
-    number: Option<u32>,
-    /// Where its result goes.
-    slot: usize,
-    /// An error names what has no semantics.
-    instruction: Result<Instruction, String>,
-}
-
-#[derive(Default)]
-struct Block {
-    /// Each with the block that each of its operands comes from.
-    phis: Vec<(Line, Vec<usize>)>,
-    lines: Vec<Line>,
-}
+/// Against machine code, whoever runs it counts the instructions. This only bounds the bytes moved.
+const FLAT_FUEL: u32 = 1 << 19;
 
 pub struct Program {
-    pub module: Module,
+    pub module: Arc<Module>,
     pub function: Function,
+    pub(crate) body: Rc<Body>,
+    unit: Rc<Unit>,
+    /// The snapshot.
+    pub(crate) text: String,
     labels: Vec<String>,
-    blocks: Vec<Block>,
-    arguments: Vec<Argument>,
-    /// For each slot: the parameters, then the instructions. What the snapshot lacks has none.
-    names: Vec<Option<String>>,
+    slots: GlobalSlots,
+    /// What machine code finds in the globals that the function names.
     images: Images,
-    globals: Objects,
-    /// Something of which a pass over the whole module may know more than the snapshot shows.
-    pub unseen: Option<&'static str>,
 }
 
 impl Program {
     pub fn load(surroundings: &Surroundings, stage: &Stage) -> Result<Self, String> {
-        let mut module = surroundings.index.dumps.read(&stage.snapshot.text)?;
-        let (labels, mut names) = labels_and_parameters(&module, &module.functions[0]);
-        passlens_ir::modernize(&mut module);
-        let function = module.functions.swap_remove(0);
-        // A snapshot lacks the attribute groups, which the module's own text has.
-        let original = source::original(surroundings, &function.name);
-        let in_groups = || source::unknown_in_groups(&surroundings.module, original?);
-        module.unknown_in_header(function.global).or_else(in_groups).map_or(Ok(()), Err)?;
-        let text: Vec<&str> = stage.snapshot.text.lines().collect();
-
-        let mut decoder = Decoder::new(surroundings, &module, &function);
-        let arguments = (0..function.params.len()).map(|index| Argument::new(&mut decoder, index));
-        let arguments = arguments.collect::<Result<_, _>>()?;
-        let mut blocks = vec![];
-        for block in function.blocks.keys() {
-            let mut decoded = Block::default();
-            for id in function.insts_of(block) {
-                let (place, op) = (function.location(id), &function[id].op);
-                let number = place.and_then(|place| place.line.checked_sub(1));
-                // An old instruction may have become several, of which the last has its name.
-                let is_last = function.next(id).is_none_or(|next| function.location(next) != place);
-                let written = number.and_then(|number| text.get(number as usize));
-                let slot = names.len();
-                names.push(written.filter(|_| is_last).and_then(|line| source::defined_by(line)));
-                if matches!(op, Op::Debug { .. }) {
-                    continue;
-                }
-                let line = Line { number, slot, instruction: decoder.instruction(&function[id]) };
-                match op {
-                    Op::Phi(incoming) if line.instruction.is_ok() => {
-                        let sources = incoming.iter().map(|(_, from)| from.node().index());
-                        decoded.phis.push((line, sources.collect()));
-                    }
-                    _ => decoded.lines.push(line),
-                }
-            }
-            blocks.push(decoded);
+        let whole = stage.module.map(|text| passlens_ir::read(text).0);
+        let whole = whole.filter(|it| it.functions.first().is_some_and(|it| it.line <= 1));
+        let stale = whole.is_none().then(|| surroundings.module.clone());
+        let mut module = whole.map_or_else(|| surroundings.dumps.read(&stage.snapshot.text), Ok)?;
+        if module.triple().is_none() && !surroundings.triple.is_empty() {
+            module.set_triple(&surroundings.triple);
         }
-        let named: Vec<_> = module.globals.values().map(|global| global.name.plain()).collect();
-        let (globals, unseen) =
-            (Objects::of_globals(surroundings, &named), unseen(surroundings, &function, &named));
-        let images = surroundings.images(named);
-        Ok(Self { module, function, labels, blocks, arguments, names, images, globals, unseen })
+        let mut printer = Printer::new(&module, &module.functions[0]);
+        let labels = module.functions[0].blocks.keys().map(|it| printer.block_text(it)).collect();
+        passlens_ir::modernize(&mut module);
+        let named = module.globals.values().map(|global| global.name.plain()).collect();
+        let unit = Rc::new(Unit::new(module, stale, &surroundings.triple));
+        let (module, text) = (unit.module.clone(), stage.snapshot.text.clone());
+        let function = module.functions[0].clone();
+        let body = Body::new(&unit, &module, &function, &text.lines().collect::<Vec<_>>())?.into();
+        let (slots, images) = (surroundings.slots.clone(), surroundings.images(named));
+        Ok(Self { module, function, body, unit, text, labels, slots, images })
     }
 
     pub fn labels(&self) -> Vec<String> {
@@ -119,29 +97,62 @@ impl Program {
         let callees = callees.filter(|&id| self.module.reserved_name(id).is_none());
         callees.map(|id| format!("@{}", self.module.globals[id].name.plain())).collect()
     }
-}
 
-fn labels_and_parameters(module: &Module, of: &Function) -> (Vec<String>, Vec<Option<String>>) {
-    let mut printer = Printer::new(module, of);
-    let labels = of.blocks.keys().map(|block| printer.block_text(block)).collect();
-    let parameters = (0..of.params.len() as u32).map(Value::Param);
-    (labels, parameters.map(|it| Some(printer.value_text(it))).collect())
-}
+    /// It was dumped by itself, so the rest of its module is only known as it was at the start.
+    pub(crate) fn is_stale(&self) -> bool {
+        self.unit.stale.is_some()
+    }
 
-fn unseen(around: &Surroundings, function: &Function, named: &[String]) -> Option<&'static str> {
-    let of_global = |name: &String| {
-        let global = around.module.global(name).map(|id| &around.module.globals[id]);
-        match global.map(|global| (&global.kind, global.is_local())) {
-            _ if name.starts_with("llvm.") => None,
-            Some((_, true)) if *name == function.name => Some("the callers of a local function"),
-            _ if *name == function.name => None,
-            Some((GlobalKind::Variable(variable), true)) if !variable.is_constant => {
-                Some("what other functions do with a local variable")
-            }
-            Some((GlobalKind::Variable(_), _)) => None,
-            Some((GlobalKind::Function(_), _)) => Some("what LLVM knows of a called function"),
-            _ => Some("a global that the module does not define"),
+    /// Why a pass may know more of it than its body shows.
+    pub(crate) fn foreknowledge(&self, is_of_module: bool) -> Option<&'static str> {
+        if is_of_module && self.module.globals[self.function.global].is_local() {
+            return Some(
+                "the function is local to its module, so the pass may rely on how it is called",
+            );
         }
-    };
-    named.iter().find_map(of_global)
+        let reason = "LLVM knows a library routine of this name, and may rely on that";
+        (is_of_module && calls::is_known_to_llvm(&self.function.name)).then_some(reason)
+    }
+
+    pub(crate) fn obstacle_to_selection(&self) -> Option<&'static str> {
+        let mut passed = self.body.parameters.iter().chain([&self.body.result]);
+        passed.any(|it| it.wide.is_some()).then_some("passing an integer of over 128 bits")
+    }
+
+    /// What the runs of these two sides have in common.
+    pub(crate) fn setting(sides: [&Self; 2], is_strict: bool, is_of_module: bool) -> Setting {
+        let layout = sides[0].module.layout();
+        let mut setting = Setting {
+            units: sides.map(|it| it.unit.clone()),
+            is_big_endian: layout.big_endian,
+            address_form: layout::Form::integer(layout.pointer_bits(0).min(64)),
+            is_strict,
+            is_of_module,
+            palette: scene::Palette::default(),
+            slots: sides[0].slots.clone(),
+        };
+        for side in sides.iter().filter(|_| !std::ptr::eq(sides[0], sides[1])) {
+            setting.palette.add(&side.module);
+            for name in side.module.globals.values().map(|it| it.name.plain()) {
+                let is_public = side.unit.symbol(&name).is_some_and(|it| !it.is_local);
+                if is_public && name != side.function.name && !name.starts_with("llvm.") {
+                    let address = setting.address_of(&name, 64);
+                    setting.palette.globals.push(address);
+                }
+            }
+        }
+        setting
+    }
+
+    /// A run to be compared with machine code, on the world's memory.
+    pub fn start(&self, arguments: &[Bits], world: World) -> Box<dyn Runner + '_> {
+        Box::new(self.on_flat_memory(arguments, world))
+    }
+
+    fn on_flat_memory(&self, arguments: &[Bits], mut world: World) -> Interpreter<'_> {
+        self.images.iter().for_each(|(at, bytes)| world.memory.preset_bytes(*at, bytes));
+        let setting = Self::setting([self; 2], false, false).into();
+        let scene = Rc::new(RefCell::new(Scene::new(&setting, 0, Fill::Zeros, &[])));
+        self.interpreter(Frame { world, ..Frame::new(Role::Flat, &scene, FLAT_FUEL) }, arguments)
+    }
 }

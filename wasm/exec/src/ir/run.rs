@@ -1,69 +1,207 @@
-//! Takes an IR function from its entry, instruction by instruction, to its end.
+//! Takes the function under test from its entry to its end, and notes what it did on the way.
 
-use super::calls::named;
-use super::instruction::Slot;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::activation::Activation;
+use super::attributes::Passing;
+use super::body::Line;
+use super::frame::Frame;
+use super::instruction::{Slot, Source};
 use super::layout::Layout;
-use super::step::Frame;
-use super::{Line, Program};
+use super::memory::ObjectId;
+use super::poison::{POISON, is_poison};
+use super::{Program, Role};
 use crate::Bits;
 use crate::program::Runner;
+use crate::shape::Shape;
 use crate::world::{End, Named, World};
 
-pub(super) struct Interpreter<'a> {
+/// What an instruction has given in a run, as bits.
+pub const GAVE_FALSE: u8 = 1;
+pub const GAVE_TRUE: u8 = 2;
+const GAVE_POISON: u8 = 4;
+const GAVE_NEGATIVE: u8 = 8;
+
+pub struct Interpreter<'a> {
     program: &'a Program,
-    frame: Frame,
-    slots: Vec<Slot>,
-    block: usize,
-    next: usize,
+    pub frame: Frame,
+    activation: Activation,
+    /// For each slot.
+    pub outcomes: Vec<u8>,
+    pub blocks: Vec<bool>,
+    /// Kept only if it is there from the start.
+    pub trace: Option<Trace>,
+}
+
+/// Each instruction that the function itself has executed, `phi`s included.
+#[derive(Default)]
+pub struct Trace {
+    pub entries: Vec<Entry>,
+    /// The entry of each step.
+    pub steps: Vec<usize>,
+    /// For each slot, the entry that gave it its value.
+    latest: Vec<Option<usize>>,
+}
+
+pub struct Entry {
+    pub line: Option<u32>,
+    pub slot: usize,
+    pub layout: Rc<Layout>,
+    pub value: Slot,
+    /// The entries that gave it its operands.
+    pub sources: Vec<usize>,
+    pub written: Vec<(ObjectId, Range<i64>)>,
+}
+
+/// The pieces of a value. If there are several, and it has a name, they are numbered.
+pub fn named(name: &str, layout: &Layout, lanes: &[Bits]) -> Vec<Named> {
+    let is_whole = name.is_empty() || layout.pieces.as_ref().is_some_and(|it| it.len() == 1);
+    let piece = |(index, (shape, bits))| {
+        Named::new(if is_whole { name.into() } else { format!("{name}#{index}") }, shape, bits)
+    };
+    layout.packed(lanes).enumerate().map(piece).collect()
+}
+
+/// As [`named`], and extended to a word if its attributes ask machine code for that.
+pub fn passed(name: &str, (layout, passing): (&Layout, &Passing), lanes: &[Bits]) -> Vec<Named> {
+    let extended = |piece: Named| match (passing.extension, piece.shape.bits()) {
+        (Some(is_signed), bits @ ..32) if piece.shape.count.is_none() => {
+            Named::new(piece.name, Shape::WORD, piece.bits.extended(bits, is_signed))
+        }
+        _ => piece,
+    };
+    named(name, layout, lanes).into_iter().map(extended).collect()
 }
 
 impl Program {
-    /// There is an argument for each of the `Shape::pieces` of each parameter.
-    pub fn start(&self, arguments: &[Bits], world: World) -> Box<dyn Runner + '_> {
-        Box::new(self.interpreter(arguments, world))
-    }
-
-    pub(super) fn interpreter(&self, arguments: &[Bits], mut world: World) -> Interpreter<'_> {
-        self.images.iter().for_each(|(at, bytes)| world.memory.preset_bytes(*at, bytes));
-        let mut frame = Frame::new(world, self.globals.clone());
-        let (mut slots, mut pieces) = (vec![Slot::default(); self.names.len()], arguments.iter());
-        for (slot, argument) in slots.iter_mut().zip(&self.arguments) {
-            slot.lanes = argument.receive(&mut frame, pieces.by_ref().copied());
+    /// There is an argument for each of the `Shape::pieces` of each parameter. In a lane that is
+    /// undefined, the value 0 stands for poison and any other for `undef`.
+    pub(crate) fn interpreter(&self, mut frame: Frame, arguments: &[Bits]) -> Interpreter<'_> {
+        let (body, mut pieces) = (&self.body, arguments.iter().copied());
+        let mut slots = vec![];
+        for ((layout, name), passing) in
+            body.parameters.iter().zip(&body.names).zip(&body.header.parameters)
+        {
+            let mut lanes = layout.unpacked(pieces.by_ref());
+            for (lane, form) in lanes.iter_mut().zip(layout.forms()) {
+                *lane = match (lane.is_defined(), lane.value, frame.role) {
+                    (true, _, Role::Flat) => *lane,
+                    (true, ..) => frame.scene().pointer(*lane, form),
+                    (false, 0, _) => POISON,
+                    (false, _, Role::Second) => frame.sample_undef(form.lane.bits),
+                    _ => *lane,
+                };
+                if let Some(name) = name
+                    .as_ref()
+                    .filter(|_| form.is_pointer() && !form.is_vector && lane.is_defined())
+                {
+                    frame.scene().name_after(*lane, name);
+                    frame
+                        .scene()
+                        .pointers
+                        .retain(|it| !passing.is_noalias || it.0 != lane.value as u64);
+                }
+            }
+            if layout.wide.is_some() && lanes.iter().any(|&it| is_poison(it)) {
+                lanes.fill(POISON);
+            }
+            slots.push(Slot::of(lanes, true));
         }
-        Interpreter { program: self, frame, slots, block: 0, next: 0 }
+        let activation = Activation::enter(&mut frame, body.clone(), body.header.clone(), slots);
+        let (outcomes, blocks) = (vec![0; body.names.len()], vec![false; body.blocks.len()]);
+        Interpreter { program: self, frame, activation, outcomes, blocks, trace: None }
     }
 }
 
-impl<'a> Interpreter<'a> {
-    fn current(&self) -> Option<&'a Line> {
-        self.program.blocks[self.block].lines.get(self.next)
+impl Interpreter<'_> {
+    #[must_use]
+    pub fn traced(mut self) -> Self {
+        self.frame.objects.written = Some(vec![]);
+        Self {
+            trace: Some(Trace { latest: vec![None; self.outcomes.len()], ..Trace::default() }),
+            ..self
+        }
+    }
+
+    pub fn finish(&mut self) -> End {
+        loop {
+            if let Err(end) = self.step() {
+                return end;
+            }
+        }
     }
 
     pub(super) fn is_at_terminator(&self) -> bool {
-        self.next + 1 == self.program.blocks[self.block].lines.len()
+        let Activation { body, block, next, .. } = &self.activation;
+        next + 1 == body.blocks[*block].lines.len()
     }
 
-    pub(super) fn first_lane(&self, slot: usize) -> Option<Bits> {
-        self.slots[slot].lanes.first().copied()
+    /// As a number, so without the provenance of a pointer.
+    pub(super) fn first_lane(&self, slot: usize, layout: &Layout) -> Option<Bits> {
+        Some(self.activation.slots[slot].lanes.first()?.low(layout.form().lane.bits))
     }
 
-    /// All of a block's `phi`s take their values at once.
-    fn enter(&mut self, block: usize) {
-        let incoming = |(line, sources): &(Line, Vec<usize>)| {
-            let position = sources.iter().position(|&source| source == self.block)?;
-            let operand = &line.instruction.as_ref().ok()?.operands[position];
-            Some((line.slot, operand.read(&self.slots).lanes.to_vec()))
+    fn note_outcome(&mut self, line: &Line) {
+        let Ok(instruction) = &line.instruction else { return };
+        let condition = instruction
+            .operands
+            .first()
+            .filter(|_| line.is_decision && instruction.result.leaves.is_empty());
+        let (slot, layout) = match condition.map(|it| (&it.source, &it.layout)) {
+            Some((Source::Slot(slot), layout)) => (*slot, layout),
+            _ => (line.slot, &instruction.result),
         };
-        let moves: Vec<_> = self.program.blocks[block].phis.iter().filter_map(incoming).collect();
-        for (slot, lanes) in moves {
-            self.slots[slot].lanes = lanes;
+        let sign = layout.form().lane.bits - 1;
+        for lane in self.activation.slots.get(slot).map_or(&[][..], |it| &it.lanes) {
+            self.outcomes[line.slot] |= match lane.value {
+                _ if is_poison(*lane) => GAVE_POISON,
+                0 => GAVE_FALSE,
+                value if sign > 0 && value >> sign & 1 != 0 => GAVE_TRUE | GAVE_NEGATIVE,
+                _ => GAVE_TRUE,
+            };
         }
-        (self.block, self.next) = (block, 0);
+    }
+
+    /// `only` is the one operand that a `phi` has taken.
+    fn note_entry(&mut self, line: &Line, only: Option<usize>) {
+        let (Some(trace), Ok(instruction)) = (&mut self.trace, &line.instruction) else { return };
+        let operands = instruction
+            .operands
+            .iter()
+            .enumerate()
+            .filter(|it| only.is_none_or(|only| only == it.0));
+        let sources = operands.filter_map(|(_, it)| match it.source {
+            Source::Slot(slot) => *trace.latest.get(slot)?,
+            _ => None,
+        });
+        trace.entries.push(Entry {
+            line: line.number,
+            slot: line.slot,
+            layout: instruction.result.clone(),
+            value: self.activation.slots[line.slot].clone(),
+            sources: sources.collect(),
+            written: self.frame.objects.written.replace(vec![]).unwrap_or_default(),
+        });
+        trace.latest[line.slot] = Some(trace.entries.len() - 1);
+    }
+
+    fn note_step(&mut self, line: &Line, has_ended: bool) {
+        if has_ended {
+            self.activation.slots[line.slot] = Slot::default();
+        }
+        self.note_entry(line, None);
+        self.trace.iter_mut().for_each(|it| it.steps.push(it.entries.len().saturating_sub(1)));
+        if !has_ended && self.activation.next == 0 {
+            for (phi, sources) in &self.program.body.blocks[self.activation.block].phis {
+                self.note_entry(phi, sources.iter().position(|&it| it == self.activation.previous));
+            }
+        }
     }
 
     fn named(&self, index: usize, layout: &Layout) -> Vec<Named> {
-        let slot = &self.slots[index];
-        let name = self.program.names[index].as_ref().filter(|_| !slot.lanes.is_empty());
+        let slot = &self.activation.slots[index];
+        let name = self.program.body.names[index].as_ref().filter(|_| !slot.lanes.is_empty());
         let mut pieces = name.map_or(vec![], |name| named(name, layout, &slot.lanes));
         let mut rest = &slot.active[..];
         for piece in pieces.iter_mut().filter(|piece| piece.shape.lane.bits >= 8) {
@@ -78,24 +216,28 @@ impl<'a> Interpreter<'a> {
 
 impl Runner for Interpreter<'_> {
     fn step(&mut self) -> Result<(), End> {
-        let line =
-            self.current().ok_or_else(|| End::Undefined("runs off the end of a block".into()))?;
-        let instruction =
-            line.instruction.as_ref().map_err(|what| End::Unsupported(what.clone()))?;
-        self.slots[line.slot] = instruction.execute(&mut self.frame, &self.slots)?;
-        match self.frame.jump.take() {
-            Some(block) => self.enter(block),
-            None => self.next += 1,
+        let (program, Activation { block, next, .. }) = (self.program, &self.activation);
+        let line = program.body.blocks.get(*block).and_then(|it| it.lines.get(*next));
+        if let Some(seen) = self.blocks.get_mut(*block) {
+            *seen = true;
         }
-        Ok(())
+        let outcome = self.activation.step(&mut self.frame);
+        self.frame.steps += 1;
+        if let Some(line) = line {
+            self.note_outcome(line);
+            if self.trace.is_some() {
+                self.note_step(line, outcome.is_err());
+            }
+        }
+        outcome.map_err(|end| self.activation.leave(&mut self.frame, end))
     }
 
     fn line(&self) -> Option<u32> {
-        self.current()?.number
+        self.activation.current()?.number
     }
 
     fn block(&self) -> usize {
-        self.block
+        self.activation.block
     }
 
     fn world(&self) -> &World {
@@ -103,14 +245,17 @@ impl Runner for Interpreter<'_> {
     }
 
     fn values(&self) -> Vec<Named> {
-        let arguments = self.program.arguments.iter().map(|it| &it.layout).enumerate();
-        let blocks = self.program.blocks.iter();
-        let lines = blocks.flat_map(|it| it.phis.iter().map(|phi| &phi.0).chain(&it.lines));
-        let results = lines.filter_map(|it| Some((it.slot, &it.instruction.as_ref().ok()?.result)));
-        arguments.chain(results).flat_map(|(slot, layout)| self.named(slot, layout)).collect()
+        self.program.body.layouts().flat_map(|(slot, it)| self.named(slot, it)).collect()
     }
 
     fn results(&self) -> Vec<Named> {
-        self.frame.results.clone()
+        let has_returned =
+            self.frame.guards.stack.is_empty() && !self.frame.returned.lanes.is_empty();
+        let (body, lanes) = (&self.program.body, &self.frame.returned.lanes);
+        match has_returned {
+            true if self.frame.is_flat() => passed("", (&body.result, &body.header.result), lanes),
+            true => named("", &body.result, lanes),
+            false => vec![],
+        }
     }
 }

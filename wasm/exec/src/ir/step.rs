@@ -2,25 +2,12 @@
 
 use passlens_ir::Flags;
 
+use super::floats::Denormals;
+pub use super::frame::Frame;
 use super::layout::{Form, Lanes, Layout};
-use super::memory::Objects;
 use super::poison::{POISON, is_poison, poison_if};
 use crate::Bits;
 use crate::lanes::{Kind, Lane};
-use crate::world::{End, Named, World};
-
-/// The state of a run, but for its values.
-pub struct Frame {
-    pub world: World,
-    pub objects: Objects,
-    /// That of `llvm.set.loop.iterations`.
-    pub loop_counter: Bits,
-    pub results: Vec<Named>,
-    /// The bytes that `llvm.memcpy` and its like have moved.
-    pub moved: u64,
-    pub jump: Option<usize>,
-    pub end: Option<End>,
-}
 
 pub struct Step<'a> {
     pub frame: &'a mut Frame,
@@ -28,8 +15,9 @@ pub struct Step<'a> {
     pub result: &'a Layout,
     pub to: Form,
     pub flags: Flags,
-    /// Whether the target may take a denormal float for zero.
-    pub may_flush: bool,
+    pub(super) denormals: Denormals,
+    /// The open bits of the result are `undef`, and not just one value that is unknown.
+    pub(super) has_undef: bool,
     /// The mask that the instruction works under.
     pub mask: Option<Input<'a>>,
 }
@@ -38,38 +26,29 @@ pub struct Step<'a> {
 pub struct Input<'a> {
     pub lanes: &'a [Bits],
     pub form: Form,
+    /// Its open bits may be read differently by each use.
+    pub(super) has_undef: bool,
     /// From one lane to the next. With zero, a scalar stands in every lane.
     stride: u32,
 }
 
-impl Frame {
-    pub fn new(world: World, objects: Objects) -> Self {
-        let (results, moved, jump, end) = Default::default();
-        Self { world, objects, loop_counter: POISON, results, moved, jump, end }
-    }
-
-    /// Ends the run after this instruction.
-    pub fn stop(&mut self, end: End) {
-        self.end.get_or_insert(end);
-    }
-
-    /// The text completes "it …".
-    pub fn forbid(&mut self, is_done: bool, act: &str) {
-        if is_done {
-            self.stop(End::Undefined(act.into()));
-        }
-    }
-}
-
 impl<'a> Input<'a> {
+    #[inline]
     pub fn new(lanes: &'a [Bits], form: Form) -> Self {
-        Self { lanes, form, stride: form.is_vector.into() }
+        Self { lanes, form, has_undef: false, stride: form.is_vector.into() }
     }
 
+    #[inline]
+    pub(super) fn with_undef(self, has_undef: bool) -> Self {
+        Self { has_undef, ..self }
+    }
+
+    #[inline]
     pub fn at(self, index: u32) -> Bits {
         self.lanes.get(index.saturating_mul(self.stride) as usize).copied().unwrap_or(POISON)
     }
 
+    #[inline]
     pub fn bits(self) -> u32 {
         self.form.lane.bits
     }
@@ -101,10 +80,12 @@ pub fn vector_lane(lane: Lane, is_signed: bool) -> Lane {
 
 impl<'a> Step<'a> {
     /// One that is not there has no lanes, which read as poison.
+    #[inline]
     pub fn input(&self, index: usize) -> Input<'a> {
         self.inputs.get(index).copied().unwrap_or(Input::new(&[], Form::NOTHING))
     }
 
+    #[inline]
     pub fn scalar(&self, index: usize) -> Bits {
         self.input(index).at(0)
     }
@@ -118,6 +99,7 @@ impl<'a> Step<'a> {
         self.number(index) != 0
     }
 
+    #[inline]
     pub fn bits(&self) -> u32 {
         self.to.lane.bits
     }
@@ -138,5 +120,15 @@ impl<'a> Step<'a> {
     /// The mask's bit for one of `count` lanes, which need not be as many as it has.
     pub fn is_active(&self, index: u32, count: u32) -> Bits {
         self.mask.map_or(true.into(), |mask| mask.at(index * mask.form.count / count.max(1)))
+    }
+
+    /// Runs `semantics` on other inputs.
+    pub(super) fn on<T>(&mut self, inputs: Vec<Input>, semantics: impl Fn(&mut Step) -> T) -> T {
+        let &mut Self { result, to, flags, denormals, has_undef, .. } = self;
+        let frame = &mut *self.frame;
+        let mut step = Step { frame, inputs, result, to, flags, denormals, has_undef, mask: None };
+        let outcome = semantics(&mut step);
+        self.has_undef = step.has_undef;
+        outcome
     }
 }

@@ -128,6 +128,14 @@ impl Processor for Arm {
         has_vector || flags.intersects(Flags::FAST)
     }
 
+    /// MVE flushes too, but LLVM uses it for strict floating point all the same.
+    fn flushes_vectors(&self, triple: &str, features: &str) -> bool {
+        let architecture = triple.split('-').next().unwrap_or_default();
+        let is_microcontroller =
+            architecture.ends_with('m') && architecture != "arm" || architecture.contains("m.");
+        !is_microcontroller && !features.contains("+mve") && !features.contains("-neon")
+    }
+
     fn obstacle_to_selection(&self, is_big_endian: bool) -> Option<&'static str> {
         is_big_endian.then_some("big-endian ARM on the way from IR to machine code")
     }

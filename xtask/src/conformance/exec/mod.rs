@@ -8,7 +8,10 @@ mod lli;
 mod operations;
 mod passes;
 mod qemu;
+mod rewrites;
 mod wrong;
+
+pub use rewrites::alive2_pairs;
 
 use super::Suite;
 
@@ -18,6 +21,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "exec-edits", run: edits::run },
     Suite { name: "exec-qemu", run: qemu::run },
     Suite { name: "exec-lli", run: lli::run },
+    Suite { name: "exec-rewrites", run: rewrites::run },
     Suite { name: "exec-lanai", run: compiled::lanai },
     Suite { name: "exec-intrinsics", run: compiled::intrinsics },
     Suite { name: "exec-pipeline", run: compiled::pipeline },
