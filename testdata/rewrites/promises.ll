@@ -140,6 +140,28 @@ define i32 @wrong_argmem_inferred_tgt(ptr %pp) memory(argmem: read) {
   ret i32 %v
 }
 
+define void @right_initializes_inferred_src(ptr %p) {
+  store i32 1, ptr %p
+  %q = getelementptr i8, ptr %p, i64 4
+  store i32 2, ptr %q
+  ret void
+}
+define void @right_initializes_inferred_tgt(ptr initializes((0, 8)) %p) {
+  store i32 1, ptr %p
+  %q = getelementptr i8, ptr %p, i64 4
+  store i32 2, ptr %q
+  ret void
+}
+
+define void @wrong_initializes_too_much_src(ptr %p) {
+  store i32 1, ptr %p
+  ret void
+}
+define void @wrong_initializes_too_much_tgt(ptr initializes((0, 8)) %p) {
+  store i32 1, ptr %p
+  ret void
+}
+
 define void @wrong_nounwind_inferred_src() {
   call void @any()
   ret void

@@ -138,6 +138,8 @@ impl Activation {
         match end {
             End::Returned => {
                 frame.forbid(manner.never_returns, "returns from a function that is `noreturn`");
+                let owes_writes = frame.guards.owes_writes() && !frame.is_flat();
+                frame.forbid(owes_writes, "returns without the write that `initializes` promises");
                 frame.objects.pop_stack(self.first_local);
                 self.hand_back(frame);
             }

@@ -1,5 +1,7 @@
 //! What the attributes of a function or of a call say, of it and of what is passed.
 
+use std::ops::Range;
+
 use passlens_ir::{Attribute, Attributes, AttrsId, Call, GlobalId, Module, Tail};
 
 use super::promises::Promise;
@@ -58,8 +60,8 @@ pub struct Passing {
     pub is_not_kept: bool,
     pub is_never_returned: bool,
     pub is_returned: bool,
-    /// The callee writes to it before it reads.
-    pub is_initialized: bool,
+    /// The offsets that the callee writes to before it reads them.
+    pub initialized: Vec<Range<i64>>,
     pub is_writable: bool,
     pub is_dead_on_unwind: bool,
     /// How many of its bytes mean nothing after the return.
@@ -176,7 +178,11 @@ impl Passing {
                 Attribute::Flag("allocptr") => passing.is_allocation = true,
                 Attribute::Flag("dead_on_unwind") => passing.is_dead_on_unwind = true,
                 Attribute::Flag("dead_on_return") => passing.dead_on_return = Some(u64::MAX),
-                Attribute::Detailed("initializes", _) => passing.is_initialized = true,
+                Attribute::Detailed("initializes", text) => {
+                    let numbers = text.split(['(', ')', ',', ' ']).filter_map(|it| it.parse().ok());
+                    let numbers: Vec<i64> = numbers.collect();
+                    passing.initialized = numbers.chunks_exact(2).map(|it| it[0]..it[1]).collect();
+                }
                 Attribute::Detailed("captures", text) => {
                     let (kept, returned) = text.split_once("ret: ").unwrap_or((text, text));
                     let grants = |list: &str| list.split([',', ' ']).any(|it| it == "provenance");
@@ -205,6 +211,10 @@ impl Passing {
         passing
     }
 
+    pub fn is_initialized(&self) -> bool {
+        !self.initialized.is_empty()
+    }
+
     fn add(&mut self, other: &Self) {
         self.promise.add(&other.promise);
         self.denied |= other.denied;
@@ -213,7 +223,7 @@ impl Passing {
         self.is_not_kept |= other.is_not_kept;
         self.is_never_returned |= other.is_never_returned;
         self.is_returned |= other.is_returned;
-        self.is_initialized |= other.is_initialized;
+        self.initialized.extend_from_slice(&other.initialized);
         self.is_writable |= other.is_writable;
         self.is_dead_on_unwind |= other.is_dead_on_unwind;
         self.dead_on_return = self.dead_on_return.max(other.dead_on_return);

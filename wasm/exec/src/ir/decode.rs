@@ -9,7 +9,7 @@ use passlens_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::is_understood;
-use super::floats::Denormals;
+use super::floats::{Denormals, loosened};
 use super::instruction::{Instruction, Nature, Operand, Semantics, Slot, Source, does};
 use super::layout::Layout;
 use super::memory::Offset;
@@ -231,7 +231,11 @@ impl<'a> Decoder<'a> {
                 let pairs = x.input(1).lanes.iter().zip(x.input(2).lanes).zip(0..);
                 let lane = |((&a, &b), index)| {
                     let condition = x.input(0).at(index);
-                    let lane = select(condition, a, b);
+                    // LLVM takes `nnan` and `ninf` to hold of the lane that is not chosen, too.
+                    let is_excluded =
+                        |it| !is_poison(it) && is_poison(loosened(x.frame, x.flags, x.to, it));
+                    let is_broken = !x.frame.is_second() && (is_excluded(a) || is_excluded(b));
+                    let lane = poison_if(is_broken, select(condition, a, b));
                     // Open bits cannot stand for two provenances.
                     let is_mixed =
                         !is_poison(lane) && (lane >> 64).undefined != 0 && x.to.is_pointer();

@@ -95,7 +95,7 @@ pub struct Frame {
     pub(crate) has_rounded: Cell<bool>,
     pub(super) has_read_uninitialised: bool,
     pub(crate) doubt: Option<Doubt>,
-    /// A doubt that only bears on undefined behaviour of the second side.
+    /// A doubt that only bears on poison or undefined behaviour of the second side.
     pub(crate) doubt_of_undefined: Option<&'static str>,
     pub(crate) objection: Option<Objection>,
 

@@ -273,7 +273,16 @@ impl Frame {
         bytes[0]
     }
 
-    /// The pointer that these bytes start with, and how many it takes.
+    /// If these bytes start with an aligned word of the input, that gets its value as one.
+    fn force_word(&self, bytes: &[Byte]) {
+        if let Some(word @ [Byte::Unread { offset, .. }, ..]) = bytes.first_chunk::<4>()
+            && offset % 4 == 0
+        {
+            self.scene().read(&mut { *word }, 32, &Want::plain(Form::integer(32)), false);
+        }
+    }
+
+    /// The pointer that these bytes start with.
     fn pointer_in(&self, bytes: &[Byte], bits: u32) -> Option<Bits> {
         let bytes = bytes.get(..bits.div_ceil(8) as usize)?.iter().map(|&it| self.forced(it));
         let data: Option<Vec<_>> =
@@ -300,6 +309,7 @@ impl Frame {
                 index += 1;
                 continue;
             }
+            [first, second].into_iter().for_each(|bytes| self.force_word(&bytes[index..]));
             let (a, b) = (self.forced(a), self.forced(b));
             let data = if let Byte::Data(data) = a { data } else { Data::default() };
             let guide = self.guide.clone()?;

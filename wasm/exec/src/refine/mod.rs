@@ -143,14 +143,8 @@ impl<'a> Rewrite<'a> {
             let [before, after] = [&first.end, &second.end].map(|it| ending(it, 0));
             let difference =
                 Difference { kind, subject: "the way it ends".into(), before, after, hint: None };
-            let doubt =
-                first.frame.doubt_of_undefined.filter(|_| kind == DifferenceKind::Undefined);
-            Objection {
-                difference,
-                doubt: doubt.map(|it| Doubt::Unsure(it.into())),
-                step: None,
-                places: None,
-            }
+
+            Objection { difference, doubt: None, step: None, places: None }
         };
         let objection = match &second.end {
             End::Parted => frame.objection.take(),
@@ -173,17 +167,16 @@ impl<'a> Rewrite<'a> {
                 "is exact where its flags let the second side round".into(),
             );
         }
-        let of_callers = || {
-            self.sides[0]
-                .foreknowledge(self.setting.is_of_module)
-                .map(|it| Doubt::Unsure(it.into()))
-        };
+        let is_undefined =
+            matches!(objection.difference.kind, DifferenceKind::Undefined | DifferenceKind::Poison);
+        let reason = first.frame.doubt_of_undefined.filter(|_| is_undefined);
+        let reason = reason.or(self.sides[0].foreknowledge(self.setting.is_of_module));
         let doubts = [&first.frame.doubt, &frame.doubt, &objection.doubt].into_iter().flatten();
         let lacking = doubts.clone().find(|it| matches!(it, Doubt::Lacking(_)));
         lacking
             .or(doubts.last())
             .cloned()
-            .or_else(of_callers)
+            .or_else(|| reason.map(|it| Doubt::Unsure(it.into())))
             .map_or(Ruling::Differs(objection), Ruling::Doubtful)
     }
 

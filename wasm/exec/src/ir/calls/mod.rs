@@ -17,7 +17,7 @@ pub use unknown::Record;
 pub use varargs::Varargs;
 
 use super::activation::Activation;
-use super::attributes::{Effects, Header, Manner};
+use super::attributes::{Effects, Header, Manner, Passing};
 use super::decode::{Decoded, Decoder};
 use super::frame::{Blame, Doubt};
 use super::instruction::{Nature, Semantics, Slot, does};
@@ -26,6 +26,7 @@ use super::layout::{Lanes, Layout};
 use super::memory::{Kind, Provenance};
 use super::promises::Promise;
 use super::step::{Input, Step};
+use crate::Bits;
 use crate::world::End;
 
 /// A call instruction.
@@ -139,7 +140,10 @@ impl Decoder<'_> {
         let has_promises = site.header.parameters.iter().any(|it| !it.promise.is_empty());
         let (full, what): (Rc<str>, _) =
             (format!("@{}", module.globals[id].name.plain()).into(), format!("`{shown}`"));
+        let is_block = name.starts_with("mem");
         let semantics = does(move |x| {
+            let is_on_stack = is_block && site.passes_stack_in_tail(x) && x.scalar(2) != Bits::ZERO;
+            x.frame.forbid(is_on_stack, "passes an `alloca` to a `tail` call");
             let lanes = match has_promises {
                 true => {
                     let arguments = site.pass(x, &site.header);
@@ -181,6 +185,17 @@ fn invoking(call: Semantics, [normal, unwind]: [usize; 2]) -> Semantics {
 }
 
 impl Site {
+    fn passes_stack_in_tail(&self, x: &Step) -> bool {
+        let own = x.frame.guards.stack.last().map_or(0, |it| it.first_local);
+        let is_own = |(input, passing): (&Input, &Passing)| {
+            let id = Provenance::of(input.at(0)).object;
+            let is_pointer = input.form.is_pointer() && input.at(0).is_defined();
+            let object = x.frame.objects.get(id).filter(|_| is_pointer && passing.copy.is_none());
+            id >= own && object.is_some_and(|it| it.kind == Kind::Stack)
+        };
+        self.header.manner.is_tail && x.inputs.iter().zip(&self.header.parameters).any(is_own)
+    }
+
     /// The arguments, held to their promises.
     fn pass(&self, x: &mut Step, header: &Header) -> Vec<Slot> {
         let mut arguments: Vec<_> =
@@ -245,7 +260,14 @@ impl Site {
             return recorded::call(self, x);
         }
         let (target, unit) = (self.target(x), x.frame.unit());
-        let symbol = target.as_ref().ok().and_then(|name| unit.symbol(name));
+        let own = target.as_ref().ok().and_then(|name| unit.symbol(name));
+        // A pointer may lead to a function that only the other side names.
+        let units = x.frame.setting.units.clone();
+        let of_other = || units.iter().find_map(|it| it.symbol(target.as_ref().ok()?));
+        let symbol = own.clone().or_else(of_other);
+        if self.passes_stack_in_tail(x) && !x.frame.is_second() {
+            x.frame.doubt_of_undefined = Some("the first side passes an `alloca` to a `tail` call");
+        }
         let is_library = target.as_ref().is_ok_and(|name| library::is_known_to_llvm(name));
         let mut header = self.header.clone();
         match symbol.as_ref().and_then(|it| it.header.as_ref()) {
@@ -263,7 +285,7 @@ impl Site {
         if x.frame.end.is_some() {
             return Some(vec![]);
         }
-        if let Some((symbol, body)) = symbol.as_ref().and_then(|it| Some((it, unit.body(it)?))) {
+        if let Some((symbol, body)) = own.as_ref().and_then(|it| Some((it, unit.body(it)?))) {
             if symbol.is_stale || is_library {
                 x.frame.distrust(|| {
                     format!("LLVM may know more of `@{}` than its body here shows", symbol.name)

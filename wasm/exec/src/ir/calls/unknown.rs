@@ -71,7 +71,7 @@ pub struct Record {
     pub manner: Manner,
     pub hidden_writes: u32,
     pub sight: Sight,
-    /// An argument is not one value, so neither is its answer.
+    /// An argument is not one value, so its answer may be anything.
     pub is_vague: bool,
     pub ending: Ending,
     /// The objects that it overwrites, each with its new contents.
@@ -201,6 +201,9 @@ impl Frame {
                 };
                 self.read_bytes(at, size)
             });
+            if let Some(pointer) = pointer {
+                self.guards.note_initialised(Provenance::of(pointer), None);
+            }
             let is_leaked = !passing.is_not_kept
                 && pointer.is_some_and(|it| {
                     it.is_defined() && self.guards.forbids_capture(Provenance::of(it))
@@ -257,12 +260,16 @@ impl Frame {
             arguments.iter().zip(&call.header.parameters).zip(&call.arguments)
         {
             let Some((id, rights)) =
-                argument.target.filter(|it| it.1 & READ != 0 || passing.is_initialized)
+                argument.target.filter(|it| it.1 & READ != 0 || passing.is_initialized())
             else {
                 continue;
             };
-            if passing.is_initialized || self.log.note.is_some() { &mut unseen } else { &mut seen }
-                .push(id);
+            if passing.is_initialized() || self.log.note.is_some() {
+                &mut unseen
+            } else {
+                &mut seen
+            }
+            .push(id);
             if rights & READ != 0 {
                 self.log_access((Provenance::of(value.lanes[0]), id), WHOLE, false);
             }
@@ -366,10 +373,7 @@ impl Frame {
         let (writes, spared) =
             if is_tame { (vec![], None) } else { self.choose_writes(call, manner, &arguments) };
         let answer = match is_vague {
-            true if lanes().any(|&lane| is_poison(lane)) => {
-                Answer::Value(Slot::of(result.filled_with(POISON), false))
-            }
-            true => Answer::Value(Slot::of(result.opened(), true)),
+            true => Answer::Value(Slot::of(result.filled_with(POISON), false)),
             false => self.choose_answer(call, &arguments, result),
         };
         Record {
@@ -399,7 +403,7 @@ impl Frame {
         let mut written: Vec<_> =
             arguments.iter().filter_map(may_write).filter(|_| self.log.note.is_none()).collect();
         let writes_all = self.ambient_rights(manner) & WRITE != 0;
-        let has_to = call.header.parameters.iter().any(|it| it.is_initialized);
+        let has_to = call.header.parameters.iter().any(|it| it.is_initialized());
         let subject = (self.history.calls, &call.callee);
         if written.is_empty() && !writes_all
             || !has_to && self.scene().deed(subject, &["overwrites all memory that it may"], 2) == 0

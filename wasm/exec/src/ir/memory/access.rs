@@ -67,6 +67,7 @@ impl Frame {
         let verb = if rights & WRITE == 0 { "reads" } else { "writes" };
         let object = self.object(id);
         let (offset, kind, life) = (object.offset_of(address), object.kind, object.life);
+        let addresses = address..address.saturating_add(size);
         let refusal = if !address.is_multiple_of(align.max(1)) {
             Some((Blame::Input, format!("which is not aligned to {align}")))
         } else if life == Life::Over || life == Life::Dormant && rights != READ {
@@ -75,6 +76,10 @@ impl Frame {
             Some((Blame::Function, "which is constant".into()))
         } else if self.guards.rights(Provenance::of(pointer), id, kind) & rights != rights {
             Some((Blame::Function, "against its attributes".into()))
+        } else if rights & READ != 0
+            && self.guards.is_unwritten(Provenance::of(pointer), &addresses)
+        {
+            Some((Blame::Function, "before the write that `initializes` promises".into()))
         } else {
             self.outside(id, (offset, size, align), rights)
         };
@@ -84,6 +89,9 @@ impl Frame {
         }
         if self.end.is_some() || life != Life::Alive {
             return Place::default();
+        }
+        if rights & WRITE != 0 {
+            self.guards.note_initialised(Provenance::of(pointer), Some(addresses));
         }
         let range = offset..offset + size as i64;
         if let Some(written) = self.objects.written.as_mut().filter(|_| rights & WRITE != 0) {
@@ -250,6 +258,11 @@ impl Frame {
             self.has_read_uninitialised = true;
             let fresh = if self.is_second() { self.sample_undef(width) } else { Bits::UNDEFINED };
             (lane, is_undef) = (lane | fresh & Bits::of(unwritten), true);
+        }
+        let is_forged = form.is_pointer() && provenance == Some(Provenance::ANY) && value != 0;
+        if is_forged && self.setting.is_strict {
+            self.doubt_of_undefined =
+                Some("the first side loads a pointer from the bytes of a number");
         }
         let provenance = provenance.filter(|_| form.is_pointer());
         (provenance.map_or(lane.low(width), |it| it.on(lane.low(width))), is_undef)

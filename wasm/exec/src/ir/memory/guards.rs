@@ -32,6 +32,8 @@ struct Tag {
     is_noalias: bool,
     is_anonymous: bool,
     is_active: bool,
+    /// The addresses that it has promised to write to, and has not yet.
+    unwritten: Vec<Range<u64>>,
 }
 
 #[derive(Default)]
@@ -67,6 +69,37 @@ impl Guards {
     pub fn forbids_return(&self, pointer: Provenance) -> bool {
         let own = self.stack.last().map_or(0..0, |it| it.tags.clone());
         self.chain(pointer.tag).any(|(tag, it)| own.contains(&tag) && it.is_anonymous)
+    }
+
+    /// Notes a write to these addresses; with none, that a callee may have written anywhere.
+    pub fn note_initialised(&mut self, pointer: Provenance, written: Option<Range<u64>>) {
+        let mut tag = pointer.tag;
+        while let Some(own) = tag.checked_sub(1).and_then(|it| self.tags.get_mut(usize::from(it))) {
+            let Range { start, end } = written.clone().unwrap_or(0..u64::MAX);
+            let parts = own
+                .unwritten
+                .iter()
+                .flat_map(|it| [it.start..it.end.min(start), it.start.max(end)..it.end]);
+            own.unwritten = parts.filter(|it| !it.is_empty()).collect();
+            tag = own.parent;
+        }
+        // It may be based on any argument, by way of a number.
+        for own in self.tags.iter_mut().filter(|_| !pointer.is_known() && written.is_some()) {
+            own.unwritten.clear();
+        }
+    }
+
+    /// Whether `initializes` promises a write to one of these addresses that is still to come.
+    pub fn is_unwritten(&self, pointer: Provenance, read: &Range<u64>) -> bool {
+        let mut promised =
+            self.chain(pointer.tag).filter(|it| it.1.is_active).flat_map(|it| &it.1.unwritten);
+        promised.any(|it| it.start < read.end && read.start < it.end)
+    }
+
+    /// Whether the running function has left out a write that it has promised.
+    pub fn owes_writes(&self) -> bool {
+        let mut own = self.stack.last().map_or(0..0, |it| it.tags.clone());
+        own.any(|tag| !self.tags[usize::from(tag - 1)].unwritten.is_empty())
     }
 
     /// What may be done through a pointer to this object.
@@ -122,17 +155,28 @@ impl Frame {
         let mut scope = self.guards.stack.last().map_or(0, |it| it.scope);
         let mut exclusive = vec![];
         for (position, pointer) in pointers.filter(|(_, it)| it.is_defined()) {
-            let &Passing { denied, is_noalias, is_anonymous, .. } =
+            let &Passing { denied, is_noalias, is_anonymous, ref initialized, .. } =
                 header.parameters.get(position).unwrap_or(&unmarked);
             let Provenance { object, tag: parent } = Provenance::of(*pointer);
-            if !(restricts || denied != 0 || is_noalias || is_anonymous) {
+            let address = |offset| (pointer.value as u64).wrapping_add_signed(offset);
+            let unwritten: Vec<_> =
+                initialized.iter().map(|it| address(it.start)..address(it.end)).collect();
+            if !(restricts || denied != 0 || is_noalias || is_anonymous) && unwritten.is_empty() {
                 continue;
             }
             if self.guards.tags.len() >= usize::from(u16::MAX - 2) {
                 return self.fail(Blame::Limit, "makes more calls than a run can hold");
             }
             let is_noalias = is_noalias && Provenance::new(object).is_known();
-            let tag = Tag { parent, object, denied, is_noalias, is_anonymous, is_active: true };
+            let tag = Tag {
+                parent,
+                object,
+                denied,
+                is_noalias,
+                is_anonymous,
+                is_active: true,
+                unwritten,
+            };
             self.guards.tags.push(tag);
             let tag = self.guards.tags.len() as u16;
             *pointer = Provenance { object, tag }.on(*pointer);

@@ -91,6 +91,7 @@ fn allocate(x: &mut Step, request: &Request) -> Bits {
         x.frame.fail(Blame::Limit, "asks `new` for more than there is");
     }
     let may_fail = request.may_fail
+        && x.frame.end.is_none()
         && x.frame.scene().deed((0, &"an allocation".into()), &["may fail"], 3) != 0;
     let usual = x.frame.scene().seed / 4 % 2;
     if !is_possible || may_fail && x.frame.choose(2) != usual {
