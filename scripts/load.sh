@@ -23,7 +23,8 @@ make_corpus() {
 check_start() {
   local started ms
   started=$(now_ms)
-  start_server "$passlens" serve --listen 127.0.0.1:0 --data "$scratch/data" \
+  # Without PATH it finds no LLVM, on which so many tests would take hours.
+  start_server env PATH= "$passlens" serve --listen 127.0.0.1:0 --data "$scratch/data" \
     --corpus "$scratch/corpus" --rate-limit 0 --log-level warn
   get / >/dev/null
   ms=$(($(now_ms) - started))

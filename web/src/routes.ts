@@ -49,9 +49,13 @@ export type EngineInfo = { id: string; title: string; tools: Array<string>; vers
 
 export type EngineList = { engines: Array<EngineInfo> };
 
-export type ExploreRequest = { engine?: string | null; name: string; pick?: Pick; source: string; test?: string | null };
+export type ExploreRequest = { engine?: string | null; inputs?: Inputs; name: string; pick?: Pick; source: string; test?: string | null };
 
-export type Link = { id: string; name: string; preview: string; second?: SecondFile | null; source: string; title: string; view: string };
+export type InputContent = string | { base64: string };
+
+export type Inputs = Record<string, InputContent | null>;
+
+export type Link = { id: string; inputs?: Inputs; name: string; preview: string; second?: SecondFile | null; source: string; title: string; view: string };
 
 export type LoopCause = { pass: string; reason: string; rule: string };
 
@@ -71,7 +75,7 @@ export type LoopWidth = { lanes: number; scalable: boolean };
 
 export type LoopsRequest = { engine?: string | null; fixes?: boolean | null; name: string; pick?: Pick; source: string; test?: string | null };
 
-export type NewLink = { name: string; second?: SecondFile | null; source: string; title?: string; view?: string };
+export type NewLink = { inputs?: Inputs; name: string; second?: SecondFile | null; source: string; title?: string; view?: string };
 
 export type Notice = { id: string; message: string };
 
@@ -95,10 +99,10 @@ export type ShortLink = { id: string; path: string };
 
 export type Skipped = { cause: string; test: string };
 
-export type Status = { cause?: string | null; kind: StatusKind };
+export type Status = { cause?: string | null; engine?: string | null; kind: StatusKind };
 
 export type StatusKind = "pass" | "fail" | "unsupported" | "unreadable" | "source" | "pending";
 
-export type TestFile = { description: Description; path: string; source: string; status: Status };
+export type TestFile = { description: Description; inputs?: Inputs; otherStatus?: Status | null; path: string; source: string; status: Status };
 
 export type TestPatch = { leftOut: Array<Skipped>; text: string; updated: Array<string> };

@@ -49,7 +49,7 @@ pub struct LlvmEngine {
 #[derive(Debug)]
 pub struct Explored {
     pub exploration: Exploration,
-    /// False if it read a header or met a limit, so that it may not be cached.
+    /// False if it read an input or a header, or met a limit, so that it may not be cached.
     pub is_repeatable: bool,
 }
 

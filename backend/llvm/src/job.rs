@@ -11,7 +11,7 @@ use passlens_lit::{Files, Output};
 use crate::confine::{self, Launch, Limits, Stopped};
 use crate::folder::Folder;
 use crate::install::{Installation, LlvmInfo, Program};
-use crate::mirror::{self, Mirror};
+use crate::mirror::{self, Home, Mirror};
 use crate::queue::lock;
 use crate::{Cancel, Origin, Scope};
 
@@ -93,28 +93,40 @@ impl<'a> Job<'a> {
 
     /// It works on a copy of `files`, which then replaces them.
     pub(crate) fn run(&self, task: &Task, files: &mut Files) -> Ran {
-        self.run_with(task, &[], files)
+        self.run_with(task, &[], None, files)
     }
 
+    /// Without a home, it gets a fresh folder.
     pub(crate) fn run_with(
         &self,
         task: &Task,
         environment: &[(String, String)],
+        home: Option<&mut Home>,
         files: &mut Files,
     ) -> Ran {
         let Task { program, args, stdin, merges_streams } = *task;
-        self.in_a_folder(&program.name(), |folder, launch| {
-            let mirror = Mirror::of(files, folder)?;
-            let outcome = launch(&Launch {
-                directory: &mirror.directory,
-                makes_folders: self.is_at_terminal(),
-                environment,
-                stdin,
-                merges_streams,
-                ..Launch::of(program, args, folder)
-            })?;
-            mirror.read_back(files, self.limits.output)?;
-            Ok(outcome)
+        let (makes_folders, room) = (self.is_at_terminal(), self.limits.output);
+        self.within_limits(&program.name(), |launch| {
+            let run = |folder: &Path, directory: &Path| {
+                let plain = Launch::of(program, args, folder);
+                launch(&Launch {
+                    directory,
+                    makes_folders,
+                    environment,
+                    stdin,
+                    merges_streams,
+                    ..plain
+                })
+            };
+            if let Some(home) = home {
+                home.update(files)?;
+                let outcome = run(home.root.as_ref(), files.directory().as_ref())?;
+                return home.read_back(files, room).map(|()| outcome);
+            }
+            let folder = Folder::new()?;
+            let mirror = Mirror::of(files, folder.path())?;
+            let outcome = run(folder.path(), &mirror.directory)?;
+            mirror.read_back(files, room).map(|()| outcome)
         })
     }
 
@@ -124,12 +136,20 @@ impl<'a> Job<'a> {
         name: &str,
         work: impl FnOnce(&Path, &dyn Fn(&Launch) -> Outcome) -> Outcome,
     ) -> Ran {
+        self.within_limits(name, |launch| work(Folder::new()?.path(), launch))
+    }
+
+    fn within_limits(
+        &self,
+        name: &str,
+        work: impl FnOnce(&dyn Fn(&Launch) -> Outcome) -> Outcome,
+    ) -> Ran {
         let left = lock(&self.deadline).saturating_duration_since(Instant::now());
         let limits = Limits { time: self.limits.time.min(left), ..*self.limits };
         let launch = |launch: &Launch| confine::run(launch, &limits, self.cancel);
         let outcome = match left.is_zero() || self.cancel.is_set() {
             true => Ok((Output::default(), Some(Stopped::OutOfTime))),
-            false => Folder::new().and_then(|folder| work(folder.path(), &launch)),
+            false => work(&launch),
         };
         let (output, stopped) = match outcome {
             Ok((output, stopped)) => (output, stopped.map(|why| self.explain(name, why, &limits))),

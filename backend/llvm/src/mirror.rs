@@ -5,6 +5,8 @@ use std::{fs, io};
 
 use passlens_lit::Files;
 
+use crate::folder::Folder;
+
 /// Stands for each of the folders above the test's own, whose names it does not know.
 const ANCESTOR: &str = "_";
 const MOST_ANCESTORS: usize = 32;
@@ -24,7 +26,7 @@ impl<'a> Mirror<'a> {
         let climb = |path: &str| path.split('/').take_while(|name| *name == "..").count();
         let ancestors = paths().chain([files.directory()]).map(climb).max().unwrap_or(0);
         if ancestors > MOST_ANCESTORS || paths().any(|path| path.starts_with('/')) {
-            return Err(io::Error::other("the test has written outside its own files"));
+            return Err(outside());
         }
         let start = root.join(vec![ANCESTOR; ancestors].join("/"));
         let directory = start.join(files.directory());
@@ -40,12 +42,60 @@ impl<'a> Mirror<'a> {
 
     /// `room` is how much the files may have grown.
     pub fn read_back(&self, files: &mut Files, room: u64) -> io::Result<()> {
-        let (mut now, mut room) = (Files::default(), room + files.total_size() as u64);
+        let (mut now, mut room) = (files.emptied(), room + files.total_size() as u64);
         collect(self.root, &vec![".."; self.ancestors], &mut now, &mut room)?;
         now.enter(files.directory());
         *files = now;
         Ok(())
     }
+}
+
+/// One folder for all commands of a test, which knows its files by their real, absolute paths.
+pub struct Home {
+    _folder: Folder,
+    pub root: String,
+    /// What the folder holds.
+    held: Files,
+}
+
+impl Home {
+    pub fn new() -> io::Result<Self> {
+        let folder = Folder::new()?;
+        let root = folder.path().canonicalize()?.display().to_string();
+        Ok(Self { _folder: folder, root, held: Files::default() })
+    }
+
+    /// Files that have not changed keep their times and modes.
+    pub fn update(&self, files: &Files) -> io::Result<()> {
+        let mut paths = files.iter().map(|(path, _)| path).chain(files.folders());
+        if !paths.all(|path| Path::new(path).starts_with(&self.root)) {
+            return Err(outside());
+        }
+        let gone = self.held.iter().map(|(path, _)| path).filter(|path| files.read(path).is_none());
+        gone.into_iter().try_for_each(fs::remove_file)?;
+        for folder in self.held.folders().filter(|folder| !files.is_folder(folder)) {
+            // It may have gone with the one above it.
+            fs::remove_dir_all(folder).ok();
+        }
+        files.folders().try_for_each(fs::create_dir_all)?;
+        for (path, bytes) in files.changed_since(&self.held) {
+            Path::new(path).parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::write(path, bytes)?;
+        }
+        Ok(())
+    }
+
+    pub fn read_back(&mut self, files: &mut Files, room: u64) -> io::Result<()> {
+        let (mut now, mut room) = (files.emptied(), room + files.total_size() as u64);
+        collect(self.root.as_ref(), &[&self.root], &mut now, &mut room)?;
+        now.enter(files.directory());
+        (self.held, *files) = (now.clone(), now);
+        Ok(())
+    }
+}
+
+fn outside() -> io::Error {
+    io::Error::other("the test has written outside its own files")
 }
 
 /// Reads all below `folder`, which `files` knows by the path of these `names`.

@@ -57,7 +57,11 @@ impl App {
         let engines = Engines::new(args, listens_on)?;
         let workers = Arc::new(Workers::new(args));
         let rescan = Duration::from_millis(args.rescan_ms.into());
-        library.watch(&IndexerOptions { data, rescan, runs_tests: !args.skip_runs }, &workers)?;
+        library.watch(
+            &IndexerOptions { data, rescan, runs_tests: !args.skip_runs },
+            &workers,
+            &engines,
+        )?;
 
         let cores = thread::available_parallelism().map_or(2, NonZero::get).max(2);
         let threads = (2 * cores).min(limits::POOL_THREADS);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::http::StatusCode;
-use passlens_engine::{Request, Siblings};
+use passlens_engine::{Inputs, Request, Sibling};
 use passlens_llvm::{Cancel, Error, Explored, LlvmArgs, LlvmEngine, LlvmInfo, Origin, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -68,6 +68,31 @@ impl Compiler {
     }
 }
 
+/// One build of an installed LLVM.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Build {
+    /// As in [`EngineInfo`].
+    pub engine: String,
+    /// Changes when it is built anew.
+    pub stamp: String,
+}
+
+/// The worker's part of a request to explore.
+#[derive(Deserialize, JsonSchema)]
+pub struct Posted {
+    #[serde(flatten)]
+    request: Request,
+    /// The files that the RUN lines read. Any other is looked for beside `test`.
+    #[serde(default)]
+    inputs: Inputs,
+}
+
+impl Posted {
+    fn siblings(&self, test: Option<&CorpusFile>) -> impl Fn(&str) -> Option<Sibling> {
+        move |path| self.inputs.look_up(path, &|path| test?.sibling(path))
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
 pub struct EngineInfo {
     /// `builtin`, or `llvm-` and the version.
@@ -117,7 +142,7 @@ impl Engines {
     pub fn list(&self) -> Vec<EngineInfo> {
         let built_in = EngineInfo {
             id: BUILT_IN.into(),
-            title: "Built-in".into(),
+            title: title_of(BUILT_IN),
             version: env!("CARGO_PKG_VERSION").into(),
             tools: vec!["llc", "opt"],
         };
@@ -131,10 +156,22 @@ impl Engines {
         [built_in].into_iter().chain(installed).collect()
     }
 
-    /// `request` is the body that asks the LLVM of this `id`.
-    pub fn question(&self, id: &str, request: &[u8], scope: Scope) -> Result<Question, Error> {
+    /// That of the LLVM which the explorer goes on to.
+    pub fn default_build(&self) -> Option<Build> {
+        let (version, built) = self.offered().ok()?.identify(None).ok()?;
+        Some(Build { engine: format!("llvm-{version}"), stamp: format!("{version} {built:?}") })
+    }
+
+    /// `request` is the body that asks the LLVM of this `id`, and `stamp` that of its test.
+    pub fn question(
+        &self,
+        id: &str,
+        request: &[u8],
+        stamp: i64,
+        scope: Scope,
+    ) -> Result<Question, Error> {
         let (version, built) = self.offered()?.identify(version_in(id))?;
-        Ok(Question { trace: digest(&[request]), scope, version, built })
+        Ok(Question { trace: digest(&[request, &stamp.to_le_bytes()]), scope, version, built })
     }
 
     pub fn job(&self, question: &Question, test: Option<CorpusFile>, origin: Origin) -> Job {
@@ -193,24 +230,28 @@ fn version_in(id: &str) -> Option<&str> {
     (id != "llvm").then(|| id.strip_prefix("llvm-").unwrap_or(id))
 }
 
+pub fn title_of(id: &str) -> String {
+    id.strip_prefix("llvm-").map_or("Built-in".into(), |version| format!("LLVM {version}"))
+}
+
+/// The worker's part.
+pub fn explore_built_in(test: Option<&CorpusFile>, posted: &Posted) -> Result<Output, Problem> {
+    Output::json(&passlens_engine::BUILT_IN.explore(&posted.request, &posted.siblings(test)))
+}
+
 /// The worker's part.
 pub fn explore_with_llvm(
     compiler: &Compiler,
     scope: &Scope,
     test: Option<&CorpusFile>,
-    request: &Request,
+    posted: &Posted,
     cancel: &Cancel,
 ) -> Result<Output, Problem> {
     let (engine, Compiler { version, origin, .. }) = (compiler.engine()?, compiler);
-    let explore = |siblings: Siblings| {
-        engine.explore_part(request, scope, Some(version), origin, siblings, cancel)
-    };
-    let (explored, reads_others) = match test {
-        Some(test) => test.with_siblings(explore),
-        None => (explore(&|_| None), false),
-    };
-    let Explored { exploration, is_repeatable } = explored?;
-    Ok(Output { is_repeatable: is_repeatable && !reads_others, ..Output::json(&exploration)? })
+    let (request, siblings) = (&posted.request, posted.siblings(test));
+    let Explored { exploration, is_repeatable } =
+        engine.explore_part(request, scope, Some(version), origin, &siblings, cancel)?;
+    Ok(Output { is_repeatable, ..Output::json(&exploration)? })
 }
 
 impl From<Error> for Problem {

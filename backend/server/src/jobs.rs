@@ -16,7 +16,7 @@ use crate::{api, engines, pages};
 pub enum Job {
     /// The API's route of this path, which needs only its body.
     Compute(String),
-    Explore,
+    Explore(Option<CorpusFile>),
     ExploreWithLlvm {
         compiler: Compiler,
         scope: Scope,
@@ -33,11 +33,12 @@ pub enum Job {
     MakeRecord,
     OpenRecord(Record),
     ReadText(CorpusFile),
-    ReadTest(CorpusFile, Status),
+    ReadTest(CorpusFile, Status, Option<Status>),
     DrawSource(pages::SourceRequest),
     /// The input is the text of the test that has this path.
     Describe(String),
     RunTest(CorpusFile),
+    RunTestOnLlvm(Compiler, CorpusFile),
 }
 
 pub struct Output<B = Vec<u8>> {
@@ -67,7 +68,7 @@ impl Job {
     pub fn perform(self, input: Vec<u8>, cancel: &Cancel) -> Result<Output, Problem> {
         match self {
             Self::Compute(path) => api::compute(&path, input),
-            Self::Explore => Output::json(&passlens_engine::explore(&parse(input)?)),
+            Self::Explore(test) => engines::explore_built_in(test.as_ref(), &parse(input)?),
             Self::ExploreWithLlvm { compiler, scope, test } => {
                 engines::explore_with_llvm(&compiler, &scope, test.as_ref(), &parse(input)?, cancel)
             }
@@ -83,11 +84,14 @@ impl Job {
             Self::MakeRecord => Output::json(&parse::<NewLink>(input)?.into_record()?),
             Self::OpenRecord(record) => Output::json(&record.into_link()?),
             Self::ReadText(file) => file.read().map(Output::new),
-            Self::ReadTest(file, status) => Output::json(&api::TestFile::read(file, status)?),
+            Self::ReadTest(file, status, other) => {
+                Output::json(&api::TestFile::read(file, status, other)?)
+            }
             Self::DrawSource(request) => Ok(Output::new(request.draw()?.0)),
             Self::Describe(path) => {
                 Output::json(&corpus::describe_file(&path, &String::from_utf8_lossy(&input)))
             }
+            Self::RunTestOnLlvm(compiler, file) => corpus::run_on_llvm(&compiler, &file, cancel),
             Self::RunTest(file) => {
                 let (status, is_repeatable) = corpus::run(&file);
                 Ok(Output { is_repeatable, ..Output::json(&status)? })

@@ -4,6 +4,7 @@ mod bad_input;
 mod claims;
 mod commands;
 mod compare;
+mod lit;
 mod logs;
 mod loops;
 mod old_tests;

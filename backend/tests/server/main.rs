@@ -13,4 +13,5 @@ mod project;
 mod replicas;
 mod ripgrep;
 mod search;
+mod statuses;
 mod support;

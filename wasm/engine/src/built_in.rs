@@ -1,13 +1,13 @@
 //! The engine that needs no LLVM.
 
-use passlens_base::source::{Diagnostic, Format};
-use passlens_lit::TestResult;
+use passlens_base::source::{Diagnostic, Dialect, Format};
+use passlens_lit::{RunResult, Status, TestResult};
 
 use crate::drive::{drive, read_only};
 use crate::run_lines::{self, Followed};
 use crate::{
     Engine, Exploration, Follow, Invocation, Notice, Request, Siblings, Subject, Tool, ToolRun,
-    Traced, older,
+    Traced, admit, older,
 };
 
 pub const BUILT_IN: &dyn Engine = &BuiltIn;
@@ -24,6 +24,26 @@ pub fn explore(request: &Request) -> Exploration {
 
 pub fn run_test(name: &str, source: &str, siblings: Siblings) -> TestResult {
     BUILT_IN.run_test(name, source, siblings)
+}
+
+/// A test's result, and whether the page would open it on a real LLVM instead, where there is one.
+/// `needOfLlvm` in `produce.ts` decides the same from an Exploration.
+pub fn try_test(name: &str, source: &str, siblings: Siblings) -> (TestResult, bool) {
+    let Ok(tidy) = admit(source) else { return (run_test(name, source, siblings), false) };
+    let subject = Subject { name, source, tidy: &tidy, siblings };
+    let (test, followed) = BUILT_IN.run_lines(&subject, Follow::Best);
+    let is_unsupported = |run: &RunResult| matches!(run.status, Status::Unsupported { .. });
+    let needs_llvm = match followed {
+        _ if tidy.format == Format::C || Dialect::of_name(name).is_some() => true,
+        None => test.runs.iter().any(is_unsupported),
+        Some((line, Traced { trace, notices, .. })) => {
+            let has = |id: &str| notices.iter().any(|notice| notice.id == id);
+            let has_steps = trace.functions.iter().any(|function| !function.steps.is_empty());
+            has("not-built-in")
+                || is_unsupported(&test.runs[line]) && !(has("not-llvms") && has_steps)
+        }
+    };
+    (test, needs_llvm)
 }
 
 impl Engine for BuiltIn {

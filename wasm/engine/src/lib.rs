@@ -25,7 +25,7 @@ mod triple;
 mod upgrade;
 
 pub use admit::{MAX_SOURCE_BYTES, admit, too_large};
-pub use built_in::{BUILT_IN, explore, run_test};
+pub use built_in::{BUILT_IN, explore, run_test, try_test};
 pub use catalog::{Catalog, PassInfo, TargetInfo, catalog};
 pub use describe::{Description, describe, module_of, module_triple, opening_comment};
 pub use drive::tool_help;
@@ -35,7 +35,7 @@ pub use explore::command_in_comment;
 pub use facts::{Explanation, LineFacts, NoOverlay, evolution, explain, overlay};
 pub use invocation::{Invocation, Tool};
 pub use module_text::ModuleText;
-pub use passes::rules;
+pub use passes::{rules, rules_of};
 pub use passlens_lit::{Inputs, Sibling, Siblings};
 pub use passlens_targets::{LoopPass, Review};
 pub use review::review_loops;

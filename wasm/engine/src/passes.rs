@@ -1,5 +1,7 @@
 //! The pass table.
 
+use std::collections::BTreeSet;
+
 use passlens_base::trace::Rule;
 use passlens_isa::Target;
 use passlens_pass::{Pass, Run};
@@ -17,6 +19,13 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
     let lists = all().flat_map(|pass| pass.rules).copied();
     let of_reviews = Target::all().map(|target| toolkit(target).review_rules());
     lists.chain(of_reviews).chain([crate::drive::rules::ALL]).flatten().copied()
+}
+
+/// The rules of the built-in pass `id`, each once.
+pub fn rules_of(id: &str) -> Vec<&'static Rule> {
+    let lists = all().filter(|pass| pass.id == id).flat_map(|pass| pass.rules).copied();
+    let mut seen = BTreeSet::new();
+    lists.flatten().copied().filter(|rule| seen.insert(rule.id)).collect()
 }
 
 /// The program that takes the pass on its command line.

@@ -4,11 +4,11 @@
 export interface Methods {
   catalog: { params: object; result: Catalog };
   looks_like_log: { params: { head: string }; result: boolean };
-  encode_link: { params: { name: string; text: string }; result: string };
+  encode_link: { params: { name: string; text: string; inputs?: string | null }; result: string };
   decode_link: { params: { fragment: string }; result: LinkedFile };
   readable_names: { params: { text: string }; result: Array<ReadableName> };
-  occurrences: { params: { source: string; name: string; scope: string | null }; result: Occurrences };
-  explore: { params: { trace: number; request: Request }; result: Overview };
+  occurrences: { params: { source: string; name: string; scope?: string | null }; result: Occurrences };
+  explore: { params: { trace: number; request: Request; inputs?: Inputs | null }; result: Overview };
   adopt: { params: { trace: number; json: string }; result: Overview };
   extend: { params: { of: FunctionRef; json: string }; result: Addition };
   upgrade: { params: { trace: number; source: string }; result: Upgrade };
@@ -25,7 +25,7 @@ export interface Methods {
   first_appearance: { params: { of: FunctionRef; text: string }; result: Place | null };
   excerpt: { params: { of: FunctionRef; before: SnapshotRef; after: SnapshotRef }; result: string };
   compare: { params: { left: number; right: number }; result: Array<FunctionComparison> };
-  explain: { params: { snapshot: SnapshotRef; line: number; operand: number | null }; result: Explanation | null };
+  explain: { params: { snapshot: SnapshotRef; line: number; operand?: number | null }; result: Explanation | null };
   facts: { params: { snapshot: SnapshotRef; start: number; end: number }; result: Array<LineFacts | null> };
   evolution: { params: { snapshot: SnapshotRef; start: number; end: number }; result: Array<string | null> };
   counts: { params: { pair: Pair }; result: Counts | null };
@@ -127,9 +127,13 @@ export type GraphView = { blocks: Array<GraphBlock>; edges: Array<GraphEdge>; fo
 
 export type Home = { kind: "register"; name: string } | { kind: "spilled" } | { kind: "recomputed" };
 
+export type InputContent = string | { base64: string };
+
 export type InputPosition = { column: number; line: number };
 
 export type InputRange = { end: InputPosition; start: InputPosition };
+
+export type Inputs = Record<string, InputContent | null>;
 
 export type InstId = number;
 
@@ -143,7 +147,7 @@ export type Lineage = { events: Array<LineageEvent>; source: SourceLine | null }
 
 export type LineageEvent = { after: Array<Quote>; before: Array<Quote>; inferred: boolean; kind: EventKind; step: number };
 
-export type LinkedFile = { name: string; text: string };
+export type LinkedFile = { inputs: string | null; name: string; text: string };
 
 export type LiveRange = { bank: Bank; class: string; home: Home; parts: Array<RegisterPart>; register: string; spans: Array<[InstId, InstId]> };
 

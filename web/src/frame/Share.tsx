@@ -100,15 +100,20 @@ function Links(props: {
   const { file, other, fields } = props;
   const [attempts, setAttempts] = useState(0);
   const secondFile = other && fileOf(other);
-  const link = { ...file, second: secondFile, view: encodeView(fields) };
+  const inputs = input.peek()?.inputs;
+  const link = { ...file, second: secondFile, inputs, view: encodeView(fields) };
   const long = useLoaded(async () => {
-    const encode = ({ name, source }: SecondFile) => call("encode_link", { name, text: source });
-    const embedded = await Promise.all([encode(file), secondFile && encode(secondFile)]);
+    const encode = ({ name, source }: SecondFile, inputs?: string) =>
+      call("encode_link", { name, text: source, inputs });
+    const embedded = await Promise.all([
+      encode(file, JSON.stringify(inputs)),
+      secondFile && encode(secondFile),
+    ]);
     const address = absolute(`explore#${fragmentOf(fields, ...embedded)}`);
     if (address.length <= LONGEST_ADDRESS) return address;
     throw new Error(`This is too much for an address, which can have ${LONGEST_ADDRESS / 1e6} MB.`);
   }, []);
-  const holds = secondFile ? "both files and the view" : "the text and the view";
+  const holds = `${secondFile ? "both files" : "the text"}${inputs ? ", its inputs" : ""} and the view`;
   const short = useLoaded(
     () => (attempts > 0 ? storeLink(link).then(({ path }) => absolute(path)) : undefined),
     [attempts],

@@ -1,6 +1,6 @@
 // The address bar. Its query names the files (`test=PATH`, `draft=ID&rev=N`, `second=ID`); its
 // fragment holds the view and, for texts that no server knows, the texts themselves (`v=1&src=…`,
-// `src2=…`). One address is always one text: where it holds the text, that is the one.
+// `inputs=…`, `src2=…`). One address is always one text: where it holds the text, that is the one.
 
 import { batch, effect, signal } from "@preact/signals";
 import { tabStore } from "../storage";
@@ -43,8 +43,8 @@ export function readAddress(): { place: Locator; fields: View } {
     ...query,
     ...decodeView(location.hash.slice(1)),
   };
-  const { test, draft, rev, v, src, second: secondDraft, src2, ...fields } = both;
-  const embedded = (v ?? src) && encodeView({ v, src } as View);
+  const { test, draft, rev, v, src, inputs, second: secondDraft, src2, ...fields } = both;
+  const embedded = (v ?? src) && encodeView({ v, src, inputs } as View);
   const second = (secondDraft ?? src2) && {
     draft: secondDraft,
     embedded: src2 && LINK_START + src2,

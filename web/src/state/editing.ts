@@ -71,18 +71,25 @@ export const storageProblem = computed(() => {
 });
 
 /** Gives `where` with its text in it, if that belongs there. */
-async function withText<T extends Whereabouts>(where: T, file: Input | undefined): Promise<T> {
+async function withText<T extends Whereabouts>(
+  where: T,
+  file?: Input,
+  inputs?: string,
+): Promise<T> {
   const { name = "", text } = file ?? {};
   const isOwn = where.draft !== undefined && where.draft !== IN_SHORT_LINK;
-  const fits = text !== undefined && text.length <= MAX_EMBEDDED_CHARACTERS;
+  const fits = text !== undefined && text.length + (inputs?.length ?? 0) <= MAX_EMBEDDED_CHARACTERS;
   if (!isOwn || !fits || where.embedded) return where;
-  return { ...where, embedded: await call("encode_link", { name, text: text.toWellFormed() }) };
+  return {
+    ...where,
+    embedded: await call("encode_link", { name, text: text.toWellFormed(), inputs }),
+  };
 }
 
 async function embedTexts(): Promise<void> {
   const place = locator.peek();
   const [first, second] = await Promise.all([
-    withText(place, input.peek()),
+    withText(place, input.peek(), JSON.stringify(input.peek()?.inputs)),
     place.second && withText(place.second, secondInput.peek()),
   ]);
   const hasGrown = first !== place || second !== place.second;

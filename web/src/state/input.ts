@@ -1,6 +1,7 @@
 // The file that is being explored.
 
 import { signal } from "@preact/signals";
+import type { Inputs } from "../core/protocol";
 
 export interface Input {
   /** Stays the same through edits. */
@@ -14,6 +15,8 @@ export interface Input {
   test?: string;
   /** `test` is a file of the served project, and has its flags and headers. */
   inProject?: boolean;
+  /** The files that its RUN lines read. */
+  inputs?: Inputs;
   edited?: boolean;
   /** The text came from the server, so sending it there gives nothing away. */
   served?: boolean;

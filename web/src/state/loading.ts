@@ -2,6 +2,7 @@
 
 import { type Link, type SecondFile, fetchLink, fetchTest } from "../api";
 import { call } from "../core/client";
+import type { Inputs } from "../core/protocol";
 import { readDraft } from "../drafts/drafts";
 import { IN_SHORT_LINK, type Locator, type Whereabouts } from "./address";
 import { inputOfFile, inputOfText } from "./files";
@@ -37,13 +38,13 @@ export async function loadInput(place: Locator): Promise<Input | undefined> {
   const own = await loadOwnText(place);
   if (own) return ofTest(own, place.test);
   const link = await shortLinkAt(place.page);
-  if (link) return ofTest(await servedInput(link), viewOf(link).test);
+  if (link) return ofTest({ ...(await servedInput(link)), inputs: link.inputs }, viewOf(link).test);
   const { test } = place;
   if (!test) return undefined;
   const name = test.slice(test.lastIndexOf("/") + 1);
-  const { source, status } = await fetchTest(test);
+  const { source, status, inputs } = await fetchTest(test);
   const inProject = status.kind === "source";
-  return { identity: Symbol(), name, test, inProject, served: true, text: source };
+  return { identity: Symbol(), name, test, inputs, inProject, served: true, text: source };
 }
 
 export async function loadSecondInput({ page, second }: Locator): Promise<Input | undefined> {
@@ -53,8 +54,9 @@ export async function loadSecondInput({ page, second }: Locator): Promise<Input 
 
 async function loadOwnText({ draft, rev, embedded }: Whereabouts): Promise<Input | undefined> {
   if (embedded) {
-    const { name, text } = await call("decode_link", { fragment: embedded });
-    return inputOfText(name, text);
+    const { name, text, inputs } = await call("decode_link", { fragment: embedded });
+    const file = await inputOfText(name, text);
+    return inputs ? { ...file, inputs: JSON.parse(inputs) as Inputs } : file;
   }
   if (!draft) return undefined;
   const found = await loadDraft({ draft, rev });
@@ -83,5 +85,7 @@ async function ofTest(input: Input, test: string | undefined): Promise<Input> {
   const original = await fetchTest(test).catch(() => undefined);
   const isUnchanged = original !== undefined && original.source === input.text;
   const [edited, inProject] = [original && !isUnchanged, original?.status.kind === "source"];
-  return { ...input, test, inProject, edited, served: input.served ?? isUnchanged };
+  const inputs = input.inputs ?? original?.inputs;
+  const isServers = isUnchanged && JSON.stringify(inputs) === JSON.stringify(original.inputs);
+  return { ...input, test, inputs, inProject, edited, served: input.served ?? isServers };
 }

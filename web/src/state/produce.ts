@@ -50,7 +50,7 @@ export async function produce(
   signal: AbortSignal,
   report: (progress: Progress) => void,
 ): Promise<Product> {
-  const { name, text: source = "", log, exploration, test, edited, served } = recipe.input;
+  const { name, text: source = "", log, exploration, test, inputs, edited, served } = recipe.input;
   const request = { name, source: source.toWellFormed(), pick: recipe.pick };
 
   async function open(order: (trace: number) => Order, engine?: string, options?: JobOptions) {
@@ -61,7 +61,7 @@ export async function produce(
   async function runOnServer(engine: string): Promise<Product> {
     report({ label: `Running ${engineTitle(engine)} on the server`, slow: true });
     if (edited) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
-    const asked = { ...request, engine, test };
+    const asked = { ...request, engine, test, inputs };
     const { id, json } = await startTrace(asked, signal).catch((error) => {
       throw new ServerFailure(`${engineTitle(engine)} did not run. ${messageOf(error)}`);
     });
@@ -83,11 +83,13 @@ export async function produce(
   report({ label: "Running the passes" });
   const json =
     served && hasOnlyViewer()
-      ? await exploreOnServer({ ...request, engine: BUILTIN }, signal).catch(() => undefined)
+      ? await exploreOnServer({ ...request, engine: BUILTIN, inputs }, signal).catch(
+          () => undefined,
+        )
       : undefined;
   const builtin = await open(
     (trace) =>
-      json ? callOrder("adopt", { trace, json }) : callOrder("explore", { trace, request }),
+      json ? callOrder("adopt", { trace, json }) : callOrder("explore", { trace, request, inputs }),
     BUILTIN,
   );
   if (json) loadCoreOnFirstTouch();
@@ -106,7 +108,10 @@ function loadCoreOnFirstTouch(): void {
   for (const event of ["pointermove", "keydown"]) addEventListener(event, load, { once: true });
 }
 
-/** The program of LLVM's that could serve where the built-in engine could not do what was asked. */
+/**
+ * The program of LLVM's that could serve where the built-in engine could not do what was asked.
+ * The lists' statuses follow `try_test`, in `built_in.rs`, which has to decide the same.
+ */
 function needOfLlvm({
   overview,
   recipe,

@@ -7,13 +7,21 @@ import { createInterface } from "node:readline";
 import { available, runningServer } from "./environment.js";
 
 /** The server that PASSLENS_URL names, or else a new one on a free port. */
-export async function startServer({ withLlvm = false, basePath, project, isOwn, more = [] } = {}) {
-  if (runningServer && !basePath && !project && !isOwn && more.length === 0)
+export async function startServer({
+  withLlvm = false,
+  basePath,
+  project,
+  corpus,
+  isOwn,
+  more = [],
+} = {}) {
+  if (runningServer && !basePath && !project && !corpus && !isOwn && more.length === 0)
     return { url: runningServer.replace(/\/?$/, "/"), stop: async () => {} };
 
   const data = await mkdtemp(join(tmpdir(), "passlens-browser-"));
   const folders = withLlvm ? [available.clang].filter(Boolean).map(dirname) : [];
-  const flags = ["--listen=127.0.0.1:0", `--data=${data}`, "--skip-runs", "--log-level=off"];
+  const flags = ["--listen=127.0.0.1:0", `--data=${data}`, "--log-level=off"];
+  flags.push(corpus ? `--corpus=${corpus}` : "--skip-runs");
   if (basePath) flags.push(`--base-path=${basePath}`);
   if (project) flags.push(`--project=${project}`);
   const server = spawn(

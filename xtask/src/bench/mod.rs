@@ -2,6 +2,7 @@
 
 mod compare;
 mod inputs;
+mod lit;
 mod loops;
 mod peers;
 mod rewrites;
@@ -49,6 +50,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     loops::run(&mut bench)?;
     compare::run(&mut bench)?;
     rewrites::run(&mut bench)?;
+    lit::run(&mut bench)?;
     scaling::run(&mut bench)?;
     Ok(if bench.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -34,8 +34,9 @@ use anyhow::{Result, bail};
 
 pub use exec::alive2_pairs;
 pub use figure::{Case, Figure, judge_each};
+pub use lit::shell::lit_arguments;
 use misses::KnownMisses;
-pub use setting::{Acceptance, Setting, TestFile};
+pub use setting::{Acceptance, Setting, TestFile, repository};
 
 use crate::oracle::Missing;
 

@@ -3,7 +3,7 @@
 //! Landlock keeps the program from other files and programs, whatever its flags. What is refused
 //! here is to load code, and what would then fail where lit lets it succeed.
 
-use passlens_lit::{Call, Files, Output};
+use passlens_lit::{Call, Exit, Files, Output};
 
 use super::{PASS_FLAGS, is_in, passes};
 
@@ -53,6 +53,7 @@ fn check_words<'a>(words: impl Iterator<Item = &'a str>, runs_passes: bool) -> R
 
 /// Whether the program met its confinement. Its result then says nothing about the test.
 pub fn says_denied(output: &Output, merges_streams: bool) -> bool {
-    let messages = if merges_streams { &output.stdout } else { &output.stderr };
-    String::from_utf8_lossy(messages).contains(": Permission denied")
+    let has_failed = output.exit != Exit::SUCCESS;
+    let messages = if merges_streams && has_failed { &output.stdout } else { &output.stderr };
+    String::from_utf8_lossy(messages).contains("Permission denied")
 }

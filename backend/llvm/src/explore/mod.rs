@@ -18,7 +18,7 @@ use passlens_base::source::{Diagnostic, Format};
 use passlens_engine::{
     Engine, Exploration, Follow, Notice, Request, Siblings, Subject, Traced, upgrade_code,
 };
-use passlens_lit::{Files, RunOptions, TestResult};
+use passlens_lit::{Config, Files, RunOptions, TestResult};
 
 use crate::Compilation;
 use crate::job::{Job, Task};
@@ -47,9 +47,14 @@ impl Engine for Job<'_> {
     ) -> (TestResult, Option<(usize, Traced)>) {
         let (input, bytes) = Input::of_test(self, subject);
         let mut tools = RealTools::following(self, follow);
+        let siblings = &|path: &str| {
+            if !Config::is_read_from(path) {
+                self.mark_unrepeatable();
+            }
+            (subject.siblings)(path)
+        };
         let despite_conditions = follow != Follow::Nothing;
-        let options =
-            RunOptions { siblings: subject.siblings, despite_conditions, stops_at_failure: false };
+        let options = RunOptions { siblings, despite_conditions, stops_at_failure: false };
         let test = passlens_lit::run_test(&input.path, bytes, &mut tools, options);
         let Some(first) = tools.calls.first() else { return (test, None) };
         (test, Some((first.run, trace_all(self, &input, tools.calls.iter()))))

@@ -18,6 +18,7 @@ use serde::Serialize;
 pub use headers::header_folders;
 pub use program::Program;
 pub use search::{find_all, path_stamp};
+pub use toolbox::is_utility;
 
 use crate::confine::Limits;
 

@@ -8,7 +8,7 @@ use super::search::path_folders;
 use crate::confine::Limits;
 
 /// LLVM's programs whose names do not start with `llvm-`.
-const UNPREFIXED: [&str; 4] = ["dsymutil", "sancov", "sanstats", "yaml-bench"];
+const UNPREFIXED: [&str; 5] = ["dsymutil", "sancov", "sanstats", "split-file", "yaml-bench"];
 
 /// They run the code that they are given, start other programs, or use the network.
 const LEFT_OUT: [&str; 9] = [
@@ -25,12 +25,17 @@ const LEFT_OUT: [&str; 9] = [
 
 /// For what the built-in utilities lack. None of them makes a link, or sets a mode or a time,
 /// which a test's files do not have.
-const OF_THE_SYSTEM: &str = "awk basename cat cmp comm cp cut dd diff dirname egrep expr fgrep \
+const OF_THE_SYSTEM: &str = "basename cat cmp comm cp cut dd diff dirname egrep expr fgrep \
     find grep head hexdump ls md5sum mv od paste printf rev rm rmdir sed seq sort tac tail tee \
     test tr truncate uniq wc xxd";
 
 /// They only make and show tests' inputs, and some packages of LLVM lack them.
 const BORROWED: [&str; 2] = ["obj2yaml", "yaml2obj"];
+
+/// Whether it only handles text and files, and may run in the place of a built-in one.
+pub fn is_utility(name: &str) -> bool {
+    name == "split-file" || OF_THE_SYSTEM.split(' ').any(|known| known == name)
+}
 
 pub fn find(llc: &Path, name: &str, major: u32, limits: &Limits) -> Option<Program> {
     let borrowed =

@@ -1,6 +1,7 @@
 //! Runs a test's RUN lines with the real programs.
 
 mod input;
+mod place;
 
 use std::io;
 
@@ -10,8 +11,9 @@ use passlens_lit::{Call, Features, Files, Output, RunOptions, TestResult, Tools,
 pub use input::Input;
 
 use crate::allow::{self, Allowed};
-use crate::install::Program;
+use crate::install::{Program, is_utility};
 use crate::job::{Job, Ran, Task};
+use crate::mirror::Home;
 use crate::{Origin, TestFile};
 
 /// The default is lit's way: as the test is written, up to its first failure.
@@ -28,7 +30,7 @@ pub struct FileRun {
     pub calls: Vec<ToolCall>,
 }
 
-/// One run of a real program. Its paths are relative, so two runs compare as they are.
+/// One run of a program of LLVM's. Its paths are relative, so two runs compare as they are.
 pub struct ToolCall {
     /// The index of its RUN line.
     pub run: usize,
@@ -74,15 +76,36 @@ impl Recorded {
 impl Job<'_> {
     /// Runs a test as it is saved, byte for byte.
     pub fn run_file(&self, test: &TestFile, plan: &Plan) -> io::Result<FileRun> {
-        Ok(self.run_text(&test.name(), &test.read()?, &test.siblings(), plan))
+        let (bytes, siblings) = (test.read()?, test.siblings());
+        let may_move = self.is_at_terminal() && !plan.keeps_calls;
+        if !may_move || !place::matters(test, &bytes) {
+            return Ok(self.run_text(&test.name(), &bytes, &siblings, plan));
+        }
+        let home = Home::new()?;
+        let (root, path) = (home.root.clone(), place::in_home(test, &home)?);
+        let mut run = self.run_at(&path, Some(home), &bytes, &siblings, plan);
+        place::forget(&root, &mut run.result);
+        Ok(run)
     }
 
     /// `name` is that of the file, without its folder.
     pub fn run_text(&self, name: &str, bytes: &[u8], siblings: Siblings, plan: &Plan) -> FileRun {
-        let mut tools = RealTools { plan: *plan, ..RealTools::following(self, Follow::Nothing) };
+        self.run_at(&format!("./{name}"), None, bytes, siblings, plan)
+    }
+
+    fn run_at(
+        &self,
+        path: &str,
+        home: Option<Home>,
+        bytes: &[u8],
+        siblings: Siblings,
+        plan: &Plan,
+    ) -> FileRun {
+        let mut tools =
+            RealTools { plan: *plan, home, ..RealTools::following(self, Follow::Nothing) };
         let stops_at_failure = !plan.keeps_calls;
         let options = RunOptions { siblings, despite_conditions: false, stops_at_failure };
-        let result = passlens_lit::run_test(&format!("./{name}"), bytes, &mut tools, options);
+        let result = passlens_lit::run_test(path, bytes, &mut tools, options);
         FileRun { result, calls: tools.calls }
     }
 }
@@ -90,6 +113,7 @@ impl Job<'_> {
 pub struct RealTools<'a> {
     job: &'a Job<'a>,
     plan: Plan<'a>,
+    home: Option<Home>,
     follow: Follow,
     /// Those of `llc` and `opt` in the line that is followed, or all that the plan keeps.
     pub calls: Vec<ToolCall>,
@@ -104,7 +128,7 @@ struct Admitted<'a> {
 
 impl<'a> RealTools<'a> {
     pub fn following(job: &'a Job<'a>, follow: Follow) -> Self {
-        Self { job, plan: Plan::default(), follow, calls: vec![] }
+        Self { job, plan: Plan::default(), home: None, follow, calls: vec![] }
     }
 
     fn keeps(&mut self, call: &Call) -> bool {
@@ -112,7 +136,8 @@ impl<'a> RealTools<'a> {
         if self.follow == Follow::Best && can_be_traced {
             self.follow = Follow::Line(call.run);
         }
-        self.plan.keeps_calls || can_be_traced && self.follow == Follow::Line(call.run)
+        self.plan.keeps_calls && !is_utility(call.program)
+            || can_be_traced && self.follow == Follow::Line(call.run)
     }
 
     fn admit(&self, call: &Call, files: &Files) -> Result<Admitted<'a>, String> {
@@ -154,7 +179,8 @@ impl Tools for RealTools<'_> {
         }
         let before = self.keeps(call).then(|| files.clone());
         let task = Task { program, args: &args, stdin, merges_streams };
-        let Ran { output, stopped } = self.job.run_with(&task, &environment, files);
+        let Ran { output, stopped } =
+            self.job.run_with(&task, &environment, self.home.as_mut(), files);
         if let Some(before) = before {
             let written = files.changed_since(&before).map(|(path, it)| (path.into(), it.into()));
             self.calls.push(ToolCall {

@@ -4,13 +4,14 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
+use passlens_engine::Inputs;
 use passlens_syntax::names::{Occurrences, occurrences};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, json, written};
 use crate::app::Shared;
-use crate::corpus::{CorpusFile, Filter, Progress, Status, TestInfo, describe_file};
+use crate::corpus::{CorpusFile, Filter, Progress, Status, TestInfo, describe_file, split};
 use crate::http::{Params, Problem, Segment};
 use crate::jobs::Job;
 use crate::search::{Paging, Query};
@@ -36,6 +37,9 @@ pub struct TestFile {
     #[serde(flatten)]
     info: TestInfo,
     source: String,
+    /// The files that its RUN lines read, and the `lit.local.cfg` files above it.
+    #[serde(default, skip_serializing_if = "Inputs::is_empty")]
+    inputs: Inputs,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -63,15 +67,25 @@ pub async fn list(State(app): Shared, Params(filter): Params<Filter>) -> Answer 
 }
 
 pub async fn test(State(app): Shared, Segment(path): Segment) -> Answer {
-    let job = Job::ReadTest(app.file(&path)?, app.status_of(&path));
+    let other_status = app.library.test(&path).and_then(|test| test.other_status().cloned());
+    let job = Job::ReadTest(app.file(&path)?, app.status_of(&path), other_status);
     written(app.work(job, Bytes::new()).await?.bytes)
 }
 
 impl TestFile {
-    pub fn read(file: CorpusFile, status: Status) -> Result<Self, Problem> {
-        let (source, path) = (file.read()?, file.path);
-        let info = TestInfo { description: describe_file(&path, &source), status, path };
-        Ok(Self { info, source })
+    pub fn read(
+        file: CorpusFile,
+        status: Status,
+        other_status: Option<Status>,
+    ) -> Result<Self, Problem> {
+        let source = file.read()?;
+        let inputs = Inputs::gather(split(&file.path).1, &source, &|path| file.sibling(path));
+        let description = describe_file(&file.path, &source);
+        Ok(Self {
+            info: TestInfo { description, status, other_status, path: file.path },
+            source,
+            inputs,
+        })
     }
 }
 

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::State;
-use passlens_engine::{Request, Upgrade};
+use passlens_engine::Upgrade;
 use passlens_llvm::Scope;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, json, written};
 use crate::app::{App, Shared};
-use crate::engines::{BUILT_IN, EngineInfo};
+use crate::engines::{BUILT_IN, EngineInfo, Posted};
 use crate::http::{Body, Problem, parse};
 use crate::jobs::Job;
 
@@ -24,7 +24,7 @@ pub struct EngineList {
 #[derive(JsonSchema)]
 pub struct ExploreRequest {
     #[serde(flatten)]
-    _request: Request,
+    _request: Posted,
     #[serde(flatten)]
     _choice: Choice,
 }
@@ -64,18 +64,18 @@ pub async fn run(
     scope: Scope,
 ) -> Result<Bytes, Problem> {
     let request = body.clone();
-    let of_llvm = app.light(move |app| {
+    let choose = app.light(move |app| {
         let Choice { engine, test } = parse(&request)?;
         let engine = engine.as_deref().unwrap_or(default_engine);
-        if engine == BUILT_IN {
-            return Ok(None);
-        }
+        let stamp = test.as_ref().and_then(|path| app.library.test(path)).map_or(0, |it| it.stamp);
+        let ask = || app.engines.question(engine, &request, stamp, scope);
+        let question = (engine != BUILT_IN).then(ask).transpose()?;
         let origin = app.origin(test.as_deref());
-        let test = test.and_then(|path| app.library.file(&path));
-        Ok(Some((app.engines.question(engine, &request, scope)?, test, origin)))
+        Ok((question, test.and_then(|path| app.library.file(&path)), origin))
     });
-    let Some((question, test, origin)) = of_llvm.await? else {
-        return Ok(app.work(Job::Explore, body).await?.bytes);
+    let (question, test, origin) = choose.await?;
+    let Some(question) = question else {
+        return Ok(app.work(Job::Explore(test), body).await?.bytes);
     };
     if let Some(known) = app.engines.recall(&question) {
         return Ok(known);

@@ -2,6 +2,7 @@
 
 use axum::body::Bytes;
 use axum::extract::State;
+use passlens_engine::Inputs;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use super::{Answer, json, written};
 use crate::app::Shared;
 use crate::http::{Body, Problem, Segment, parse};
 use crate::jobs::Job;
-use crate::links::{NewLink, Record, SecondFile};
+use crate::links::{NewLink, Record, SecondFile, inputs_in};
 
 #[derive(Serialize, JsonSchema)]
 pub struct ShortLink {
@@ -30,6 +31,8 @@ pub struct Decoded {
     source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     second: Option<SecondFile>,
+    #[serde(default, skip_serializing_if = "Inputs::is_empty")]
+    inputs: Inputs,
     view: String,
 }
 
@@ -54,5 +57,11 @@ pub fn decode(LongLink { path }: LongLink) -> Result<Decoded, Problem> {
     let link = passlens_base::link::decode(path.split_once('#').map_or(&path, |(_, after)| after))?;
     let view = form_urlencoded::Serializer::new(String::new()).extend_pairs(link.view).finish();
     let second = link.second.map(SecondFile::from);
-    Ok(Decoded { name: link.name, source: link.text, second, view })
+    Ok(Decoded {
+        name: link.name,
+        source: link.text,
+        second,
+        inputs: inputs_in(link.inputs)?,
+        view,
+    })
 }

@@ -11,6 +11,7 @@ use anyhow::Context;
 use passlens_engine::Description;
 use rusqlite::{Connection, OptionalExtension, params};
 
+use super::test::Tried;
 use super::{Needs, Status, Test};
 use crate::digest::digest;
 
@@ -28,6 +29,11 @@ const SCHEMA: &str = "
         description TEXT NOT NULL,
         status TEXT
     );
+    CREATE TABLE IF NOT EXISTS on_llvm (
+        id INTEGER PRIMARY KEY,
+        build TEXT NOT NULL,
+        status TEXT NOT NULL
+    );
     CREATE INDEX IF NOT EXISTS files_by_stamp ON files (stamp);
     CREATE VIRTUAL TABLE IF NOT EXISTS trigrams
         USING fts5(words, tokenize = ascii, detail = none, content = '', contentless_delete = 1);
@@ -44,7 +50,9 @@ pub struct Reader(Mutex<Connection>);
 pub struct Row {
     pub id: i64,
     pub description: Description,
-    pub status: Option<Status>,
+    pub built_in: Option<Tried>,
+    /// On the very build that the test is for.
+    pub on_llvm: Option<Status>,
 }
 
 pub fn open(data: &Path, root: &Path) -> anyhow::Result<(Writer, Reader)> {
@@ -78,16 +86,20 @@ impl Writer {
     }
 
     pub fn find(&self, test: &Test) -> anyhow::Result<Option<Row>> {
-        let sql = "SELECT id, description, status FROM files WHERE stamp = ? AND path = ?";
+        let sql = "SELECT id, description, files.status,
+                       (SELECT status FROM on_llvm WHERE on_llvm.id = files.id AND build = ?)
+                   FROM files WHERE stamp = ? AND path = ?";
         let mut select = self.connection.prepare_cached(sql)?;
-        let row = select.query_row(params![test.stamp, test.path], |row| row.try_into());
-        let Some((id, description, status)): Option<(i64, String, Option<String>)> =
-            row.optional()?
-        else {
-            return Ok(None);
-        };
-        let status = status.as_deref().map(serde_json::from_str).transpose()?;
-        Ok(Some(Row { id, description: serde_json::from_str(&description)?, status }))
+        let build = test.llvm.as_ref().map(|llvm| &llvm.stamp);
+        let row = select.query_row(params![build, test.stamp, test.path], |row| row.try_into());
+        let row: Option<(i64, String, Option<String>, Option<String>)> = row.optional()?;
+        let Some((id, description, built_in, on_llvm)) = row else { return Ok(None) };
+        Ok(Some(Row {
+            id,
+            description: serde_json::from_str(&description)?,
+            built_in: built_in.as_deref().map(serde_json::from_str).transpose()?,
+            on_llvm: on_llvm.as_deref().map(serde_json::from_str).transpose()?,
+        }))
     }
 
     pub fn insert(
@@ -106,10 +118,21 @@ impl Writer {
         Ok(id)
     }
 
-    pub fn set_status(&self, id: i64, status: &Status) -> anyhow::Result<()> {
+    pub fn set_status(&self, id: i64, status: &Tried) -> anyhow::Result<()> {
         let mut update =
             self.connection.prepare_cached("UPDATE files SET status = ? WHERE id = ?")?;
         update.execute(params![serde_json::to_string(status)?, id])?;
+        Ok(())
+    }
+
+    pub fn keep_status_on_llvm(&self, test: &Test) -> anyhow::Result<()> {
+        if let (Some(id), Some(llvm), Some(status)) =
+            (test.row.get(), &test.llvm, test.on_llvm.get())
+        {
+            let sql = "INSERT OR REPLACE INTO on_llvm VALUES (?, ?, ?)";
+            let status = serde_json::to_string(status)?;
+            self.connection.prepare_cached(sql)?.execute(params![id, llvm.stamp, status])?;
+        }
         Ok(())
     }
 
@@ -117,8 +140,10 @@ impl Writer {
         let mut select = self.connection.prepare("SELECT id FROM files ORDER BY id")?;
         let ids: Vec<i64> = select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
         for id in ids.into_iter().filter(|id| !live.contains(id)) {
-            for sql in ["DELETE FROM files WHERE id = ?", "DELETE FROM trigrams WHERE rowid = ?"] {
-                self.connection.prepare_cached(sql)?.execute([id])?;
+            for table in ["files", "on_llvm", "trigrams"] {
+                self.connection
+                    .prepare_cached(&format!("DELETE FROM {table} WHERE rowid = ?"))?
+                    .execute([id])?;
             }
         }
         Ok(())

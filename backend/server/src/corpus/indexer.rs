@@ -6,16 +6,20 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 use passlens_engine::Description;
+use passlens_lit::Config;
 
 use super::runner::{Runner, Verdict};
 use super::trigrams::Words;
 use super::{
-    Corpus, Files, Listing, Status, StatusKind, Test, describe_file, files, index, path_order,
+    Corpus, Files, Listing, Status, StatusKind, Test, describe_file, files, index, on_llvm,
+    path_order, split,
 };
+use crate::engines::{Build, Engines};
 use crate::workers::Workers;
 
 const FILES_PER_BATCH: usize = 1000;
@@ -37,16 +41,17 @@ pub(super) struct Indexer {
     index: Option<index::Writer>,
     /// Part of every stamp: another build of passlens may judge the same file otherwise.
     build: i64,
+    llvm: Option<Arc<Build>>,
 }
 
 impl Indexer {
     pub fn new(corpus: Arc<Corpus>, options: IndexerOptions) -> Self {
         let program = env::current_exe().and_then(|path| path.metadata());
         let build = program.map_or(0, |data| files::stamp(&data));
-        Self { corpus, options, tests: Listing::default(), index: None, build }
+        Self { corpus, options, tests: Listing::default(), index: None, build, llvm: None }
     }
 
-    pub fn start(mut self, workers: &Arc<Workers>) -> io::Result<()> {
+    pub fn start(mut self, workers: &Arc<Workers>, engines: &Arc<Engines>) -> io::Result<()> {
         let runner = Runner::start(self.corpus.clone(), workers.clone())?;
         if matches!(self.corpus.files, Files::Fixtures) {
             self.relist();
@@ -56,16 +61,21 @@ impl Indexer {
             }
             self.publish();
         }
-        thread::Builder::new().name("indexer".into()).spawn(move || self.watch(&runner)).map(drop)
+        let start = || on_llvm::start(self.corpus.clone(), workers.clone(), engines.clone());
+        let (on_llvm, engines) =
+            (self.options.runs_tests.then(start).transpose()?, engines.clone());
+        let watch = move || self.watch(&runner, &engines, on_llvm.as_ref());
+        thread::Builder::new().name("indexer".into()).spawn(watch).map(drop)
     }
 
-    fn watch(mut self, runner: &Runner) {
+    fn watch(mut self, runner: &Runner, engines: &Engines, on_llvm: Option<&Receiver<Arc<Test>>>) {
         // Elsewhere this would slow the whole process down, and not only this thread.
         if cfg!(target_os = "linux") {
             rustix::process::nice(10).ok();
         }
         self.open_index();
         loop {
+            self.follow(engines.default_build());
             let started = Instant::now();
             let changed = self.relist();
             let rest = self.options.rescan.max(started.elapsed() * REST_FACTOR);
@@ -76,10 +86,23 @@ impl Indexer {
                 tracing::info!(corpus = self.corpus.name, files, ms, "indexed");
             }
             self.record(runner.late_verdicts());
+            let lasting: Vec<_> = on_llvm.into_iter().flat_map(Receiver::try_iter).collect();
+            if !lasting.is_empty() {
+                self.write(|index| lasting.iter().try_for_each(|it| index.keep_status_on_llvm(it)));
+            }
             if !self.options.runs_tests || self.run_pending_tests(runner, next_look) {
                 runner.retry_slow_tests();
             }
             thread::sleep(next_look.saturating_duration_since(Instant::now()));
+        }
+    }
+
+    /// What ran on another LLVM, or on an earlier build of this one, has to run again.
+    fn follow(&mut self, llvm: Option<Build>) {
+        if llvm.as_ref() != self.llvm.as_deref() {
+            self.llvm = llvm.map(Arc::new);
+            self.tests =
+                self.tests.iter().map(|it| it.for_llvm(self.llvm.clone()).into()).collect();
         }
     }
 
@@ -118,12 +141,14 @@ impl Indexer {
     pub fn relist(&mut self) -> bool {
         let known: HashMap<_, _> = self.tests.iter().map(|test| (&*test.path, test)).collect();
         let (mut tests, mut kept) = (Vec::with_capacity(known.len()), 0);
-        self.corpus.files.list(|path, stamp| {
-            let (path, stamp) = (format!("{}/{path}", self.corpus.name), stamp ^ self.build);
+        let unread = |path: &str, stamp| {
+            Arc::new(Test { path: path.into(), stamp, llvm: self.llvm.clone(), ..Test::default() })
+        };
+        for (path, stamp) in self.stamped_files() {
             let old = known.get(&*path).filter(|test| test.stamp == stamp);
             kept += usize::from(old.is_some());
             tests.push(old.map_or_else(|| unread(&path, stamp), |test| Arc::clone(test)));
-        });
+        }
         let changed = kept != tests.len() || kept != self.tests.len();
         if changed {
             for test in tests.iter_mut().filter(|test| test.reads_siblings.load(Relaxed)) {
@@ -134,6 +159,25 @@ impl Indexer {
         }
         self.publish();
         changed
+    }
+
+    /// A file counts as changed when a `lit.local.cfg` above it has.
+    fn stamped_files(&self) -> Vec<(String, i64)> {
+        let (mut files, mut configs) = (Vec::new(), HashMap::<String, i64>::new());
+        self.corpus.files.list(|path, stamp| {
+            let path = format!("{}/{path}", self.corpus.name);
+            let (folder, name) = split(&path);
+            if Config::is_read_from(name) {
+                let sum = configs.entry(folder.to_owned()).or_default();
+                *sum = sum.wrapping_add(stamp);
+            }
+            files.push((path, stamp ^ self.build));
+        });
+        for (path, stamp) in files.iter_mut().filter(|_| !configs.is_empty()) {
+            let above = path.match_indices('/').filter_map(|(end, _)| configs.get(&path[..end]));
+            *stamp = above.fold(*stamp, |sum, config| sum.rotate_left(1).wrapping_add(*config));
+        }
+        files
     }
 
     fn index_new_tests(&self, runner: &Runner) {
@@ -155,7 +199,7 @@ impl Indexer {
                 self.read_and_describe(test, runner);
             }
             for source in batch.iter().filter(|_| self.corpus.is_project()) {
-                source.status.get_or_init(|| Status::SOURCE);
+                source.mark(Status::SOURCE);
             }
             self.publish();
         }
@@ -172,7 +216,8 @@ impl Indexer {
         words: &mut Words,
     ) -> anyhow::Result<Option<i64>> {
         if let Some(row) = index.find(test)? {
-            row.status.map(|status| test.status.set(status));
+            row.on_llvm.map(|status| test.on_llvm.set(status));
+            row.built_in.map(|tried| test.built_in.set(tried));
             test.description.get_or_init(|| row.description);
             return Ok(Some(row.id));
         }
@@ -198,7 +243,7 @@ impl Indexer {
     /// Marks the test if it cannot be read.
     fn read(&self, test: &Test) -> Option<String> {
         let mark = |error: &files::ReadError| {
-            test.status.get_or_init(|| Status::because(StatusKind::Unreadable, &error.to_string()));
+            test.mark(Status::because(StatusKind::Unreadable, &error.to_string()));
         };
         self.corpus.read_text(&test.path).inspect_err(mark).ok()
     }
@@ -207,7 +252,7 @@ impl Indexer {
     /// has tried every test.
     fn run_pending_tests(&self, runner: &Runner, until: Instant) -> bool {
         let is_pending = |test: &&Arc<Test>| {
-            test.status.get().is_none() && !test.has_stepped_aside.load(Relaxed)
+            test.built_in.get().is_none() && !test.has_stepped_aside.load(Relaxed)
         };
         let pending: Vec<_> = self.tests.iter().filter(is_pending).collect();
         for batch in pending.chunks(RUNS_PER_BATCH) {
@@ -225,16 +270,12 @@ impl Indexer {
         }
         self.write(|index| {
             let lasting = verdicts.iter().filter(|verdict| verdict.is_lasting);
-            let mut rows = lasting.filter_map(|it| Some((*it.test.row.get()?, &it.status)));
+            let mut rows = lasting.filter_map(|it| Some((*it.test.row.get()?, &it.tried)));
             rows.try_for_each(|(row, status)| index.set_status(row, status))
         });
-        for Verdict { test, status, .. } in verdicts {
-            test.status.get_or_init(|| status);
+        for Verdict { test, tried, .. } in verdicts {
+            test.built_in.get_or_init(|| tried);
         }
         self.publish();
     }
-}
-
-fn unread(path: &str, stamp: i64) -> Arc<Test> {
-    Arc::new(Test { path: path.into(), stamp, ..Test::default() })
 }

@@ -8,6 +8,7 @@ use anyhow::Context;
 
 use super::indexer::{Indexer, IndexerOptions};
 use super::{Corpus, CorpusFile, Files, Phase, Progress, ReadError, Sources, Test, path_order};
+use crate::engines::Engines;
 use crate::workers::Workers;
 
 /// The name of the built-in corpus.
@@ -58,10 +59,15 @@ impl Library {
     }
 
     /// Starts the indexers. The fixtures are described before this returns, for the home page.
-    pub fn watch(&self, options: &IndexerOptions, workers: &Arc<Workers>) -> io::Result<()> {
-        self.0
-            .iter()
-            .try_for_each(|corpus| Indexer::new(corpus.clone(), options.clone()).start(workers))
+    pub fn watch(
+        &self,
+        options: &IndexerOptions,
+        workers: &Arc<Workers>,
+        engines: &Arc<Engines>,
+    ) -> io::Result<()> {
+        self.0.iter().try_for_each(|corpus| {
+            Indexer::new(corpus.clone(), options.clone()).start(workers, engines)
+        })
     }
 
     pub fn corpora(&self) -> &[Arc<Corpus>] {

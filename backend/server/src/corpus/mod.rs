@@ -8,18 +8,17 @@ mod files;
 mod index;
 mod indexer;
 mod library;
+mod on_llvm;
 mod runner;
 mod sources;
 mod test;
 mod trigrams;
 
-use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use passlens_base::source::tidy;
-use passlens_engine::{Description, Sibling, Siblings, describe};
-use passlens_lit::Config;
+use passlens_engine::{Description, Sibling, describe};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +28,7 @@ pub use files::ReadError;
 pub use index::Candidates;
 pub use indexer::IndexerOptions;
 pub use library::{FIXTURES, Library};
+pub use on_llvm::run_on_llvm;
 pub use runner::{describe_in_worker, run};
 pub use sources::Sources;
 pub use test::{Status, StatusKind, Test, TestInfo, Totals, path_order, split};
@@ -77,18 +77,6 @@ impl CorpusFile {
             }
         }
         self.corpus.files.look_up(&names.join("/"))
-    }
-
-    /// Lends `work` the siblings. Also tells whether its result depends on more than this test
-    /// and the `lit.local.cfg` files above it.
-    pub fn with_siblings<T>(&self, work: impl FnOnce(Siblings) -> T) -> (T, bool) {
-        let (own, reads_others) = (split(&self.path).1, Cell::new(false));
-        let result = work(&|relative| {
-            let is_other = relative != own && !Config::is_read_from(split(relative).1);
-            reads_others.set(reads_others.get() || is_other);
-            self.sibling(relative)
-        });
-        (result, reads_others.get())
     }
 }
 

@@ -3,17 +3,20 @@
 //! A test first gets a short time. One that needs more steps aside. Once all others have been
 //! tried, a thread of its own gives it the full time, while the indexer goes on with new files.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 use std::{io, thread};
 
-use passlens_engine::{Description, Siblings, run_test};
+use passlens_engine::{Description, try_test};
+use passlens_lit::Config;
 use passlens_llvm::Cancel;
 
+use super::test::{LlvmRun, Tried};
 use super::{Corpus, CorpusFile, Status, StatusKind, Test, split};
+use crate::engines::BUILT_IN;
 use crate::jobs::{Job, Output};
 use crate::limits;
 use crate::workers::{Allowance, Failure, Workers};
@@ -31,7 +34,7 @@ pub struct Runner {
 
 pub struct Verdict {
     pub test: Arc<Test>,
-    pub status: Status,
+    pub tried: Tried,
     /// It depends on the file alone, so it still holds after a restart.
     pub is_lasting: bool,
 }
@@ -130,30 +133,43 @@ fn judge(
     time: Allowance,
 ) -> Option<Verdict> {
     let job = Job::RunTest(CorpusFile { corpus: corpus.clone(), path: test.path.to_string() });
-    let (status, is_lasting) = match workers.run(&job, &[], time, &Cancel::default()) {
+    let stopped = |kind, cause: &str| Tried {
+        status: Status::because(kind, cause).on(BUILT_IN),
+        on_llvm: Some(LlvmRun::Besides),
+    };
+    let (tried, is_lasting) = match workers.run(&job, &[], time, &Cancel::default()) {
         Ok(Output { bytes, is_repeatable }) => {
             test.reads_siblings.store(!is_repeatable, Relaxed);
-            let status: Status = serde_json::from_slice(&bytes).expect("the worker sends a status");
-            let is_lasting = is_repeatable && status.kind != StatusKind::Unreadable;
-            (status, is_lasting)
+            let tried: Tried = serde_json::from_slice(&bytes).expect("the worker sends a status");
+            let is_lasting = is_repeatable && tried.status.kind != StatusKind::Unreadable;
+            (tried, is_lasting)
         }
         Err(failure) if may_do_better(&failure, workers) => return None,
         Err(failure @ Failure::Crashed(_)) => {
             tracing::error!(test = test.path, %failure, "a test crashed");
-            (Status::because(StatusKind::Fail, "passlens crashed on this test"), true)
+            (stopped(StatusKind::Fail, "passlens crashed on this test"), true)
         }
-        Err(limit) => (Status::because(StatusKind::Unsupported, &limit.to_string()), false),
+        Err(limit) => (stopped(StatusKind::Unsupported, &limit.to_string()), false),
     };
-    Some(Verdict { test: test.clone(), status, is_lasting })
+    Some(Verdict { test: test.clone(), tried, is_lasting })
 }
 
 /// The worker's part: the test's status, and whether that depends on no other file.
-pub fn run(file: &CorpusFile) -> (Status, bool) {
+pub fn run(file: &CorpusFile) -> (Tried, bool) {
     let text = match file.corpus.read_text(&file.path) {
         Ok(text) => text,
-        Err(error) => return (Status::because(StatusKind::Unreadable, &error.to_string()), true),
+        Err(error) => {
+            return (Status::because(StatusKind::Unreadable, &error.to_string()).into(), true);
+        }
     };
-    let run = |siblings: Siblings| run_test(split(&file.path).1, &text, siblings).status;
-    let (status, reads_others) = file.with_siblings(run);
-    (status.into(), !reads_others)
+    let is_alone = Cell::new(true);
+    let siblings = |path: &str| {
+        // A change of the configuration is in the test's stamp.
+        is_alone.set(is_alone.get() && Config::is_read_from(path));
+        file.sibling(path)
+    };
+    let (result, needs_llvm) = try_test(split(&file.path).1, &text, &siblings);
+    let on_llvm = if needs_llvm { LlvmRun::Instead } else { LlvmRun::Besides };
+    let on_llvm = (!result.runs.is_empty()).then_some(on_llvm);
+    (Tried { status: Status::from(result.status).on(BUILT_IN), on_llvm }, is_alone.get())
 }

@@ -1,22 +1,27 @@
 //! One file of a corpus, and what is known of it so far.
 
 use std::cmp::Ordering;
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use passlens_engine::Description;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::engines::{Build, title_of};
 
 /// A version of a file. The indexer fills in its cells; a changed file gets a new `Test`.
 #[derive(Debug, Default)]
 pub struct Test {
     /// Starts with the name of the corpus.
     pub path: Box<str>,
-    /// Changes when the file does.
-    pub(super) stamp: i64,
+    /// Changes when the file does, or a `lit.local.cfg` above it.
+    pub stamp: i64,
     pub(super) description: OnceLock<Description>,
-    pub(super) status: OnceLock<Status>,
+    pub(super) built_in: OnceLock<Tried>,
+    /// The server's default LLVM. Another, or a new build of it, also gets a new `Test`.
+    pub(super) llvm: Option<Arc<Build>>,
+    pub(super) on_llvm: OnceLock<Status>,
     /// Its row in the index, once that is committed.
     pub(super) row: OnceLock<i64>,
     /// Its status depends on other files too.
@@ -30,8 +35,43 @@ impl Test {
         self.description.get()
     }
 
+    /// On the engine that the explorer opens it with.
     pub fn status(&self) -> &Status {
-        self.status.get().unwrap_or(&Status { kind: StatusKind::Pending, cause: None })
+        self.statuses()[0].unwrap_or(&Status::PENDING)
+    }
+
+    pub fn other_status(&self) -> Option<&Status> {
+        self.statuses()[1]
+    }
+
+    fn statuses(&self) -> [Option<&Status>; 2] {
+        let Some(Tried { status, on_llvm }) = self.built_in.get() else { return [None; 2] };
+        let both = [Some(status), self.on_llvm.get()];
+        let opens_on_llvm = self.llvm.is_some() && *on_llvm == Some(LlvmRun::Instead);
+        if opens_on_llvm { [both[1], both[0]] } else { both }
+    }
+
+    pub(super) fn awaits_llvm(&self) -> Option<LlvmRun> {
+        self.built_in.get()?.on_llvm.filter(|_| self.llvm.is_some() && self.on_llvm.get().is_none())
+    }
+
+    /// For a file that no engine runs.
+    pub(super) fn mark(&self, status: Status) {
+        self.built_in.get_or_init(|| status.into());
+    }
+
+    /// The same file, with all that is known of it but its status on LLVM.
+    pub(super) fn for_llvm(&self, llvm: Option<Arc<Build>>) -> Self {
+        Self {
+            path: self.path.clone(),
+            stamp: self.stamp,
+            description: self.description.clone(),
+            built_in: self.built_in.clone(),
+            llvm,
+            row: self.row.clone(),
+            reads_siblings: self.reads_siblings.load(Relaxed).into(),
+            ..Self::default()
+        }
     }
 
     pub fn info(&self) -> TestInfo {
@@ -39,6 +79,7 @@ impl Test {
             path: self.path.to_string(),
             description: self.description().cloned().unwrap_or_default(),
             status: self.status().clone(),
+            other_status: self.other_status().cloned(),
         }
     }
 }
@@ -47,15 +88,43 @@ impl Test {
 pub struct TestInfo {
     pub path: String,
     pub description: Description,
+    /// On the engine that the explorer opens it with.
     pub status: Status,
+    /// On the other one, once that is known.
+    #[serde(rename = "otherStatus", skip_serializing_if = "Option::is_none")]
+    pub other_status: Option<Status>,
 }
 
-/// How a test fares on the built-in engine.
+/// What the built-in engine made of a file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tried {
+    pub status: Status,
+    /// `None` for a file without RUN lines.
+    pub on_llvm: Option<LlvmRun>,
+}
+
+/// What a test's status on LLVM is to that on the built-in engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LlvmRun {
+    Instead,
+    Besides,
+}
+
+impl From<Status> for Tried {
+    fn from(status: Status) -> Self {
+        Self { status, on_llvm: None }
+    }
+}
+
+/// How a test fares on one engine.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Status {
     pub kind: StatusKind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// The engine's id. Left out where none has run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub engine: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -87,20 +156,29 @@ impl StatusKind {
 }
 
 impl Status {
-    pub const SOURCE: Self = Self { kind: StatusKind::Source, cause: None };
+    pub const SOURCE: Self = Self { kind: StatusKind::Source, cause: None, engine: None };
+    const PENDING: Self = Self { kind: StatusKind::Pending, cause: None, engine: None };
+
+    pub fn on(self, engine: &str) -> Self {
+        Self { engine: Some(engine.into()), ..self }
+    }
+
+    pub fn engine_title(&self) -> Option<String> {
+        self.engine.as_deref().map(title_of)
+    }
 
     /// Every test's cause stays in memory, so only its start is kept.
     pub fn because(kind: StatusKind, cause: &str) -> Self {
         let kept = &cause[..cause.floor_char_boundary(240)];
         let cause = if kept.len() < cause.len() { format!("{kept}…") } else { kept.to_owned() };
-        Self { kind, cause: Some(cause) }
+        Self { kind, cause: Some(cause), engine: None }
     }
 }
 
 impl From<passlens_lit::Status> for Status {
     fn from(status: passlens_lit::Status) -> Self {
         match status {
-            passlens_lit::Status::Pass => Self { kind: StatusKind::Pass, cause: None },
+            passlens_lit::Status::Pass => Self { kind: StatusKind::Pass, ..Self::PENDING },
             passlens_lit::Status::Fail { cause } => Self::because(StatusKind::Fail, &cause),
             passlens_lit::Status::Unsupported { cause } => {
                 Self::because(StatusKind::Unsupported, &cause)

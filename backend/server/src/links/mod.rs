@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use axum::http::StatusCode;
 
-pub use record::{Link, NewLink, Record, SecondFile};
+pub use record::{Link, NewLink, Record, SecondFile, inputs_in};
 
 use crate::digest::is_digest;
 use crate::http::Problem;

@@ -1,6 +1,7 @@
 //! A link as it is sent, stored and given back.
 
-use passlens_engine::Description;
+use passlens_base::link::LinkError;
+use passlens_engine::{Description, Inputs};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +20,9 @@ pub struct NewLink {
     pub source: String,
     /// A file to compare with.
     pub second: Option<SecondFile>,
+    /// The files that the RUN lines read.
+    #[serde(default)]
+    pub inputs: Inputs,
     /// The explorer's URL parameters, such as `fn=main&tab=graph`. `test` is a test's path.
     #[serde(default)]
     pub view: String,
@@ -46,6 +50,8 @@ pub struct Link {
     pub source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub second: Option<SecondFile>,
+    #[serde(default, skip_serializing_if = "Inputs::is_empty")]
+    pub inputs: Inputs,
     pub view: String,
     pub title: String,
     /// What a chat program shows under the title.
@@ -87,7 +93,14 @@ impl NewLink {
         if let Some(SecondFile { name, source }) = &self.second {
             fragment += &passlens_base::link::encode_second(name, source)?;
         }
+        if let Some(json) = self.inputs_as_json() {
+            fragment += &passlens_base::link::encode_inputs(&json)?;
+        }
         Ok(fragment)
+    }
+
+    fn inputs_as_json(&self) -> Option<String> {
+        serde_json::to_string(&self.inputs).ok().filter(|_| !self.inputs.is_empty())
     }
 
     pub fn into_record(self) -> Result<Record, Problem> {
@@ -98,8 +111,10 @@ impl NewLink {
             return Err(Problem::too_large(message));
         }
         let description = describe_file(&self.name, &self.source);
+        let inputs = self.inputs_as_json();
         let mut content = vec![&self.name, &self.source, &self.view, &self.title];
         content.extend(self.second.iter().flat_map(|file| [&file.name, &file.source]));
+        content.extend(&inputs);
         Ok(Record {
             id: digest(&content.into_iter().map(String::as_bytes).collect::<Vec<_>>()),
             fragment,
@@ -135,6 +150,12 @@ impl NewLink {
     }
 }
 
+pub fn inputs_in(json: Option<String>) -> Result<Inputs, LinkError> {
+    json.map_or(Ok(Inputs::default()), |json| {
+        serde_json::from_str(&json).or(Err(LinkError::Damaged))
+    })
+}
+
 fn one_line(text: &str, most_bytes: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
@@ -153,6 +174,16 @@ impl Record {
         let Self { id, fragment, view, title, preview } = self;
         let pinned = passlens_base::link::decode(&fragment).map_err(Problem::internal)?;
         let second = pinned.second.map(SecondFile::from);
-        Ok(Link { id, name: pinned.name, source: pinned.text, second, view, title, preview })
+        let inputs = inputs_in(pinned.inputs)?;
+        Ok(Link {
+            id,
+            name: pinned.name,
+            source: pinned.text,
+            second,
+            inputs,
+            view,
+            title,
+            preview,
+        })
     }
 }

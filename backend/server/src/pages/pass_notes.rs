@@ -15,6 +15,11 @@ pub fn sentence(id: &str) -> Option<&'static str> {
     NOTES.iter().find(|(names, _)| names.split(' ').any(|it| it == name)).map(|(_, note)| *note)
 }
 
+/// For each pass that has a sentence, the name that a command line knows it by.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    NOTES.keys().filter_map(|names| names.split(' ').find(|it| !it.contains(char::is_uppercase)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,10 +1,13 @@
-//! The passes that are built in or that any test names, with their totals.
+//! The passes that are built in, that any test names, or that have a sentence, with their totals.
+
+use std::collections::HashSet;
 
 use askama::Template;
 use axum::extract::State;
 use passlens_engine::{PassInfo, catalog};
 
-use super::widgets::{bar, number, progress_note};
+use super::pass_notes::{self, sentence};
+use super::widgets::{bar, number, progress_note, prose};
 use super::{Page, Site, draw};
 use crate::app::Shared;
 use crate::corpus::{Filter, Group, Progress, Totals};
@@ -16,6 +19,8 @@ struct Passes<'a> {
     progress: Progress,
     built_in: Vec<(PassInfo, Totals)>,
     others: Vec<Group>,
+    /// Those of LLVM's usual pipelines that no test names.
+    untested: Vec<&'static str>,
 }
 
 pub async fn passes(State(app): Shared) -> Page {
@@ -28,7 +33,13 @@ pub async fn passes(State(app): Shared) -> Page {
         };
         let built_in: Vec<_> = catalog().passes.into_iter().map(with_totals).collect();
         others.retain(|group| built_in.iter().all(|(pass, _)| pass.id != group.name));
-        draw(&Passes { site: &app.site, progress, built_in, others })
+        let listed =
+            built_in.iter().map(|(pass, _)| pass.id).chain(others.iter().map(|it| &*it.name));
+        let listed: HashSet<_> = listed.filter_map(sentence).collect();
+        let is_new = |name: &&str| sentence(name).is_some_and(|it| !listed.contains(it));
+        let mut untested: Vec<_> = pass_notes::names().filter(is_new).collect();
+        untested.sort_unstable();
+        draw(&Passes { site: &app.site, progress, built_in, others, untested })
     })
     .await
 }

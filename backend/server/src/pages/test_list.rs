@@ -1,13 +1,15 @@
-//! The tests of a folder or of a pass.
+//! The tests of a folder, or the page of a pass: what it does, its rules, and its tests.
 
 use askama::Template;
 use axum::extract::State;
-use passlens_engine::{PassInfo, catalog};
+use passlens_base::trace::Rule;
+use passlens_engine::{PassInfo, catalog, rules_of};
 
+use super::pass_notes::sentence;
 use super::widgets::{bar, counted, crumbs, number, progress_note, prose};
 use super::{Page, Site, draw};
 use crate::app::{App, Shared};
-use crate::corpus::{Browse, Filter, Group, Progress, StatusKind, TestInfo, split};
+use crate::corpus::{Browse, Filter, Group, Progress, Status, StatusKind, TestInfo, split};
 use crate::http::{Params, Segment};
 
 #[derive(Template)]
@@ -18,6 +20,7 @@ struct TestList<'a> {
     filter: &'a Filter,
     list: Browse,
     built_in: Option<PassInfo>,
+    rules: Vec<&'static Rule>,
 }
 
 pub async fn all(State(app): Shared, Params(filter): Params<Filter>) -> Page {
@@ -45,12 +48,29 @@ fn page(app: &App, filter: &Filter) -> Page {
     let progress = app.library.progress();
     let list = app.browse(filter)?;
     let built_in = catalog().passes.into_iter().find(|pass| pass.id == filter.pass);
-    draw(&TestList { site: &app.site, progress, filter, list, built_in })
+    draw(&TestList {
+        site: &app.site,
+        progress,
+        filter,
+        list,
+        built_in,
+        rules: rules_of(&filter.pass),
+    })
 }
 
 impl TestList<'_> {
     fn is_project(&self) -> bool {
         self.site.is_in_project(&self.filter.folder)
+    }
+
+    fn rule_page(&self, rule: &Rule) -> String {
+        self.site.url(&format!("rules/{}", rule.id), &[])
+    }
+
+    /// The explorer, on the engine that gave this status.
+    fn on_engine(&self, test: &TestInfo, status: &Status) -> String {
+        let engine = status.engine.as_deref().unwrap_or_default();
+        self.site.url("explore", &[("test", &test.path), ("engine", engine)])
     }
 
     fn changed(&self, change: impl FnOnce(&mut Filter)) -> String {

@@ -10,9 +10,9 @@ mod memory;
 mod process;
 mod wire;
 
-use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
+use std::{io, thread};
 
 use axum::body::Bytes;
 use passlens_llvm::Cancel;
@@ -26,6 +26,8 @@ use crate::http::Problem;
 use crate::jobs::{Job, Output};
 use crate::{ServeArgs, limits};
 
+const PAUSE_FOR_USERS: Duration = Duration::from_millis(500);
+
 pub struct Workers {
     /// What a job may take, unless its caller says otherwise.
     pub time: Duration,
@@ -33,6 +35,16 @@ pub struct Workers {
     /// One permit for each byte of an answer that may be held in memory.
     answer_bytes: Arc<Semaphore>,
     idle: Mutex<Vec<Worker>>,
+    llvm: Mutex<LlvmUse>,
+    /// Held by the one job that runs behind users.
+    turn_behind: Mutex<()>,
+}
+
+#[derive(Default)]
+struct LlvmUse {
+    users: usize,
+    /// Of the job that runs behind them.
+    behind: Cancel,
 }
 
 /// The time that a job may take.
@@ -82,6 +94,8 @@ impl Workers {
             memory: Ledger::new(args.job_memory_mb).into(),
             answer_bytes: Semaphore::new(limits::ALL_ANSWERS_BYTES).into(),
             idle: Mutex::default(),
+            llvm: Mutex::default(),
+            turn_behind: Mutex::default(),
         }
     }
 
@@ -102,11 +116,35 @@ impl Workers {
             tracing::error!(%error, "cannot start a worker");
             Failure::NotStarted(error)
         })?;
+        if kind == Kind::Llvm {
+            let mut llvm = lock(&self.llvm);
+            llvm.users += 1;
+            llvm.behind.set();
+        }
         let outcome = worker.run(job, input, time, cancel, &self.answer_bytes);
+        lock(&self.llvm).users -= usize::from(kind == Kind::Llvm);
         if worker.is_fit() {
             lock(&self.idle).push(worker);
         }
         outcome
+    }
+
+    /// Runs a job while no user's request is on LLVM. When one comes, the job gives up its core
+    /// and its memory, and later starts again.
+    pub fn run_behind_users(&self, job: &Job, time: Duration) -> Result<Output<Bytes>, Failure> {
+        let _turn = lock(&self.turn_behind);
+        loop {
+            let cancel = Cancel::default();
+            let is_free = {
+                let mut llvm = lock(&self.llvm);
+                llvm.behind = cancel.clone();
+                llvm.users == 0
+            };
+            match is_free.then(|| self.run(job, &[], Allowance::Background(time), &cancel)) {
+                Some(outcome) if outcome.is_ok() || !cancel.is_set() => return outcome,
+                _ => thread::sleep(PAUSE_FOR_USERS),
+            }
+        }
     }
 
     fn hire(&self, kind: Kind) -> io::Result<Worker> {

@@ -131,7 +131,7 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.kill();
         self.memory.forget(self.process.id());
-        if self.kind == Kind::Llvm {
+        if self.kind != Kind::Request {
             clear_abandoned_folders();
         }
     }

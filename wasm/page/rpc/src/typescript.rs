@@ -35,7 +35,9 @@ impl Declarations {
     }
 
     pub fn method(&mut self, name: &str, params: &[(&str, String)], result: &str) {
-        let params = object(params.iter().map(|(name, kind)| format!("{name}: {kind}")));
+        let mark = |kind: &str| if kind.ends_with("| null") { "?" } else { "" };
+        let params = params.iter().map(|(name, kind)| format!("{name}{}: {kind}", mark(kind)));
+        let params = object(params);
         writeln!(self.methods, "  {name}: {{ params: {params}; result: {result} }};").unwrap();
     }
 
@@ -74,6 +76,9 @@ fn of_kind(kind: &Value, schema: &Value) -> String {
     match kind.as_str().unwrap() {
         "integer" => "number".into(),
         "array" => array(schema),
+        "object" if schema.get("properties").is_none() => {
+            format!("Record<string, {}>", type_of(&schema["additionalProperties"]))
+        }
         "object" => {
             let mut fields: Vec<_> = schema["properties"].as_object().unwrap().iter().collect();
             fields.sort_by_key(|(name, _)| *name);

@@ -11,9 +11,10 @@ mod summary;
 
 use std::collections::BTreeMap;
 
+use passlens_base::link;
 use passlens_base::source::Diagnostic;
 use passlens_base::trace::{FunctionTrace, Language, Snapshot, SnapshotId, Trace};
-use passlens_engine::{Catalog, Exploration, LineFacts, Request, Upgrade};
+use passlens_engine::{BUILT_IN, Catalog, Exploration, Inputs, LineFacts, Request, Upgrade};
 use passlens_log::LogReader;
 use passlens_rpc::{Outcome, from_json};
 use passlens_syntax::names::Occurrences;
@@ -40,6 +41,8 @@ pub struct SnapshotRef {
 pub struct LinkedFile {
     name: String,
     text: String,
+    /// The JSON of a test's inputs.
+    inputs: Option<String>,
 }
 
 #[derive(Default)]
@@ -60,13 +63,21 @@ impl Session {
         Ok(passlens_log::looks_like_log(head.as_bytes()))
     }
 
-    pub fn encode_link(&self, name: String, text: String) -> Outcome<String> {
-        passlens_base::link::encode(&name, &text).map_err(|error| error.to_string())
+    /// `inputs` is their JSON.
+    pub fn encode_link(
+        &self,
+        name: String,
+        text: String,
+        inputs: Option<String>,
+    ) -> Outcome<String> {
+        let inputs = inputs.as_deref().map_or(Ok(String::new()), link::encode_inputs);
+        let fragment = link::encode(&name, &text).and_then(|file| Ok(file + &inputs?));
+        fragment.map_err(|error| error.to_string())
     }
 
     pub fn decode_link(&self, fragment: String) -> Outcome<LinkedFile> {
-        let link = passlens_base::link::decode(&fragment).map_err(|error| error.to_string())?;
-        Ok(LinkedFile { name: link.name, text: link.text })
+        let link = link::decode(&fragment).map_err(|error| error.to_string())?;
+        Ok(LinkedFile { name: link.name, text: link.text, inputs: link.inputs })
     }
 
     /// `scope` names the one function to look in.
@@ -79,8 +90,14 @@ impl Session {
         Ok(passlens_syntax::names::occurrences(&source, &name, scope.as_deref()))
     }
 
-    pub fn explore(&mut self, trace: u32, request: Request) -> Outcome<Overview> {
-        Ok(self.open(trace, passlens_engine::explore(&request)))
+    pub fn explore(
+        &mut self,
+        trace: u32,
+        request: Request,
+        inputs: Option<Inputs>,
+    ) -> Outcome<Overview> {
+        let inputs = inputs.unwrap_or_default();
+        Ok(self.open(trace, BUILT_IN.explore(&request, &|path| inputs.look_up(path, &|_| None))))
     }
 
     /// Opens an Exploration that was made elsewhere.

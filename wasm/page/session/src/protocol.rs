@@ -2,7 +2,7 @@
 
 use passlens_base::source::Diagnostic;
 use passlens_base::trace::{InstId, Step, Trace};
-use passlens_engine::{Catalog, Explanation, LineFacts, Request, Upgrade};
+use passlens_engine::{Catalog, Explanation, Inputs, LineFacts, Request, Upgrade};
 use passlens_syntax::names::Occurrences;
 use passlens_view::{
     Assembly, BlockLine, Counts, DiffOutline, Folding, FunctionComparison, GraphOptions, GraphView,
@@ -18,12 +18,12 @@ passlens_rpc::protocol! {
 
     catalog() -> Catalog where WHOLE;
     looks_like_log(head: String) -> bool;
-    encode_link(name: String, text: String) -> String;
+    encode_link(name: String, text: String, inputs: Option<String>) -> String;
     decode_link(fragment: String) -> LinkedFile;
     readable_names(text: String) -> Vec<ReadableName>;
     occurrences(source: String, name: String, scope: Option<String>) -> Occurrences where WHOLE;
 
-    explore(trace: u32, request: Request) -> Overview where WHOLE;
+    explore(trace: u32, request: Request, inputs: Option<Inputs>) -> Overview where WHOLE;
     adopt(trace: u32, json: String) -> Overview;
     extend(of: FunctionRef, json: String) -> Addition;
     upgrade(trace: u32, source: String) -> Upgrade where WHOLE;

@@ -10,11 +10,28 @@ pub struct Files {
     /// Those that were made by name. Any other exists as long as it holds a file.
     folders: BTreeSet<String>,
     directory: String,
+    /// The test's folder, if it is known by an absolute path.
+    home: Option<String>,
 }
 
 const NULL_DEVICE: &str = "/dev/null";
 
 impl Files {
+    /// Without any file, for a test in this folder.
+    pub(crate) fn around(folder: &str) -> Self {
+        Self { home: folder.starts_with('/').then(|| folder.to_owned()), ..Self::default() }
+    }
+
+    /// For the same test, without any file or working folder.
+    pub fn emptied(&self) -> Self {
+        Self { home: self.home.clone(), ..Self::default() }
+    }
+
+    /// Whether the path names a file of the machine's, and none of the test's.
+    pub(crate) fn is_outside(&self, path: &str) -> bool {
+        path.starts_with('/') && !self.home.as_ref().is_some_and(|home| is_within(path, home))
+    }
+
     pub fn read(&self, path: &str) -> Option<&[u8]> {
         let file = self.files.get(&self.resolve(path)).map(|bytes| bytes.as_slice());
         file.or((path == NULL_DEVICE).then_some(&[]))
@@ -66,8 +83,9 @@ impl Files {
 
     /// The files that are new, or hold something else.
     pub fn changed_since(&self, earlier: &Self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.iter()
-            .filter(|(path, bytes)| earlier.files.get(*path).is_none_or(|old| **old != *bytes))
+        let changed =
+            self.files.iter().filter(|(path, bytes)| earlier.files.get(*path) != Some(bytes));
+        changed.map(|(path, bytes)| (path.as_str(), bytes.as_slice()))
     }
 
     pub fn folders(&self) -> impl Iterator<Item = &str> {

@@ -4,6 +4,7 @@ mod built_in;
 mod codegen;
 mod own_tests;
 mod patterns;
+mod real;
 pub mod shell;
 
 use std::fs;
@@ -17,6 +18,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "filecheck-tests", run: own_tests::run },
     Suite { name: "filecheck-codegen", run: codegen::run },
     Suite { name: "filecheck-patterns", run: patterns::run },
+    Suite { name: "lit-verdicts", run: real::run },
     Suite { name: "built-in-verdicts", run: built_in::run },
 ];
 

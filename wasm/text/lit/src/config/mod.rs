@@ -100,8 +100,9 @@ impl Config {
         config
     }
 
-    /// Whether [`Self::find`] looks for files of this name.
-    pub fn is_read_from(name: &str) -> bool {
+    /// Whether [`Self::find`] looks for files of this one's name.
+    pub fn is_read_from(path: &str) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
         name == LOCAL_CONFIG || SUITE_CONFIGS.contains(&name)
     }
 
@@ -154,6 +155,7 @@ impl Config {
             ("config.enable_assertions", Value::Bool(has("asserts"))),
             ("config.have_zlib", Value::Bool(has("zlib"))),
             ("config.have_zstd", Value::Bool(has("zstd"))),
+            ("config.llvm_use_sanitizer", Value::Text(String::new())),
             ("os.name", Value::Text("posix".into())),
         ];
         for (name, start) in [("config.target_triple", "target="), ("config.host_triple", "host=")]

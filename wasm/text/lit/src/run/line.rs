@@ -10,7 +10,7 @@ const SHOWN_LIMIT: usize = 64 << 10;
 
 pub struct Machine<'a> {
     /// Of the test's file.
-    pub name: &'a str,
+    pub path: String,
     pub fetcher: Fetcher<'a>,
     pub files: Files,
     pub tools: &'a mut dyn Tools,
@@ -81,7 +81,7 @@ impl Machine<'_> {
         if let Some(path) = command.input_path() {
             match self.files.read(path) {
                 Some(bytes) => stdin = bytes.to_vec(),
-                None if path.starts_with('/') => return Err(utilities::outside(path)),
+                None if self.files.is_outside(path) => return Err(utilities::outside(path)),
                 None => return Ok(Some(format!("{path}: {NO_SUCH_FILE}"))),
             }
         }
@@ -100,6 +100,13 @@ impl Machine<'_> {
         } else {
             let output = match utilities::run(&call, &mut self.files) {
                 Some(Err(lack)) => self.tools.run(&call, &mut self.files).map_err(|_| lack),
+                // Ours fail in the same cases, and word it otherwise.
+                Some(Ok(ours))
+                    if ours.exit != Exit::SUCCESS
+                        && matches!(call.program, "cmp" | "diff" | "split-file") =>
+                {
+                    self.tools.run(&call, &mut self.files).or(Ok(ours))
+                }
                 Some(done) => done,
                 None => self.tools.run(&call, &mut self.files),
             };
@@ -132,7 +139,7 @@ impl Machine<'_> {
             };
             paths.retain(|path| self.files.read(path).is_some() || self.files.is_folder(path));
             // lit starts a test in another folder than its own.
-            paths.retain(|path| !command.directory.is_empty() || path != self.name);
+            paths.retain(|path| path.contains('/') || self.files.resolve(path) != self.path);
             args.extend(if paths.is_empty() { vec![arg.clone()] } else { paths });
             if args.len() > command.args.len() + MOST_MATCHES {
                 return Err(too_many());
@@ -171,7 +178,7 @@ impl Machine<'_> {
         let mut outside = None;
         let mut read = |path: &str| {
             let bytes = if path == "-" { Some(call.stdin) } else { self.files.read(path) };
-            if bytes.is_none() && path.starts_with('/') {
+            if bytes.is_none() && self.files.is_outside(path) {
                 outside = Some(utilities::outside(path));
             }
             bytes.map(Vec::from).ok_or_else(|| NO_SUCH_FILE.to_owned())

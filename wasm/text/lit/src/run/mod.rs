@@ -45,13 +45,17 @@ pub fn run_test(
     let script = Script::parse_for(path, &String::from_utf8_lossy(bytes), &config);
     let obstacle = config.unsupported.or_else(|| script.obstacle(&config.features));
     let expects_failure = script.expects_failure(&config.features);
-    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let (folder, mut files) = (normalize(folder), Files::default());
+    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    let (folder, mut files) = (normalize(folder), Files::around(folder));
     let scratch = join(&folder, "Output");
     files.write(path, bytes);
     files.make_folder(&scratch);
-    let mut machine =
-        Machine { name, fetcher: Fetcher::new(options.siblings, &folder), files, tools };
+    let mut machine = Machine {
+        path: normalize(path),
+        fetcher: Fetcher::new(options.siblings, &folder),
+        files,
+        tools,
+    };
     let runs = match &obstacle {
         Some(cause) if !options.despite_conditions => {
             let status = Status::Unsupported { cause: cause.clone() };

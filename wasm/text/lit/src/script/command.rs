@@ -30,7 +30,8 @@ pub struct Command {
     pub program: String,
     pub args: Vec<String>,
     pub redirects: Vec<Redirect>,
-    /// The working folder, as earlier `cd`s have left it. It is empty for the first one.
+    /// The working folder, as earlier `cd`s have left it. It starts empty, or as the
+    /// test's folder if that is absolute.
     pub directory: String,
     /// The places in `args` of the words with an unquoted `*` or `?`.
     pub globs: Vec<usize>,

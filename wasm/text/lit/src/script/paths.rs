@@ -1,7 +1,7 @@
 //! The substitutions that name files. They apply to single words, so a path may hold any character.
 //!
-//! lit's paths are absolute. Ours are relative to the working folder, so that neither a result nor
-//! a message depends on where the test ran; after a `cd` they are spelled anew.
+//! lit's paths are absolute. Ours are as the test's own is given, which is mostly relative, so that
+//! no result depends on where the test ran. After a `cd` those are spelled anew.
 
 use super::substitute::PERCENT;
 use crate::files::{is_within, join, normalize};
@@ -30,6 +30,11 @@ impl Paths {
     pub fn of_test(path: &str) -> Self {
         let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
         Self { folder: folder.to_owned(), name: name.to_owned(), directory: None }
+    }
+
+    /// The working folder before any `cd`, below which a `cd` has to stay.
+    pub fn start(&self) -> &str {
+        if self.folder.starts_with('/') { &self.folder } else { "" }
     }
 
     pub fn expand(&self, word: &str) -> Expanded {

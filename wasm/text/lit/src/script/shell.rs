@@ -5,7 +5,7 @@ use std::str::CharIndices;
 
 use super::command::{Command, Negation, Pipeline, Redirect, Stream, When};
 use super::paths::Paths;
-use crate::files::join;
+use crate::files::{is_within, join};
 
 /// Their quoted words are patterns or texts, in which `%name` is a value of IR.
 const TAKE_TEXT: [&str; 8] =
@@ -103,7 +103,7 @@ impl Shell {
         let takes_text = words.iter().any(|word| TAKE_TEXT.contains(&word.text.as_str()));
         let mut command = Command {
             environment: self.exported.clone(),
-            directory: self.paths.directory.clone().unwrap_or_default(),
+            directory: self.paths.directory.as_deref().unwrap_or(self.paths.start()).to_owned(),
             ..Command::default()
         };
         let (mut inputs, mut unknown) = (Vec::new(), None);
@@ -130,7 +130,10 @@ impl Shell {
         match (command.program.as_str(), &command.args[..]) {
             ("cd" | "pushd", [folder]) => {
                 let folder = join(&command.directory, folder);
-                let is_outside = folder.starts_with('/') || folder.split('/').next() == Some("..");
+                let is_outside = match self.paths.start() {
+                    "" => folder.starts_with('/') || is_within(&folder, ".."),
+                    start => !is_within(&folder, start),
+                };
                 let is_deep = folder.split('/').count() > MOST_FOLDER_DEPTH;
                 if is_outside || is_deep || folder.len() > MOST_PATH_BYTES {
                     return Err(format!("`{}` leaves the test's own files", command.program));
@@ -266,6 +269,10 @@ fn quoted(
     while let Some((_, character)) = characters.next() {
         if character == quote {
             return Ok(());
+        }
+        let opens_command = character == '$' && characters.peek().is_some_and(|it| it.1 == '(');
+        if quote == '"' && (opens_command || character == '`') {
+            return Err("command substitution needs a real shell".into());
         }
         let escapes = character == '\\' && quote == '"';
         let escaped = characters.next_if(|(_, next)| escapes && "\"\\$`".contains(*next));

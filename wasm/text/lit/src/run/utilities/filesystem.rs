@@ -1,5 +1,7 @@
 //! `cd`, `mkdir`, `cp`, `mv`, `rm`, `touch` and LLVM's `split-file`.
 
+use std::collections::BTreeSet;
+
 use super::{Done, Job, NO_SUCH_FILE, Output, Stop, check_size};
 
 /// Each command knows its working folder already, so this only asks whether there is one.
@@ -46,7 +48,11 @@ pub fn rm(job: Job) -> Done {
 }
 
 pub fn touch(job: Job) -> Done {
-    job.arguments("", "")?.operands.iter().for_each(|path| job.files.append(path, &[]));
+    for path in job.arguments("", "")?.operands {
+        if !job.files.is_folder(path) {
+            job.files.append(path, &[]);
+        }
+    }
     Ok(Output::default())
 }
 
@@ -55,22 +61,33 @@ pub fn split_file(job: Job) -> Done {
     let (flags, operands): (Vec<&String>, _) =
         job.args.iter().partition(|arg| arg.starts_with("--"));
     let keeps_line_numbers = flags.last().is_some_and(|flag| *flag == "--leading-lines");
-    let [input, folder] = operands[..] else {
-        return Err(Stop::Error("needs a file and a folder".into()));
+    let is_known =
+        |flag: &&String| matches!(flag.as_str(), "--leading-lines" | "--no-leading-lines");
+    let ([input, folder], true) = (&operands[..], flags.iter().all(is_known)) else {
+        return Err(Stop::Lacks("a form other than a file and a folder".into()));
     };
-    let text = String::from_utf8_lossy(job.read(input)?).into_owned();
+    let text = job.read(input)?.to_vec();
     let mut parts: Vec<(&str, Vec<u8>)> = Vec::new();
-    let mut padding = 0;
-    for (line, number) in text.split_inclusive('\n').zip(1..) {
-        let marked = line.strip_prefix("//").or(line.get(1..));
-        if let Some(name) = marked.and_then(|rest| rest.strip_prefix("--- ")) {
+    let (mut padding, mut names) = (0, BTreeSet::new());
+    for (line, number) in text.split_inclusive(|&byte| byte == b'\n').zip(1..) {
+        let marked = line.strip_prefix(b"//").or(line.get(1..));
+        if let Some(name) = marked.and_then(|rest| rest.strip_prefix(b"--- ")) {
+            let name = str::from_utf8(name).unwrap_or_default().trim_end_matches(['\r', '\n']);
+            if name.is_empty() || name.trim() != name || !names.insert(name) {
+                return Err(Stop::Error(format!(
+                    "{input}:{number}: a part needs a name of its own, without spaces around it"
+                )));
+            }
             let blank_lines = if keeps_line_numbers { number } else { 0 };
             padding += blank_lines;
             check_size(padding)?;
-            parts.push((name.trim(), vec![b'\n'; blank_lines]));
+            parts.push((name, vec![b'\n'; blank_lines]));
         } else if let Some((_, part)) = parts.last_mut() {
-            part.extend_from_slice(line.as_bytes());
+            part.extend_from_slice(line);
         }
+    }
+    if parts.is_empty() {
+        return Err(Stop::Error(format!("{input}: no part separator was found")));
     }
     // A folder that is there keeps its other files.
     if !job.files.is_folder(folder) {

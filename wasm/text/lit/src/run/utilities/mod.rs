@@ -150,7 +150,7 @@ impl<'a> Job<'a> {
     fn read(&self, path: &str) -> Done<&[u8]> {
         let bytes = if path == "-" { Some(self.stdin) } else { self.files.read(path) };
         bytes.ok_or_else(|| match () {
-            () if path.starts_with('/') => Stop::Outside(path.to_owned()),
+            () if self.files.is_outside(path) => Stop::Outside(path.to_owned()),
             () if self.files.is_folder(path) => Stop::Lacks("a form for folders".into()),
             () => Stop::Error(format!("{path}: {NO_SUCH_FILE}")),
         })

@@ -1,0 +1,3 @@
+define i32 @shared() {
+  ret i32 7
+}

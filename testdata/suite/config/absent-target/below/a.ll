@@ -1,0 +1,2 @@
+; Right: unsupported, as the folder above is.
+; RUN: false

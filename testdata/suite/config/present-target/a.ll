@@ -1,0 +1,1 @@
+; RUN: llc -mtriple=x86_64 < %s

@@ -1,0 +1,2 @@
+# Right: no test.
+# RUN: false

@@ -1,0 +1,1 @@
+# RUN: llvm-mc -triple=x86_64 %s
