@@ -71,6 +71,10 @@ need_chromium() {
     do_without "no Chromium on PATH or in CHROMIUM"
 }
 
+need_firefox() {
+  have firefox-esr || have firefox || debian_install firefox-esr || do_without "no Firefox on PATH"
+}
+
 # Stock llc and opt come first: Debian's build differs in its CPU defaults.
 need_oracle() {
   bring_headers || do_without "no headers for bare metal (they come from Debian, through apt-get)"

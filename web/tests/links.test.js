@@ -121,7 +121,7 @@ test("a diff is copied as Markdown, with its reason and its link", async (explor
   assert.match(text, /^`` `<b> ``: before peephole-opt → after peephole-opt\n\n```diff\n/);
   assert.match(
     text,
-    /\n- +SFSUB_F_RI_LO %2[^]*\n\+ +%2:gpr = SUB_F_R[^]*```\n\n- \*\*applied\*\*.*`lanai.compare.with-zero`/,
+    /\n\+ +%2:gpr = SUB_F_R.*\n- +SFSUB_F_RI_LO %2[^]*```\n\n- \*\*applied\*\*.*`lanai.compare.with-zero`/,
   );
   const colleague = await newProfile();
   await colleague.visit(/\(<(.*)>\)\n$/.exec(text)[1]);

@@ -47,7 +47,7 @@ test(
     await follow("Open an example");
     await explorer.sees(".line.added", "MVE_LETP");
     await follow("See a miscompile");
-    await explorer.sees(".finding", /ounterexample/);
+    await explorer.sees(".run-verdict", "Counterexample");
     await follow("Compare two builds");
     await page.waitForURL(/compare/);
   },
@@ -111,7 +111,7 @@ test(
 
       await visitor.visit("index.html");
       await page.getByRole("link", { name: "See a miscompile" }).click();
-      await visitor.sees(".finding", /ounterexample/);
+      await visitor.sees(".run-verdict", "Counterexample");
       await visitor.openFile({ name: "llc.log", text: llcLog() });
       await visitor.sees(".functions .item", "sum");
       await visitor.button("Share").click();

@@ -1,4 +1,6 @@
-// Edit these loops in Source, or paste your own. The menus above choose the processor.
+// clang --target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard -O2
+//
+// Edit these loops in Source, or paste your own.
 
 void add(int *restrict out, const int *a, const int *b, int n) {
   for (int i = 0; i < n; i++)

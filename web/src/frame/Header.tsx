@@ -48,6 +48,9 @@ function SiteLinks(): VNode {
         {project && <a href={siteUrl("loops")}>Loops</a>}
         <a href={siteUrl("tests")}>Tests</a>
         <a href={siteUrl("passes")}>Passes</a>
+        <a class="needs-server" href={siteUrl("compare")}>
+          Compare
+        </a>
         <a href={siteUrl("manual")}>Manual</a>
       </nav>
       <form class="site-search needs-server" role="search" action={siteUrl("search")}>

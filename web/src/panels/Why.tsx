@@ -1,5 +1,7 @@
 import type { VNode } from "preact";
 import type { Step } from "../core/protocol";
+import { host } from "../host";
+import { siteUrl } from "../root";
 import { stepDetail } from "../state/position";
 import { param, toggleParam } from "../state/view";
 import { Mark } from "../widgets/Mark";
@@ -17,7 +19,15 @@ export function Why(): VNode | null {
     <section class="panel why" aria-label="Why" tabIndex={0}>
       <header>
         <h2>Why</h2>
-        <code>{pass.id}</code>
+        <code>
+          {host().hasServer ? (
+            <a href={siteUrl(`passes/${encodeURIComponent(pass.id)}`)} target="_blank">
+              {pass.id}
+            </a>
+          ) : (
+            pass.id
+          )}
+        </code>
         {pass.title !== pass.id && <span class="soft">{pass.title}</span>}
         {pass.id.startsWith("lens-") && <span class="badge">passlens's own pass, not LLVM's</span>}
         <ReplayMark step={step} />

@@ -87,17 +87,19 @@ function decidingStep(timelines: Timeline[]): number {
   return stages?.at(droppedAt ?? -1)?.step ?? -1;
 }
 
-/** A test names the passes that it is about, as with `-stop-after`. */
-function isUnderTest({ pass }: StepSummary): boolean {
-  return overview.value?.description.passes.includes(pass.id) ?? false;
-}
+/** A test names the passes that it is about: those that it runs alone, or stops at. */
+const passesUnderTest = computed(() => {
+  const { description, command } = overview.value ?? {};
+  const last = /\s--?(?:stop|print)-after[= ]([\w-]+)/.exec(command ?? "")?.[1];
+  return last ? [last] : (description?.passes ?? []);
+});
 
 export const stepIndex = computed(() => {
   const { steps = [], timelines = [] } = currentFunction.value ?? {};
   const choices = [
     findStep(steps, param("pass")),
     steps.findIndex(({ status }) => status.kind === "failed"),
-    steps.findIndex((step) => isUnderTest(step) && hasChanged(step)),
+    steps.findIndex((step) => passesUnderTest.value.includes(step.pass.id) && hasChanged(step)),
     decidingStep(timelines),
     steps.findIndex(hasChanged),
     steps.findIndex(isNotable),

@@ -1,18 +1,27 @@
-// One server and one Chromium for a file of tests, and a new profile for each test.
+// One server and one browser for a file of tests, and a new profile for each test.
 
 import assert from "node:assert/strict";
 import { mkdir } from "node:fs/promises";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { PATIENCE_MS, available } from "./environment.js";
 import { Explorer } from "./explorer.js";
 import { startServer } from "./server.js";
 
 const PROFILE = { viewport: { width: 1360, height: 860 }, colorScheme: "light" };
 
-export async function launch(serverOptions) {
+/**
+ * A stock Firefox is driven over WebDriver BiDi, which the channel chooses. Playwright is held at
+ * 1.64, because later ones send a command that Firefox 153 ESR lacks.
+ */
+const BROWSERS = {
+  "a Chromium": (executablePath) => chromium.launch({ executablePath }),
+  "a Firefox": (executablePath) => firefox.launch({ executablePath, channel: "moz-firefox" }),
+};
+
+export async function launch({ browser: kind = "a Chromium", ...serverOptions } = {}) {
   const server = await startServer(serverOptions);
-  const browser = await chromium.launch({ executablePath: available["a Chromium"] });
+  const browser = await BROWSERS[kind](available[kind]);
 
   /**
    * What goes wrong in the page, and any request that leaves the host, is added to `faults`.
@@ -62,7 +71,7 @@ export function browserTests(serverOptions) {
 
   return (name, ...rest) => {
     const body = rest.pop();
-    const needs = ["a Chromium", "a server", ...(rest[0] ?? [])];
+    const needs = [serverOptions?.browser ?? "a Chromium", "a server", ...(rest[0] ?? [])];
     const missing = needs.filter((need) => !available[need]).join(" and ");
     const skip = missing !== "" && !process.env.CI && `needs ${missing}`;
     test(name, { skip }, async () => {

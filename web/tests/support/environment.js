@@ -22,6 +22,7 @@ function find(program, folders = "") {
 /** A test that needs one of these says that it was skipped where it is missing; in CI it fails. */
 export const available = {
   "a Chromium": CHROMIUM ?? find("chromium", PATH),
+  "a Firefox": find("firefox-esr", PATH) ?? find("firefox", PATH),
   "a server": PASSLENS_URL ?? PASSLENS_BIN,
   "the command line": PASSLENS_BIN,
   llc: find("llc", PASSLENS_ORACLE),
