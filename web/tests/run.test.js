@@ -87,3 +87,37 @@ test("an instruction without semantics is named, and is no pass", async (explore
   await explorer.openFixture("hexagon/branches.mir", "fn=hardware_loop&tab=run");
   await explorer.sees(".run-verdict", /Could not execute.*J2_loop0i/);
 });
+
+const testWithLlvm = browserTests({ withLlvm: true });
+
+testWithLlvm("an AArch64 NEON loop is stepped lane by lane", ["llc"], async (explorer) => {
+  const { page } = explorer;
+  await explorer.openFixture("aarch64/post-increment.mir", "fn=louder&tab=run");
+  await explorer.sees(".run-verdict", /No difference in \d+ runs/);
+  const value = (name) => `.run-side.after .value[data-name="${name}"]`;
+  const seesLanes = (name, check) =>
+    eventually(async () => check((await explorer.texts(`${value(name)} .cell`)).map(Number)));
+
+  await explorer.press("Home");
+  const sum = page.locator(".run-side.after .line", { hasText: "SQADDv8i16" });
+  await page.locator(".run-side.after .line", { hasText: "LDRQpost" }).click();
+  await seesLanes("$q0", (lanes) => assert.deepEqual(lanes, Array(8).fill(32760)));
+  await explorer.sees(value("$x1"), /0x\w+010$/);
+  const samples = (await explorer.texts(`${value("$q1")} .cell`)).map(Number);
+  assert.ok(samples.length === 8 && samples.some((sample) => sample > 7));
+  await sum.click();
+  const saturated = samples.map((sample) => Math.min(sample + 32760, 32767));
+  await seesLanes("$q1", (lanes) => assert.deepEqual(lanes, saturated));
+
+  await sum.click();
+  await explorer.sees(value("$x1"), /0x\w+020$/);
+  await explorer.sees(value("$w2"), /^\$w26$/);
+});
+
+test("the tour's AArch64 loop runs without an LLVM", async (explorer) => {
+  await explorer.openFixture("aarch64/absolute-differences.ll", "fn=distance&tab=run");
+  await explorer.sees(".run-verdict", /No difference in \d+ runs/);
+  await explorer.page.locator(".run-side.after .line", { hasText: "%pairs = " }).click();
+  const lanes = '.run-side.after .value[data-name="%pairs"] .cell';
+  await eventually(async () => assert.equal((await explorer.texts(lanes)).length, 8));
+});

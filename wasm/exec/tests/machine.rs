@@ -35,6 +35,69 @@ fn verdict(triple: &str, body: &str, (old, new): (&str, &str)) -> String {
     }
 }
 
+const WIDENED: &str = "
+bb.0:
+  liveins: $w0, $q0
+  %0:gpr32 = COPY $w0
+  %1:gpr32 = ORRWrs $wzr, %0, 0
+  %2:gpr64 = SUBREG_TO_REG 0, %1, %subreg.sub_32
+  $x0 = COPY %2
+  RET_ReallyLR implicit $x0
+";
+
+#[test]
+fn only_a_real_write_clears_the_upper_half_of_a_register() {
+    let edit = |new| verdict("aarch64", WIDENED, ("ORRWrs $wzr, %0, 0", new));
+    assert_eq!(edit("ADDWri %0, 0, 0"), "same, without []");
+    assert!(edit("COPY %0").contains("the result in `$x0`"), "{}", edit("COPY %0"));
+}
+
+#[test]
+fn sve_and_sme_are_refused_by_name() {
+    let edit =
+        |new: &str| verdict("aarch64", WIDENED, ("$x0 = COPY", &format!("{new}\n  $x0 = COPY")));
+    assert_eq!(edit("$z1 = ADD_ZZZ_S $z0, $z0"), "passlens has no semantics for SVE (`ADD_ZZZ_S`)");
+    assert_eq!(edit("$x1 = RDVLI_XI 1"), "passlens has no semantics for SVE (`RDVLI_XI`)");
+    assert_eq!(edit("ZERO_M 255"), "passlens has no semantics for SME (`ZERO_M`)");
+}
+
+#[test]
+fn a_function_has_to_put_back_its_return_address() {
+    let body = "
+bb.0:
+  liveins: $lr
+  $sp = STRXpre $lr, $sp, -16
+  BL @g, csr_aarch64_aapcs, implicit-def $lr
+  $sp, $lr = LDRXpost $sp, 16
+  RET $lr
+";
+    let found = verdict("aarch64", body, ("$sp, $lr = LDR", "$sp, $x9 = LDR"));
+    assert!(found.ends_with("the caller's `$lr`: is kept / is lost"), "{found}");
+}
+
+#[test]
+fn generic_opcodes_run_on_any_target() {
+    for (triple, register, leave) in
+        [("aarch64", "$w0", "RET_ReallyLR"), ("armv7a", "$r0", "BX_RET 14, $noreg,")]
+    {
+        let body = format!(
+            "
+bb.0:
+  liveins: {register}
+  %0:_(s32) = COPY {register}
+  %1:_(s8) = G_TRUNC %0
+  %2:_(s32) = G_SEXT %1
+  {register} = COPY %2
+  {leave} implicit {register}
+"
+        );
+        let edit = |new| verdict(triple, &body, ("G_SEXT %1", new));
+        assert_eq!(edit("G_SEXT_INREG %0, 8"), "same, without []");
+        assert!(edit("G_ZEXT %1").contains("the result in"));
+        assert!(edit("G_ANYEXT %1").contains("the result in"));
+    }
+}
+
 const PICK: &str = "
 bb.0:
   liveins: $r6, $r7

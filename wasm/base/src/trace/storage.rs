@@ -18,4 +18,7 @@ pub struct StackSlot {
     pub size: u64,
     /// Of a `%fixed-stack` object, from the stack pointer on entry.
     pub offset: Option<i64>,
+    /// How far below the top of the block of locals it starts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u64>,
 }

@@ -1,5 +1,7 @@
 //! Turns operands into slots and numbers, and gives symbols their addresses.
 
+use std::ops::Range;
+
 use passlens_base::trace::Storage;
 use passlens_ir::{self as ir, GlobalKind, Module};
 use passlens_isa::{Target, op};
@@ -18,6 +20,9 @@ const CONSTANT_SPAN: u64 = 128;
 /// A global's entry in the offset table lies this far before the end of its own room.
 const TABLE_ENTRY: u64 = 16;
 const OBJECT_ALIGNMENT: u64 = 64;
+/// In a block of locals of such a size, one object may be reached from another's address. Smaller
+/// ones keep a gap after each object.
+const SHARED_BASES: Range<u64> = 256..1 << 23;
 /// More words than this in one argument on the stack are left to the seed.
 const MOST_WORDS: u64 = 4;
 
@@ -73,14 +78,22 @@ impl<'a> Resolver<'a> {
         function: &'a Function,
         storage: &'a Storage,
     ) -> Self {
-        let mut next = address::OBJECTS;
+        let deepest = storage.stack.iter().filter_map(|slot| slot.depth).max();
+        let block =
+            deepest.filter(|size| SHARED_BASES.contains(size)).map(|it| it.next_multiple_of(4096));
+        let top = address::OBJECTS + block.unwrap_or(0);
+        let mut next = top;
         let objects = storage.stack.iter().map(|slot| {
-            let at = slot.offset.map_or(next, |it| {
+            let local = block.and(slot.depth).map_or(next, |depth| top - depth);
+            let at = slot.offset.map_or(local, |it| {
                 address::ARGUMENTS
                     .wrapping_add_signed(it)
                     .wrapping_sub(processor.roles().argument_bias)
             });
-            next += slot.size.min(1 << 20).next_multiple_of(OBJECT_ALIGNMENT) + OBJECT_ALIGNMENT;
+            if local == next {
+                next +=
+                    slot.size.min(1 << 20).next_multiple_of(OBJECT_ALIGNMENT) + OBJECT_ALIGNMENT;
+            }
             ((slot.offset.is_some(), slot.id), at)
         });
         let entries = function.all_insts().map(|id| &function[id]);

@@ -87,6 +87,27 @@ impl<'a> Machine<'a> {
         (self.block, self.next) = (block, 0);
     }
 
+    /// How a run ends at the end of a block. Many tests have no return, and nothing follows a call
+    /// that does not return. Where such a block lies in the function must make no difference.
+    fn run_off(&mut self) -> End {
+        let Program { function, blocks, .. } = self.cpu.program;
+        let ops = &blocks[self.block].ops;
+        let has_call = ops.iter().any(|op| function[op.id].opcode.is_call());
+        let has_return = function.all_insts().any(|id| function[id].opcode.is_return());
+        if has_call {
+            self.promised.clear();
+        }
+        let is_the_end = match has_call || ops.is_empty() && has_return {
+            true => !has_return,
+            false => self.block + 1 == blocks.len(),
+        };
+        if is_the_end {
+            End::Returned
+        } else {
+            End::Undefined("runs off the end of a block".into())
+        }
+    }
+
     /// Goes on to the next block that has an instruction, while there is an edge to follow.
     fn fall_through(&mut self) {
         let function = &self.cpu.program.function;
@@ -104,17 +125,15 @@ impl<'a> Machine<'a> {
 
 impl Runner for Machine<'_> {
     fn step(&mut self) -> Result<(), End> {
-        // Many tests end without a return.
-        let is_last = self.block + 1 == self.cpu.program.blocks.len();
-        let op = self.current().ok_or(match is_last {
-            true => End::Returned,
-            false => End::Undefined("runs off the end of a block".into()),
-        })?;
+        let Some(op) = self.current() else { return Err(self.run_off()) };
         let semantics = op.semantics.as_ref().map_err(|what| End::Unsupported(what.clone()))?;
         (self.cpu.op, self.cpu.look) = (Some(op), None);
         self.cpu.program.processor.execute(&mut self.cpu, semantics);
         self.cpu.look = None;
         if let Some(end) = self.cpu.end.take() {
+            if end != End::Returned {
+                self.promised.clear();
+            }
             return Err(end);
         }
         // Of a bundle's jumps the first counts, and then it neither calls nor returns.

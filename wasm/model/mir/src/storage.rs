@@ -12,6 +12,7 @@ pub fn storage(function: &Function) -> Storage {
         id: function.frame_id(index),
         size: frame[index].size,
         offset: matches!(index, FrameIndex::Fixed(_)).then_some(frame[index].offset),
+        depth: frame[index].local_offset.map(i64::unsigned_abs),
     };
     let numbers =
         |table: &Vec<BlockId>| table.iter().map(|&block| function[block].number).collect();
@@ -25,7 +26,7 @@ pub fn storage(function: &Function) -> Storage {
 /// Reads the lists above the first block of a machine dump.
 pub fn storage_of_dump(dump: &str) -> Storage {
     let mut storage = Storage::default();
-    let mut fixed_count = 0;
+    let (mut fixed_count, mut depth) = (0, 0u64);
     let lines = dump.lines().map(str::trim).take_while(|line| !line.contains("bb.0:"));
     for (key, rest) in lines.filter_map(|line| line.split_once(": ")) {
         if let Some(index) = key.strip_prefix("fi#") {
@@ -34,7 +35,13 @@ pub fn storage_of_dump(dump: &str) -> Storage {
             fixed_count += u32::from(is_fixed);
             let offset = is_fixed.then(|| number_after(rest, "[SP").unwrap_or(0));
             let size = number_after(rest, "size=").unwrap_or(0).unsigned_abs();
-            storage.stack.push(StackSlot { id, size, offset });
+            // A dump does not say where a local lies. LLVM's `localstackalloc` stacks them in order.
+            let alignment =
+                number_after(rest, "align=").map_or(1, |it| it.clamp(1, 1 << 20) as u64);
+            if !is_fixed {
+                depth = (depth + size.min(1 << 32)).next_multiple_of(alignment);
+            }
+            storage.stack.push(StackSlot { id, size, offset, depth: (!is_fixed).then_some(depth) });
         } else if key.starts_with("cp#") {
             storage.constants.push(with_type(rest));
         } else if key.starts_with("%jump-table.") {

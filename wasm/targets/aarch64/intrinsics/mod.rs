@@ -59,10 +59,7 @@ fn pure(name: &str) -> Option<Pure> {
         });
     }
     let mnemonic = match name {
-        "pmull64" => {
-            let kernel = Kernel::named("pmull")?;
-            return Some(Box::new(move |task| kernel.run(&Task { lane: 128, count: 1, ..*task })));
-        }
+        "pmull64" => "pmull",
         "saddv" | "uaddv" => "addv",
         "cls64" => "cls",
         "sqdmulls.scalar" => "sqdmull",

@@ -6,35 +6,13 @@ use passlens_mir::{Inst, Operand};
 
 use super::{Name, bits_at, yields};
 
-/// Each with the registers that it moves. A longer name comes before one that it starts with.
-const FAMILIES: [(&str, usize); 26] = [
-    ("LDAPUR", 1),
-    ("LDAPR", 1),
-    ("LDAXR", 1),
-    ("LDAXP", 2),
-    ("LDAR", 1),
-    ("LDLAR", 1),
-    ("LDIAPP", 2),
-    ("LDXR", 1),
-    ("LDXP", 2),
-    ("LDUR", 1),
-    ("LDTR", 1),
-    ("LDNP", 2),
-    ("LDP", 2),
-    ("LDR", 1),
-    ("STLUR", 1),
-    ("STLLR", 1),
-    ("STLXR", 1),
-    ("STLXP", 2),
-    ("STLR", 1),
-    ("STILP", 2),
-    ("STXR", 1),
-    ("STXP", 2),
-    ("STUR", 1),
-    ("STTR", 1),
-    ("STNP", 2),
-    ("STP", 2),
-];
+/// A longer name comes before one that it starts with. Those that end in `P` move a pair.
+const FAMILIES: &str = "LDAPUR LDAPR LDAXR LDAXP LDAR LDLAR LDIAPP LDXR LDXP LDUR LDTR LDNP LDP LDR \
+    STLUR STLLR STLXR STLXP STLR STILP STXR STXP STUR STTR STNP STP STR";
+
+/// Marks the page of a thread-local variable's entry in the offset table. A load from there has the
+/// same flags as one from the variable.
+pub const IN_TABLE: Bits = Bits::of(1 << 62);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
@@ -57,8 +35,8 @@ struct Access {
 }
 
 pub fn decode(Name { stem, form }: Name, inst: &Inst) -> Option<Semantics> {
-    let mut families = FAMILIES.into_iter().chain([("STR", 1)]);
-    let (family, count) = families.find(|family| stem.starts_with(family.0))?;
+    let family = FAMILIES.split(' ').find(|family| stem.starts_with(family))?;
+    let count = if family.ends_with('P') { 2 } else { 1 };
     let (letters, is_load) = (&stem[family.len()..], family.starts_with("LD"));
     let first =
         if is_load { inst.opcode.def_count().checked_sub(count)? } else { inst.opcode.def_count() };
@@ -78,14 +56,12 @@ pub fn decode(Name { stem, form }: Name, inst: &Inst) -> Option<Semantics> {
         "" | "l" | "i" | "ui" | "bi" | "hi" | "si" | "di" | "qi" => Mode::Offset(unit),
         _ => return None,
     };
-    let address = inst.operands.iter().skip(first + count).find_map(Operand::address);
     // The offset table is not in memory: its entry is where the address that it holds would be.
-    if is_load && address.is_some_and(|it| it.flags.iter().any(|flag| flag == "aarch64-got")) {
-        return yields(|cpu| {
-            (0..cpu.input_count()).fold(Bits::ZERO, |sum, at| sum + cpu.input(at))
-        });
+    if is_load && is_flagged(inst, "aarch64-got") {
+        return yields(entry);
     }
-    let mode = if address.is_some() && form == "ui" { Mode::Offset(1) } else { mode };
+    let has_symbol = inst.operands.iter().skip(first + count).any(|it| it.address().is_some());
+    let mode = if has_symbol && form == "ui" { Mode::Offset(1) } else { mode };
     let access = Access {
         is_load,
         count,
@@ -93,7 +69,19 @@ pub fn decode(Name { stem, form }: Name, inst: &Inst) -> Option<Semantics> {
         is_signed: letters.len() > 1 && letters.starts_with('S'),
         mode,
     };
-    does(move |cpu| access.execute(cpu))
+    let is_thread_local = is_load && is_flagged(inst, "aarch64-tls");
+    does(move |cpu| match is_thread_local && (cpu.input(0) & IN_TABLE).value != 0 {
+        true => cpu.output(0, entry(cpu)),
+        false => access.execute(cpu),
+    })
+}
+
+pub fn is_flagged(inst: &Inst, flag: &str) -> bool {
+    inst.operands.iter().filter_map(Operand::address).any(|it| it.flags.iter().any(|it| it == flag))
+}
+
+fn entry(cpu: &Cpu) -> Bits {
+    (0..cpu.input_count()).fold(Bits::ZERO, |sum, at| sum + cpu.input(at)) & !IN_TABLE
 }
 
 impl Access {

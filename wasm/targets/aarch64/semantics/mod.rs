@@ -41,7 +41,7 @@ fn decode(name: &str, inst: &Inst) -> Option<Semantics> {
     (control::decode(name, parts, inst))
         .or_else(|| conditions::decode(parts, inst))
         .or_else(|| integers::decode(parts, inst))
-        .or_else(|| moves::decode(parts))
+        .or_else(|| moves::decode(parts, inst))
         .or_else(|| structures::decode(parts))
         .or_else(|| memory::decode(parts, inst))
         .or_else(|| atomics::decode(parts))

@@ -5,17 +5,20 @@ use passlens_exec::lanes::{Lane, immediates};
 use passlens_exec::machine::registers::Look;
 use passlens_exec::machine::{Cpu, Semantics, does};
 
+use passlens_mir::Inst;
+
+use super::memory::{IN_TABLE, is_flagged};
 use super::vectors::arrangements;
 use super::{Name, yields};
 
 /// The `op` and `cmode` of the immediate in which each bit stands for a byte.
 const BYTE_MASK: u32 = 0x1e00;
 
-pub fn decode(name @ Name { stem, form }: Name) -> Option<Semantics> {
+pub fn decode(name @ Name { stem, form }: Name, inst: &Inst) -> Option<Semantics> {
     match (stem, form) {
-        ("MOV", "i32imm" | "i64imm") | ("ADR" | "ADRP", "") | ("LOAD", "got") => {
-            yields(|cpu| cpu.input(0))
-        }
+        ("MOV", "i32imm" | "i64imm") | ("ADR", "") | ("LOAD", "got") => yields(|cpu| cpu.input(0)),
+        ("ADRP", "") if is_flagged(inst, "aarch64-tls") => yields(|cpu| cpu.input(0) | IN_TABLE),
+        ("ADRP", "") => yields(|cpu| cpu.input(0)),
         ("MOV", "addr" | "addrCP" | "addrEXT" | "addrJT" | "addrTLS") | ("ADD", "lowTLS") => {
             yields(|cpu| cpu.input(0) + cpu.input(1))
         }

@@ -10,6 +10,9 @@ use passlens_mir::Inst;
 
 use crate::aarch64::{AArch64, class, intrinsics, reg, sub};
 
+/// How far above the arguments on the stack the caller keeps its frame pointer and return address.
+const CALLERS_FRAME: u64 = 0x8000;
+
 const TUPLES: [&[SubRegIndex]; 4] = [
     &[sub::qsub0, sub::qsub1, sub::qsub2, sub::qsub3],
     &[sub::dsub0, sub::dsub1, sub::dsub2, sub::dsub3],
@@ -25,7 +28,7 @@ impl Processor for AArch64 {
             link_register: reg::LR,
             restores_link: true,
             flags: Some(reg::NZCV),
-            fixed: &[reg::XZR],
+            fixed: &[reg::XZR, reg::FP],
             hidden: &[reg::XZR, reg::WZR, reg::FPCR, reg::FPSR, reg::FPMR, reg::VG],
             pushed_by_call: 0,
             argument_bias: 0,
@@ -61,8 +64,13 @@ impl Processor for AArch64 {
         }
     }
 
+    /// The caller's frame record leads to itself, so that a walk of any depth stays on the stack.
     fn enter(&self, cpu: &mut Cpu) {
         cpu.set_reg(reg::XZR, Bits::ZERO);
+        let record = cpu.reg(reg::SP).value as u64 + CALLERS_FRAME;
+        cpu.set_reg(reg::FP, record.into());
+        cpu.world.memory.preset(record, 8, record.into());
+        cpu.world.memory.preset(record + 8, 8, cpu.reg(reg::LR));
     }
 
     fn runs_bundles_in_order(&self) -> bool {

@@ -3,15 +3,15 @@
 use anyhow::Result;
 use passlens_base::trace::Trace;
 use passlens_engine::{Pick, Request};
-use passlens_exec::Effort;
+use passlens_exec::{Effort, Pair, Surroundings, Verdict, check_steps};
 use passlens_llvm::{Cancel, LlvmEngine, Origin};
 
 use super::edits::{edit_some, figure};
-use super::passes::{figures, judge};
+use super::passes::{cases_of, figures};
 use crate::conformance::compiled::{SOURCES, ir_of};
 use crate::conformance::llvm_engine::engine;
 use crate::conformance::neon::is_neon_test;
-use crate::conformance::{Figure, Setting, TestFile, judge_each};
+use crate::conformance::{Case, Figure, Setting, TestFile, judge_each};
 
 const EFFORT: Effort = Effort { runs: 24, fuel: 2000 };
 const CLANG: &str = "--target=aarch64-linux-gnu -march=armv8.4-a+fp16+crypto -O2";
@@ -68,10 +68,34 @@ fn trace(engine: &LlvmEngine, test: &TestFile) -> Result<Trace> {
     Ok(explored.exploration.trace)
 }
 
+/// A step that a few short runs say nothing of gets the usual effort.
+fn judge(test: &str, trace: &Trace) -> Vec<Case> {
+    let (surroundings, mut cases) = (Surroundings::of(trace), vec![]);
+    for function in &trace.functions {
+        for checked in check_steps(&surroundings, trace, function, EFFORT) {
+            let step = &function.steps[checked.step];
+            let verdict = match checked.verdict {
+                verdict @ (Verdict::NoDifference { .. } | Verdict::Differs(_)) => verdict,
+                _ => {
+                    let pair = Pair::of_step(&surroundings, trace, function, step);
+                    Verdict::of(&surroundings, pair, Effort::default())
+                }
+            };
+            let sides = [step.before, step.after].map(|id| &trace.snapshots[id]);
+            cases.extend(cases_of(
+                format!("{test} @{} {}", function.name, step.pass.id),
+                verdict,
+                false,
+                sides,
+            ));
+        }
+    }
+    cases
+}
+
 pub fn steps(setting: &Setting) -> Result<Vec<Figure>> {
     let engine = engine()?;
-    let cases =
-        judge_each(&tests(setting)?, |test| Ok(judge(&test.name, &trace(&engine, test)?, EFFORT)))?;
+    let cases = judge_each(&tests(setting)?, |test| Ok(judge(&test.name, &trace(&engine, test)?)))?;
     Ok(figures("AArch64", cases).map(|figure| figure.of_at_least(300)).into())
 }
 

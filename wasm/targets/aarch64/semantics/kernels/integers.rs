@@ -21,7 +21,15 @@ pub fn named(mnemonic: &str) -> Option<Kernel> {
             plain(mnemonic.trim_end_matches('n'), Narrow)
         }
         "xtn" => plain("mov", Narrow),
-        "pmull" => unsigned("pmul", Long),
+        // A product of 128 bits is typed as bytes.
+        "pmull" => {
+            let kernel = unsigned("pmul", Long)?;
+            let run = move |task: &Task| {
+                let [a] = task.take()?;
+                kernel.run(&Task { lane: 2 * a.lane, count: a.count, ..*task })
+            };
+            Some(Kernel::new(run).on(Unsigned, Unsigned, Long))
+        }
         "shll" => Some(
             Kernel::new(|task| {
                 let [a] = task.take()?;
