@@ -225,7 +225,7 @@ export type SourceLine = { column: number; file: string | null; inferred: boolea
 
 export type Span = { changed?: boolean; column: number; detail?: Detail | null; kind: TokenKind; mangled?: string | null; operand?: number | null; role?: Role | null; symbol?: string | null; text: string };
 
-export type StackSlot = { id: number; offset: number | null; size: number };
+export type StackSlot = { depth?: number | null; id: number; offset: number | null; size: number };
 
 export type Step = { after: SnapshotId; allocation: Allocation | null; before: SnapshotId; context?: Context | null; engine: Engine; origins: Array<Origin>; pass: PassName; reasons: Array<Reason>; replay: Replay | null; solver: Array<SolverMove>; status: StepStatus };
 
