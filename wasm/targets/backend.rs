@@ -1,10 +1,10 @@
 //! What a target is.
 
-use passlens_base::trace::Rule;
+use passlens_base::trace::{Bank, Rule};
 use passlens_exec::{Intrinsics, Processor};
 use passlens_ir::Module;
 use passlens_isa::{Architecture, RegClass, Subtarget};
-use passlens_mir::{Function, InstId, MirRules};
+use passlens_mir::{Function, Inst, InstId, MirRules};
 use passlens_pass::{Pass, Refusal};
 use passlens_syntax::listing::TargetSyntax;
 
@@ -42,6 +42,21 @@ pub trait Toolkit: Sync {
         None
     }
 
+    /// For a row of its `guide.txt`: the operand's role, where that is not told by its position.
+    fn operand_role(&self, _: &Inst, _index: usize) -> Option<&'static str> {
+        None
+    }
+
+    /// For a placeholder in its `guide.txt` that takes more than a table: the operand, decoded.
+    fn decode(&self, _how: &str, _: &Function, _: &Inst, _index: usize) -> Option<String> {
+        None
+    }
+
+    /// The sets of registers that values compete for.
+    fn register_files(&self) -> &'static [RegisterFile] {
+        &[]
+    }
+
     /// The classes by which the parts of a wide register are best listed.
     fn part_classes(&self) -> &'static [RegClass] {
         &[]
@@ -64,6 +79,24 @@ pub trait Toolkit: Sync {
     /// the result for `input`.
     fn changed_since(&self, _release: u8, _expected: &str, _input: &str) -> Option<&'static str> {
         None
+    }
+}
+
+/// Registers that do not overlap each other. Every value takes some of one file's, or half of one.
+pub struct RegisterFile {
+    /// As in "31 core registers".
+    pub name: &'static str,
+    pub class: RegClass,
+    pub bank: Bank,
+}
+
+impl RegisterFile {
+    pub const fn core(name: &'static str, class: RegClass) -> Self {
+        Self { name, class, bank: Bank::Core }
+    }
+
+    pub const fn vector(name: &'static str, class: RegClass) -> Self {
+        Self { name, class, bank: Bank::Vector }
     }
 }
 

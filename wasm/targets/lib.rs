@@ -6,7 +6,7 @@ mod backend;
 mod registry;
 mod review;
 
-pub use backend::{Backend, CodeGenerator, Preset, Toolkit};
+pub use backend::{Backend, CodeGenerator, Preset, RegisterFile, Toolkit};
 pub use registry::{install, install_for_mir, install_for_running, install_for_views, toolkit};
 pub use review::{LoopPass, LoopStep, Review};
 

@@ -26,6 +26,7 @@ pub use compilation::{
 };
 pub use engine::{Error, Explored, LlvmEngine};
 pub use explore::assembly::functions as assembly_of_functions;
+pub use explore::greedy::rules::ALL as ALLOCATOR_RULES;
 pub use explore::remarks::rules::ALL as RULES;
 pub use explore::{Depth, Functions, Scope, only_looks, remarks, usual_command};
 pub use folder::{cache_folder, clear_abandoned_folders};

@@ -28,7 +28,7 @@ pub use admit::{MAX_SOURCE_BYTES, admit, too_large};
 pub use built_in::{BUILT_IN, explore, run_test, try_test};
 pub use catalog::{Catalog, PassInfo, TargetInfo, catalog};
 pub use describe::{Description, describe, module_of, module_triple, opening_comment};
-pub use drive::tool_help;
+pub use drive::{Subtargets, tool_help};
 pub use engine::{Engine, Follow, Subject, Traced};
 pub use exploration::{Exploration, Notice, Pick, Request};
 pub use explore::command_in_comment;

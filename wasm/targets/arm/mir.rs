@@ -1,5 +1,7 @@
 //! ARM's MIR beyond its tables, and how it changed since LLVM 3.9.
 
+use std::borrow::Cow;
+
 use passlens_isa::{Opcode, PhysReg, Subtarget};
 use passlens_mir::{Addition, Change, Filler, Function, Inst, MirRules, Operand, Reg};
 
@@ -46,7 +48,7 @@ const RENAMED: &[(&str, u8, Opcode)] = &[
 ];
 
 impl MirRules for Arm {
-    fn are_complete(&self) -> bool {
+    fn know_old_releases(&self) -> bool {
         true
     }
 
@@ -95,9 +97,9 @@ impl MirRules for Arm {
         &["gprb", "fprb"]
     }
 
-    fn comment(&self, opcode: Opcode, index: usize, value: i64) -> Option<&'static str> {
-        let condition = CONDITIONS.get(usize::try_from(value).ok()?)?;
-        (opcode.first_predicate_operand() == Some(index)).then_some(condition)
+    fn comment(&self, opcode: Opcode, index: usize, value: i64) -> Option<Cow<'static, str>> {
+        let condition = *CONDITIONS.get(usize::try_from(value).ok()?)?;
+        (opcode.first_predicate_operand() == Some(index)).then_some(condition.into())
     }
 
     fn notes_spilled_link_register(&self) -> bool {

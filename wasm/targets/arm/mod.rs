@@ -28,7 +28,7 @@ use passlens_mir::{Function, InstId};
 use passlens_pass::Pass;
 pub use traits::{Domain, Traits, VPRED_R, is_vpred, vpred_operand};
 
-use crate::{Backend, CodeGenerator, LoopStep, Preset, Review, Toolkit};
+use crate::{Backend, CodeGenerator, LoopStep, Preset, RegisterFile, Review, Toolkit};
 
 pub struct Arm;
 
@@ -51,6 +51,16 @@ impl Toolkit for Arm {
             Preset { title: "ARM with NEON", flags: "-mtriple=armv7-none-eabi -mattr=+neon" },
             Preset { title: "Thumb2 with NEON", flags: "-mtriple=thumbv7-none-eabi -mattr=+neon" },
         ]
+    }
+
+    fn register_files(&self) -> &'static [RegisterFile] {
+        const {
+            &[
+                RegisterFile::core("core", class::GPR),
+                RegisterFile::vector("D", class::DPR),
+                RegisterFile::vector("mask", class::VCCR),
+            ]
+        }
     }
 
     fn explain_operand(&self, function: &Function, inst: InstId, index: usize) -> Option<String> {

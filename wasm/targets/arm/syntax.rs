@@ -14,13 +14,15 @@ const MOVES: &[&str] = &["add", "ldr", "mov", "subs"];
 const POPS: &[&str] = &["ldm", "ldmda", "ldmdb", "ldmia", "ldmib", "pop"];
 
 impl TargetSyntax for Arm {
-    fn hide_defaults(&self, opcode: &str, operands: &mut MachineOperands) {
+    fn hide_defaults(&self, opcode: &str, operands: &mut MachineOperands) -> bool {
         // Each default has a `$noreg`. Looking for one first spares most other code the tables.
         let may_have_any = operands.indexes().any(|index| operands.is_no_register(index));
-        if let Some(opcode) = may_have_any.then(|| TARGET.opcode(opcode)).flatten() {
-            hide_always(opcode, operands);
-            hide_unpredicated_lanes(opcode, operands);
-        }
+        let Some(opcode) = may_have_any.then(|| TARGET.opcode(opcode)).flatten() else {
+            return false;
+        };
+        hide_always(opcode, operands);
+        hide_unpredicated_lanes(opcode, operands);
+        true
     }
 
     fn condition(&self, opcode: &str, code: Option<usize>) -> Option<Condition> {

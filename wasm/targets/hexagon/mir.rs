@@ -16,7 +16,7 @@ const RENAMED: &[(&str, u8, Opcode)] = &[
 ];
 
 impl MirRules for Hexagon {
-    fn are_complete(&self) -> bool {
+    fn know_old_releases(&self) -> bool {
         true
     }
 

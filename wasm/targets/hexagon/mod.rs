@@ -40,7 +40,7 @@ use passlens_mir::{Function, InstId};
 use passlens_pass::{Context, Pass, Refusal, Run, require_ssa};
 pub use traits::{ExtendableField, Traits};
 
-use crate::{Backend, Preset, Toolkit};
+use crate::{Backend, Preset, RegisterFile, Toolkit};
 
 pub struct Hexagon;
 
@@ -84,6 +84,17 @@ impl Toolkit for Hexagon {
 
     fn presets(&self) -> &'static [Preset] {
         &[Preset { title: "Hexagon", flags: "-mtriple=hexagon" }]
+    }
+
+    fn register_files(&self) -> &'static [RegisterFile] {
+        const {
+            &[
+                RegisterFile::core("core", class::IntRegs),
+                RegisterFile::core("predicate", class::PredRegs),
+                RegisterFile::vector("HVX", class::HvxVR),
+                RegisterFile::vector("mask", class::HvxQR),
+            ]
+        }
     }
 
     fn explain_operand(&self, function: &Function, inst: InstId, index: usize) -> Option<String> {

@@ -6,7 +6,7 @@ use passlens_mir::{Addition, Change, Filler, Inst, MirRules};
 use super::{Lanai, op};
 
 impl MirRules for Lanai {
-    fn are_complete(&self) -> bool {
+    fn know_old_releases(&self) -> bool {
         true
     }
 

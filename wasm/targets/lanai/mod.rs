@@ -19,7 +19,7 @@ use passlens_isa::{Architecture, Constants, Probe, Triple};
 use passlens_mir::{Function, InstId};
 use passlens_pass::{Pass, Run};
 
-use crate::{Backend, Preset, Toolkit};
+use crate::{Backend, Preset, RegisterFile, Toolkit};
 
 pub struct Lanai;
 
@@ -58,6 +58,10 @@ impl Toolkit for Lanai {
 
     fn presets(&self) -> &'static [Preset] {
         &[Preset { title: "Lanai", flags: "-mtriple=lanai" }]
+    }
+
+    fn register_files(&self) -> &'static [RegisterFile] {
+        const { &[RegisterFile::core("core", class::GPR)] }
     }
 
     fn explain_operand(&self, function: &Function, inst: InstId, index: usize) -> Option<String> {

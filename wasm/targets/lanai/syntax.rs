@@ -11,14 +11,17 @@ const CONDITIONS: &[&str] = &[
 ];
 
 impl TargetSyntax for Lanai {
-    fn hide_defaults(&self, opcode: &str, operands: &mut MachineOperands) {
+    fn hide_defaults(&self, opcode: &str, operands: &mut MachineOperands) -> bool {
         // Looking at the text first spares most other code the tables.
         let may_have_one = !opcode.contains(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit());
-        let Some(opcode) = may_have_one.then(|| TARGET.opcode(opcode)).flatten() else { return };
+        let Some(opcode) = may_have_one.then(|| TARGET.opcode(opcode)).flatten() else {
+            return false;
+        };
         let position = opcode.operands().iter().position(|operand| operand.is_predicate());
         if let Some(position) = position.filter(|&it| operands.word(it) == ALWAYS) {
             operands.hide(position..position + 1);
         }
+        true
     }
 
     fn condition(&self, opcode: &str, code: Option<usize>) -> Option<Condition> {

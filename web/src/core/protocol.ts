@@ -41,7 +41,7 @@ export interface Methods {
 
 export type Addition = { diagnostics: Array<Diagnostic>; function: FunctionSummary; notices: Array<Notice> };
 
-export type Allocation = { coreRegisters: number; pressure: Array<Pressure>; ranges: Array<LiveRange>; subsets: Array<Subset>; vectorRegisters: number };
+export type Allocation = { coreRegisters: number; incidents: Array<Incident>; isOfResult: boolean; pressure: Array<Pressure>; ranges: Array<LiveRange>; subsets: Array<Subset>; vectorName: string | null; vectorRegisters: number };
 
 export type Assembly = { inferred: boolean; rows: Array<AssemblyRow>; step: number };
 
@@ -125,7 +125,9 @@ export type GraphOptions = { cellWidth: number; lineHeight: number; maxColumns: 
 
 export type GraphView = { blocks: Array<GraphBlock>; edges: Array<GraphEdge>; folds: Array<GraphFold>; height: number; loops: Array<GraphLoop>; width: number };
 
-export type Home = { kind: "register"; name: string } | { kind: "spilled" } | { kind: "recomputed" };
+export type Home = { kind: "register"; name: string } | { kind: "spilled" } | { kind: "recomputed" } | { kind: "unknown" };
+
+export type Incident = { at: InstId; message: string; title: string; values: Array<string> };
 
 export type InputContent = string | { base64: string };
 
@@ -149,7 +151,7 @@ export type LineageEvent = { after: Array<Quote>; before: Array<Quote>; inferred
 
 export type LinkedFile = { inputs: string | null; name: string; text: string };
 
-export type LiveRange = { bank: Bank; class: string; home: Home; parts: Array<RegisterPart>; register: string; spans: Array<[InstId, InstId]> };
+export type LiveRange = { bank: Bank; class: string; home: Home; origin: string | null; parts: Array<RegisterPart>; register: string; spans: Array<[InstId, InstId]> };
 
 export type Location = { column: number; length: number; line: number };
 

@@ -5,7 +5,7 @@ import { DiffControls } from "../diff/Controls";
 import { DiffView } from "../diff/DiffView";
 import { GraphControls, GraphView } from "../graph/GraphView";
 import { LoopsControls, LoopsView } from "../loops/LoopsView";
-import { RegistersView, allocatingStep } from "../registers/RegistersView";
+import { LazyRegisters, allocatingStep } from "../registers/allocators";
 import { RunControls, RunView } from "../run/RunView";
 import { SourceView } from "../source/SourceView";
 import { UpgradeButton } from "../source/Upgrade";
@@ -62,7 +62,7 @@ const TABS: Tab[] = [
   {
     id: "registers",
     title: "Registers",
-    View: RegistersView,
+    View: LazyRegisters,
     showsStep: true,
     applies: () => allocatingStep() >= 0,
   },

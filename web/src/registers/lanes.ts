@@ -1,6 +1,6 @@
 // Arranges live ranges in columns: one for each register, and a few for values that got none.
 
-import type { Allocation, Home, InstId, LiveRange, Subset } from "../core/protocol";
+import type { Allocation, InstId, LiveRange, Side, Subset } from "../core/protocol";
 
 /** A stretch in which a value is live. Instructions go by their place in the function. */
 export interface Stretch {
@@ -26,24 +26,33 @@ export type Gauge = Subset;
 export interface Chart {
   allocation: Allocation;
   placeOf: Map<InstId, number>;
-  homeOf: Map<string, Home>;
+  rangeOf: Map<string, LiveRange>;
   lanes: Lane[];
   gauges: Gauge[];
 }
 
-export function homeText(home: Home): string {
-  return home.kind === "register" ? home.name : home.kind;
+export function homeText({ home, origin }: LiveRange): string {
+  const place = home.kind === "register" ? home.name : home.kind;
+  return origin ? `${place}, of ${origin}` : place;
+}
+
+/** The value as the allocator was given it. */
+export function valueOf({ register, origin }: LiveRange): string {
+  return origin ?? register;
+}
+
+export function sideOf({ isOfResult }: Allocation): Side {
+  return isOfResult ? "after" : "before";
 }
 
 /** Core registers come first, then vector registers, then the values that have none. */
-const GROUPS = { core: 0, vector: 100, recomputed: 200, spilled: 300 };
+const GROUPS = { core: 0, vector: 1000, unknown: 2000, recomputed: 3000, spilled: 4000 };
+const TITLES = { unknown: "?", recomputed: "const", spilled: "stack" };
 
 /** A value is drawn in the column of each register that it takes. */
 function columnsOf({ home, bank, parts, spans }: LiveRange): Column[] {
   if (home.kind !== "register") {
-    return [
-      { title: home.kind === "spilled" ? "stack" : "const", order: GROUPS[home.kind], spans },
-    ];
+    return [{ title: TITLES[home.kind], order: GROUPS[home.kind], spans }];
   }
   return parts.map(({ name, lane, spans }) => ({
     title: name.replace("$", ""),
@@ -76,16 +85,18 @@ export function chartOf(allocation: Allocation): Chart {
     if (free) free.stretches.push(stretch);
     else lanes.push({ title, stretches: [stretch] });
   }
-  const homeOf = new Map(allocation.ranges.map(({ register, home }) => [register, home]));
-  return { allocation, placeOf, homeOf, lanes, gauges: gaugesOf(allocation) };
+  const rangeOf = new Map(allocation.ranges.map((range) => [range.register, range]));
+  return { allocation, placeOf, rangeOf, lanes, gauges: gaugesOf(allocation) };
 }
 
-function gaugesOf({ pressure, coreRegisters, vectorRegisters, subsets }: Allocation): Gauge[] {
+function gaugesOf(allocation: Allocation): Gauge[] {
+  const { pressure, coreRegisters, vectorRegisters, vectorName, subsets } = allocation;
+  const vectors = pressure.map(({ vector }) => vector);
   return [
     { name: "core", registers: coreRegisters, live: pressure.map(({ core }) => core) },
-    { name: "D", registers: vectorRegisters, live: pressure.map(({ vector }) => vector) },
+    { name: vectorName ?? "D", registers: vectorRegisters, live: vectors },
     ...subsets,
-  ];
+  ].filter(({ registers }) => registers > 0);
 }
 
 export function stretchesAt({ stretches }: Lane, place: number): Stretch[] {

@@ -24,7 +24,6 @@ mod llvm_engine;
 mod mir;
 mod mve;
 mod neon;
-mod riscv;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -58,7 +57,6 @@ const FAMILIES: &[&[Suite]] = &[
     dump::SUITES,
     llvm_engine::SUITES,
     hexagon::SUITES,
-    riscv::SUITES,
     exec::SUITES,
 ];
 

@@ -25,8 +25,9 @@ pub fn run(check: bool) -> Result<()> {
 }
 
 fn declared() -> Result<Vec<&'static Rule>> {
-    let of_no_pass =
-        LOG_RULES.iter().chain(passlens_llvm::RULES).chain(passlens_loops::RULES).copied();
+    let lists =
+        [LOG_RULES, passlens_llvm::RULES, passlens_llvm::ALLOCATOR_RULES, passlens_loops::RULES];
+    let of_no_pass = lists.into_iter().flatten().copied();
     distinct(passlens_engine::rules().chain(of_no_pass))
 }
 

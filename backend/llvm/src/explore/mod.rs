@@ -5,6 +5,7 @@ mod clang;
 mod command;
 mod contexts;
 mod dump;
+pub mod greedy;
 mod ids;
 mod messages;
 mod neon;

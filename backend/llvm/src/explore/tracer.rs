@@ -9,7 +9,7 @@ use passlens_lit::{Exit, Files, Output, quote};
 use passlens_log::Log;
 
 use super::contexts::{self, Shown};
-use super::{Depth, Functions, assembly, dump, messages, neon, remarks, replay, review};
+use super::{Depth, Functions, assembly, dump, greedy, messages, neon, remarks, replay, review};
 use crate::Finished;
 use crate::job::{Job, Ran, Task};
 use crate::run_lines::{Input, Recorded};
@@ -82,6 +82,7 @@ impl<'a> Tracer<'a> {
         if self.job.scope.depth == Depth::Replay {
             review::attach_to_own_input(&mut trace, &quiet.invocation);
             replay::replay_all(&(self.job, &quiet), &mut trace);
+            greedy::attach(&mut trace, &quiet.invocation);
         } else {
             trace.functions.iter_mut().for_each(|function| function.extent = Extent::Steps);
         }

@@ -2,6 +2,7 @@
 
 mod confinement;
 mod exploring;
+mod greedy;
 mod source;
 
 use std::env;

@@ -12,7 +12,7 @@ mod solver;
 mod step;
 mod storage;
 
-pub use allocation::{Allocation, Bank, Home, LiveRange, Part, Pressure, Subset};
+pub use allocation::{Allocation, Bank, Home, Incident, LiveRange, Part, Pressure, Subset};
 pub use context::Context;
 pub use gap::Gap;
 pub use gap::rules::ALL as LOG_RULES;

@@ -39,7 +39,7 @@ impl Driver<'_> {
         self.run.diagnostics = diagnostics;
         self.run.release = Some(file.dialect.release());
         let is_old = file.dialect.release() < 21;
-        let is_known = mir::rules_of(file.target).are_complete();
+        let is_known = file.target.is_some();
         let is_later = file.functions.iter().any(|function| function.unknown.is_present())
             || file.module.as_ref().is_some_and(|module| !module.ir.unknown.is_empty());
         let causes = [(is_later, LATER_THAN_LLVM_22), (!is_known, NO_RULES)];

@@ -13,7 +13,7 @@ use passlens_base::trace::{Reason, StepStatus};
 use passlens_isa::Target;
 use passlens_pass::{Context, Pass, Refusal};
 use record::Recorder;
-pub(crate) use subtargets::Subtargets;
+pub use subtargets::Subtargets;
 
 use crate::{Invocation, Tool, ToolRun, passes};
 

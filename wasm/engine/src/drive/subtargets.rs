@@ -8,7 +8,7 @@ use passlens_isa::{Subtarget, Target};
 
 use crate::Invocation;
 
-pub(crate) struct Subtargets<'a> {
+pub struct Subtargets<'a> {
     call: &'a Invocation,
     triple: Option<String>,
     /// By processor and features.

@@ -7,6 +7,8 @@ use passlens_targets::toolkit;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::guide::Guide;
+
 /// A hover. Its texts are plain, with `backticks` around code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Explanation {
@@ -65,7 +67,8 @@ pub fn explain(
 }
 
 fn decoded(function: &Function, id: InstId, index: usize) -> Option<String> {
-    toolkit(function.target?).explain_operand(function, id, index)
+    let by_code = toolkit(function.target?).explain_operand(function, id, index);
+    by_code.or_else(|| Guide::new(function, id)?.operand(index))
 }
 
 fn list(function: &Function, regs: impl IntoIterator<Item = Reg>) -> String {
@@ -77,8 +80,8 @@ fn list(function: &Function, regs: impl IntoIterator<Item = Reg>) -> String {
 
 fn of_opcode(function: &Function, id: InstId) -> Option<Explanation> {
     let (inst, opcode) = (&function[id], function[id].opcode);
-    let mut details: Vec<_> =
-        opcode.mnemonic().map(|text| format!("In assembly: `{text}`.")).into_iter().collect();
+    let mut details = Vec::from_iter(Guide::new(function, id).and_then(|guide| guide.opcode()));
+    details.extend(opcode.mnemonic().map(|text| format!("In assembly: `{text}`.")));
     let properties: Vec<_> =
         PROPERTIES.iter().filter(|(has, _)| has(opcode)).map(|row| row.1).collect();
     let size = (opcode.size() > 0).then(|| format!("{} bytes", opcode.size()));
@@ -143,5 +146,6 @@ fn parts(function: &Function, reg: PhysReg) -> Vec<String> {
     let classes = function.target.map_or(&[][..], |target| toolkit(target).part_classes());
     let vectors: Vec<_> =
         classes.iter().filter_map(|class| within(&|part| class.contains(part))).collect();
-    if vectors.is_empty() { within(&|_| true).into_iter().collect() } else { vectors }
+    let is_named = |part: PhysReg| !part.is_phony() && part.is_in_allocatable_class();
+    if vectors.is_empty() { within(&is_named).into_iter().collect() } else { vectors }
 }

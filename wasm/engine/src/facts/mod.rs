@@ -2,6 +2,7 @@
 
 mod evolution;
 mod explain;
+mod guide;
 mod overlay;
 #[cfg(test)]
 mod tests;

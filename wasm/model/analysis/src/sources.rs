@@ -67,7 +67,10 @@ impl Writes {
 fn smallest_parts(reg: Reg) -> Vec<Reg> {
     let Reg::Phys(reg) = reg else { return vec![reg] };
     let parts = reg.sub_regs().iter().chain([&reg]).copied();
-    parts.filter(|part: &PhysReg| part.sub_regs().is_empty()).map(Reg::from).collect()
+    parts
+        .filter(|part: &PhysReg| part.sub_regs().is_empty() && !part.is_phony())
+        .map(Reg::from)
+        .collect()
 }
 
 impl<'f> Sources<'f> {

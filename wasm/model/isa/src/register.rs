@@ -105,6 +105,14 @@ impl PhysReg {
         self.row().is_some_and(|row| row.is_reserved)
     }
 
+    /// A part of a usable register that no instruction can name, such as AArch64's `w0_hi`.
+    /// Whatever writes the rest of the register writes it too.
+    pub fn is_phony(self) -> bool {
+        self.is_always_reserved()
+            && !self.is_in_allocatable_class()
+            && self.super_regs().iter().any(|whole| !whole.is_always_reserved())
+    }
+
     /// Declared to hold the same value at all times.
     pub fn is_constant(self) -> bool {
         self.row().is_some_and(|row| row.is_constant)

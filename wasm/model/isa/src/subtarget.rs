@@ -1,8 +1,10 @@
 //! A processor with its features, as `-mtriple`, `-mcpu` and `-mattr` choose them.
 
+use std::sync::OnceLock;
+
 use crate::{PhysReg, Target, Triple};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Subtarget {
     target: Target,
     triple: String,
@@ -12,6 +14,8 @@ pub struct Subtarget {
     /// By position among the target's features.
     enabled: Vec<bool>,
     unknown: Vec<String>,
+    /// By register, made by the first question.
+    reserved: OnceLock<Vec<bool>>,
 }
 
 impl Subtarget {
@@ -28,6 +32,7 @@ impl Subtarget {
                 .to_owned(),
             enabled: vec![false; target.tables().features.len()],
             unknown: Vec::new(),
+            reserved: OnceLock::new(),
         };
         subtarget.enable_processor();
         for name in architecture.features_of(Triple(triple), &subtarget.cpu) {
@@ -137,8 +142,19 @@ impl Subtarget {
     /// Whether every function reserves the register. A function may also reserve a frame pointer
     /// and a base pointer.
     pub fn is_reserved(&self, reg: PhysReg) -> bool {
-        let mut parts = reg.sub_regs().iter().chain([&reg]);
-        let architecture = self.target.architecture();
-        reg.is_always_reserved() || parts.any(|&part| architecture.reserves(self, part))
+        let all = self.reserved.get_or_init(|| {
+            let (architecture, regs) = (self.target.architecture(), || self.target.regs());
+            let mut reserved: Vec<_> = regs().map(PhysReg::is_always_reserved).collect();
+            for part in regs().filter(|&part| architecture.reserves(self, part)) {
+                part.super_regs().iter().chain([&part]).for_each(|it| reserved[it.index()] = true);
+            }
+            reserved
+        });
+        reg.target() == Some(self.target) && all[reg.index()]
+    }
+
+    /// Of a pointer in the default address space.
+    pub fn pointer_bits(&self) -> u32 {
+        self.target.architecture().pointer_bits(Triple(&self.triple), 0)
     }
 }

@@ -49,6 +49,9 @@ pub struct Tables {
     pub class_lists: Vec<RegClass>,
     pub numbers: Vec<u16>,
     pub bytes: Vec<u8>,
+
+    /// What its opcodes and operands mean. As data, only those who meet the target download it.
+    pub guide: String,
 }
 
 impl Tables {

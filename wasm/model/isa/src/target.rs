@@ -102,6 +102,11 @@ impl Target {
         self.ids(&self.tables().mask_names, RegMask::of)
     }
 
+    /// The rows of its `guide.txt`, then those for the generic opcodes. Empty if it has none.
+    pub fn guide(self) -> &'static str {
+        &self.tables().guide
+    }
+
     pub fn unit_count(self) -> usize {
         self.tables().unit_count
     }

@@ -21,7 +21,9 @@ pub use file::File;
 pub use model::*;
 pub use module::Module;
 pub use passlens_base::trace::InstId;
-pub use print::{PrintOptions, print, print_in_shares, print_inst, print_reg, snapshot};
+pub use print::{
+    PrintOptions, print, print_in_shares, print_inst, print_operand, print_reg, snapshot,
+};
 pub use read::{ReadOptions, embedded_module, read, read_body, read_snapshot};
 pub use reserved::Reserved;
 pub use rules::{MirRules, NoRules, install, rules_of};

@@ -1,16 +1,17 @@
 //! What a target's MIR means beyond its tables.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use passlens_isa::{Opcode, PhysReg, Subtarget, Target};
+use passlens_isa::{Opcode, PhysReg, RegClass, Subtarget, Target};
 
 use crate::{Addition, Function, Inst};
 
 /// The defaults suit a target of which only the tables are known.
 pub trait MirRules: Sync {
-    /// Whether these rules know every spelling since LLVM 3.9, and all that the verifier asks.
-    /// If not, a name or an operand list that the tables lack is kept as it was written.
-    fn are_complete(&self) -> bool {
+    /// Whether these rules know every spelling since LLVM 3.9. If not, a name or an operand list
+    /// that the tables lack may be an old one, so it is kept as it was written, with a warning.
+    fn know_old_releases(&self) -> bool {
         false
     }
 
@@ -34,14 +35,34 @@ pub trait MirRules: Sync {
         Ok(())
     }
 
+    /// The class on this subtarget of an operand whose class depends on the mode, if it is known.
+    fn class_in_mode(&self, of_tables: RegClass, _: &Subtarget) -> Option<RegClass> {
+        Some(of_tables)
+    }
+
     /// GlobalISel's register banks.
     fn banks(&self) -> &'static [&'static str] {
         &[]
     }
 
     /// What `llc` writes in a comment after the immediate that is operand `index`.
-    fn comment(&self, _: Opcode, _index: usize, _value: i64) -> Option<&'static str> {
+    fn comment(&self, _: Opcode, _index: usize, _value: i64) -> Option<Cow<'static, str>> {
         None
+    }
+
+    /// Whether `llc` works `maxCallFrameSize` out when a file leaves it open.
+    fn measures_call_frames(&self) -> bool {
+        false
+    }
+
+    /// The keys of `machineFunctionInfo`, in the order of printing.
+    fn info_keys(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// What `llc` prints for one of those keys, given [`Function::stated_info`].
+    fn info<'f>(&self, function: &'f Function, key: &str) -> Option<&'f str> {
+        function.stated_info(key)
     }
 
     /// Whether `machineFunctionInfo` is `isLRSpilled`.

@@ -8,7 +8,7 @@ mod filecheck;
 mod files;
 mod glob;
 mod inputs;
-mod regex;
+pub mod regex;
 mod run;
 mod script;
 

@@ -1,6 +1,9 @@
 //! The MIR reader, printer, verifier and upgrade, against llc.
 
+mod immediates;
+mod live_ins;
 mod reading;
+mod retargeted;
 mod upgrading;
 mod verifying;
 
@@ -15,6 +18,8 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "mir-open", run: reading::opening },
     Suite { name: "mir-print", run: reading::printing },
     Suite { name: "mir-verify", run: verifying::run },
+    Suite { name: "mir-targets", run: retargeted::run },
+    Suite { name: "mir-immediates", run: immediates::run },
     Suite { name: "upgrade", run: upgrading::run },
 ];
 

@@ -80,7 +80,7 @@ fn functions(mir: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A case for each function, with its header; half of the files are printed simplified.
-fn reprint(name: &str, mir: &str, call: Option<&Invocation>) -> Result<Vec<Case>> {
+pub fn reprint(name: &str, mir: &str, call: Option<&Invocation>) -> Result<Vec<Case>> {
     let file = read(mir, call);
     if file.as_ref().is_ok_and(|file| file.target.is_none()) {
         return Ok(vec![]);

@@ -33,7 +33,7 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
 }
 
 /// Marks one use as `killed`, or removes one instruction.
-fn spoil(mir: &str) -> String {
+pub fn spoil(mir: &str) -> String {
     let mut rng = Rng::with_seed(mir.len() as u64);
     let start = mir.find("\nbody:").unwrap_or(0);
     let places = |needle| mir[start..].match_indices(needle).map(|(at, _)| start + at).collect();
@@ -48,7 +48,7 @@ fn spoil(mir: &str) -> String {
 }
 
 /// A case if llc's verifier `accepts` the file, or refuses it, as asked.
-fn verdict(
+pub fn verdict(
     name: &str,
     mir: &str,
     call: Option<&Invocation>,

@@ -17,7 +17,7 @@ use passlens_lit::Exit;
 use super::replay::{self, Cuttable, Flag};
 use super::scope::{Depth, Functions};
 use super::tracer::Tracer;
-use super::{assembly, remarks, review};
+use super::{assembly, greedy, remarks, review};
 use crate::{Compilation, Extra, Finished, Job, SCRATCH};
 use definitions::Sources;
 use pipeline::Pipeline;
@@ -109,6 +109,7 @@ fn trace(tracer: &mut Tracer, clang: Clang, symbols: &[String]) {
     }
     if depth == Depth::Replay {
         replay::replay_all(&clang, &mut trace);
+        greedy::attach(&mut trace, &clang.invocation(""));
     } else if clang.job.scope.depth < Depth::Replay {
         trace.functions.iter_mut().for_each(|function| function.extent = Extent::Steps);
     }

@@ -21,7 +21,7 @@ pub fn renamed(target: Option<Target>, name: &str) -> Option<(Opcode, Era)> {
 }
 
 pub fn retired(target: Option<Target>, name: &str) -> Option<Era> {
-    let rules = Some(rules_of(target)).filter(|rules| rules.are_complete())?;
+    let rules = Some(rules_of(target)).filter(|rules| rules.know_old_releases())?;
     let mut rows = RETIRED.iter().chain(rules.retired_opcodes());
     rows.find(|row| row.0 == name).map(|row| Era::before(row.1))
 }

@@ -125,6 +125,8 @@ pub struct Function {
     pub dialect: Dialect,
     /// Sections of the header that no pass looks at, by key, each as it was written.
     pub(crate) verbatim: Vec<(String, String)>,
+    /// The values in `machineFunctionInfo`, if the target knows all its keys.
+    pub(crate) info: Vec<(&'static str, String)>,
     pub(crate) debug_lines: Arc<FxHashMap<u32, u32>>,
     pub(crate) vregs: PrimaryMap<VReg, VRegInfo>,
     pub(super) inst_data: PrimaryMap<InstId, Inst>,
@@ -150,6 +152,17 @@ impl Function {
     pub fn retired_inst(&self) -> Option<InstId> {
         self.target.filter(|_| !self.names.opcodes.is_empty())?;
         self.all_insts().find(|&inst| self[inst].opcode.foreign_index().is_some())
+    }
+
+    /// The value that `machineFunctionInfo` gives a key.
+    pub fn stated_info(&self, key: &str) -> Option<&str> {
+        self.info.iter().find(|entry| entry.0 == key).map(|entry| entry.1.as_str())
+    }
+
+    /// The most bytes that the arguments of a call take on the stack, by its pseudos.
+    pub fn largest_call_frame(&self) -> u64 {
+        let pseudos = self.all_insts().filter(|&inst| self[inst].opens_call_frame().is_some());
+        pseudos.filter_map(|inst| self[inst].imm_at(0)?.try_into().ok()).max().unwrap_or(0)
     }
 
     pub fn tracks_liveness(&self) -> bool {

@@ -186,6 +186,12 @@ impl Inst {
         matches!(self.opcode, op::INLINEASM | op::INLINEASM_BR)
     }
 
+    /// For the pseudos around a call: whether it opens the call's frame, or closes it.
+    pub fn opens_call_frame(&self) -> Option<bool> {
+        let rest = self.opcode.name().trim_start_matches('t').strip_prefix("ADJCALLSTACK")?;
+        Some(rest.starts_with("DOWN"))
+    }
+
     fn asm_has(&self, bit: i64) -> bool {
         self.is_inline_asm() && self.imm_at(1).is_some_and(|bits| bits & bit != 0)
     }

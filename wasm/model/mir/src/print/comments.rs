@@ -26,7 +26,7 @@ impl Printer<'_> {
         if !inst.is_inline_asm() {
             let rules = rules_of(inst.opcode.target());
             if let Some(comment) = rules.comment(inst.opcode, index, value) {
-                self.out.extend([" /* ", comment, " */"]);
+                self.out.extend([" /* ", &comment, " */"]);
             }
         } else if index == 1 {
             self.push(" /*");

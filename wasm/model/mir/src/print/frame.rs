@@ -3,7 +3,7 @@
 use super::Printer;
 use crate::spelling::DEBUG_INFO_KEYS;
 use crate::yaml::Writer;
-use crate::{Change, FrameIndex, SavePoint, StackKind};
+use crate::{Change, FrameIndex, SavePoint, StackKind, rules_of};
 
 const NOT_COMPUTED: u64 = u32::MAX as u64;
 
@@ -25,7 +25,8 @@ impl Printer<'_> {
             self.special_object(yaml, "stackProtector", frame.stack_protector, 5);
             self.special_object(yaml, "functionContext", frame.function_context, 15);
             let unknown = if self.is_since(5) { NOT_COMPUTED } else { 0 };
-            let call_frame = frame.max_call_frame_size.unwrap_or(unknown);
+            let call_frame = frame.max_call_frame_size.or_else(|| self.measured_call_frame());
+            let call_frame = call_frame.unwrap_or(unknown);
             yaml.optional("maxCallFrameSize", call_frame, NOT_COMPUTED);
             if self.is_since(8) {
                 let bytes = frame.code_view_callee_saved_bytes;
@@ -47,6 +48,11 @@ impl Printer<'_> {
             self.save_points(yaml, "savePoint", &frame.save_points);
             self.save_points(yaml, "restorePoint", &frame.restore_points);
         });
+    }
+
+    fn measured_call_frame(&self) -> Option<u64> {
+        let is_measured = rules_of(self.function.target).measures_call_frames() && self.is_since(7);
+        is_measured.then(|| self.function.largest_call_frame())
     }
 
     fn special_object(&mut self, yaml: &mut Writer, key: &str, at: Option<FrameIndex>, since: u8) {

@@ -140,9 +140,22 @@ impl Printer<'_> {
 
     fn target_info(&self, yaml: &mut Writer) {
         const KEY: &str = "machineFunctionInfo";
-        if rules_of(self.function.target).notes_spilled_link_register() && self.is_since(19) {
-            yaml.mapping(KEY, |yaml| yaml.field("isLRSpilled", self.function.frame.lr_spilled));
-        } else if !self.verbatim(yaml, KEY) && self.is_since(9) {
+        let (function, rules) = (self.function, rules_of(self.function.target));
+        if rules.notes_spilled_link_register() && self.is_since(19) {
+            return yaml.mapping(KEY, |yaml| yaml.field("isLRSpilled", function.frame.lr_spilled));
+        }
+        // Which keys an older release printed by itself is not known.
+        let value = |key| match self.is_since(21) {
+            true => rules.info(function, key),
+            false => function.stated_info(key),
+        };
+        let fields = || rules.info_keys().iter().filter_map(|key| Some((key, value(key)?)));
+        if self.verbatim(yaml, KEY) {
+            return;
+        }
+        if fields().next().is_some() {
+            yaml.mapping(KEY, |yaml| fields().for_each(|(key, value)| yaml.field(key, value)));
+        } else if self.is_since(9) {
             yaml.field(KEY, "{}");
         }
     }

@@ -20,7 +20,7 @@ use passlens_base::parallel;
 use passlens_base::trace::{InstId, Language, Snapshot};
 use rustc_hash::FxHashMap;
 
-use crate::{Change, Dialect, File, Function, Reg, VReg};
+use crate::{Change, Dialect, File, Function, Operand, Reg, VReg};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PrintOptions {
@@ -94,6 +94,11 @@ pub fn snapshot(function: &Function) -> Snapshot {
 
 pub fn print_inst(function: &Function, inst: InstId) -> String {
     Printer::new(function, function.dialect).text(|printer| printer.inst(inst))
+}
+
+/// A register is printed without its flags.
+pub fn print_operand(function: &Function, operand: &Operand) -> String {
+    Printer::new(function, function.dialect).text(|printer| printer.operand(operand))
 }
 
 pub fn print_reg(function: &Function, reg: impl Into<Reg>) -> String {

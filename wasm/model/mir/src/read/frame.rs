@@ -20,7 +20,10 @@ impl Reader<'_, '_> {
         let asked_for = self.function.attributes.get("alignstack").and_then(|it| it.parse().ok());
         let frame = &mut self.function.frame;
         frame.max_alignment = frame.max_alignment.max(asked_for.unwrap_or(0));
-        let on_stack = frame.objects.iter().chain(&frame.fixed).filter(|o| o.stack_id.is_none());
+        let is_on_stack = |object: &&StackObject| {
+            object.stack_id.as_ref().is_none_or(|id| id.starts_with("scalable-"))
+        };
+        let on_stack = frame.objects.iter().chain(&frame.fixed).filter(is_on_stack);
         frame.max_alignment = on_stack.fold(frame.max_alignment, |max, o| max.max(o.alignment));
         let saves_registers = frame.saved_registers().next().is_some();
         frame.callee_saved_info_valid |= saves_registers;

@@ -103,6 +103,24 @@ impl Reader<'_, '_> {
             if rules_of(self.context.target).notes_spilled_link_register() {
                 let spilled = entry.node.get("isLRSpilled").map(Node::flag).transpose()?;
                 self.function.frame.lr_spilled |= spilled == Some(true);
+            } else if key == "machineFunctionInfo" {
+                self.target_info(&entry.node)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A section that has a key of another release stays text.
+    fn target_info(&mut self, node: &Node) -> Parsed<()> {
+        let known = rules_of(self.context.target).info_keys();
+        if known.is_empty() {
+            return Ok(());
+        }
+        self.other_keys(node, known)?;
+        if node.entries()?.iter().all(|entry| known.contains(&entry.key)) {
+            self.function.verbatim.pop();
+            for (&key, value) in known.iter().filter_map(|key| Some((key, node.get(key)?))) {
+                self.function.info.push((key, value.text()?.to_owned()));
             }
         }
         Ok(())

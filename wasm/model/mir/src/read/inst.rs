@@ -160,7 +160,7 @@ impl Reader<'_, '_> {
                     operands.insert(position, self.filled(filler, operands));
                 }
             }
-            _ if written < wanted && rules_of(opcode.target()).are_complete() => {
+            _ if written < wanted && rules_of(opcode.target()).know_old_releases() => {
                 let message = format!("`{opcode:?}` takes {wanted} operands, and has {written}");
                 return Err(Fault::new(span.clone(), message));
             }
@@ -219,7 +219,7 @@ impl Reader<'_, '_> {
     fn fill_in_implicit(&mut self, inst: &mut Inst, span: Span) -> Parsed<()> {
         let opcode = inst.opcode;
         let rules = rules_of(opcode.target());
-        if opcode.is_call() || !rules.are_complete() {
+        if opcode.is_call() {
             return Ok(());
         }
         let defs = opcode.implicit_defs().iter().map(|&reg| (reg, RegFlags::DEF));
@@ -233,13 +233,18 @@ impl Reader<'_, '_> {
                 (true, true) => evidence.saw_new(Change::RoundingModeOperand),
                 (true, false) => {}
                 (false, true) => evidence.saw_old(Change::RoundingModeOperand),
-                (false, false) if evidence.is_old() => {}
+                (false, false) if evidence.is_old() && rules.know_old_releases() => {}
                 // A pass may have left it out, and its dump is still to be shown.
                 (false, false) if self.context.purpose == Purpose::Inspecting => continue,
                 (false, false) => {
                     let word = if flags.is_empty() { "implicit" } else { "implicit-def" };
-                    let message = format!("missing implicit register operand '{word} ${reg:?}'");
-                    return Err(Fault::new(span, message));
+                    let operand = format!("{word} ${reg:?}");
+                    if rules.know_old_releases() {
+                        let message = format!("missing implicit register operand '{operand}'");
+                        return Err(Fault::new(span, message));
+                    }
+                    self.note_unknown(span, format!("`{opcode:?}` without `{operand}`"), true);
+                    return Ok(());
                 }
             }
             if !is_present {

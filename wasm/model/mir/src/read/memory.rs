@@ -36,7 +36,10 @@ impl Reader<'_, '_> {
             if self.peek() == b'"' {
                 memory.target_flags.push(self.quoted(b'"')?.to_owned());
             } else if let Some(flag) = lookup(MEM_FLAGS, self.peek_word()) {
-                self.word("a flag")?;
+                let (start, word) = (self.at, self.word("a flag")?);
+                if memory.flags.contains(flag) {
+                    return Err(self.fault(start, format!("duplicate '{word}' flag")));
+                }
                 memory.flags |= flag;
             } else if matches!(self.peek_word(), "load" | "store")
                 || !self.unknown_flag(FlagPlace::Memory(position), leads_to_access)

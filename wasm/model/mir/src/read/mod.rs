@@ -58,8 +58,17 @@ pub fn embedded_module(text: &str) -> Option<&str> {
 
 /// Reads a snapshot, keeping its numbers. Lines that cannot be read are left out.
 pub fn read_body(text: &str, target: Option<Target>) -> (Function, Vec<Diagnostic>) {
+    read_body_for(text, target, None)
+}
+
+/// The triple says how wide a pointer is.
+fn read_body_for(
+    text: &str,
+    target: Option<Target>,
+    triple: Option<&str>,
+) -> (Function, Vec<Diagnostic>) {
     let mut context = Context::new(text, Purpose::Inspecting);
-    context.target = target;
+    (context.target, context.triple) = (target, triple.map(str::to_owned));
     context.detect_sigil([text].into_iter());
     dialect::weigh_output(text, context.percent_registers, &mut context.evidence);
     let mut reader = Reader::new(&mut context);
@@ -96,6 +105,7 @@ pub(crate) struct Context<'a> {
     pub lines: Lines<'a>,
     purpose: Purpose,
     target: Option<Target>,
+    triple: Option<String>,
     /// Empty if the file has none.
     module: Module,
     pub module_span: Option<Span>,
@@ -115,6 +125,7 @@ impl<'a> Context<'a> {
             lines: Lines::new(text),
             purpose,
             target: None,
+            triple: None,
             module: Module::default(),
             module_span: None,
             percent_registers: false,
@@ -176,6 +187,7 @@ impl<'a> Context<'a> {
         let triple = chosen_triple(options, self.module.ir.triple());
         triple.iter().for_each(|triple| self.module.ir.set_triple(triple));
         self.target = triple.as_deref().and_then(Target::from_triple);
+        self.triple.clone_from(&triple);
         self.detect_sigil(documents.iter().map(|(document, _)| &text[document.span.clone()]));
         if self.purpose == Purpose::Running {
             dialect::weigh_check_lines(text, self.percent_registers, &mut self.evidence);

@@ -2,7 +2,7 @@
 
 use passlens_isa::{Opcode, PhysReg, RegClass, RegMask, SubRegIndex, Target};
 
-use super::Reader;
+use super::{Purpose, Reader};
 use crate::dialect::opcodes;
 use crate::fault::Parsed;
 use crate::{Constraint, rules_of};
@@ -66,11 +66,23 @@ impl<'a> Reader<'a, '_> {
         };
         match known(target, name) {
             Some(id) => Ok(id),
-            None if rules_of(Some(target)).are_complete() => {
+            None if rules_of(Some(target)).know_old_releases() => {
                 let message = format!("unknown {} '{name}' for {}", kind.noun(), target.name());
                 Err(self.fault(start, message))
             }
-            None => self.invent(kind, name, start, foreign),
+            None => {
+                if !self.scope.foreign.contains_key(&(kind, name)) {
+                    self.note_other_release(start, &format!("the {} `{name}`", kind.noun()));
+                }
+                self.invent(kind, name, start, foreign)
+            }
+        }
+    }
+
+    /// Of a name that has just been read. A snapshot is of its own release, so it may have any.
+    pub(super) fn note_other_release(&mut self, start: usize, what: &str) {
+        if self.context.purpose != Purpose::Inspecting {
+            self.note_unknown(self.since(start), what.to_owned(), true);
         }
     }
 

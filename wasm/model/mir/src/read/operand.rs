@@ -1,9 +1,11 @@
 //! Operands.
 
+use passlens_isa::PhysReg;
+
 use super::Reader;
 use crate::fault::Parsed;
 use crate::spelling::lookup;
-use crate::{Address, Cfi, CfiArgument, Change, Operand, RegFlags};
+use crate::{Address, Cfi, CfiArgument, Change, Operand, RegFlags, rules_of};
 
 const FLOAT_TYPES: [&str; 7] =
     ["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"];
@@ -61,8 +63,10 @@ impl Reader<'_, '_> {
         let is_known = self.context.target.is_none_or(|target| {
             target.operand_flags().iter().chain(target.operand_bit_flags()).any(|f| f.1 == name)
         });
-        if !is_known {
+        if !is_known && rules_of(self.context.target).know_old_releases() {
             return Err(self.fault(start, format!("unknown target flag '{name}'")));
+        } else if !is_known {
+            self.note_other_release(start, &format!("the target flag `{name}`"));
         }
         Ok(name.to_owned())
     }
@@ -138,7 +142,7 @@ impl Reader<'_, '_> {
         })
     }
 
-    fn register_set(&mut self) -> Parsed<Vec<passlens_isa::PhysReg>> {
+    fn register_set(&mut self) -> Parsed<Vec<PhysReg>> {
         let mut regs = vec![];
         while self.peek() != b')' {
             regs.push(self.physical_register()?);
@@ -189,12 +193,22 @@ impl Reader<'_, '_> {
                 self.expect(b',')?;
             }
             match kind {
-                b'r' => arguments.push(CfiArgument::Reg(self.physical_register()?.into())),
-                b'n' => arguments.push(CfiArgument::Number(self.integer("an offset")?)),
+                b'r' => arguments.push(CfiArgument::Reg(self.unwound_register()?.into())),
+                b'n' => {
+                    arguments.push(CfiArgument::Number(self.integer::<i32>("an offset")?.into()))
+                }
                 _ => arguments = self.cfi_bytes()?,
             }
         }
         Ok(Operand::Cfi(Box::new(Cfi { directive: directive.to_owned(), arguments })))
+    }
+
+    /// A directive holds only DWARF's number, for which `llc` prints the smallest register.
+    fn unwound_register(&mut self) -> Parsed<PhysReg> {
+        let reg = self.physical_register()?;
+        let mut parts = reg.sub_regs().iter().copied().filter(|_| reg.dwarf().is_some());
+        let is_smallest = |part: &PhysReg| part.sub_regs().is_empty();
+        Ok(parts.find(|part| part.dwarf() == reg.dwarf() && is_smallest(part)).unwrap_or(reg))
     }
 
     fn cfi_bytes(&mut self) -> Parsed<Vec<CfiArgument>> {

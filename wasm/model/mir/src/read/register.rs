@@ -1,8 +1,8 @@
 //! Registers, with their flags, classes and types.
 
 use super::unknown::leads_to_register;
-use crate::{FlagPlace, rules_of};
-use passlens_isa::PhysReg;
+use crate::FlagPlace;
+use passlens_isa::{PhysReg, Target, Triple};
 use passlens_syntax::lexer::is_name_byte;
 use passlens_syntax::words::mir::{OBJECT_PREFIXES, REFERENCE_PREFIXES, RegRole};
 
@@ -160,7 +160,7 @@ impl Reader<'_, '_> {
             self.context.evidence.saw_old(Change::DottedSubRegs);
             LowLevelType::scalar(self.integer("a size")?)
         } else {
-            self.low_level_type()?
+            self.register_type()?
         };
         let Reg::Virt(reg) = operand.reg else {
             return Err(self.fault(start, "only a virtual register has a type"));
@@ -171,6 +171,22 @@ impl Reader<'_, '_> {
                 Err(self.fault(start, "this register already has another type"))
             }
             _ => Ok(()),
+        }
+    }
+
+    /// That of an access may be larger.
+    fn register_type(&mut self) -> Parsed<LowLevelType> {
+        let (start, ty) = (self.at, self.low_level_type()?);
+        let is_count = |count: u32| (1..=0xffff).contains(&count);
+        let fits = match ty.element {
+            // A token has no bits.
+            Element::Scalar { bits: 0 } => ty.lanes.is_none(),
+            Element::Scalar { bits } | Element::Later { bits, .. } => is_count(bits),
+            Element::Pointer { address_space, .. } => address_space < 1 << 24,
+        };
+        match fits && ty.lanes.is_none_or(is_count) {
+            true => Ok(ty),
+            false => Err(self.fault(start, "a number in this type is out of range")),
         }
     }
 
@@ -191,8 +207,14 @@ impl Reader<'_, '_> {
             Ok(Element::Scalar { bits: self.integer("a number of bits")? })
         } else if self.eat_prefix("p") {
             let address_space = self.integer("an address space")?;
-            let of_module = self.context.module.ir.layout().pointer_bits(address_space);
-            let bits = if rules_of(self.context.target).are_complete() { 32 } else { of_module };
+            let bits = match self.context.target.map(Target::architecture) {
+                None => self.context.module.ir.layout().pointer_bits(address_space),
+                Some(architecture) => {
+                    let triple = self.context.triple.as_deref();
+                    let triple = Triple(triple.unwrap_or(architecture.probe().triple));
+                    architecture.pointer_bits(triple, address_space)
+                }
+            };
             Ok(Element::Pointer { address_space, bits })
         } else if let Some(kind) = ["i", "f", "bf"].into_iter().find(|it| self.eat_prefix(it)) {
             let (start, bits) = (self.at, self.integer("a number of bits")?);

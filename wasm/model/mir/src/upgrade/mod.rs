@@ -74,7 +74,7 @@ fn upgrade_module(text: &str, context: &mut Context) -> Option<(Span, String)> {
 
 /// What reading alone does not bring up to date.
 fn mend(function: &mut Function, inst: InstId, written: &str) -> Result<(), Diagnostic> {
-    let Some(target) = function.target.filter(|&it| rules_of(Some(it)).are_complete()) else {
+    let Some(target) = function.target.filter(|&it| rules_of(Some(it)).know_old_releases()) else {
         return Ok(());
     };
     if function[inst].opcode.foreign_index().is_some() {

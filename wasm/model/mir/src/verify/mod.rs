@@ -1,8 +1,10 @@
 //! `-verify-machineinstrs`: the part of LLVM's checks that tables and liveness decide.
 //!
-//! What it reports, `llc` reports too. It does not check GlobalISel's types or call frames.
+//! What it reports, `llc` reports too.
 
 mod blocks;
+mod call_frames;
+mod generic;
 mod operands;
 mod physical;
 mod virtuals;
@@ -16,9 +18,11 @@ const MOST_FAULTS: usize = 20;
 
 pub fn verify(function: &Function, subtarget: &Subtarget) -> Vec<Diagnostic> {
     let is_exempt = Properties::FAILS_VERIFICATION | Properties::FAILED_ISEL;
-    let can_verify = crate::rules_of(Some(subtarget.target())).are_complete();
-    if !can_verify || function.properties.intersects(is_exempt) || function.retired_inst().is_some()
-    {
+    // What is of another release may define a register, or end a block.
+    let is_understood = function.retired_inst().is_none()
+        && (function.unknown.obstacle().is_none()
+            || crate::rules_of(function.target).know_old_releases());
+    if !is_understood || function.properties.intersects(is_exempt) {
         return vec![];
     }
     let reserved = Reserved::new(function, subtarget);
@@ -27,6 +31,7 @@ pub fn verify(function: &Function, subtarget: &Subtarget) -> Vec<Diagnostic> {
         verifier.block(block);
         function.insts(block).for_each(|inst| verifier.instruction(inst));
     }
+    verifier.call_frames();
     if function.tracks_liveness() {
         verifier.physical_liveness();
         verifier.virtual_liveness();

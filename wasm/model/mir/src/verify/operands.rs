@@ -1,14 +1,14 @@
 //! An instruction's operands, against what its opcode declares.
 
 use crate::rules_of;
-use passlens_isa::{OperandInfo, OperandKind, RegClass};
+use passlens_isa::{OperandInfo, OperandKind, RegClass, op};
 
 use super::Verifier;
 use crate::{Inst, InstId, MemFlags, Operand, Reg, RegOperand, Symbol};
 
-type Check = Result<(), String>;
+pub(super) type Check = Result<(), String>;
 
-fn require(holds: bool, fault: &str) -> Check {
+pub(super) fn require(holds: bool, fault: &str) -> Check {
     if holds { Ok(()) } else { Err(fault.to_owned()) }
 }
 
@@ -22,7 +22,7 @@ fn may_be_extra(operand: &Operand) -> bool {
 
 fn memory(inst: &Inst) -> Check {
     // A bundle's head repeats the accesses of its members.
-    if inst.opcode == passlens_isa::op::BUNDLE {
+    if inst.opcode == op::BUNDLE {
         return Ok(());
     }
     let describes = |flag| inst.memory.iter().any(|memory| memory.flags.contains(flag));
@@ -33,7 +33,9 @@ fn memory(inst: &Inst) -> Check {
 fn role(inst: &Inst, index: usize, info: OperandInfo) -> Check {
     let (opcode, operand) = (inst.opcode, &inst.operands[index]);
     let Some(reg) = operand.as_reg() else {
-        let wants_reg = info.kind() == OperandKind::Register || index < opcode.def_count();
+        // A patch point's result is optional.
+        let is_result = index < opcode.def_count() && opcode != op::PATCHPOINT;
+        let wants_reg = info.kind() == OperandKind::Register || is_result;
         return require(!wants_reg || matches!(operand, Operand::Frame(_)), "has to be a register");
     };
     require(!reg.is_implicit(), "has to be explicit")?;
@@ -59,7 +61,8 @@ impl Verifier<'_> {
             }
         }
         let rules = rules_of(inst.opcode.target());
-        if let Err(fault) = memory(inst).and_then(|()| rules.verify(inst, self.subtarget)) {
+        let checked = memory(inst).and_then(|()| self.types(inst));
+        if let Err(fault) = checked.and_then(|()| rules.verify(inst, self.subtarget)) {
             self.bad_inst(id, &fault);
         }
     }
@@ -77,13 +80,21 @@ impl Verifier<'_> {
             return Ok(());
         };
         let partner = info.and_then(OperandInfo::tied_to).map(|def| inst.reg_at(def));
-        if let Some(other) = partner.filter(|&other| reg.reg.phys().is_some() && other != reg.reg) {
+        let differs = |other: &Reg| reg.reg.phys().zip(other.phys()).is_some_and(|it| it.0 != it.1);
+        if let Some(other) = partner.filter(differs) {
             return Err(format!("is tied to {}, and has to be that register", self.name(other)));
         }
         if inst.is_debug() {
             Ok(())
         } else {
-            self.register(inst, reg, info.and_then(OperandInfo::class))
+            self.register(inst, reg, info.and_then(|info| self.class_of(info)))
+        }
+    }
+
+    fn class_of(&self, info: OperandInfo) -> Option<RegClass> {
+        match info.class_depends_on_mode() {
+            true => rules_of(self.function.target).class_in_mode(info.class()?, self.subtarget),
+            false => info.class(),
         }
     }
 
@@ -101,7 +112,8 @@ impl Verifier<'_> {
                 (Some(class), None) => {
                     wanted.filter(|wanted| !wanted.has_sub_class_eq(class)).map_or(Ok(()), outside)
                 }
-                _ => Ok(()),
+                (Some(_), Some(_)) => Ok(()),
+                (None, _) => self.generic_register(reg, operand, wanted),
             },
             Reg::None => Ok(()),
         }

@@ -44,6 +44,7 @@ pub fn allocation(pressures: &Pressures, placement: &Placement, spiller: &Spille
         };
         (!spans.is_empty()).then(|| LiveRange {
             register: print_reg(function, reg),
+            origin: None,
             class: class.name().to_owned(),
             bank: if lanes::is_core(class) { Bank::Core } else { Bank::Vector },
             parts: match (&home, lanes_of(reg)) {
@@ -74,6 +75,7 @@ pub fn allocation(pressures: &Pressures, placement: &Placement, spiller: &Spille
         core_registers: core.registers(),
         vector_registers: vector.registers(),
         subsets: subsets.iter().map(subset).collect(),
+        ..Allocation::default()
     }
 }
 

@@ -7,8 +7,11 @@ use std::sync::OnceLock;
 use super::{AssemblyLine, Condition, MachineOperands};
 
 pub trait TargetSyntax: Sync {
-    /// Hides the operands which say that an instruction is not predicated, or sets no flags.
-    fn hide_defaults(&self, _opcode: &str, _: &mut MachineOperands) {}
+    /// Hides the operands that say only the usual: no predicate, no shift, no flags. True if the
+    /// instruction is surely of this target, so that no other needs its tables to look at it.
+    fn hide_defaults(&self, _opcode: &str, _: &mut MachineOperands) -> bool {
+        false
+    }
 
     /// When a machine branch is taken. `code` is its first immediate.
     fn condition(&self, _opcode: &str, _code: Option<usize>) -> Option<Condition> {
@@ -48,6 +51,6 @@ pub fn install(targets: &'static [&'static dyn TargetSyntax]) {
     INSTALLED.get_or_init(|| targets);
 }
 
-pub(super) fn all() -> impl Iterator<Item = &'static dyn TargetSyntax> {
+pub(super) fn all() -> impl DoubleEndedIterator<Item = &'static dyn TargetSyntax> {
     INSTALLED.get().expect("a program starts with `passlens_targets::install`").iter().copied()
 }

@@ -2,13 +2,8 @@
 
 use crate::listing::{Listing, TokenKind, targets};
 
-const X86: &[&str] =
-    &["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"];
-
-/// Of the targets that are not in the registry.
+/// Of no target, or of several.
 const BY_OPCODE: &ByOpcode = &[
-    (&["CBZ", "TBZ"], "zero", "not zero"),
-    (&["CBNZ", "TBNZ"], "not zero", "zero"),
     (&["G_BRCOND", "BR_IF"], "true", "false"),
     (&["BR_UNLESS"], "false", "true"),
     (&["BDNZ"], "repeat", "done"),
@@ -39,7 +34,7 @@ impl Condition {
         let code = operands.find(|token| token.kind == TokenKind::Immediate);
         let code = code.and_then(|code| listing.text_of(code).parse().ok());
         let known = targets::all().find_map(|target| target.condition(opcode, code));
-        known.or_else(|| Self::of_x86(opcode, code)).or_else(|| Self::by_opcode(BY_OPCODE, opcode))
+        known.or_else(|| Self::by_opcode(BY_OPCODE, opcode))
     }
 
     /// The table lists each condition next to its opposite, in the order of their codes.
@@ -51,14 +46,5 @@ impl Condition {
         let matches = |starts: &[&str]| starts.iter().any(|start| opcode.starts_with(start));
         let &(_, taken, not_taken) = table.iter().find(|(starts, ..)| matches(starts))?;
         Some(Self { taken, not_taken })
-    }
-
-    fn of_x86(opcode: &str, code: Option<usize>) -> Option<Self> {
-        if matches!(opcode, "JCC_1" | "JCC_2" | "JCC_4") {
-            return Self::in_table(X86, code?);
-        }
-        // Until LLVM 9, there was an opcode for each condition: `JNE_1`.
-        let name = opcode.strip_prefix('J')?.strip_suffix("_1")?;
-        Self::in_table(X86, X86.iter().position(|known| known.eq_ignore_ascii_case(name))?)
     }
 }

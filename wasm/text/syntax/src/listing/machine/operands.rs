@@ -13,8 +13,12 @@ pub struct MachineOperands<'a> {
 }
 
 pub fn hide_defaults(source: &str, opcode: &str, tokens: &mut [Token], operands: &[Range<usize>]) {
+    if opcode.starts_with("DBG_") {
+        return;
+    }
     let mut operands = MachineOperands { source, tokens, operands };
-    targets::all().for_each(|target| target.hide_defaults(opcode, &mut operands));
+    // The later targets go by the text alone.
+    targets::all().rev().any(|target| target.hide_defaults(opcode, &mut operands));
 }
 
 impl MachineOperands<'_> {
@@ -34,6 +38,29 @@ impl MachineOperands<'_> {
 
     fn first_token(&self, operand: usize) -> Option<&Token> {
         self.tokens[self.operands.get(operand)?.clone()].first()
+    }
+
+    /// Hides the operands that are spelled as one of these. True if there are any.
+    pub fn hide_spelled(&mut self, spellings: &[&str]) -> bool {
+        let mut has_any = false;
+        for operand in self.operands {
+            let tokens = &mut self.tokens[operand.clone()];
+            if let [first, .., last] = tokens
+                && spellings.contains(&&self.source[first.start as usize..last.end as usize])
+            {
+                hide(tokens, Detail::DefaultPredicate);
+                has_any = true;
+            }
+        }
+        has_any
+    }
+
+    /// Hides `nofpexcept`, which all arithmetic has but under strict floating point.
+    pub fn hide_exception_flag(&mut self) {
+        let flags = self.tokens.iter_mut().take_while(|token| token.kind != TokenKind::Opcode);
+        for flag in flags.filter(|token| token.text(self.source) == "nofpexcept") {
+            flag.detail = Some(Detail::DefaultPredicate);
+        }
     }
 
     pub fn hide(&mut self, operands: Range<usize>) {
