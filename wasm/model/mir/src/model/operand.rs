@@ -74,6 +74,8 @@ pub enum Symbol {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Cfi {
     pub directive: String,
+    /// For some directives, `llc` prints a label that has no name. It cannot read that itself.
+    pub has_label: bool,
     pub arguments: Vec<CfiArgument>,
 }
 

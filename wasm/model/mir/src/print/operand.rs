@@ -136,7 +136,7 @@ impl Printer<'_> {
 
     fn cfi(&mut self, cfi: &Cfi) {
         self.push(if self.has(Change::BareCfi) { "" } else { ".cfi_" });
-        self.out.extend([&cfi.directive, " "]);
+        self.out.extend([&*cfi.directive, if cfi.has_label { " <mcsymbol >" } else { " " }]);
         self.list(&cfi.arguments, |printer, argument| match *argument {
             CfiArgument::Reg(reg) => printer.reg(reg),
             CfiArgument::Number(number) => printer.number(number),

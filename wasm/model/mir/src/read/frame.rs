@@ -167,8 +167,17 @@ impl Reader<'_, '_> {
             self.respell_as(entry.key_span.clone(), key);
         }
         if !entry.node.is_empty() {
-            object.debug_info[slot] = self.whole(&entry.node.span, Self::metadata)?;
+            object.debug_info[slot] = self.whole(&entry.node.span, Self::nodes_of_object)?;
         }
         Ok(())
+    }
+
+    /// For variables that share a slot, `llc` runs their nodes together: `!7!9`.
+    fn nodes_of_object(&mut self) -> Parsed<String> {
+        let mut nodes = self.metadata()?;
+        while self.peek() == b'!' {
+            nodes += &self.metadata()?;
+        }
+        Ok(nodes)
     }
 }

@@ -243,7 +243,10 @@ impl Reader<'_, '_> {
                         let message = format!("missing implicit register operand '{operand}'");
                         return Err(Fault::new(span, message));
                     }
-                    self.note_unknown(span, format!("`{opcode:?}` without `{operand}`"), true);
+                    // x87's stackifier drops such uses. Only a lost definition misleads the verifier.
+                    let (what, is_def) =
+                        (format!("`{opcode:?}` without `{operand}`"), !flags.is_empty());
+                    self.note_unknown(span, what, is_def);
                     return Ok(());
                 }
             }

@@ -61,7 +61,15 @@ impl Reader<'_, '_> {
     }
 
     fn name_and_attributes(&mut self, block: &mut Block) -> Parsed<()> {
+        let start = self.at + 1;
         block.name = self.name_suffix()?;
+        let line = self.rest_of_line().trim_end();
+        if block.name.is_some() && !matches!(self.peek(), b'(' | b':') && line.ends_with(':') {
+            // `llc` prints any name without quotes, though it cannot read that itself.
+            let attributes = line.rfind(" (").filter(|_| line.ends_with("):"));
+            self.advance(attributes.unwrap_or(line.len() - 1));
+            block.name = Some(self.text_since(start).to_owned());
+        }
         if self.peek() == b'(' {
             self.parenthesized(|reader| reader.list(|reader| reader.block_attribute(block)))?;
         }

@@ -187,6 +187,7 @@ impl Reader<'_, '_> {
         let Some(shape) = lookup(CFI_DIRECTIVES, directive) else {
             return Err(self.fault(start, format!("unknown CFI directive '{directive}'")));
         };
+        let has_label = self.eat_prefix("<mcsymbol ") && self.eat(b'>');
         let mut arguments = vec![];
         for kind in shape.bytes() {
             if !arguments.is_empty() {
@@ -200,7 +201,7 @@ impl Reader<'_, '_> {
                 _ => arguments = self.cfi_bytes()?,
             }
         }
-        Ok(Operand::Cfi(Box::new(Cfi { directive: directive.to_owned(), arguments })))
+        Ok(Operand::Cfi(Box::new(Cfi { directive: directive.to_owned(), has_label, arguments })))
     }
 
     /// A directive holds only DWARF's number, for which `llc` prints the smallest register.

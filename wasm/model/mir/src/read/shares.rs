@@ -42,6 +42,7 @@ impl<'a> Context<'a> {
     fn fork(&self) -> Self {
         Self {
             lines: self.lines.clone(),
+            triple: self.triple.clone(),
             module: self.module.clone(),
             module_span: self.module_span.clone(),
             placeholders: self.placeholders.clone(),
