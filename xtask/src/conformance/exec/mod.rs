@@ -9,6 +9,7 @@ mod operations;
 mod passes;
 mod qemu;
 mod rewrites;
+mod steps;
 mod wrong;
 
 pub use rewrites::alive2_pairs;
@@ -25,6 +26,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "exec-lanai", run: compiled::lanai },
     Suite { name: "exec-intrinsics", run: compiled::intrinsics },
     Suite { name: "exec-pipeline", run: compiled::pipeline },
+    Suite { name: "exec-steps", run: steps::run },
     Suite { name: "exec-aarch64-qemu", run: qemu::aarch64 },
     Suite { name: "exec-aarch64-steps", run: aarch64::steps },
     Suite { name: "exec-aarch64-edits", run: aarch64::edits },

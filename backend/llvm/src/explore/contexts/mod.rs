@@ -164,13 +164,12 @@ impl Job<'_> {
         let ids = self.changes_to_ir(trace).filter(|step| is_of_back_end(step));
         let ids: BTreeSet<&str> = ids.map(|step| step.pass.id.as_str()).collect();
         let steps = || trace.functions.iter().flat_map(|function| &function.steps);
-        if steps().any(|step| step.pass.id == FIRST_OF_BACK_END) {
-            flags.push(format!("print-before={FIRST_OF_BACK_END}"));
-        }
-        if !ids.is_empty() {
-            dumps += COST_IN_BACK_END * steps().filter(|it| ids.contains(&*it.pass.id)).count();
-            flags.push(format!("print-after={}", Vec::from_iter(ids).join(",")));
-        }
+        let (runs, ids) = (steps().filter(|it| ids.contains(&*it.pass.id)).count(), Vec::from_iter(ids).join(","));
+        // A whole back end starts with a pass on the module, whose input serves all functions.
+        let is_whole = steps().any(|step| step.pass.id == FIRST_OF_BACK_END);
+        flags.extend((is_whole || runs > 0).then(|| format!("print-before={}", if is_whole { FIRST_OF_BACK_END } else { &ids })));
+        flags.extend((runs > 0).then(|| format!("print-after={ids}")));
+        dumps += COST_IN_BACK_END * runs * if is_whole { 1 } else { 2 };
         self.can_afford(dumps * size).then_some(flags)
     }
 
