@@ -7,9 +7,8 @@ use super::*;
 use crate::projects::Desk;
 
 const LOWERED_ALIGNMENT: &str = include_str!("../../../testdata/verify/memcpyopt-lowered-align.ll");
-const SWAPPED: &str = "; llc -mtriple=lanai -O2\ndefine i32 @above(i32 inreg %a, i32 inreg %b) {\n  \
-    %d = sub i32 %b, %a\n  %c = icmp sgt i32 %a, %b\n  %r = select i1 %c, i32 %d, i32 10\n  \
-    ret i32 %r\n}\n";
+const SWAPPED: &str = "// clang --target=lanai -O2\nint below(int lo, int hi, volatile unsigned *p) {\n  \
+    *p = (unsigned)lo - hi;\n  *p = (unsigned)hi - lo;\n  return lo < hi;\n}\n";
 
 /// The function that `memcpyopt` gets wrong, with other work in it and around it.
 fn buried() -> String {
@@ -30,8 +29,9 @@ fn buried() -> String {
 
 /// The result of `reduce`, and its report.
 fn reduce(desk: &Desk, text: &str, flags: &str, name: &str) -> (String, String) {
-    desk.write("in.ll", text);
-    let run = desk.run(&format!("reduce in.ll -o out {flags}"));
+    let file = if text.starts_with("//") { "in.c" } else { "in.ll" };
+    desk.write(file, text);
+    let run = desk.run(&format!("reduce {file} -o out {flags}"));
     assert_eq!(run.code, 0, "{run:?}");
     let read = |name| fs::read_to_string(desk.path().join("out").join(name)).unwrap();
     assert_eq!(fs::read_dir(desk.path().join("out")).unwrap().count(), 2);
@@ -62,7 +62,7 @@ fn a_buried_miscompile_shrinks_to_its_pass_and_still_shows() {
 }
 
 #[test]
-fn a_machine_pass_is_left_with_mir() {
+fn a_machine_pass_takes_c_down_to_mir() {
     let Some(desk) = Desk::new() else { return };
     let (reduced, report) = reduce(&desk, SWAPPED, "--runs 20", "reduced.mir");
     assert!(reduced.starts_with("# llc -mtriple=lanai -run-pass=peephole-opt\n"), "{reduced}");

@@ -144,3 +144,17 @@ fn a_deleted_loop_is_a_step_of_its_own() {
     let run = desk.run("verify a.ll -passes=loop-deletion");
     assert!(run.code == 0 && run.out.contains("f: LoopDeletionPass: no difference"), "{run:?}");
 }
+
+#[test]
+fn one_function_of_several_has_its_callees_at_each_step() {
+    let Some(desk) = Desk::new() else { return };
+    desk.write(
+        "a.c",
+        "static int twice(int *p) { return *p + *p; }\nint other(int x) { return x + 1; }\n\
+                       int f(int *p) { int x = twice(p); return x ? other(x) : 0; }\n",
+    );
+    let run = desk.run("verify a.c --function f --json -- -O2");
+    let all: Vec<Value> = serde_json::from_str(&run.out).unwrap();
+    assert_cleared(all.iter().filter(|it| it["code"] == "ir"), 5);
+    assert!(all.iter().any(|it| it["pass"] == "InlinerPass"), "{run:?}");
+}

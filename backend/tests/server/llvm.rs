@@ -181,3 +181,23 @@ fn a_server_without_llvm_says_so() {
     let request = json!({ "name": "a.ll", "source": TEST, "engine": "llvm" });
     assert_eq!(server.post("/api/v1/explore", &request).refusal(), "404 no-engine");
 }
+
+#[test]
+fn a_crash_is_reduced_under_the_allowlists() {
+    let Some(llvm) = oracle_with("llvm-reduce") else { return };
+    let site = Site::new(&[]);
+    let server = site.serve(&["--llvm", llvm.to_str().unwrap()]);
+    let reduce = |line: &str| {
+        let pick = json!({ "kind": "command", "line": line });
+        server.post("/api/v1/reduce", &json!({ "name": "a.ll", "source": TEST, "pick": pick }))
+    };
+    let reduced = reduce("opt -passes=dce,trigger-crash-function").json();
+    let text = reduced["text"].as_str().unwrap();
+    assert!(
+        text.starts_with("; opt -passes=trigger-crash-function\n") && !text.contains("mul"),
+        "{reduced}"
+    );
+    assert!(reduced["isComplete"] == true && reduced["report"].as_str().unwrap().contains(text));
+    assert_eq!(reduce("opt -passes=dce").status, 400);
+    assert_eq!(reduce("opt -passes=trigger-crash-function -load=x.so").status, 400);
+}

@@ -20,7 +20,8 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
             let (name, source) = (test.name.clone(), test.text.clone());
             let request = Request { name, source, pick: Pick::RunLine { index } };
             let (origin, cancel) = (Origin::default(), Cancel::default());
-            let explored = engine.explore_part(&request, &scope, None, &origin, &|_| None, &cancel)?;
+            let explored =
+                engine.explore_part(&request, &scope, None, &origin, &|_| None, &cancel)?;
             let name = format!("{}:{}", test.name, index + 1);
             cases.extend(judge(&name, &explored.exploration.trace, Effort::default()));
         }
@@ -34,5 +35,8 @@ fn lines_of_opt(test: &TestFile) -> Vec<usize> {
     let tools = lines.map(|(index, line)| {
         (index, Vec::from_iter(line.commands().filter_map(Invocation::of).map(|call| call.tool)))
     });
-    tools.filter(|(_, tools)| tools.contains(&Tool::Opt) && !tools.contains(&Tool::Llc)).map(|it| it.0).collect()
+    tools
+        .filter(|(_, tools)| tools.contains(&Tool::Opt) && !tools.contains(&Tool::Llc))
+        .map(|it| it.0)
+        .collect()
 }

@@ -38,7 +38,7 @@ pub struct Shown<'a> {
     pub texts: Vec<&'a str>,
     /// The numbers of the optimiser's passes that changed something.
     pub changes: Vec<usize>,
-    /// Not every change to the module is among those.
+    /// The command prints only some functions.
     pub is_filtered: bool,
 }
 
@@ -148,29 +148,45 @@ impl Job<'_> {
 
     /// `None` if they would print too much.
     fn flags_for_modules(&self, trace: &Trace, shown: &Shown, size: usize) -> Option<Vec<String>> {
-        let list =
-            |numbers: &[usize]| Vec::from_iter(numbers.iter().map(usize::to_string)).join(",");
-        let mut flags = vec![WHOLE_MODULES.into(), "print-inst-debug-locs".into()];
-        let mut dumps = 0;
-        if !shown.changes.is_empty() {
+        let (parts, dumps): (Vec<_>, Vec<usize>) =
+            [self.around_optimiser(shown), self.around_back_end(trace)].into_iter().unzip();
+        let common = vec![WHOLE_MODULES.into(), "print-inst-debug-locs".into()];
+        self.can_afford(dumps.iter().sum::<usize>() * size)
+            .then(|| [common, parts.concat()].concat())
+    }
+
+    /// The flags, and how many modules they print.
+    fn around_optimiser(&self, shown: &Shown) -> (Vec<String>, usize) {
+        let changes = shown.changes.clone();
+        let (before, after) = match &self.scope.functions {
+            // With a filter, `-print-after-pass-number` crashes on the functions that are left out.
+            _ if shown.is_filtered => {
+                (changes.iter().flat_map(|&it| [it, it + 1]).collect(), vec![])
+            }
+            Functions::Named(_) => (changes.clone(), changes),
             // Where every change is seen, the module after one is the module before the next.
-            let is_filtered = shown.is_filtered
-                || matches!(self.scope.functions, Functions::Named(_) | Functions::Symbols(_));
-            let before = if is_filtered { &shown.changes[..] } else { &shown.changes[..1] };
-            flags.push(format!("print-before-pass-number={}", list(before)));
-            flags.push(format!("print-after-pass-number={}", list(&shown.changes)));
-            dumps += before.len() + shown.changes.len();
-        }
-        let ids = self.changes_to_ir(trace).filter(|step| is_of_back_end(step));
-        let ids: BTreeSet<&str> = ids.map(|step| step.pass.id.as_str()).collect();
+            _ => (changes.iter().copied().take(1).collect(), changes),
+        };
+        let flag = |(side, numbers): (&str, &Vec<usize>)| {
+            let list = Vec::from_iter(numbers.iter().map(usize::to_string)).join(",");
+            (!list.is_empty()).then(|| format!("print-{side}-pass-number={list}"))
+        };
+        let flags = [("before", &before), ("after", &after)].into_iter().filter_map(flag);
+        (flags.collect(), before.len() + after.len())
+    }
+
+    /// The flags, and their cost in modules of the optimiser's.
+    fn around_back_end(&self, trace: &Trace) -> (Vec<String>, usize) {
+        let changes = self.changes_to_ir(trace).filter(|step| is_of_back_end(step));
+        let ids: BTreeSet<&str> = changes.map(|step| step.pass.id.as_str()).collect();
         let steps = || trace.functions.iter().flat_map(|function| &function.steps);
-        let (runs, ids) = (steps().filter(|it| ids.contains(&*it.pass.id)).count(), Vec::from_iter(ids).join(","));
+        let cost = COST_IN_BACK_END * steps().filter(|it| ids.contains(&*it.pass.id)).count();
+        let ids = Vec::from_iter(ids).join(",");
         // A whole back end starts with a pass on the module, whose input serves all functions.
         let is_whole = steps().any(|step| step.pass.id == FIRST_OF_BACK_END);
-        flags.extend((is_whole || runs > 0).then(|| format!("print-before={}", if is_whole { FIRST_OF_BACK_END } else { &ids })));
-        flags.extend((runs > 0).then(|| format!("print-after={ids}")));
-        dumps += COST_IN_BACK_END * runs * if is_whole { 1 } else { 2 };
-        self.can_afford(dumps * size).then_some(flags)
+        let (before, cost) = if is_whole { (FIRST_OF_BACK_END, cost) } else { (&*ids, 2 * cost) };
+        let lists = [("before", before), ("after", &ids)].into_iter().filter(|it| !it.1.is_empty());
+        (lists.map(|(side, ids)| format!("print-{side}={ids}")).collect(), cost)
     }
 
     fn attach(&self, trace: &mut Trace, timeline: &Timeline) {

@@ -38,8 +38,9 @@ impl<'a> Moment<'a> {
             || self.banner.ends_with(") ***") && !self.banner.contains(" on ")
     }
 
-    fn follows(&self, step: &Step, function: &str) -> bool {
-        self.banner.contains(" After ")
+    /// `side` is ` Before ` or ` After `.
+    fn is_at(&self, side: &str, step: &Step, function: &str) -> bool {
+        self.banner.contains(side)
             && self.banner.contains(&step.pass.title)
             && (self.banner.contains(function) || self.is_of_module())
     }
@@ -104,11 +105,13 @@ impl<'a> Timeline<'a> {
                 return Some([last; 2]);
             }
             // Only the banner tells which dump has a change to the numbers alone.
-            let is_result = |moment: &Moment| {
-                before != after || moment.banner.is_empty() || moment.follows(step, &function.name)
+            let is_result = |at: usize| {
+                before != after
+                    || self.0[at].banner.is_empty()
+                    || self.0[at].is_at(" After ", step, &function.name)
+                    || self.0[at - 1].is_at(" Before ", step, &function.name)
             };
-            let end =
-                (first + 1..self.0.len()).find(|&at| is(at, &after) && is_result(&self.0[at]))?;
+            let end = (first + 1..self.0.len()).find(|&at| is(at, &after) && is_result(at))?;
             now = end;
             Some([(first..end).rfind(|&at| is(at, &before))?, end])
         };
@@ -123,7 +126,10 @@ impl<'a> Timeline<'a> {
         let is_selection = span[0] == span[1];
         let after = if is_selection { step.before } else { step.after };
         let sides = [side(span[0], step.before)?, side(span[1], after)?];
-        Some(Context { sides, is_of_module: !is_selection && self.0[span[1]].is_of_module() })
+        let mut moments = span.iter().map(|&at| &self.0[at]);
+        let is_of_module =
+            moments.any(|it| it.banner.contains(&step.pass.title) && it.is_of_module());
+        Some(Context { sides, is_of_module })
     }
 
     /// A pass that deletes its loop prints no function, but it does print the module.
