@@ -65,7 +65,10 @@ fn a_buried_miscompile_shrinks_to_its_pass_and_still_shows() {
 fn a_machine_pass_takes_c_down_to_mir() {
     let Some(desk) = Desk::new() else { return };
     let (reduced, report) = reduce(&desk, SWAPPED, "--runs 20", "reduced.mir");
-    assert!(reduced.starts_with("# llc -mtriple=lanai -run-pass=peephole-opt\n"), "{reduced}");
+    assert!(
+        reduced.starts_with("# llc -run-pass=peephole-opt") && !reduced.contains("undef"),
+        "{reduced}"
+    );
     assert!(report.starts_with("# [peephole-opt] Miscompile"), "{report}");
     assert_eq!(desk.run("verify --engine llvm out/reduced.mir").code, 1);
 }

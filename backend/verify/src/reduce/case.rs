@@ -1,7 +1,7 @@
 //! An input of `llc` or `opt`, with the command that goes wrong on it.
 
 use passlens_base::source::Format;
-use passlens_engine::{Invocation, Pick, Request, Tool};
+use passlens_engine::{Invocation, Pick, Request, Tool, module_triple};
 use passlens_lit::split_words;
 use passlens_llvm::{Finished, Job};
 
@@ -43,6 +43,19 @@ impl Case {
 
     pub fn lines(&self) -> usize {
         self.text.lines().count() + 1
+    }
+
+    /// `llvm-reduce` puts these where it takes a value away. A fault that depends on one is none.
+    pub(super) fn undefs(&self) -> usize {
+        [" undef", "IMPLICIT_DEF"].iter().map(|word| self.text.matches(word).count()).sum()
+    }
+
+    /// MIR often does without the IR that it came from, of which `llvm-reduce` takes nothing away.
+    pub(super) fn without_module(&self) -> Option<Self> {
+        let (_, functions) = self.text.strip_prefix("--- |")?.split_once("\n...\n")?;
+        let triple = self.call.triple(module_triple(&self.text))?;
+        let call = with(&without(&self.call, &["mtriple", "march"]), "mtriple", &triple);
+        Some(Self::new(&call, functions))
     }
 
     /// The command that prints its result, for a user to type.

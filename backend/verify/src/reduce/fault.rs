@@ -3,12 +3,12 @@
 use passlens_base::source::Diagnostic;
 use passlens_base::trace::{FunctionTrace, PassName, Step, Trace};
 use passlens_engine::Exploration;
-use passlens_exec::{Counterexample, Effort, Pair, Surroundings, Verdict, is_checked};
+use passlens_exec::{Counterexample, Difference, Effort, Pair, Surroundings, Verdict, is_checked};
 use passlens_lit::Exit;
 use passlens_llvm::{Depth, Finished, Functions, Job, Scope};
 
 use super::Case;
-use crate::one_line;
+use crate::{Code, one_line};
 
 const FATAL_ERRORS: [&str; 3] = ["LLVM ERROR: ", "UNREACHABLE executed", "Assertion `"];
 /// A fatal error goes on to quote the input. This many of its words say what it is.
@@ -25,6 +25,8 @@ pub struct Miscompile {
     pub function: usize,
     pub step: usize,
     pub found: Counterexample,
+    /// Machine code may be well defined on an input for which the IR that it came from is not.
+    has_defined_source: bool,
 }
 
 pub struct Crash {
@@ -44,6 +46,18 @@ pub enum Look {
 }
 
 impl Miscompile {
+    pub fn new(trace: Trace, function: usize, step: usize, found: Counterexample) -> Box<Self> {
+        let history = &trace.functions[function];
+        let is_selection = |it: &&Step| Code::of(&trace, it) == Code::Selection;
+        let is_void = history.steps[..step].iter().find(is_selection).is_some_and(|selection| {
+            let surroundings = Surroundings::of(&trace);
+            let pair = Pair::of_step(&surroundings, &trace, history, selection);
+            pair.and_then(|it| it.watch(&surroundings, &found.input))
+                .is_ok_and(|it| it.void.is_some())
+        });
+        Box::new(Self { trace, function, step, found, has_defined_source: !is_void })
+    }
+
     pub fn function(&self) -> &FunctionTrace {
         &self.trace.functions[self.function]
     }
@@ -63,6 +77,7 @@ impl Miscompile {
         let Exploration { trace, diagnostics, .. } =
             job.explore(&case.request(), &scope, &|_| None);
         let (surroundings, wanted) = (Surroundings::of(&trace), &self.found.difference);
+        let is_alike = |it: &Difference| it.kind == wanted.kind && it.hint == wanted.hint;
         let error = diagnostics.into_iter().find(Diagnostic::is_error);
         let mut open = error.map(|error| format!("the command fails: {}", error.message));
         for (function, history) in trace.functions.iter().enumerate() {
@@ -73,20 +88,12 @@ impl Miscompile {
                 let pair = Pair::of_step(&surroundings, &trace, history, suspect);
                 match Verdict::of(&surroundings, pair, effort) {
                     Verdict::NoDifference { .. } => {}
-                    Verdict::Differs(found)
-                        if found.difference.kind == wanted.kind
-                            && found.difference.hint == wanted.hint =>
-                    {
-                        return Look::Shows(Fault::Wrong(
-                            Self { trace, function, step, found }.into(),
-                        ));
+                    Verdict::Differs(found) if is_alike(&found.difference) => {
+                        return Look::Shows(Fault::Wrong(Self::new(trace, function, step, found)));
                     }
                     other => {
-                        _ = open.get_or_insert(format!(
-                            "`{}`: {}",
-                            suspect.pass.id,
-                            one_line(&other)
-                        ))
+                        let clause = format!("`{}`: {}", suspect.pass.id, one_line(&other));
+                        open.get_or_insert(clause);
                     }
                 }
             }
@@ -150,7 +157,16 @@ impl Fault {
     /// always well defined.
     pub fn look_in(&self, job: &Job, case: &Case, effort: Effort) -> Look {
         match self {
-            Self::Wrong(wrong) => wrong.look_in(job, case, effort, |it| *it == wrong.step().pass),
+            Self::Wrong(wrong) => {
+                match wrong.look_in(job, case, effort, |it| *it == wrong.step().pass) {
+                    Look::Shows(Self::Wrong(new))
+                        if wrong.has_defined_source && !new.has_defined_source =>
+                    {
+                        Look::Absent
+                    }
+                    look => look,
+                }
+            }
             Self::Crash(crash) => {
                 crash.look_in(job, case, |it| it.pass == crash.pass && it.gist() == crash.gist())
             }

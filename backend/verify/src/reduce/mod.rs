@@ -103,7 +103,9 @@ pub fn reduce(
         let deadline = Instant::now() + order.time;
         let mut reducer = Reducer { job, order, deadline, tests: 0, obstacle: None, tell };
         let stages = reducer.stages()?;
-        let output = stages[0].case.output(job, &[]);
+        let output = stages[0]
+            .case
+            .output(job, if stages[0].case.is_mir { &["-simplify-mir"] } else { &[] });
         Ok::<_, Error>((
             stages,
             output,
@@ -180,6 +182,10 @@ impl Reducer<'_> {
             let apart = self.first_with(fault, narrow::candidates(self.job, case, fault));
             stages.splice(..0, apart.map(|best| self.shrink(best)));
         }
+        let Best { case, fault } = &stages[0];
+        if let Some(best) = self.first_with(fault, Vec::from_iter(case.without_module())) {
+            stages.insert(0, best);
+        }
         Ok(stages)
     }
 
@@ -221,8 +227,6 @@ impl Reducer<'_> {
     fn shrink(&mut self, mut best: Best) -> Best {
         (self.tell)(Progress { case: &best.case, is_new: true, tests: self.tests });
         let (job, start) = (self.job, best.case.clone());
-        // `undef` makes a case that nobody wants to reason about.
-        let undefs = |case: &Case| !case.is_mir && case.text.contains(" undef");
         let (time, stop) =
             (self.deadline.saturating_duration_since(Instant::now()), self.order.stop);
         let mut known = HashMap::new();
@@ -231,7 +235,7 @@ impl Reducer<'_> {
             *known.entry(case.text.clone()).or_insert_with(|| {
                 self.tests += 1;
                 let look = || best.fault.look_in(job, &case, self.order.search.effort).fault();
-                let fault = (undefs(&start) || !undefs(&case)).then(look).flatten();
+                let fault = (case.undefs() <= start.undefs()).then(look).flatten();
                 let (shows, is_new) =
                     (fault.is_some(), fault.is_some() && case.lines() <= best.case.lines());
                 if let Some(fault) = fault.filter(|_| is_new) {
@@ -259,5 +263,5 @@ fn miscompile(exploration: Exploration, search: &Search) -> Option<Fault> {
     };
     let trace = exploration.trace;
     let function = trace.functions.iter().position(|it| it.name == function)?;
-    Some(Fault::Wrong(Miscompile { trace, function, step: step?, found }.into()))
+    Some(Fault::Wrong(Miscompile::new(trace, function, step?, found)))
 }
