@@ -165,7 +165,7 @@ impl Frame {
         self.role == Role::Second
     }
 
-    pub(super) fn is_flat(&self) -> bool {
+    pub fn is_flat(&self) -> bool {
         self.role == Role::Flat
     }
 

@@ -225,7 +225,7 @@ fn inputs(function: &Function, target: Target, processor: &dyn Processor) -> Vec
     let is_saved =
         |reg: PhysReg| calls::is_callee_saved(target, reg) && setup.iter().any(|it| it.reads(reg));
     inputs.retain(|&reg| !is_saved(reg) && !processor.roles().is_plumbing(reg));
-    inputs.sort_by_key(|&reg| (width_of(reg), reg.encoding()));
+    inputs.sort_by_key(|&reg| registers::rank(reg));
     inputs.dedup();
     inputs
 }

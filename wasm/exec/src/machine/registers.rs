@@ -40,6 +40,12 @@ pub fn width_of(reg: PhysReg) -> u32 {
     physical(reg).bits.max(32)
 }
 
+/// Core registers come before larger ones, whichever part of them is named.
+pub fn rank(reg: PhysReg) -> (usize, u16) {
+    let register = physical(reg);
+    (register.home.len().max(register.bits as usize / 32), reg.encoding())
+}
+
 fn size_of(reg: PhysReg) -> u32 {
     let classes = reg.target().into_iter().flat_map(Target::classes);
     // A large class may mix sizes, as ARM's `FPWithVPR` does.

@@ -3,8 +3,8 @@
 use passlens_mir::{Function, Reg, print_reg};
 use rustc_hash::FxHashMap;
 
-use super::registers::{Look, RegisterFile, physical};
-use super::{Cpu, Program, flags, width_of};
+use super::registers::{Look, RegisterFile, physical, rank};
+use super::{Cpu, Program, flags};
 use crate::lanes::Lane;
 use crate::shape::Shape;
 use crate::world::Named;
@@ -108,9 +108,7 @@ impl Program {
         let all: Vec<_> = physical.iter().filter_map(shown).collect();
         let is_inside = |reg| all.iter().any(|&it| it != reg && it.covers(reg));
         physical.retain(|reg| shown(reg).is_some_and(|reg| !is_inside(reg)));
-        physical.sort_by_key(|reg| {
-            reg.phys().map(|reg| (self.roles.is_flags(reg), width_of(reg), reg.encoding()))
-        });
+        physical.sort_by_key(|reg| reg.phys().map(|reg| (self.roles.is_flags(reg), rank(reg))));
         let written = virtuals.into_iter().filter(|&reg| file.is_written(&self.layout.of(reg)));
         physical.into_iter().chain(written).flat_map(|reg| self.named(reg, file)).collect()
     }

@@ -12,6 +12,8 @@ use crate::aarch64::semantics::structures::{Part, Transfer};
 
 /// `None` for a name or for types that have no semantics here.
 pub fn run(name: &str, x: &mut Step) -> Option<Lanes> {
+    let sized = name.rsplit_once('.').and_then(|(name, bits)| Some((name, bits.parse().ok()?)));
+    let (name, bits) = sized.unwrap_or((name, 64));
     match named(name)? {
         Intrinsic::WithoutEffect => Some(vec![]),
         Intrinsic::Pure(of) => {
@@ -28,9 +30,23 @@ pub fn run(name: &str, x: &mut Step) -> Option<Lanes> {
         Intrinsic::Structures { is_load, part, registers } => {
             structures(x, is_load, part, registers)
         }
-        // Their size is in an attribute.
-        Intrinsic::Exclusive { .. } => None,
+        // Between two sides of IR, an atomic access is an event that these would have to match.
+        Intrinsic::Exclusive { .. } if !x.frame.is_flat() => None,
+        Intrinsic::Exclusive { is_load, count } => exclusive(x, is_load, count, bits),
     }
+}
+
+/// With one thread, a store always succeeds.
+fn exclusive(x: &mut Step, is_load: bool, count: usize, bits: u32) -> Option<Lanes> {
+    let pointer = x.inputs.last()?.at(0);
+    let address = |index: u32| pointer + (index * bits / 8).into();
+    if is_load {
+        return x.gather(count as u32, bits, address)?.into_iter().collect();
+    }
+    let stored: Lanes = (0..count).map(|index| x.scalar(index).low(bits)).collect();
+    let form = Form { count: count as u32, is_vector: true, ..Form::integer(bits) };
+    x.scatter(Input::new(&stored, form), bits, address)?;
+    Some(vec![Bits::ZERO])
 }
 
 fn vector(input: &Input) -> Option<Vector> {

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 pub use events::{Access, AccessKind, History};
 pub use library::is_known_to_llvm;
-use passlens_ir::{Call, Constant, Inst, Intrinsic, Metadata, Op, Value};
+use passlens_ir::{Attribute, Call, Constant, Inst, Intrinsic, Metadata, Op, Value};
 pub use unknown::Record;
 pub use varargs::Varargs;
 
@@ -115,7 +115,15 @@ impl Decoder<'_> {
             true => Nature::Pure,
             false => Nature::Unaware,
         };
-        let (shown, own) = (format!("llvm.{name}"), name.to_owned());
+        // The size of an exclusive access is in an attribute, and goes at the end of the name.
+        let element = call.args.iter().find_map(|it| {
+            match module.attributes[it.attributes].get("elementtype") {
+                Some(&Attribute::Type(_, ty)) if name.ends_with("xr") => module.bits_of(ty),
+                _ => None,
+            }
+        });
+        let own = element.map_or(name.to_owned(), |bits| format!("{name}.{bits}"));
+        let shown = format!("llvm.{name}");
         let run = match name.strip_prefix("experimental.constrained.") {
             _ if name == "assume" && !call.bundles.is_empty() => {
                 operands.extend(call.bundles.iter().flat_map(|it| &it.values));
