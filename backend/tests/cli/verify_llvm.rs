@@ -102,7 +102,7 @@ fn selection_follows_calls_and_conventions() {
 fn a_borrow_that_selection_loses_is_found() {
     for major in [14, 19] {
         let Some(all) = findings(major, "mve-vsbc-borrow.ll", "") else { return };
-        guilty(&all, "-isel");
+        guilty(&all, "arm-isel");
     }
     assert_cleared(&findings(22, "mve-vsbc-borrow.ll", "").unwrap_or_default(), 5);
 }
@@ -157,4 +157,10 @@ fn one_function_of_several_has_its_callees_at_each_step() {
     let all: Vec<Value> = serde_json::from_str(&run.out).unwrap();
     assert_cleared(all.iter().filter(|it| it["code"] == "ir"), 5);
     assert!(all.iter().any(|it| it["pass"] == "InlinerPass"), "{run:?}");
+}
+
+#[test]
+fn a_flag_that_spreads_to_a_padded_lane_is_found() {
+    let Some(all) = findings(22, "slp-padded-nnan.ll", "") else { return };
+    assert_eq!(guilty(&all, "SLPVectorizer")["difference"]["kind"], "poison");
 }

@@ -17,10 +17,11 @@ pub fn one_line(verdict: &Verdict) -> String {
         Verdict::NoDifference { runs: 0, .. } => {
             "no difference: the first side is undefined on every input".into()
         }
-        Verdict::NoDifference { runs, exhaustive: true, .. } => {
-            format!("no difference in {runs} runs, which are all its inputs")
+        Verdict::NoDifference { runs, exhaustive, .. } => {
+            let plural = if *runs == 1 { "" } else { "s" };
+            let extent = if *exhaustive { ", on all its inputs" } else { "" };
+            format!("no difference in {runs} run{plural}{extent}")
         }
-        Verdict::NoDifference { runs, .. } => format!("no difference in {runs} runs"),
         Verdict::Differs(found) => format!("counterexample, in {}", found.difference.subject),
         Verdict::Undecided { cause } => format!("could not decide: {cause}"),
         Verdict::CouldNotExecute { cause } => format!("could not execute: {cause}"),

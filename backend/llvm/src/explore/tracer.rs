@@ -60,6 +60,7 @@ impl<'a> Tracer<'a> {
         // It only writes what `-stop-after` asks for.
         let is_printer = |step: &Step| step.pass.id == "MIR Printing Pass";
         trace.functions.iter_mut().for_each(|it| it.steps.retain(|step| !is_printer(step)));
+        name_the_selector(&mut trace);
         trace.triple = triple.or((tool == Tool::Llc).then(|| llvm.default_triple.clone()));
         trace.module = passlens_engine::module_of(&source);
         replay::join_loop_steps(&mut trace);
@@ -168,6 +169,15 @@ fn run(job: &Job, task: &Task, mut files: Files) -> Finished {
     let words: Vec<_> = task.args.iter().map(|arg| quote(arg)).collect();
     let command = format!("{} {}", task.program.name(), words.join(" "));
     Finished { output, stopped, files, command, ..Finished::default() }
+}
+
+/// LLVM 14 gives the selector of every target the id of AMDGPU's. Its title starts with the target.
+fn name_the_selector(trace: &mut Trace) {
+    let passes = trace.functions.iter_mut().flat_map(|it| &mut it.steps).map(|step| &mut step.pass);
+    for pass in passes.filter(|pass| pass.id == "amdgpu-isel") {
+        let target = pass.title.split(' ').next().unwrap_or_default();
+        pass.id = format!("{}-isel", target.to_lowercase());
+    }
 }
 
 /// Those of the user's own come first.

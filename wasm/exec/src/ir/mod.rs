@@ -69,7 +69,8 @@ pub struct Program {
 impl Program {
     pub fn load(surroundings: &Surroundings, stage: &Stage) -> Result<Self, String> {
         let whole = stage.module.map(|text| passlens_ir::read(text).0);
-        let whole = whole.filter(|it| it.functions.first().is_some_and(|it| it.line <= 1));
+        // A dump has a comment on the attributes above its `define`.
+        let whole = whole.filter(|it| it.functions.first().is_some_and(|it| it.line <= 2));
         let stale = whole.is_none().then(|| surroundings.module.clone());
         let mut module = whole.map_or_else(|| surroundings.dumps.read(&stage.snapshot.text), Ok)?;
         if module.triple().is_none() && !surroundings.triple.is_empty() {

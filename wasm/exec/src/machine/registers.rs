@@ -60,9 +60,14 @@ pub fn physical(reg: PhysReg) -> Register {
     thread_local!(static KNOWN: RefCell<FxHashMap<PhysReg, Register>> = RefCell::default());
     KNOWN.with_borrow(|known| known.get(&reg).cloned()).unwrap_or_else(|| {
         let home = processor::of(reg.target()).and_then(|it| it.cleared_by_writing(reg));
-        let (slots, home) = (find_slots(reg).into(), home.map(find_slots).unwrap_or_default());
-        let bits = if home.is_empty() { size_of(reg).max(32) } else { size_of(reg) };
-        let register = Register { slots, bits, home: home.into() };
+        let (slots, home) = (find_slots(reg), home.map(find_slots).unwrap_or_default());
+        // Even the smallest class of ARM's `d0` has registers of 32 bits too.
+        let bits = if home.is_empty() {
+            size_of(reg).max(slots.len().max(1) as u32 * 32)
+        } else {
+            size_of(reg)
+        };
+        let register = Register { slots: slots.into(), bits, home: home.into() };
         KNOWN.with_borrow_mut(|known| known.insert(reg, register.clone()));
         register
     })
