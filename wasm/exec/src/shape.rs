@@ -9,7 +9,7 @@ use crate::lanes::{Kind, Lane};
 /// Numbers up to this are shown in decimal.
 const DECIMAL: i128 = 9_999_999;
 /// More pieces than this in one argument or result are refused.
-const MOST_PIECES: usize = 64;
+const MOST_PIECES: usize = 256;
 
 /// At most 128 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -97,8 +97,8 @@ fn undefined_behaviour_ends_the_run() {
     );
     check("call void @llvm.assume(i1 false); ret void", "assumes what is not so");
     check("br i1 undef, label %a, label %a; a: ret void", "branches on an undefined value");
-    let scalable = "%r = add <vscale x 2 x i8> poison, poison; ret void";
-    check(scalable, "passlens has no semantics for a value of type `<vscale x 2 x i8>`");
+    let wide = "%r = add <2 x i256> poison, poison; ret void";
+    check(wide, "passlens has no semantics for a value of type `<2 x i256>`");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::attributes::{Header, READ};
 use super::body::{Body, Line};
+use super::calls::Varargs;
 use super::floats::loosened;
 use super::frame::{Blame, Frame};
 use super::instruction::Slot;
@@ -159,7 +160,9 @@ impl Activation {
             self.discard(frame, &end);
         }
         frame.pop_guard();
-        frame.varargs.pop();
+        if frame.varargs.pop() && end == End::Returned {
+            frame.doubt_of_undefined = Some(Varargs::MISUSE);
+        }
         frame.end.take().unwrap_or(end)
     }
 

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::is_understood;
 use super::floats::{Denormals, loosened};
+use super::frame::Blame;
 use super::instruction::{Instruction, Nature, Operand, Semantics, Slot, Source, does};
 use super::layout::Layout;
 use super::memory::Offset;
@@ -115,6 +116,14 @@ impl<'a> Decoder<'a> {
             op => {
                 let (nature, semantics) = match self.computation(inst)? {
                     Some(semantics) => (Nature::Pure, semantics),
+                    // Only runs without an exception count, where funclets would handle it.
+                    None if op.is_pad() && !matches!(op, Op::LandingPad { .. }) => {
+                        let semantics = does(|x| {
+                            x.frame.fail(Blame::Limit, "unwinds into a funclet");
+                            Some(vec![])
+                        });
+                        (Nature::Aware, semantics)
+                    }
                     None if op.is_terminator() => (Nature::Aware, self.terminator(op)?),
                     None => (Nature::Aware, self.effect(inst, id)?),
                 };

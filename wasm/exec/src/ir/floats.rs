@@ -86,6 +86,11 @@ impl Format {
         }
     }
 
+    pub fn quieted(self, lane: Bits) -> Bits {
+        let is_nan = self.possible_classes(lane) & !NAN == 0;
+        if is_nan { lane | Bits::of(self.quiet()) } else { lane }
+    }
+
     /// Its bit in the mask of `llvm.is.fpclass`.
     pub fn class(self, bits: u128) -> u32 {
         let magnitude = bits & (self.sign() - 1);

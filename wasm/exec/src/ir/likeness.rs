@@ -9,17 +9,14 @@ use passlens_ir::truncate;
 
 use super::frame::{Doubt, Frame, Objection};
 use super::instruction::Slot;
-use super::layout::{Class, Form, Layout};
+use super::layout::{Form, Layout};
 use super::memory::{Base, Byte, Contents, Data, Kind, Life, Object, ObjectId, Place, Provenance};
-use super::poison::is_poison;
+use super::poison::{fitted, is_poison};
 use super::scene::Want;
-use crate::shape::lane_text;
 use crate::{Bits, Difference, DifferenceKind};
 
 /// Of two objects that started out with other contents, this many bytes are compared.
 const MOST_COMPARED: i64 = 1 << 12;
-/// A message shows no more lanes of a value.
-const MOST_SHOWN: usize = 64;
 
 /// The second side's object for a local of the first, and the offset at which that starts in it.
 type Twin = (ObjectId, i64);
@@ -67,7 +64,7 @@ fn unlike_bits(first: Bits, is_undef: bool, second: Bits) -> Option<DifferenceKi
     }
 }
 
-fn bits_of(byte: Byte) -> (Bits, bool) {
+pub(super) fn bits_of(byte: Byte) -> (Bits, bool) {
     match byte {
         Byte::Data(Data { value, open, is_undef, .. }) => {
             (Bits { value: value.into(), undefined: open.into() }, is_undef)
@@ -246,7 +243,7 @@ impl Frame {
         if form.is_pointer() && first.is_defined() && second.is_defined() {
             return (!self.is_like_pointer(first, second, bits)).then_some(DifferenceKind::Value);
         }
-        let cut = |lane| super::poison::fitted(lane, bits);
+        let cut = |lane| fitted(lane, bits);
         let is_vague_local =
             form.is_pointer() && !first.is_defined() && Provenance::of(first).is_local();
         let first = if is_vague_local && !is_poison(first) {
@@ -267,7 +264,7 @@ impl Frame {
     }
 
     /// Gives a byte of the input its value, if it has none yet.
-    fn forced(&self, byte: Byte) -> Byte {
+    pub(super) fn forced(&self, byte: Byte) -> Byte {
         let mut bytes = [byte];
         self.scene().read(&mut bytes, 8, &Want::plain(Form::integer(8)), false);
         bytes[0]
@@ -283,7 +280,7 @@ impl Frame {
     }
 
     /// The pointer that these bytes start with.
-    fn pointer_in(&self, bytes: &[Byte], bits: u32) -> Option<Bits> {
+    pub(super) fn pointer_in(&self, bytes: &[Byte], bits: u32) -> Option<Bits> {
         let bytes = bytes.get(..bits.div_ceil(8) as usize)?.iter().map(|&it| self.forced(it));
         let data: Option<Vec<_>> =
             bytes.map(|it| if let Byte::Data(data) = it { Some(data) } else { None }).collect();
@@ -512,74 +509,5 @@ impl Frame {
             Doubt::Unsure("the second side only leaks memory that the first frees".into())
         });
         Some(Objection { difference, doubt, step: None, places: None })
-    }
-
-    pub(crate) fn text_of_lane(&self, form: Form, lane: Bits, is_undef: bool) -> String {
-        let format = super::floats::Format::of(form);
-        let is_nan = format
-            .is_some_and(|it| it.value(lane.value).is_nan() && it.possible_classes(lane) <= 3);
-        match form.class {
-            _ if is_poison(lane) => "poison".into(),
-            _ if is_nan && !lane.is_defined() && !self.is_second() => "any NaN".into(),
-            _ if !lane.is_defined()
-                && (self.is_second()
-                    || is_undef && lane.undefined == truncate(u128::MAX, form.lane.bits)) =>
-            {
-                "undef".into()
-            }
-            _ if !lane.is_defined() => format!(
-                "{:#x}, but for the bits {:#x}",
-                truncate(lane.value & !lane.undefined, form.lane.bits),
-                lane.undefined
-            ),
-            Class::Pointer { .. } => self.describe(lane, form.lane.bits),
-            _ if is_nan => format!("NaN ({:#x})", lane.value),
-            _ => match format.map(|it| it.value(lane.value)).filter(|it| it.is_infinite()) {
-                Some(infinity) => infinity.to_string(),
-                None => lane_text(form.lane, lane),
-            },
-        }
-    }
-
-    pub(crate) fn text_of(&self, layout: &Layout, value: &Slot) -> String {
-        let lanes = value.lanes.iter().zip(layout.forms()).take(MOST_SHOWN);
-        let mut texts: Vec<_> =
-            lanes.map(|(&lane, form)| self.text_of_lane(form, lane, value.has_undef)).collect();
-        texts.extend((value.lanes.len() > MOST_SHOWN).then(|| "…".into()));
-        match layout.wide {
-            Some(_) if value.lanes.iter().all(|it| it.is_defined()) => {
-                let digits: String =
-                    value.lanes.iter().rev().map(|it| format!("{:016x}", it.value)).collect();
-                format!("0x{:0>1}", digits.trim_start_matches('0'))
-            }
-            _ if layout.is_aggregate || layout.form().is_vector => {
-                format!("[{}]", texts.join(", "))
-            }
-            _ => texts.into_iter().next().unwrap_or_default(),
-        }
-    }
-
-    /// As one number, or one pointer, if they are few.
-    pub(super) fn text_of_bytes(&self, bytes: &[Byte]) -> String {
-        let bits = bytes.len() as u32 * 8;
-        if !(8..=128).contains(&bits) {
-            return format!("{} bytes", bytes.len());
-        }
-        if let Some(pointer) = (bits <= 64)
-            .then(|| self.pointer_in(bytes, bits))
-            .flatten()
-            .filter(|&it| Provenance::of(it).is_known() && bits >= 32)
-        {
-            return self.describe(pointer, bits);
-        }
-        let mut parts: Vec<_> = bytes.iter().map(|&it| bits_of(self.forced(it))).collect();
-        if self.is_big_endian() {
-            parts.reverse();
-        }
-        let lane = super::poison::poison_if(
-            parts.iter().any(|it| is_poison(it.0)),
-            Bits::join(8, parts.iter().map(|it| it.0)),
-        );
-        self.text_of_lane(Form::integer(bits), lane, parts.iter().any(|it| it.1))
     }
 }

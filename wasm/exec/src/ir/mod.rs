@@ -23,8 +23,10 @@ mod memory;
 pub mod poison;
 mod promises;
 mod run;
+mod scalable;
 mod scene;
 pub mod step;
+mod text;
 mod unit;
 mod wide;
 
@@ -68,11 +70,11 @@ pub struct Program {
 
 impl Program {
     pub fn load(surroundings: &Surroundings, stage: &Stage) -> Result<Self, String> {
-        let whole = stage.module.map(|text| passlens_ir::read(text).0);
-        // A dump has a comment on the attributes above its `define`.
-        let whole = whole.filter(|it| it.functions.first().is_some_and(|it| it.line <= 2));
+        let whole = stage.module.map(|text| passlens_ir::read(&scalable::fixed(text)).0);
+        let whole = whole.filter(|it| !it.functions.is_empty());
         let stale = whole.is_none().then(|| surroundings.module.clone());
-        let mut module = whole.map_or_else(|| surroundings.dumps.read(&stage.snapshot.text), Ok)?;
+        let mut module = whole
+            .map_or_else(|| surroundings.dumps.read(&scalable::fixed(&stage.snapshot.text)), Ok)?;
         if module.triple().is_none() && !surroundings.triple.is_empty() {
             module.set_triple(&surroundings.triple);
         }
@@ -83,6 +85,7 @@ impl Program {
         let unit = Rc::new(Unit::new(module, stale, &surroundings.triple));
         let (module, text) = (unit.module.clone(), stage.snapshot.text.clone());
         let function = module.functions[0].clone();
+        scalable::check(&unit, &function, stage.module.unwrap_or(&text))?;
         let body = Body::new(&unit, &module, &function, &text.lines().collect::<Vec<_>>())?.into();
         let (slots, images) = (surroundings.slots.clone(), surroundings.images(named));
         Ok(Self { module, function, body, unit, text, labels, slots, images })
@@ -116,6 +119,9 @@ impl Program {
     }
 
     pub(crate) fn obstacle_to_selection(&self) -> Option<&'static str> {
+        if scalable::is_used_in(&self.text) {
+            return Some("scalable vectors on the way from IR to machine code");
+        }
         let mut passed = self.body.parameters.iter().chain([&self.body.result]);
         passed.any(|it| it.wide.is_some()).then_some("passing an integer of over 128 bits")
     }

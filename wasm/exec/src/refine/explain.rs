@@ -122,8 +122,12 @@ impl<'a> Course<'a> {
     /// Follows values that the other side never has, back from the last entry to the first such.
     fn first_novelty(&self, other: &Self) -> Option<usize> {
         let known: FxHashSet<_> = other.trace.entries.iter().flat_map(numbers).collect();
-        let is_novel =
-            |index: &usize| numbers(&self.trace.entries[*index]).any(|it| !known.contains(&it));
+        // An address is often just worked out in another way.
+        let is_novel = |index: &usize| {
+            let entry = &self.trace.entries[*index];
+            let is_pointer = entry.layout.form().is_pointer();
+            numbers(entry).any(|it| !known.contains(&it) && (it.is_none() || !is_pointer))
+        };
         let source =
             |&index: &usize| self.trace.entries[index].sources.iter().copied().find(is_novel);
         std::iter::successors(self.last, source).last()

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::Invocation;
 use super::events::Event;
-use super::unknown::{Argument, Ending, Record, doubt_of_callee};
+use super::reach::Argument;
+use super::unknown::{Ending, Record, doubt_of_callee};
 use crate::ir::attributes::{Manner, READ, WRITE};
 use crate::ir::frame::{Blame, Doubt, Frame, Objection};
 use crate::ir::instruction::Slot;

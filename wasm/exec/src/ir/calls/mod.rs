@@ -4,6 +4,7 @@ mod answers;
 mod assumptions;
 mod events;
 mod library;
+mod reach;
 mod recorded;
 mod unknown;
 mod varargs;

@@ -27,12 +27,17 @@ pub struct Varargs {
 }
 
 impl Varargs {
+    pub const MISUSE: &str = "the first side does not start and end its `va_list` in turn";
+
     pub fn push(&mut self, extras: Vec<Slot>) {
         self.extras.push(extras);
     }
 
-    pub fn pop(&mut self) {
+    /// Tells whether the function under test leaves a list of its own without `va_end`.
+    pub fn pop(&mut self) -> bool {
         self.extras.pop();
+        self.extras.is_empty()
+            && self.lists.iter().any(|it| it.1.as_ref().is_some_and(|it| it.origin == 0))
     }
 }
 
@@ -52,6 +57,14 @@ impl Step<'_> {
 
     pub(in crate::ir) fn manage_varargs(&mut self, name: &str) -> Option<Lanes> {
         (!self.frame.is_flat()).then_some(())?;
+        let is_started = self.list(0).is_some();
+        let is_misused = match name {
+            "va_copy" => is_started || self.list(1).is_none(),
+            _ => is_started == (name == "va_start"),
+        };
+        if is_misused {
+            self.frame.doubt_of_undefined = Some(Varargs::MISUSE);
+        }
         *self.list(0) = match name {
             "va_start" => {
                 // Its own caller is not known, so the function under test gets inputs.

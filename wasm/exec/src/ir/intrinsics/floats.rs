@@ -99,7 +99,7 @@ pub fn run(name: &str, x: &Step) -> Option<Lanes> {
             let is_estimate = x.flags.intersects(Flags::AFN | Flags::ARCP) && x.frame.is_flat();
             x.each(|it| x.opened_if(is_estimate, x.float(it, |[a]| a.sqrt())))
         }
-        "canonicalize" => x.float_lanes(|[a]| a),
+        "canonicalize" => x.each(|it| format.quieted(x.float(it, |[a]| a))),
         "fma" => x.float_lanes(fused),
         // It may round the product, or not.
         "fmuladd" => x.each(|inputs @ [a, b, c]| {

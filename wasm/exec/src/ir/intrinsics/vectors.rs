@@ -69,6 +69,7 @@ pub fn run(name: &str, x: &mut Step) -> Option<Lanes> {
             let count = count.tainted_by(first.lanes.iter().copied());
             Some(vec![if first_set.is_none() && x.flag(1) { POISON } else { count }])
         }
+        "vscale" => Some(vec![Bits::of(1)]),
         "stepvector" => x.lanes(Bits::from),
         "vector.reverse" => Some(first.lanes.iter().rev().copied().collect()),
         "vector.extract" => x.lanes(|index| first.at(index.saturating_add(x.number(1)))),
