@@ -98,6 +98,20 @@ bb.0:
     }
 }
 
+#[test]
+fn a_tail_call_of_a_routine_gives_its_result() {
+    let remainder = "%2:_(s64) = G_FREM %0, %1\n  $d0 = COPY %2\n  RET_ReallyLR implicit $d0";
+    let body = format!(
+        "bb.0:\n  liveins: $d0, $d1\n  %0:_(s64) = COPY $d0\n  %1:_(s64) = COPY $d1\n  {remainder}\n"
+    );
+    let call = |name| {
+        let call = format!("TCRETURNdi &{name}, 0, csr_aarch64_aapcs, implicit $d0, implicit $d1");
+        verdict("aarch64", &body, (remainder, &call))
+    };
+    assert_eq!(call("fmod"), "same, without []");
+    assert!(call("fmin").contains("the result in `$d0`"));
+}
+
 const PICK: &str = "
 bb.0:
   liveins: $r6, $r7

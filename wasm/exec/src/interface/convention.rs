@@ -5,7 +5,7 @@
 use passlens_ir::{Function, Module, Type};
 use passlens_isa::RegClass;
 
-use super::{Parameter, Place, vectors};
+use super::{Parameter, Place, Role, vectors};
 use crate::shape::Shape;
 use crate::{Convention, FloatRegisters, Surroundings};
 
@@ -54,7 +54,10 @@ pub fn placements(
                 places.reverse();
             }
             let is_boolean = extends_booleans && piece.shape.bits() == 1;
-            let extension = piece.extension.or(is_boolean.then_some((false, 8)));
+            let extension = match piece.role {
+                Role::Pointer => Some((false, allocator.word)),
+                _ => piece.extension.or(is_boolean.then_some((false, 8))),
+            };
             let widened = (wide != piece.shape).then_some(wide);
             Some(Parameter { places, extension, widened, ..piece.clone() })
         };

@@ -151,9 +151,6 @@ impl Cpu<'_> {
             }
             *argument = argument.low(size);
         }
-        // A tail call names no register for what it returns.
-        let returns_unseen = self.inst().opcode.is_return() && self.world.answers.is_none();
-        (!returns_unseen).then_some(())?;
         let results = (routine.body)(self, arguments).map(|it| (it, routine.result));
         self.clobber();
         self.receive(&results);
@@ -190,7 +187,17 @@ impl Cpu<'_> {
             let named = |&(bits, size): &(Bits, u32)| {
                 Named::new("", Shape::scalar(Lane::signed(size)), bits)
             };
-            return self.results = results.iter().map(named).collect();
+            // A tail call names no registers. Words add up to those of any other machine code.
+            let is_big_endian = self.world.memory.is_big_endian;
+            let words = |&(bits, size): &(Bits, u32)| {
+                let bits = if is_big_endian && size > 32 { bits.reversed(32, size) } else { bits };
+                (0..size.div_ceil(32)).map(move |index| (bits.lane(index, 32), size.min(32)))
+            };
+            let parts = match self.world.answers {
+                Some(_) => results.to_vec(),
+                None => results.iter().flat_map(words).collect(),
+            };
+            return self.results = parts.iter().map(named).collect();
         }
         let mut registers = self.carriers(RegOperand::is_def).into_iter();
         for &(bits, size) in results {

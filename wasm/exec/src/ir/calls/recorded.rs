@@ -33,7 +33,11 @@ pub fn call(site: &Site, x: &mut Step) -> Option<Lanes> {
     let world = &mut x.frame.world;
     let key = world.call(callee, arguments);
     let pieces = x.result.pieces.iter().flatten().zip(0..);
-    let lanes = x.result.unpacked(pieces.map(|(&shape, index)| made_up(world, key + index, shape)));
+    let returned = header.parameters.iter().zip(&slots).find(|(passing, _)| passing.is_returned);
+    let lanes = match returned {
+        Some((_, argument)) => argument.lanes.to_vec(),
+        None => x.result.unpacked(pieces.map(|(&shape, index)| made_up(world, key + index, shape))),
+    };
     world.calls.last_mut()?.results = passed("", (x.result, &header.result), &lanes);
     Some(x.receive(Slot::of(lanes, true), &header))
 }

@@ -11,21 +11,60 @@ pub(super) fn layout_of(triple: &str) -> Option<String> {
         "" | "unknown" => Some(String::new()),
         "hexagon" => Some(HEXAGON.into()),
         "lanai" => Some(LANAI.into()),
-        _ if is_arm && !arch.starts_with("arm64") => Some(arm(arch, system)),
+        _ if arch.starts_with("aarch64") || arch.starts_with("arm64") => {
+            Some(aarch64(arch, system))
+        }
+        _ if is_arm => Some(arm(arch, system)),
         _ => None,
     }
 }
 
+/// The letter for the way in which the object format mangles names.
+fn mangling(system: &str) -> char {
+    let has = |words: &[&str]| words.iter().any(|word| system.contains(word));
+    match system.ends_with("elf") {
+        false
+            if has(&[
+                "darwin",
+                "ios",
+                "macos",
+                "tvos",
+                "watchos",
+                "xros",
+                "driverkit",
+                "macho",
+            ]) =>
+        {
+            'o'
+        }
+        false if has(&["windows", "win32", "mingw", "uefi"]) => 'w',
+        _ => 'e',
+    }
+}
+
+fn aarch64(arch: &str, system: &str) -> String {
+    let (endian, mangling) = (if arch.ends_with("_be") { 'E' } else { 'e' }, mangling(system));
+    let pointer = if arch.ends_with("_32") || system.contains("ilp32") { "p:32:32-" } else { "" };
+    let small = match mangling {
+        'o' => "",
+        'w' => "p:64:64-i32:32-",
+        _ => "i8:8:32-i16:16:32-",
+    };
+    format!(
+        "{endian}-m:{mangling}-{pointer}p270:32:32-p271:32:32-p272:64:64-{small}i64:64-i128:128-\
+         n32:64-S128-Fn32"
+    )
+}
+
 fn arm(arch: &str, system: &str) -> String {
     let has = |words: &[&str]| words.iter().any(|word| system.contains(word));
-    let is_mach_o = has(&["darwin", "ios", "macos", "tvos", "watchos", "driverkit", "macho"])
-        && !system.ends_with("elf");
+    let mangling = mangling(system);
     let is_microcontroller =
         ["v6m", "v7m", "v7em", "v8m", "v8.1m"].iter().any(|m| arch.contains(m));
     let is_bare = has(&["none", "unknown-macho", "-eabi"]) && !has(&["eabihf"]);
     let apcs = "f64:32:64-v64:32:64-v128:32:128-a:0:32-n32-S32";
     let aapcs = "i64:64-v128:64:128-a:0:32-n32-S64";
-    let rest = match is_mach_o {
+    let rest = match mangling == 'o' {
         true if is_microcontroller || is_bare || system == "macho" => aapcs,
         true if arch.ends_with("v7k") => "i64:64-a:0:32-n32-S128",
         true => apcs,
@@ -33,13 +72,5 @@ fn arm(arch: &str, system: &str) -> String {
         false => aapcs,
     };
     let endian = if arch.contains("eb") { 'E' } else { 'e' };
-    let is_coff = has(&["windows", "win32", "mingw"]) && !system.ends_with("elf");
-    let mangling = if is_mach_o {
-        'o'
-    } else if is_coff {
-        'w'
-    } else {
-        'e'
-    };
     format!("{endian}-m:{mangling}-p:32:32-Fi8-{rest}")
 }

@@ -19,6 +19,11 @@ fn the_triple_gives_the_layout_unless_one_is_stated() {
         [4, 2, 2].map(Some)
     );
     assert_eq!(measure(eabi, "[3 x i24]"), [Some(12), Some(4), None]);
+    assert_eq!(measure("target triple = \"aarch64\"", "{ i8, i64, i128 }"), [32, 16, 8].map(Some));
+    assert_eq!(
+        measure("target triple = \"arm64_32-apple-watchos\"", "{ i8, ptr }"),
+        [8, 4, 4].map(Some)
+    );
 }
 
 #[test]
