@@ -1,8 +1,7 @@
-//! Table generation, conformance, benchmarks and fuzzing.
+//! Table generation, conformance and benchmarks.
 
 mod bench;
 mod conformance;
-mod fuzz;
 mod oracle;
 mod rules;
 mod strain;
@@ -18,8 +17,6 @@ enum Task {
     Conformance(conformance::Args),
     /// Measure passlens beside its peers, and at ten times the usual size.
     Bench(bench::Args),
-    /// Feed changed inputs to the readers and the passes.
-    Fuzz(fuzz::Args),
     /// Send each route of a server its costliest inputs, under a cap of 2 GB.
     Strain(strain::Args),
     /// Regenerate the tables of `docs/rules` from the declared rules.
@@ -41,7 +38,6 @@ fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         Task::Conformance(args) => conformance::run(args),
         Task::Bench(args) => bench::run(args),
-        Task::Fuzz(args) => fuzz::run(args),
         Task::Strain(args) => strain::run(&args),
         Task::Rules { check } => rules::run(check).map(|()| ExitCode::SUCCESS),
         Task::Tables { check } => tables::run(check).map(|()| ExitCode::SUCCESS),
