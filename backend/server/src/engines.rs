@@ -27,6 +27,8 @@ pub struct Engines {
     llvm: Found,
     /// The address that decides who can reach the server.
     reached_at: IpAddr,
+    /// An exported site has no LLVM, so its lists must not give an LLVM's verdicts.
+    is_built_in_only: bool,
     cache: Mutex<Cache>,
 }
 
@@ -113,8 +115,14 @@ impl Engines {
         if !args.llvm.llvm.is_empty() {
             llvm.current(&args.llvm)?;
         }
-        let engines =
-            Arc::new(Self { args: args.llvm.clone(), llvm, reached_at, cache: Mutex::default() });
+        let is_built_in_only = args.is_export;
+        let engines = Arc::new(Self {
+            args: args.llvm.clone(),
+            llvm,
+            reached_at,
+            is_built_in_only,
+            cache: Mutex::default(),
+        });
         let announced = engines.clone();
         thread::spawn(move || announced.announce());
         Ok(engines)
@@ -136,6 +144,9 @@ impl Engines {
     }
 
     fn offered(&self) -> Result<Arc<LlvmEngine>, Error> {
+        if self.is_built_in_only {
+            return Err(Error::NotInstalled);
+        }
         self.found().may_serve_on(self.reached_at).map(|()| self.found())
     }
 

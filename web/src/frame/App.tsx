@@ -15,6 +15,7 @@ import { Header } from "./Header";
 import { Intake } from "./Intake";
 import { Messages, Progress } from "./Messages";
 import { Workspace } from "./Workspace";
+import { loadLaterViews } from "./lazy";
 
 function Title(): null {
   const summary = currentFunction.value?.summary;
@@ -54,6 +55,9 @@ export function startApp(): void {
   keepTracesCurrent();
   keepFunctionTraced();
   addEventListener("popstate", closeDialogs);
+  // Whoever moves the pointer or types will soon want another view, and may be offline by then.
+  for (const event of ["pointermove", "keydown"])
+    addEventListener(event, () => void loadLaterViews().catch(() => undefined), { once: true });
   root.replaceChildren();
   render(<App />, root);
 }

@@ -9,9 +9,12 @@ import { openFile, visit } from "../state/opening";
 import { useShortcuts } from "../state/shortcuts";
 import { main } from "../state/traces";
 import { param, setView } from "../state/view";
+import { DialogButton } from "../widgets/Dialog";
 import { Select } from "../widgets/controls";
 import { HelpButton } from "./Help";
-import { ShareButton } from "./Share";
+import { lazy } from "./lazy";
+
+const Sharing = lazy("Sharing");
 
 export function Header(): VNode {
   const { hasSite } = host();
@@ -30,6 +33,15 @@ export function Header(): VNode {
         <button class="button quiet theme-toggle" aria-label="Switch between light and dark" />
       </div>
     </header>
+  );
+}
+
+function ShareButton(): VNode | null {
+  if (!input.value) return null;
+  return (
+    <DialogButton label="Share" title="Share this view" shortcut="s" class="button primary">
+      {() => <Sharing />}
+    </DialogButton>
   );
 }
 

@@ -1,16 +1,12 @@
 import type { ComponentType } from "preact";
-import { CodeControls, CodeView } from "../assembly/CodeView";
-import { ChecksView } from "../checks/ChecksView";
 import { DiffControls } from "../diff/Controls";
 import { DiffView } from "../diff/DiffView";
-import { GraphControls, GraphView } from "../graph/GraphView";
-import { LoopsControls, LoopsView } from "../loops/LoopsView";
-import { LazyRegisters, allocatingStep } from "../registers/allocators";
-import { RunControls, RunView } from "../run/RunView";
+import { allocatingStep } from "../registers/allocators";
 import { SourceView } from "../source/SourceView";
 import { UpgradeButton } from "../source/Upgrade";
 import { hasLoops, isSourceCode } from "../state/tab";
 import { overview } from "../state/traces";
+import { lazy } from "./lazy";
 
 export interface Tab {
   /** Its name in the address. */
@@ -31,38 +27,38 @@ const TABS: Tab[] = [
   {
     id: "loops",
     title: "Loops",
-    View: LoopsView,
-    Controls: LoopsControls,
+    View: lazy("LoopsView"),
+    Controls: lazy("LoopsControls"),
     applies: () => hasLoops.value,
   },
   {
     id: "code",
     title: "Code",
-    View: CodeView,
-    Controls: CodeControls,
+    View: lazy("CodeView"),
+    Controls: lazy("CodeControls"),
     applies: () => isSourceCode.value,
   },
   { id: "diff", title: "Diff", View: DiffView, Controls: DiffControls, showsStep: true },
   {
     id: "graph",
     title: "Graph",
-    View: GraphView,
-    Controls: GraphControls,
+    View: lazy("GraphView"),
+    Controls: lazy("GraphControls"),
     showsStep: true,
     tall: true,
   },
   {
     id: "checks",
     title: "Checks",
-    View: ChecksView,
+    View: lazy("ChecksView"),
     applies: () => !isSourceCode.value || Boolean(overview.value?.test),
   },
   { id: "source", title: "Source", View: SourceView, Controls: UpgradeButton },
-  { id: "run", title: "Run", View: RunView, Controls: RunControls },
+  { id: "run", title: "Run", View: lazy("RunView"), Controls: lazy("RunControls") },
   {
     id: "registers",
     title: "Registers",
-    View: LazyRegisters,
+    View: lazy("RegistersView"),
     showsStep: true,
     applies: () => allocatingStep() >= 0,
   },

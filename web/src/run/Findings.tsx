@@ -4,36 +4,9 @@ import type { VNode } from "preact";
 import { Mark } from "../widgets/Mark";
 import { Prose, count } from "../widgets/text";
 import { ReduceButton } from "./ReduceButton";
+import { MARKS, titleOf } from "./VerdictMark";
 import { chooseInput, isSameInput } from "./address";
 import type { Counterexample, Difference, Input, Verdict, Watch } from "./protocol";
-
-function titleOf(verdict: Verdict): string {
-  switch (verdict.kind) {
-    case "noDifference":
-      return verdict.runs ? `No difference in ${count(verdict.runs, "run")}` : "No difference";
-    case "differs":
-      return "Counterexample";
-    case "undecided":
-      return "Could not decide";
-    case "couldNotExecute":
-      return "Could not execute";
-  }
-}
-
-const MARKS = {
-  noDifference: "passed",
-  differs: "failed",
-  undecided: "skipped",
-  couldNotExecute: "skipped",
-} as const;
-
-export function VerdictMark({ verdict }: { verdict: Verdict }): VNode {
-  return (
-    <span class="run-mark" title={titleOf(verdict)}>
-      <Mark kind={MARKS[verdict.kind]} name={titleOf(verdict)} />
-    </span>
-  );
-}
 
 export function VerdictStrip({ verdict, shown }: { verdict: Verdict; shown?: Input }): VNode {
   return (

@@ -1,10 +1,9 @@
 import type { VNode } from "preact";
 import { llvmEngines } from "../state/engines";
 import { currentStep, functionName } from "../state/position";
-import { useLoaded } from "../state/resource";
 import { main, second } from "../state/traces";
 import { DialogButton } from "../widgets/Dialog";
-import type { Subject } from "./Reduce";
+import { Reduce } from "./Reduce";
 
 /** Only a command that the server's LLVM can run has a pass to report. */
 export function ReduceButton(): VNode | null {
@@ -14,12 +13,7 @@ export function ReduceButton(): VNode | null {
   if (!isOfCommand || isOurs || !name || llvmEngines.value.length === 0) return null;
   return (
     <DialogButton label="Reduce…" title="Reduce to a bug report" class="button reduce" wide>
-      {(close) => <Dialog {...{ product, close }} function={name} />}
+      {(close) => <Reduce {...{ product, close }} function={name} />}
     </DialogButton>
   );
-}
-
-function Dialog(subject: Subject): VNode {
-  const { value, error } = useLoaded(() => import("./Reduce"), []);
-  return value ? <value.Reduce {...subject} /> : <p>{error ?? "Loading…"}</p>;
 }

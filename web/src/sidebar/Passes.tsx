@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { call } from "../core/client";
 import type { Counts, Pair, Side, StepSummary } from "../core/protocol";
-import { VerdictMark } from "../run/Findings";
+import { VerdictMark } from "../run/VerdictMark";
 import { verdictInTime } from "../run/verdicts";
 import { diffOptions } from "../state/comparison";
 import { Paged } from "../state/paged";

@@ -11,9 +11,9 @@ import { currentStep, functionName, stepDetail, stepName } from "../state/positi
 import { useLoaded } from "../state/resource";
 import { main, second } from "../state/traces";
 import { type View, encodeView, view } from "../state/view";
-import { DialogButton } from "../widgets/Dialog";
 import { WithHeaders } from "./ShareHeaders";
 import { WithTraces } from "./ShareLog";
+import { asMarkdown } from "./markdown";
 
 const absolute = (path: string): string => new URL(siteUrl(path), location.href).href;
 
@@ -22,16 +22,7 @@ const LONGEST_ADDRESS = 2_000_000;
 /** A comment of a review has to hold the diff too. */
 const LONGEST_IN_MARKDOWN = 20_000;
 
-export function ShareButton(): VNode | null {
-  if (!input.value) return null;
-  return (
-    <DialogButton label="Share" title="Share this view" shortcut="s" class="button primary">
-      {() => <Sharing />}
-    </DialogButton>
-  );
-}
-
-function Sharing(): VNode {
+export function Sharing(): VNode {
   const files = [input.value, secondInput.value];
   const isLarge = (file?: Input) => file !== undefined && file.text === undefined;
   if (!files.some(isLarge)) return <LinksTo file={fileOf(files[0]!)} other={files[1]} />;
@@ -161,9 +152,7 @@ function ForReview({ link }: { link?: string }): VNode | null {
     // The reasons are those of one step, and say nothing of a comparison.
     const isOfStep = shown.before.moment?.step === shown.after.moment?.step && shown.after.moment;
     const reasons = (isOfStep && step?.reasons) || [];
-    return import("./markdown").then(({ asMarkdown }) =>
-      asMarkdown(shown, name ?? "", reasons, link),
-    );
+    return asMarkdown(shown, name ?? "", reasons, link);
   }, [isWanted, link]);
   if (!shown || !link) return null;
   const isTooLong = link.length > LONGEST_IN_MARKDOWN && host().hasServer;
