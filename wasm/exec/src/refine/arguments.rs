@@ -109,7 +109,7 @@ impl<'a> Rewrite<'a> {
         let mut start =
             Start { arguments, memory: self.fill.unwrap_or(memory), seed, pinned: vec![] };
         // Small counts get a loop to its end, whatever its pointers and its data are.
-        let has_counts = is_tame || seed % 3 == 0;
+        let has_counts = is_tame || seed.is_multiple_of(3);
         let mut pointers = vec![];
         for site in sites {
             let count =

@@ -153,20 +153,18 @@ impl Decoder<'_> {
         let semantics = does(move |x| {
             let is_on_stack = is_block && site.passes_stack_in_tail(x) && x.scalar(2) != Bits::ZERO;
             x.frame.forbid(is_on_stack, "passes an `alloca` to a `tail` call");
-            let lanes = match has_promises {
-                true => {
-                    let arguments = site.pass(x, &site.header);
-                    let inputs = arguments.iter().zip(&site.arguments);
-                    x.on(
-                        inputs
-                            .map(|(it, layout)| {
-                                Input::new(&it.lanes, layout.form()).with_undef(it.has_undef)
-                            })
-                            .collect(),
-                        &run,
-                    )
+            // An argument that breaks a promise has become poison.
+            let is_changed = |arguments: &Vec<Slot>, x: &Step| {
+                arguments.iter().zip(&x.inputs).any(|(a, b)| a.lanes != b.lanes)
+            };
+            let lanes = match has_promises.then(|| site.pass(x, &site.header)) {
+                Some(arguments) if is_changed(&arguments, x) => {
+                    let inputs = arguments.iter().zip(&site.arguments).map(|(it, layout)| {
+                        Input::new(&it.lanes, layout.form()).with_undef(it.has_undef)
+                    });
+                    x.on(inputs.collect(), &run)
                 }
-                false => run(x),
+                _ => run(x),
             };
             let Some(lanes) = lanes else { return site.as_unknown(x, &full, &what) };
             if site.header.result.promise.is_empty() {

@@ -138,7 +138,7 @@ impl Setting {
         if bits >= 32 {
             address
         } else {
-            truncate((address / GLOBAL_SPAN * 64 | 1 << (bits - 1)).into(), bits) as u64
+            truncate(((address / GLOBAL_SPAN * 64) | (1 << (bits - 1))).into(), bits) as u64
         }
     }
 }
