@@ -110,7 +110,7 @@ function status(source: string, best: Reduction | undefined, isRunning: boolean)
   const lines = (text: string) => count(text.trimEnd().split("\n").length, "line");
   if (!best) return isRunning ? `Shrinking ${lines(source)}…` : "Nothing was reduced.";
   const state = isRunning ? " so far…" : best.isComplete ? "." : ". It may shrink further.";
-  return `From ${lines(source)} to ${lines(best.text)}${state}`;
+  return `${best.name} has ${lines(best.text)}${state}`;
 }
 
 function Report({ reduction, onOpen }: { reduction: Reduction; onOpen: () => void }): VNode {

@@ -45,6 +45,11 @@ impl Case {
         self.text.lines().count() + 1
     }
 
+    /// Printers differ in their blank lines.
+    pub(super) fn size(&self) -> usize {
+        self.text.lines().filter(|line| !line.is_empty()).count()
+    }
+
     /// `llvm-reduce` puts these where it takes a value away. A fault that depends on one is none.
     pub(super) fn undefs(&self) -> usize {
         [" undef", "IMPLICIT_DEF"].iter().map(|word| self.text.matches(word).count()).sum()

@@ -28,6 +28,8 @@ use crate::{Code, Finding, Search};
 
 /// The first release that reads `ptr` unasked.
 const WITH_OPAQUE_POINTERS: u32 = 15;
+/// The first that reads `captures(none)`, which the declarations of intrinsics always have.
+const WITH_CAPTURES: u32 = 21;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -149,6 +151,9 @@ fn look_elsewhere(job: &Job, stages: &[Best], search: &Search) -> Look {
         if major.is_some_and(|it| it < WITH_OPAQUE_POINTERS) && case.text.contains("ptr ") {
             case.call.flags.push(("opaque-pointers".into(), None));
         }
+        if major.is_some_and(|it| it < WITH_CAPTURES) {
+            case.text = case.text.replace("captures(none)", "nocapture");
+        }
         fault.look_in_any_pass(job, &case, search.effort)
     };
     let first = look(&stages[0]);
@@ -237,7 +242,7 @@ impl Reducer<'_> {
                 let look = || best.fault.look_in(job, &case, self.order.search.effort).fault();
                 let fault = (case.undefs() <= start.undefs()).then(look).flatten();
                 let (shows, is_new) =
-                    (fault.is_some(), fault.is_some() && case.lines() <= best.case.lines());
+                    (fault.is_some(), fault.is_some() && case.size() <= best.case.size());
                 if let Some(fault) = fault.filter(|_| is_new) {
                     best = Best { case, fault };
                 }
