@@ -24,7 +24,7 @@ fn buried() -> String {
     let text =
         LOWERED_ALIGNMENT.replace("  %v = load", &inside).replace("%old) {", "%old, i32 %k0) {");
     let text = text.replace("-passes=memcpyopt", "-passes=simplifycfg,memcpyopt,reassociate");
-    format!("{text}@sink = global i32 0\n{}", (0..4).map(other).collect::<String>())
+    format!("{text}@sink = global i32 0\n{}", (0..5).map(other).collect::<String>())
 }
 
 /// The result of `reduce`, and its report.

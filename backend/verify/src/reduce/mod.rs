@@ -241,8 +241,9 @@ impl Reducer<'_> {
                 self.tests += 1;
                 let look = || best.fault.look_in(job, &case, self.order.search.effort).fault();
                 let fault = (case.undefs() <= start.undefs()).then(look).flatten();
-                let (shows, is_new) =
-                    (fault.is_some(), fault.is_some() && case.size() <= best.case.size());
+                // The start may lack what LLVM prints of any module, such as its layout.
+                let is_smaller = case.size() <= best.case.size() || best.case.text == start.text;
+                let (shows, is_new) = (fault.is_some(), fault.is_some() && is_smaller);
                 if let Some(fault) = fault.filter(|_| is_new) {
                     best = Best { case, fault };
                 }
