@@ -64,7 +64,7 @@ fn arithmetic(stem: &str, variant: &str, x: &Step) -> Option<Lanes> {
     // In each group, the first half of the result comes from the first input.
     let half = 64 / x.bits().max(1);
     let halved = |at: u32| -> (Input, u32) {
-        (if at / half % 2 == 0 { a } else { b }, at / (2 * half) * half + at % half)
+        (if (at / half).is_multiple_of(2) { a } else { b }, at / (2 * half) * half + at % half)
     };
     let products = |first: Lane, of: &dyn Fn(i128) -> i128| {
         x.lanes(|at| {

@@ -151,7 +151,9 @@ impl Frame {
                 .offset_of(second.value as u64)
                 .wrapping_sub(object.offset_of(first.value as u64))
         };
-        Some((local, id.zip(id.map(start))))
+        // No object is so large, and sums of such offsets would overflow.
+        let twin = id.zip(id.map(start)).filter(|it| it.1.unsigned_abs() < 1 << 48);
+        Some((local, twin))
     }
 
     /// For an argument whose address means nothing: any memory may stand in for a local.

@@ -21,11 +21,11 @@ struct Course<'a> {
 }
 
 impl Rewrite<'_> {
-    /// The sides have to differ on this input.
-    pub(super) fn explain(&self, start: &Start, fuel: u32) -> Counterexample {
+    /// `None` if the sides do not differ on this input.
+    pub(super) fn explain(&self, start: &Start, fuel: u32) -> Option<Counterexample> {
         let trial = self.try_input(start, fuel, true);
         let (Ruling::Differs(objection), Some(second)) = (&trial.ruling, &trial.second) else {
-            unreachable!("a run depends on its input alone");
+            return None;
         };
         let courses = [(0, &trial.first), (1, second)]
             .map(|(side, run)| Course::new(self.sides[side], run, (side, objection)));
@@ -33,13 +33,13 @@ impl Rewrite<'_> {
             [Some(first), Some(second)] => parting(first, second),
             _ => Default::default(),
         };
-        Counterexample {
+        Some(Counterexample {
             parameters: self.parameters.iter().map(|it| it.name.clone()).collect(),
             input: self.input_of(start),
             difference: objection.difference.clone(),
             given: given(&trial),
             parting: parting.into(),
-        }
+        })
     }
 }
 

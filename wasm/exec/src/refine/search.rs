@@ -62,9 +62,10 @@ impl Rewrite<'_> {
         let mut search = Search::new(self, effort);
         match search.run(&self.sites()) {
             Ok(has_tried_all) => search.verdict(has_tried_all),
-            Err(start) => {
-                Verdict::Differs(self.explain(&self.shrunk(start, effort.fuel), effort.fuel))
-            }
+            Err(start) => match self.explain(&self.shrunk(start, effort.fuel), effort.fuel) {
+                Some(counterexample) => Verdict::Differs(counterexample),
+                None => Verdict::Undecided { cause: "a difference did not show again".into() },
+            },
         }
     }
 }

@@ -36,7 +36,8 @@ impl Place {
 
     #[must_use]
     pub fn after(self, bytes: u64) -> Self {
-        let (offset, address) = (self.offset + bytes as i64, self.address.wrapping_add(bytes));
+        let (offset, address) =
+            (self.offset.wrapping_add_unsigned(bytes), self.address.wrapping_add(bytes));
         Self { offset, address, ..self }
     }
 }
@@ -93,7 +94,7 @@ impl Frame {
         if rights & WRITE != 0 {
             self.guards.note_initialised(Provenance::of(pointer), Some(addresses));
         }
-        let range = offset..offset + size as i64;
+        let range = offset..offset.saturating_add_unsigned(size);
         if let Some(written) = self.objects.written.as_mut().filter(|_| rights & WRITE != 0) {
             written.push((id, range.clone()));
         }
@@ -348,9 +349,10 @@ impl Frame {
     }
 
     pub(in crate::ir) fn read_bytes(&mut self, at: Place, size: u64) -> Vec<Byte> {
-        let Some(id) = at.object.filter(|_| self.spend(size / BYTES_PER_FUEL)) else {
-            return vec![Byte::Poison; if self.end.is_none() { size as usize } else { 0 }];
-        };
+        if !self.spend(size / BYTES_PER_FUEL) {
+            return vec![];
+        }
+        let Some(id) = at.object else { return vec![Byte::Poison; size as usize] };
         if self.is_flat() {
             return self.read_flat(at.address, size);
         }
