@@ -1,3 +1,4 @@
+import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { type SecondFile, storeLink } from "../api";
@@ -173,6 +174,8 @@ function ForReview({ link }: { link?: string }): VNode | null {
   );
 }
 
+const onClipboard = signal<string>();
+
 function LinkField({
   label,
   value,
@@ -182,12 +185,12 @@ function LinkField({
   value?: string;
   error?: string;
 }): VNode | null {
-  const [copied, setCopied] = useState(false);
+  const copied = onClipboard.value === value;
   // Browsers have no clipboard for pages that come over plain HTTP.
   const copy = () =>
     void (navigator.clipboard as Clipboard | undefined)?.writeText(value ?? "").then(
-      () => setCopied(true),
-      () => setCopied(false),
+      () => (onClipboard.value = value),
+      () => (onClipboard.value = undefined),
     );
   useEffect(() => void (value && copy()), [value]);
   if (error) {
@@ -204,7 +207,7 @@ function LinkField({
     <div class="field-row">
       {value.includes("\n") ? <textarea rows={3} wrap="off" {...field} /> : <input {...field} />}
       {isSecureContext && (
-        <button class="button" aria-live="polite" onClick={copy} onBlur={() => setCopied(false)}>
+        <button class="button" aria-live="polite" onClick={copy} onBlur={() => (onClipboard.value = undefined)}>
           {copied ? "✓ Copied" : "Copy"}
         </button>
       )}
