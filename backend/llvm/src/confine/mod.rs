@@ -130,7 +130,6 @@ fn spawn(launch: &Launch, limits: Limits) -> io::Result<(Child, PipeReader, Pipe
     command.envs(launch.environment.iter().cloned()).env("TMPDIR", launch.folder);
     // Landlock keeps a crashing LLVM from its symboliser, and it would then exit with another error.
     command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
-    command.env("TMPDIR", launch.folder);
     command.stdin(stdin).stdout(out).stderr(errors);
     let mut enter = landlock::prepare(launch)?;
     // SAFETY: between fork and exec the closure only makes system calls. It takes no lock, and
