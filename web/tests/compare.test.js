@@ -74,7 +74,7 @@ test("an accepted change gives a patch after which its test passes", NEEDS, asyn
   const copy = join(scratch, "copy");
   cpSync(corpus, copy, { recursive: true });
   execFileSync("patch", ["-s", "-F0", "-p1", "-i", patch], { cwd: copy });
-  assert.match(sink(copy), new RegExp(`RUN: llc ${FLAG}`));
+  assert.match(sink(copy), new RegExp(`RUN: llc .* ${FLAG} `));
   assert.equal(passlens("test", "--engine=llvm", "copy/sink.ll"), 0);
 
   await user.press("Escape");

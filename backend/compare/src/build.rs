@@ -73,6 +73,7 @@ pub struct Examined {
 pub struct Run<'a> {
     build: &'a Build<'a>,
     input: &'a Input<'a>,
+    is_test: bool,
     pub plain: Plain,
     /// Of the text, its command, and all else that it read.
     key: u64,
@@ -91,7 +92,7 @@ impl Input<'_> {
         encoding_rs::UTF_8.decode(self.bytes).0
     }
 
-    fn is_test(&self) -> bool {
+    pub(crate) fn is_test(&self) -> bool {
         let script = || Script::parse(self.file_name(), &tidy(&self.text()).text);
         self.command.is_none() && self.origin.command().is_none() && !script().runs.is_empty()
     }
@@ -141,10 +142,10 @@ impl<'a> Build<'a> {
         done.map_err(|error| error.to_string())
     }
 
-    pub(crate) fn run(&'a self, input: &'a Input) -> Result<Run<'a>, String> {
+    pub(crate) fn run(&'a self, input: &'a Input, is_test: bool) -> Result<Run<'a>, String> {
         let unit = self.with_job(input, |job| {
             let (name, text) = (input.file_name(), input.text());
-            if input.is_test() || !job.compiles(name, tidy(&text).format, None) {
+            if is_test || !job.compiles(name, tidy(&text).format, None) {
                 return job.check_extra_flags(&self.flags).map(|()| None);
             }
             job.compilation_with(name, &text, &self.flags).map(Some)
@@ -152,8 +153,15 @@ impl<'a> Build<'a> {
         let command = unit.as_ref().map(|it| (it.command(), &it.directory));
         let key =
             digest(format!("{:?}", (digest(input.bytes), input.command, command, input.origin)));
-        let mut run =
-            Run { build: self, input, plain: Plain::default(), key, unit, calls: OnceCell::new() };
+        let mut run = Run {
+            build: self,
+            input,
+            is_test,
+            plain: Plain::default(),
+            key,
+            unit,
+            calls: OnceCell::new(),
+        };
         let kept = self.cache.as_ref().and_then(|cache| {
             cache.get(&run.slot(), key).filter(|plain: &Plain| plain.is_current(input, cache))
         });
@@ -241,7 +249,7 @@ impl Run<'_> {
         }
         let plan = Plan { extra_flags: &build.flags, keeps_calls: true };
         let read = RefCell::new(BTreeMap::new());
-        let is_test = input.is_test();
+        let is_test = self.is_test;
         let FileRun { result, calls } = if is_test {
             let siblings = |path: &str| {
                 let sibling = (input.siblings)(path);

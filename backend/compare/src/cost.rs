@@ -70,9 +70,21 @@ fn is_marked_as_spill(line: &str) -> bool {
     [" Spill", " Reload"].iter().any(|mark| line.trim_end().ends_with(mark))
 }
 
+/// A call of an intrinsic goes by its name, without its types.
 fn opcodes(listing: &Listing) -> impl Iterator<Item = &str> {
     let lines = listing.line_numbers().filter(|&it| listing.line(it).kind == LineKind::Instruction);
-    lines.filter_map(|line| listing.opcode(line)).filter(|opcode| *opcode != "CFI_INSTRUCTION")
+    let name = |line: u32| {
+        let mut words = listing.tokens(line).iter().map(|token| listing.text_of(token));
+        let intrinsic = words.find(|word| word.starts_with("@llvm.")).map(|name| {
+            let is_type = |at: &usize| {
+                let part = name[at + 1..].trim_start_matches(['n', 'x', 'v', 'i', 'f', 'p', 'b']);
+                part.starts_with(|first: char| first.is_ascii_digit())
+            };
+            &name[1..name.match_indices('.').map(|(at, _)| at).find(is_type).unwrap_or(name.len())]
+        });
+        intrinsic.or(listing.opcode(line))
+    };
+    lines.filter_map(name).filter(|opcode| *opcode != "CFI_INSTRUCTION")
 }
 
 fn loops_of_ir(listing: &Listing) -> Tally {

@@ -43,10 +43,10 @@ impl Comparer<'_> {
     }
 
     pub fn compare(&self, input: &Input) -> Outcome {
-        let [old, new] = &self.builds;
+        let ([old, new], is_test) = (&self.builds, input.is_test());
         let runs = || {
             // The new side's flags may be refused, and the old side need not run for that.
-            let (second, first) = (new.run(input)?, old.run(input)?);
+            let (second, first) = (new.run(input, is_test)?, old.run(input, is_test)?);
             if first.is_source() && new.compiles_as(old) {
                 return Err("both builds would use one clang: build `clang` in each".to_owned());
             }

@@ -108,7 +108,11 @@ fn the_patch_makes_the_generated_test_pass_and_nothing_else_is_written() {
             .unwrap()
             .success()
     );
-    assert!(String::from_utf8(read("sink.ll")).unwrap().contains("llc -disable-machine-sink"));
+    assert!(
+        String::from_utf8(read("sink.ll"))
+            .unwrap()
+            .contains("%s -disable-machine-sink | FileCheck")
+    );
     assert_eq!(desk.run("test --engine llvm tests/sink.ll").code, 0);
 }
 

@@ -150,21 +150,30 @@ fn with_flags(
         return Err(format!("`{flag}` would have to be quoted in its RUN lines"));
     }
     let mut result = String::new();
+    // Those of the command that is being read, which may go on over several lines.
+    let mut owed: Option<&[String]> = None;
     for line in text.split_inclusive('\n') {
-        let mut previous = "";
-        for word in line.split_inclusive([' ', '\t']) {
-            result += word;
-            let starts_command =
-                previous.ends_with("RUN:") || ["|", "&&", "not"].contains(&previous);
-            if let Some((_, flags)) =
-                tools.iter().find(|(tool, _)| *tool == word.trim_end_matches([' ', '\t']))
-                && starts_command
-                && line.contains("RUN:")
-            {
-                flags.iter().for_each(|flag| result.extend([flag, " "]));
-            }
-            previous = Some(word.trim()).filter(|it| !it.is_empty()).unwrap_or(previous);
+        let Some(start) = line.find("RUN:").map(|at| at + "RUN:".len()) else {
+            result += line;
+            continue;
+        };
+        let (rest, goes_on) = (line[start..].trim_end(), line.trim_end().ends_with('\\'));
+        result += &line[..start];
+        let commands: Vec<_> = rest.split('|').collect();
+        for (index, command) in commands.iter().enumerate() {
+            let program =
+                command.split_whitespace().find(|word| !["not", "--crash"].contains(word));
+            let tool = tools.iter().find(|(name, _)| Some(*name) == program);
+            owed = owed.or(tool.map(|(_, flags)| &flags[..]));
+            let is_last = index + 1 == commands.len();
+            // Of two values for one flag, the last counts.
+            let flags = owed.take_if(|_| !(is_last && goes_on)).unwrap_or_default();
+            let end = command.trim_end().trim_end_matches("2>&1").trim_end().len();
+            result += &command[..end];
+            flags.iter().for_each(|flag| result.extend([" ", flag]));
+            result.extend([&command[end..], if is_last { "" } else { "|" }]);
         }
+        result += &line[start + rest.len()..];
     }
     Ok(result)
 }
@@ -175,13 +184,14 @@ mod tests {
 
     #[test]
     fn flags_go_to_the_commands_that_take_them() {
-        let text = "; RUN: opt -S %s | \\\n; RUN:   llc -o llc | not  llc x\n; llc here\n";
+        let text =
+            "; RUN: opt -S %s | \\\n; RUN:   llc -a=0 \\\n; RUN: -b 2>&1|not  llc x\n; llc here\n";
         let flags = |flag: &'static str| {
             move |tool| Ok(if tool == Tool::Llc { vec![flag.to_owned()] } else { vec![] })
         };
         assert_eq!(
             with_flags(text, flags("-a=1")).unwrap(),
-            "; RUN: opt -S %s | \\\n; RUN:   llc -a=1 -o llc | not  llc -a=1 x\n; llc here\n"
+            "; RUN: opt -S %s | \\\n; RUN:   llc -a=0 \\\n; RUN: -b -a=1 2>&1|not  llc x -a=1\n; llc here\n"
         );
         assert!(with_flags(text, flags("-mcpu=$(x)")).unwrap_err().contains("quoted"));
     }

@@ -80,14 +80,22 @@ fn of_back_end(llc: &Program, call: &Invocation, source: &str) -> Option<Vec<Str
         words.iter().map(String::as_str).chain(["-debug-pass=Arguments", "-o=/dev/null"]).collect();
     let module = module_triple(source).map(|triple| format!("target triple = \"{triple}\""));
     let answer = llc.ask_once(&args, &module.unwrap_or_default()).ok()?;
-    let mut on_ir = passes_on_ir(&pass_arguments(&answer))?;
+    let mut ids = pass_arguments(&answer);
+    let mut on_ir = passes_on_ir(&ids)?;
     on_ir.sort_unstable();
     on_ir.dedup();
-    Some(vec![
+    let mut flags = vec![
         "-print-changed".into(),
         format!("-print-before={FIRST_OF_BACK_END}"),
         format!("-print-after={}", on_ir.join(",")),
-    ])
+    ];
+    // LLVM prints a function twice to see that an analysis left it alone. The empty id stands for
+    // the passes that have none.
+    if call.has(ONLY_FUNCTIONS) && llc.has_flag("filter-passes") {
+        ids.retain(|id| !ANALYSES.contains(id));
+        flags.push(format!("-filter-passes=,{}", ids.join(",")));
+    }
+    Some(flags)
 }
 
 /// The ids that `-debug-pass=Arguments` lists for the back end.
