@@ -131,10 +131,13 @@ impl<'a> Build<'a> {
         self.id.split('.').next()
     }
 
+    pub(crate) fn is_same_llvm_as(&self, other: &Self) -> bool {
+        self.stamp.llc == other.stamp.llc
+    }
+
     /// A build without a clang of its own borrows one, and the change under test is not in that.
     pub(crate) fn compiles_as(&self, other: &Self) -> bool {
-        let (ours, theirs) = (&self.stamp, &other.stamp);
-        ours.llc != theirs.llc && ours.clang == theirs.clang
+        !self.is_same_llvm_as(other) && self.stamp.clang == other.stamp.clang
     }
 
     fn with_job<T>(&self, input: &Input, work: impl FnOnce(&Job) -> T) -> Result<T, String> {

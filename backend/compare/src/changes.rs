@@ -45,7 +45,9 @@ pub fn between(comparer: &Comparer, input: &Input, runs: &[Run; 2]) -> Outcome {
         }
         let changes = if old.ending != new.ending {
             broken_lines.insert(old.run);
-            vec![pair.of_ending()]
+            let mut changes = vec![pair.of_ending()];
+            pair.blame_switch(&mut changes, vec![]);
+            changes
         } else if old.is_consumed || old.writes_as(new) {
             continue;
         } else if let Some(changes) = pair.of_output() {
@@ -65,13 +67,15 @@ pub fn between(comparer: &Comparer, input: &Input, runs: &[Run; 2]) -> Outcome {
             outcome.is_respelled = true;
         }
     }
-    // Where both sides refuse a file that is no test, nothing was compiled.
-    if let [Pair { calls: [first, second], .. }] = &pairs[..]
-        && first.run.is_none()
-        && [first, second].iter().all(|call| call.ending == Ending::Error)
+    // Where both sides refuse an input, and no test expects that, nothing was compiled.
+    let is_refused = |pair: &&Pair| pair.calls.iter().all(|call| call.ending == Ending::Error);
+    if let Some(Pair { calls: [_, call], .. }) = pairs.iter().find(is_refused)
+        && ![old.passes, new.passes].contains(&Some(true))
     {
-        let cause = format!("on both sides `{}` {}", second.program, second.failure());
-        return Outcome { obstacle: Some(cause), ..Outcome::default() };
+        outcome.obstacle = Some(format!("on both sides `{}` {}", call.program, call.failure()));
+        if pairs.iter().all(|pair| is_refused(&pair)) {
+            return Outcome { obstacle: outcome.obstacle, ..Outcome::default() };
+        }
     }
     if !outcome.is_compared {
         outcome.obstacle.get_or_insert_with(|| "it calls none of LLVM's programs".into());
@@ -226,6 +230,7 @@ impl Pair<'_> {
             found.retain(|(_, is_renumbered)| !is_renumbered);
         }
         let mut changes: Vec<_> = found.into_iter().map(|(change, _)| change).collect();
+        self.blame_switch(&mut changes, lone_passes(&examined, &comparisons));
         let is_unexplained = old.text.is_none() && parts[0].functions.is_empty();
         match changes.first_mut() {
             Some(first) => first.other_diff = other_diff.filter(|diff| !diff.is_empty()),
@@ -236,6 +241,29 @@ impl Pair<'_> {
             None => {}
         }
         Some(changes)
+    }
+
+    /// Where one compiler runs with and without a pass, all follows from that pass. Dumps do not show
+    /// all that it leaves behind, such as the order of a register's uses.
+    fn blame_switch(&self, changes: &mut [Change], mut lone: Vec<String>) {
+        let Some(flag) = self.comparer.only_switch() else { return };
+        // The functions that were traced, if any, need not have met that pass.
+        if lone.is_empty()
+            && self.calls[0].is_traceable
+            && changes.iter().any(|it| it.pass.is_none())
+        {
+            let all = [0, 1].map(|side| self.examine(side, &[]));
+            lone = lone_passes(&all, &passlens_view::compare(&all[0].trace, &all[1].trace));
+        }
+        let [pass] = &lone[..] else { return };
+        for change in changes.iter_mut().filter(|it| it.pass.as_ref() != Some(pass)) {
+            let note = match change.pass.replace(pass.clone()) {
+                Some(shown) => format!("The dumps differ from `{shown}` on."),
+                None => change.note.take().unwrap_or_default(),
+            };
+            change.note = Some(format!("{note} `{flag}` decides whether `{pass}` runs."));
+            change.pass_diff = None;
+        }
     }
 
     fn differing(&self, [old, new]: &[Parts; 2]) -> Vec<String> {

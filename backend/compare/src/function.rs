@@ -3,7 +3,7 @@
 use passlens_base::trace::{
     FunctionTrace, Gap, Language, PassName, Snapshot, SnapshotId, Step, Trace,
 };
-use passlens_exec::{Counterexample, Effort, Verdict};
+use passlens_exec::{Counterexample, DifferenceKind, Effort, Verdict};
 use passlens_view::{Counts, Diff, DiffOptions, FunctionComparison, Level, Parting, StepPair};
 
 use crate::Comparer;
@@ -164,7 +164,19 @@ impl Function<'_> {
             .then_some("the dumps of that show only a loop, or nothing")
     }
 
+    /// As the outliner's functions are. Their traces start late, and cannot show why they differ.
+    fn is_made_by_a_pass(&self) -> bool {
+        let module = self.examined[1].trace.module.as_deref().unwrap_or_default();
+        self.parting().is_some_and(|parting| self.is_printing(parting))
+            && module.contains("define ")
+            && !module.contains(self.name)
+    }
+
     fn explain(&self, change: &mut Change) {
+        if self.is_made_by_a_pass() {
+            change.note = Some("The compiler made it from parts of other functions.".into());
+            return;
+        }
         let trouble = self.examined.iter().find_map(|side| side.trouble.as_ref());
         let cause = self.parting().and_then(|parting| {
             let at = parting.cause?;
@@ -231,31 +243,52 @@ impl Function<'_> {
         let text = passlens_verify::one_line(&verdict);
         match verdict {
             Verdict::NoDifference { .. } => Check { kind: CheckKind::NoDifference, text },
-            Verdict::Differs(Counterexample { parameters, input, difference, .. }) => {
-                let arguments = parameters.iter().zip(&input.arguments);
-                let given: String =
-                    arguments.map(|(name, it)| format!(", `{name} = {it}`")).collect();
-                let (before, after) = (difference.before, difference.after);
-                let mut text =
-                    format!("{text}: {before} becomes {after}, with seed {}{given}", input.seed);
-                let source = (new.0, new.1, new.1.initial);
-                if let Verdict::NoDifference { runs: 1.., .. } =
-                    passlens_verify::between(source, last_code(new), effort)
-                {
-                    text += ". No run tells the new code from its input, so that may allow both \
-                             results, or the old code may be the wrong one";
-                }
-                Check { kind: CheckKind::Differs, text }
-            }
+            Verdict::Differs(found) => judge(&found, new),
             _ => unknown(text),
         }
     }
 }
 
-/// The back end runs these only because another pass asks for them.
+/// The old code need not be the only right one: it may read less than its input does, or have a
+/// value where that has none. So the new code is also run against the input.
+fn judge(found: &Counterexample, new @ (trace, function): (&Trace, &FunctionTrace)) -> Check {
+    let Counterexample { parameters, input, difference, .. } = found;
+    let arguments = parameters.iter().zip(&input.arguments);
+    let given: String = arguments.map(|(name, value)| format!(", `{name} = {value}`")).collect();
+    let example = format!(
+        "{} (old: {}; new: {}), with seed {}{given}",
+        difference.subject, difference.before, difference.after, input.seed
+    );
+    let code = last_code(new);
+    let of_input =
+        passlens_verify::between((trace, function, function.initial), code, Effort::default());
+    let is_less_defined = matches!(
+        difference.kind,
+        DifferenceKind::Undefined | DifferenceKind::Undef | DifferenceKind::Poison
+    );
+    // IR is held against IR by LLVM's own rules. Against machine code the check sees less.
+    let may_be_right = is_less_defined || trace.snapshots[code.2].language == Language::Ir;
+    let said = passlens_verify::one_line(&of_input);
+    let (kind, lead) = match of_input {
+        Verdict::Differs(_) => (CheckKind::Differs, "counterexample, in"),
+        _ if may_be_right => {
+            (CheckKind::Unknown, "could not decide: the input may allow a difference in")
+        }
+        _ => (CheckKind::Differs, "counterexample, in"),
+    };
+    Check { kind, text: format!("{lead} {example}. Against its input: {said}") }
+}
+
+/// The back end runs these only to prepare for another pass, or to check it.
 pub fn only_prepares(pass: &PassName) -> bool {
-    const PREPARING: [&str; 5] =
-        ["loop-simplify", "lcssa", "lcssa-verification", "canon-freeze", "break-crit-edges"];
+    const PREPARING: [&str; 6] = [
+        "machineverifier",
+        "loop-simplify",
+        "lcssa",
+        "lcssa-verification",
+        "canon-freeze",
+        "break-crit-edges",
+    ];
     PREPARING.contains(&pass.id.as_str()) || passlens_llvm::only_looks(pass)
 }
 

@@ -58,6 +58,15 @@ impl Comparer<'_> {
         }
     }
 
+    /// The flag, if that is all that differs and it turns something on or off.
+    fn only_switch(&self) -> Option<&str> {
+        let [old, new] = &self.builds;
+        let [flag] = &new.flags[..] else { return None };
+        let is_switch =
+            ["disable-", "enable-"].iter().any(|it| flag.trim_start_matches('-').starts_with(it));
+        (is_switch && old.is_same_llvm_as(new)).then_some(flag)
+    }
+
     /// Then both spell alike, and any difference of text is a change.
     fn is_one_release(&self) -> bool {
         self.builds[0].release() == self.builds[1].release()

@@ -179,3 +179,18 @@ fn what_cannot_be_compared_is_not_called_the_same() {
         assert!(run.code == 2 && run.err.contains(cause), "{line}: {run:?}");
     }
 }
+
+#[test]
+fn a_pass_whose_difference_is_undone_is_not_named() {
+    let Some(desk) = Desk::new() else { return };
+    // `codegenprepare` removes the empty block, and without it the back end does so later.
+    desk.write(
+        "a.ll",
+        "; llc -mtriple=thumbv7m-none-eabi\n\
+         define void @f(ptr %p, i32 %a, i32 %b, i1 %c) {\n  %x = mul i32 %a, %b\n  \
+         br i1 %c, label %then, label %empty\nthen:\n  store i32 %x, ptr %p\n  br label %empty\n\
+         empty:\n  br label %done\ndone:\n  ret void\n}\n",
+    );
+    let report = desk.compare("a.ll --new-flags='-disable-cgp -disable-machine-sink'");
+    assert_eq!(each(&report, "pass"), ["machine-sink"]);
+}
