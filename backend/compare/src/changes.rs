@@ -336,7 +336,7 @@ fn lone_passes(examined: &[Examined; 2], comparisons: &[FunctionComparison]) -> 
                     .filter_map(|(side, (function, step))| {
                         Some(&side.trace.functions[function? as usize].steps[step? as usize].pass)
                     })
-                    .filter(|pass| !only_prepares(pass))
+                    .filter(|pass| !only_prepares(pass) && pass.id != "asm-printer")
                     .map(|pass| pass.id.clone()),
             );
         }

@@ -169,7 +169,7 @@ impl Function<'_> {
         let module = self.examined[1].trace.module.as_deref().unwrap_or_default();
         self.parting().is_some_and(|parting| self.is_printing(parting))
             && module.contains("define ")
-            && !module.contains(self.name)
+            && ![format!("@{}(", self.name), "@\"".into()].iter().any(|it| module.contains(it))
     }
 
     fn explain(&self, change: &mut Change) {

@@ -53,7 +53,7 @@ impl Reading {
     pub fn of(listing: &Listing, level: Level, respelled: &FxHashSet<u64>) -> Self {
         let mut reading = Self { is_fragment: listing.is_fragment, ..Self::default() };
         let mut numbers = if level == Level::Whole { ranks(listing) } else { FxHashMap::default() };
-        let targets = branch_targets(listing);
+        let (targets, mut packet) = (branch_targets(listing), None);
         for line in listing.line_numbers() {
             if level == Level::Exact {
                 reading.digest = mix(reading.digest, hash::of_text(listing.line_text(line)));
@@ -72,10 +72,22 @@ impl Reading {
                     }
                 }
                 let shape = if respelled.contains(&shape) { 0 } else { shape };
-                reading.digest = mix(reading.digest, shape);
+                // The instructions of a packet run at once, and releases list them in other orders.
+                if listing.syntax == Syntax::Assembly && level < Level::Whole {
+                    match listing.line_text(line).trim_start().bytes().next() {
+                        Some(b'{') if listing.tokens(line).len() == 1 => {
+                            packet = Some(reading.shapes.len())
+                        }
+                        Some(b'}') if let Some(start) = packet.take() => {
+                            reading.shapes[start..].sort_unstable()
+                        }
+                        _ => {}
+                    }
+                }
                 reading.shapes.push(shape);
             }
         }
+        reading.digest = mix(reading.digest, hash::of_all(reading.shapes.iter().copied()));
         reading
     }
 }

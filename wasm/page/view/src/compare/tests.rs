@@ -141,3 +141,16 @@ fn an_implicit_operand_that_another_release_adds_is_spelling() {
     assert_eq!(parting(&side("19.1", old), &side("22.1", new)), None);
     assert_eq!(parting(&side("22.1", old), &side("22.1-2", new)).unwrap().0, "select");
 }
+
+#[test]
+fn the_order_within_a_packet_is_spelling() {
+    let level = |other: &str| {
+        let [left, right] = ["{;jump f;r0 = #1;};{;r1 = #2;}", other].map(|lines| Snapshot {
+            language: Language::Assembly,
+            ..ir(&format!("f:\n\t{}\n", lines.replace(';', "\n\t")))
+        });
+        Level::between(&left, &right)
+    };
+    assert_eq!(level("{;r0 = #1;jump f;};{;r1 = #2;}"), Some(Level::Whole));
+    assert_eq!(level("{;jump f;};{;r0 = #1;r1 = #2;}"), Some(Level::Code));
+}
