@@ -18,7 +18,7 @@ const NEEDS = ["clang", "the command line"];
 const scratch = mkdtempSync(join(tmpdir(), "passlens-compare-"));
 const corpus = join(scratch, "tests");
 cpSync(join(DATA, "tests"), corpus, { recursive: true });
-const checkout = process.env.PASSLENS_CHECKOUT ?? join(DATA, "checkout");
+const checkout = join(DATA, "checkout");
 const test = browserTests({
   withLlvm: true,
   more: [`--corpus=${corpus}`, `--checkout=${checkout}`],

@@ -154,8 +154,8 @@ impl Pair<'_> {
         let function = culprit.map(|(it, _)| it.name.clone()).or(failed.crashed_in.clone());
         // A crash names its pass by title. Where the other side got through, that gives the id.
         let pass = culprit.map(|(function, Step { pass, .. })| {
-            let other =
-                (pass.id == pass.title).then(|| self.examine(1 - side, &[function.name.clone()]));
+            let other = (pass.id == pass.title)
+                .then(|| self.examine(1 - side, std::slice::from_ref(&function.name)));
             let mut steps =
                 other.iter().flat_map(|it| &it.trace.functions).flat_map(|it| &it.steps);
             steps.find(|step| step.pass.title == pass.title).map_or(pass, |it| &it.pass).id.clone()

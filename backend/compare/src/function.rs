@@ -172,6 +172,15 @@ impl Function<'_> {
             && ![format!("@{}(", self.name), "@\"".into()].iter().any(|it| module.contains(it))
     }
 
+    /// Whether a side has its first call of an outlined function there.
+    fn is_outlined_at(&self, index: u32) -> bool {
+        let has_calls = |index: u32| {
+            Some(self.snapshots_at(index)?.map(|it| it.text.contains("OUTLINED_FUNCTION_")))
+        };
+        index.checked_sub(1).and_then(has_calls) == Some([false; 2])
+            && has_calls(index).is_some_and(|sides| sides.contains(&true))
+    }
+
     fn explain(&self, change: &mut Change) {
         if self.is_made_by_a_pass() {
             change.note = Some("The compiler made it from parts of other functions.".into());
@@ -195,6 +204,12 @@ impl Function<'_> {
             let pass = &step.pass.id;
             change.note =
                 Some(format!("It differs from `{pass}` on, or from an earlier pass: {gap}."));
+            return;
+        }
+        if self.is_outlined_at(at) {
+            change.pass = Some("machine-outliner".into());
+            change.note =
+                Some(format!("It prints no dump, so its work shows at `{}`.", step.pass.id));
             return;
         }
         let served = self.pass_served_by(at).filter(|_| only_prepares(&step.pass));
