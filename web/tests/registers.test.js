@@ -2,9 +2,11 @@
 
 import assert from "node:assert/strict";
 import { browserTests } from "./support/browser.js";
+import { testdata } from "./support/environment.js";
 import { eventually } from "./support/explorer.js";
 
 const test = browserTests();
+const testWithLlvm = browserTests({ withLlvm: true });
 
 /** More floats at once than there are S registers, after a screenful of other code. */
 function manyFloats() {
@@ -61,4 +63,25 @@ test("a tuple is drawn in the column of each of its registers", async (explorer)
     titles.filter((_, index) => columns[index]),
     ["q8", "q9", "q10", "q11"],
   );
+});
+
+testWithLlvm("a spill of greedy shows the values that were live", ["clang"], async (explorer) => {
+  const { name, text } = testdata("c/pressure.c");
+  await explorer.openFile({ name, text: `// clang -O2 --target=x86_64-linux-gnu\n${text}` });
+  await explorer.tab("Registers");
+  await explorer.seesPass("greedy");
+  await explorer.sees(".registers .strip", "27 spilled. Live at once: up to 41 of 15 core");
+  await explorer.button("%1 spilled").click();
+  await explorer.sees(".incidents p", "41 core registers are needed, and there are 15.");
+  const live = await explorer.texts(".incidents .values button");
+  assert.equal(live.length, 41);
+  assert.deepEqual([live[0], live[1]], ["%1 spilled", "%0 $rdi"]);
+  await explorer.sees(".ranges .line.selected", /^!41.*MOV64rm.*%1 spilled$/);
+});
+
+testWithLlvm("a move that stays names its tuple", ["clang"], async (explorer) => {
+  await explorer.openFile(testdata("loops/a64-tuple-mov.c"));
+  await explorer.tab("Registers");
+  await explorer.sees(".incidents p", /The tuple %\d+, in \$q1_q2, forces a move .* ST1Twov4s/);
+  await explorer.sees(".ranges .line", /qsub1:qq = COPY .*move into/);
 });

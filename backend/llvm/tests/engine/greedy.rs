@@ -101,3 +101,24 @@ fn a_move_names_the_tuple_that_forced_it() {
     assert!(message.contains("in `$q1_q2`, forces a move from `$q0` to `$q2`"), "{message}");
     assert!(message.contains("`ST1Twov4s` needs") && message.contains("live at once"), "{message}");
 }
+
+#[test]
+fn a_spilled_tuple_is_told_of() {
+    let source = include_str!("../../../../testdata/c/neon.c");
+    let Some(steps) = allocators("--target=armv7a-none-eabihf -mfpu=neon", source) else { return };
+    let slots = chart(&steps["edges"]).ranges.iter().filter(|range| range.home == Home::Spilled);
+    let origins: Vec<_> = slots.map(|slot| &slot.origin).collect();
+    assert!(origins.len() > 5 && origins.iter().all(|it| it.is_some()), "{origins:?}");
+}
+
+#[test]
+fn a_test_that_stops_before_the_rewriter_has_spills_but_no_registers() {
+    let Some(engine) = engine() else { return };
+    let source =
+        "declare void @g()\ndefine double @f(double %a) {\n  call void @g()\n  ret double %a\n}\n";
+    let explored = explore(&engine, "llc -mtriple=x86_64 -stop-before=virtregrewriter", source);
+    let mut steps = explored.trace.functions[0].steps.iter();
+    let step = steps.find(|step| step.allocation.is_some()).expect("a chart");
+    assert!(first_incident(step).message.contains("preserves no register"));
+    assert!(chart(step).ranges.iter().all(|it| matches!(it.home, Home::Unknown | Home::Spilled)));
+}

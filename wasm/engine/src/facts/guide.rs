@@ -45,7 +45,9 @@ impl<'a> Guide<'a> {
     /// What the instruction does, and what the parts of its name add to that.
     pub fn opcode(&self) -> Option<String> {
         let opcode = self.inst.opcode;
-        let subjects = Vec::from_iter([opcode.name()].into_iter().chain(opcode.mnemonic()));
+        // A pseudo is often named after the instruction that it becomes: `FMLA_ZPZZZ_S_UNDEF`.
+        let stem = opcode.name().split('_').next()?.to_ascii_lowercase();
+        let subjects = [opcode.name(), opcode.mnemonic().unwrap_or(&stem)];
         let what = self.texts("opcodes", &subjects, 0).next();
         let forms = self.texts("forms", &subjects[..1], 0).filter(|_| !opcode.is_pre_isel());
         let sentences: Vec<_> = what.into_iter().chain(forms).collect();

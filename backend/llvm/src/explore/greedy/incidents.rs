@@ -162,7 +162,9 @@ impl Run<'_> {
         let reader =
             readers.filter(takes_whole).min_by_key(|&it| (place(it) < place(id), place(it)));
         let name = |reg| print_reg(function, reg);
-        let [tuple_name, source_name] = [target.reg, source].map(name);
+        let part = copy.reg_operand(1)?.sub_reg.map(|part| format!(".{}", part.name()));
+        let (tuple_name, source_name) =
+            (name(target.reg), name(source) + &part.unwrap_or_default());
         let [to, from, home] = [to, from, home].map(|reg| name(reg.into()));
         let mut message = format!(
             "The tuple `{tuple_name}`, in `{home}`, forces a move from `{from}` to `{to}`: `{source_name}` becomes its part `{}`",

@@ -73,10 +73,10 @@ pub(super) fn attach(trace: &mut Trace, call: &Invocation) {
         let setting = Setting { subtarget: &subtarget, frame_pointer };
         for (allocator, rewriter) in runs(function) {
             let first_id = ids::first_free(function, snapshots);
-            let sides = [function.steps[rewriter].before, function.steps[rewriter].after];
-            let rewriter = sides.map(|side| snapshots[side].clone());
+            let sides = rewriter.map(|it| [function.steps[it].before, function.steps[it].after]);
+            let rewriter = sides.map(|sides| sides.map(|side| snapshots[side].clone()));
             let step = &mut function.steps[allocator];
-            if let Err(cause) = explain(step, snapshots, &rewriter, &setting, first_id) {
+            if let Err(cause) = explain(step, snapshots, rewriter, &setting, first_id) {
                 let message = format!("The registers of this function are not drawn: {cause}.");
                 step.reasons.push(Reason::warning(&rules::NO_CHART, message));
             }
@@ -85,16 +85,18 @@ pub(super) fn attach(trace: &mut Trace, call: &Invocation) {
 }
 
 /// The steps of the allocator, each with that of the rewriter that carries its choice out.
-fn runs(function: &FunctionTrace) -> Vec<(usize, usize)> {
+/// A test may stop before that.
+fn runs(function: &FunctionTrace) -> Vec<(usize, Option<usize>)> {
     let (mut runs, mut allocator) = (vec![], None);
     let steps = function.steps.iter().enumerate();
     for (index, step) in steps.filter(|(_, step)| step.status == StepStatus::Ran) {
         if step.pass.id == ALLOCATOR {
             allocator = Some(index);
         } else if step.pass.id == REWRITER {
-            runs.extend(allocator.take().filter(|_| step.changed()).zip(Some(index)));
+            runs.extend(allocator.take().filter(|_| step.changed()).zip(Some(Some(index))));
         }
     }
+    runs.extend(allocator.zip(Some(None)));
     runs
 }
 
@@ -135,14 +137,17 @@ impl Setting<'_> {
 fn explain(
     step: &mut Step,
     snapshots: &mut Snapshots,
-    rewriter: &[Snapshot; 2],
+    rewriter: Option<[Snapshot; 2]>,
     setting: &Setting,
     first_id: u32,
 ) -> Result<(), &'static str> {
     let (before, after) = (&snapshots[step.before], &snapshots[step.after]);
     let (mut given, result) = (setting.read(before)?, setting.read(after)?);
     setting.describe_frame(&mut given, &before.text);
-    let homes = Homes::new(&setting.read(&rewriter[0])?, &setting.read(&rewriter[1])?);
+    let homes = match &rewriter {
+        Some([before, after]) => Homes::new(&setting.read(before)?, &setting.read(after)?),
+        None => Homes::default(),
+    };
     let reserved = Reserved::new(&given, setting.subtarget);
     // What the allocator has used was not reserved, whatever the frame suggests.
     let is_usable = |reg: PhysReg| {

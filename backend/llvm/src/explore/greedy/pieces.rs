@@ -5,7 +5,7 @@
 //! two blocks are aligned, and a new name takes the value that stood in its place. From there it
 //! spreads along the instructions that were added.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use passlens_isa::op;
 use passlens_mir::{
@@ -18,7 +18,7 @@ use super::name_of;
 const MOST_PAIRS: usize = 50_000_000;
 
 /// Something of the result that holds a value.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Piece {
     Reg(VReg),
     Slot(FrameIndex),
@@ -85,7 +85,8 @@ impl Pieces {
         self.earlier.get(&inst).copied()
     }
 
-    /// The registers and spill slots that an instruction of the result names.
+    /// The registers and spill slots that an instruction of the result names. A tuple that is
+    /// stored part by part comes several times.
     pub fn named_by<'a>(&'a self, inst: &'a Inst) -> impl Iterator<Item = Piece> + 'a {
         inst.operands.iter().filter_map(|operand| match operand {
             Operand::Frame(slot) => self.spill_slots.contains(slot).then_some(Piece::Slot(*slot)),
@@ -232,7 +233,7 @@ impl Aligner<'_> {
         let mut pending = vec![];
         for id in self.result.all_insts().filter(|&id| self.pieces.earlier(id).is_none()) {
             let inst = &self.result[id];
-            let named: Vec<_> = self.pieces.named_by(inst).collect();
+            let named = Vec::from_iter(self.pieces.named_by(inst).collect::<BTreeSet<_>>());
             let has_slot = named.iter().any(|piece| matches!(piece, Piece::Slot(_)));
             if let (&[a, b], true) = (&named[..], inst.opcode == op::COPY || has_slot) {
                 links.entry(a).or_default().push(b);
