@@ -39,7 +39,7 @@ test("an x86 address is spelled out, and needs no other target's tables", async 
 
 test("a test of MVE or Lanai needs none of their tables", async (explorer) => {
   const tables = tablesAskedFor(explorer);
-  for (const fixture of ["mve/foreign-mask.mir", "lanai/drop-nops.mir"]) {
+  for (const fixture of ["mve/foreign-mask.mir", "lanai/same-subtraction.mir"]) {
     await explorer.openFixture(fixture, "tab=diff");
     await explorer.changes();
     await explorer.page.locator(".line.removed [data-span]").first().hover();

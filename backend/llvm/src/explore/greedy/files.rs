@@ -8,6 +8,9 @@ use passlens_targets::{RegisterFile, toolkit};
 /// A bit for each cell.
 pub type Cells = u128;
 
+/// Some parts of a value: the number of each, and whether all of it is meant.
+pub type Touched = Vec<(usize, bool)>;
+
 pub fn each(cells: Cells) -> impl Iterator<Item = usize> {
     let rests = std::iter::successors(Some(cells), |&rest| Some(rest & rest.wrapping_sub(1)));
     rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
@@ -103,8 +106,7 @@ impl Files {
         cells
     }
 
-    /// For each part of a value that `index` touches: its number, and whether all of it is touched.
-    pub fn touched(&self, shape: &Shape, index: Option<SubRegIndex>) -> Vec<(usize, bool)> {
+    pub fn touched(&self, shape: &Shape, index: Option<SubRegIndex>) -> Touched {
         let whole = shape.members[0];
         let named = index.and_then(|index| whole.sub_reg(index)).unwrap_or(whole);
         let covers = |cell: usize| {

@@ -59,7 +59,8 @@ impl Homes {
                 break;
             }
         }
-        homes.keeps_tuples_whole = after.all_insts().any(|inst| names_whole_too(&after[inst]));
+        let count = |it: &Function| it.all_insts().filter(|&id| names_whole_too(&it[id])).count();
+        homes.keeps_tuples_whole = count(after) > count(before);
         homes.used = homes.registers.values().copied().collect();
         homes
     }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use passlens_isa::{RegClass, SubRegIndex, op};
 use passlens_mir::{FrameIndex, Function, Inst, InstId, Operand, Reg, RegOperand, VReg};
 
-use super::files::{Files, each};
+use super::files::{Files, Touched, each};
 use super::homes::Homes;
 use super::name_of;
 
@@ -47,7 +47,7 @@ struct Gatherer<'a> {
     files: &'a Files,
     homes: &'a Homes,
     events: BTreeMap<Holder, Events>,
-    touched: HashMap<(RegClass, Option<SubRegIndex>), Vec<(usize, bool)>>,
+    touched: HashMap<(RegClass, Option<SubRegIndex>), Touched>,
 }
 
 /// Whether one of them is live after the instruction at `position`.
@@ -150,7 +150,8 @@ impl Gatherer<'_> {
         let touched = touched.or_insert_with(|| self.files.touched(shape, operand.sub_reg));
         for part in 0..shape.parts {
             let covers = touched.iter().find(|it| it.0 == part).map(|it| it.1);
-            let covers = covers.or(self.homes.keeps_tuples_whole.then_some(false));
+            let changes_whole = self.homes.keeps_tuples_whole && operand.sub_reg.is_some();
+            let covers = if changes_whole { Some(false) } else { covers };
             let events = self.events.entry(Holder::Value(reg, part)).or_default();
             let reads = operand.reads() && covers.is_some_and(|all| operand.is_use() || !all);
             events.uses.extend(reads.then_some(at));
