@@ -112,6 +112,24 @@ fn a_tail_call_of_a_routine_gives_its_result() {
     assert!(call("fmin").contains("the result in `$d0`"));
 }
 
+#[test]
+fn memset_takes_its_byte_in_a_narrow_register() {
+    let fill = "G_MEMSET %0, %1, %2, 0 :: (store (s8))";
+    let body = format!(
+        "bb.0:\n  liveins: $x0, $w1\n  %0:_(p0) = COPY $x0\n  %3:_(s32) = COPY $w1\n  \
+         %1:_(s8) = G_TRUNC %3\n  %2:_(s64) = G_CONSTANT i64 5\n  {fill}\n  RET_ReallyLR\n"
+    );
+    let call = |size| {
+        let call = format!(
+            "$x2 = MOVi64imm {size}\n  \
+             BL &memset, csr_aarch64_aapcs, implicit $x0, implicit $w1, implicit $x2"
+        );
+        verdict("aarch64", &body, (fill, &call))
+    };
+    assert_eq!(call(5), "same, without []");
+    assert!(call(4).contains("the word at `$x0 + 4`"), "{}", call(4));
+}
+
 const PICK: &str = "
 bb.0:
   liveins: $r6, $r7

@@ -33,19 +33,21 @@ pub fn find(name: &str, word: u32) -> Option<Routine> {
 }
 
 fn on_memory(name: &str, word: u32) -> Option<Routine> {
-    let (count, act): (_, fn(&mut Cpu, [Bits; 3])) = match name {
-        "memcpy" | "memmove" => (3, |cpu, [to, from, size]| cpu.copy_block(to, from, size)),
-        "memset" => (3, |cpu, [to, byte, size]| cpu.fill_block(to, byte, size)),
+    let (sizes, act): (&[u32], fn(&mut Cpu, [Bits; 3])) = match name {
+        "memcpy" | "memmove" => {
+            (&[word; 3], |cpu, [to, from, size]| cpu.copy_block(to, from, size))
+        }
+        "memset" => (&[word, 8, word], |cpu, [to, byte, size]| cpu.fill_block(to, byte, size)),
         // No library has this name. It is for a `memset` that takes the size first.
-        "memfill" => (3, |cpu, [to, size, byte]| cpu.fill_block(to, byte, size)),
-        "bzero" => (2, |cpu, [to, size, _]| cpu.fill_block(to, Bits::ZERO, size)),
+        "memfill" => (&[word, word, 8], |cpu, [to, size, byte]| cpu.fill_block(to, byte, size)),
+        "bzero" => (&[word; 2], |cpu, [to, size, _]| cpu.fill_block(to, Bits::ZERO, size)),
         _ => return None,
     };
     let body: Body = Box::new(move |cpu, arguments| {
         act(cpu, arguments);
         [arguments[0], Bits::UNDEFINED]
     });
-    Some(Routine { parameters: vec![word; count], result: word, body })
+    Some(Routine { parameters: sizes.into(), result: word, body })
 }
 
 /// Takes the mode that a name of GCC's ends in, such as `si` or `df`.
