@@ -249,7 +249,7 @@ impl Frame {
             return is_set;
         }
         self.reject(is_poison(condition), "branches on poison");
-        self.reject(is_undef, "branches on an undefined value");
+        self.forbid(is_undef, "branches on an undefined value");
         self.end.is_none() && is_set != (self.choose(2) == 1)
     }
 
@@ -261,7 +261,7 @@ impl Frame {
         } else if !lane.is_defined() {
             // With so many bits open, some choice is sure to be invalid.
             let is_invalid = self.is_second() || lane.undefined.count_ones() >= 30;
-            let blame = if is_invalid { Blame::Input } else { Blame::Limit };
+            let blame = if is_invalid { Blame::Function } else { Blame::Limit };
             self.fail(blame, &format!("uses an undefined value as {what}"));
         }
         lane.value

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use passlens_ir::Flags;
 
 use super::floats::{Denormals, loosened};
-use super::frame::Frame;
+use super::frame::{Blame, Frame};
 use super::layout::{Form, Lanes, Layout};
 use super::poison::{POISON, is_open, is_poison, poison_if, settled};
 use super::step::{Input, Step};
@@ -93,6 +93,12 @@ impl Operand {
         }
     }
 
+    /// A constant that is poison or null, which no input can make fit to branch on or to go through.
+    fn is_never_valid(&self) -> bool {
+        let Source::Constant(Slot { lanes, .. }) = &self.source else { return false };
+        matches!(lanes[..], [lane] if is_poison(lane) || lane == Bits::ZERO && self.layout.form().is_pointer())
+    }
+
     pub fn evaluate(&self, frame: &mut Frame, slots: &[Slot]) -> Result<Slot, End> {
         if let Some(slot) = self.at_hand(frame, slots) {
             return Ok(Slot { lanes: slot.lanes.clone(), active: vec![], ..*slot });
@@ -145,8 +151,23 @@ impl Instruction {
             self.on(frame, inputs, has_undef)
         };
         match frame.end.take() {
-            Some(end) => Err(end),
+            Some(end) => {
+                if frame.blame == Blame::Input
+                    && self.decisive().is_some_and(Operand::is_never_valid)
+                {
+                    frame.blame = Blame::Function;
+                }
+                Err(end)
+            }
             None => result.ok_or_else(|| End::Unsupported(format!("`{}`", self.name))),
+        }
+    }
+
+    /// The address that it goes to, or the condition that it branches on.
+    fn decisive(&self) -> Option<&Operand> {
+        match &*self.name {
+            "load" | "store" | "br" | "switch" => self.operands.last(),
+            _ => None,
         }
     }
 

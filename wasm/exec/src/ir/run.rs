@@ -156,6 +156,7 @@ impl Interpreter<'_> {
         for lane in self.activation.slots.get(slot).map_or(&[][..], |it| &it.lanes) {
             self.outcomes[line.slot] |= match lane.value {
                 _ if is_poison(*lane) => GAVE_POISON,
+                _ if !lane.is_defined() => GAVE_FALSE | GAVE_TRUE,
                 0 => GAVE_FALSE,
                 value if sign > 0 && value >> sign & 1 != 0 => GAVE_TRUE | GAVE_NEGATIVE,
                 _ => GAVE_TRUE,

@@ -186,7 +186,9 @@ impl<'a> Search<'a> {
         self.work += trial.work + RUN_WORK;
         self.is_bare &= trial.first.frame.scene().is_bare();
         self.has_second_chosen |= trial.second.as_ref().is_some_and(|it| it.frame.has_chosen.get());
-        let mut is_new = merge(&mut self.outcomes[2], &trial.first.outcomes);
+        // An `undef` argument makes every comparison go both ways.
+        let is_definite = !has_undefined(&start, &trial);
+        let mut is_new = is_definite && merge(&mut self.outcomes[2], &trial.first.outcomes);
         match &trial.ruling {
             Ruling::Same => is_new |= self.count(&trial),
             Ruling::Differs(_) => return Err(start),
@@ -211,7 +213,8 @@ impl<'a> Search<'a> {
             Ruling::Unfinished(Side::After, act) => self.excuse(format!("the second side {act}")),
             Ruling::Unfinished(Side::Before, act) => self.excuse(format!("the first side {act}")),
             Ruling::Undefined(blame, act) => {
-                self.undefined[usize::from(*blame == Blame::Input)] += 1;
+                let is_of_input = *blame == Blame::Input || !is_definite;
+                self.undefined[usize::from(is_of_input)] += 1;
                 self.excuse(format!("the first side {act}"));
             }
         }
@@ -285,10 +288,6 @@ impl<'a> Search<'a> {
 
 /// Whether some of the input is poison or `undef`.
 fn has_undefined(start: &Start, trial: &Trial) -> bool {
-    start
-        .arguments
-        .iter()
-        .copied()
-        .chain(trial.draws().iter().map(|it| it.value))
-        .any(|it| !it.is_defined())
+    let has_drawn = trial.first.frame.scene().draws.iter().any(|it| !it.value.is_defined());
+    has_drawn || start.arguments.iter().any(|it| !it.is_defined())
 }
