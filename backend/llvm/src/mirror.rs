@@ -10,6 +10,8 @@ use crate::folder::Folder;
 /// Stands for each of the folders above the test's own, whose names it does not know.
 const ANCESTOR: &str = "_";
 const MOST_ANCESTORS: usize = 32;
+/// In all paths together. Each may become a file or a folder on the disk.
+const MOST_NAMES: usize = 50_000;
 
 pub struct Mirror<'a> {
     root: &'a Path,
@@ -27,6 +29,9 @@ impl<'a> Mirror<'a> {
         let ancestors = paths().chain([files.directory()]).map(climb).max().unwrap_or(0);
         if ancestors > MOST_ANCESTORS || paths().any(|path| path.starts_with('/')) {
             return Err(outside());
+        }
+        if paths().flat_map(|path| path.split('/')).nth(MOST_NAMES).is_some() {
+            return Err(io::Error::other("the test has too many files"));
         }
         let start = root.join(vec![ANCESTOR; ancestors].join("/"));
         let directory = start.join(files.directory());

@@ -159,6 +159,30 @@ fn output_and_memory_are_limited() {
 }
 
 #[test]
+fn a_strangers_run_lines_keep_to_the_allowlists() {
+    let Some(engine) = engine_with(LlvmArgs::default()) else { return };
+    let many: String = (0..20_000).map(|number| format!("\n;--- {number}")).collect();
+    let lines = [
+        ("llvm-ar rc %t.a %s", "not among the programs"),
+        ("cut -c1 %s", "not among the programs"),
+        ("env A=b opt -S %s", "may set no variable"),
+        ("opt -no-such-flag -load=x.so %s", "not allowed"),
+        ("mkdir %t && cd %t && opt %s -o ../../../a.bc", "outside the test's own files"),
+        ("cd ..", "leaves the test's own files"),
+        (&format!("split-file %s %t && opt %t/0{many}"), "too many files"),
+    ];
+    for (line, refusal) in lines {
+        let test = format!("; RUN: {line}\n");
+        let result = engine.run_test("t.ll", &test, None, &|_| None, &Cancel::default()).unwrap();
+        let status = format!("{:?}", result.status);
+        assert!(
+            status.starts_with("Unsupported") && status.contains(refusal),
+            "{line:.80}: {status}"
+        );
+    }
+}
+
+#[test]
 fn a_crash_is_still_a_crash() {
     let Some(engine) = engine_with(LlvmArgs::default()) else { return };
     let test = "; RUN: not --crash opt -passes=trigger-crash-module -disable-output %s\n";

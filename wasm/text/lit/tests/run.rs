@@ -150,7 +150,13 @@ fn a_line_that_fails_with_an_unknown_substitution_is_unsupported() {
         let expected = format!("unsupported: the substitution `{name}` is not known");
         assert_eq!(verdict(&format!("RUN: false {name}")), expected);
     }
-    for line in ["echo | grep 'ret %value'", "false %tmp %t.a %t_b %r1 %%loadbye"] {
+    for word in ["$HOME/a", "a.{b,c}"] {
+        let expected = format!("unsupported: `{word}` needs a real shell");
+        assert_eq!(verdict(&format!("RUN: cat {word}")), expected);
+    }
+    for line in
+        ["false $r0 '$A' {{a}}", "echo | grep 'ret %value'", "false %tmp %t.a %t_b %r1 %%loadbye"]
+    {
         assert!(verdict(&format!("RUN: {line}")).starts_with("fail"), "{line}");
     }
 }

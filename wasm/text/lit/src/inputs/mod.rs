@@ -12,6 +12,7 @@ use crate::{Command, Files, glob};
 /// Of all inputs of one test.
 const MOST_FILES: usize = 10_000;
 const MOST_BYTES: usize = 128 << 20;
+const MOST_DEPTH: usize = 64;
 
 /// What lies at a path near the test.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +72,9 @@ impl<'a> Fetcher<'a> {
         if self.fetched.len() >= MOST_FILES || self.bytes > MOST_BYTES {
             let megabytes = MOST_BYTES >> 20;
             return Err(format!("its inputs are over {MOST_FILES} files or {megabytes} MB"));
+        }
+        if path.split('/').count() > MOST_DEPTH {
+            return Err(format!("its inputs are over {MOST_DEPTH} folders deep"));
         }
         match (self.siblings)(path) {
             Some(Sibling::File(bytes)) => {

@@ -36,11 +36,9 @@ impl Machine<'_> {
             Ok(Some(cause)) => Status::Fail { cause },
             Err(Unsupported(cause)) => Status::Unsupported { cause },
         };
-        // lit would leave it in the line, but the suite's own configuration may define it.
-        let unknown = line.commands().find_map(|command| command.unknown_substitution.as_ref());
-        if let Some(name) = unknown.filter(|_| result.status != Status::Pass) {
-            let cause = format!("the substitution `{name}` is not known");
-            result.status = Status::Unsupported { cause };
+        let doubt = line.commands().find_map(|command| command.doubt.as_ref());
+        if let Some(cause) = doubt.filter(|_| result.status != Status::Pass) {
+            result.status = Status::Unsupported { cause: cause.clone() };
         }
         result
     }

@@ -37,8 +37,8 @@ pub struct Command {
     pub globs: Vec<usize>,
     /// What its words may name beside the test, from the test's folder.
     pub inputs: Vec<String>,
-    /// Something in its words that looks like a substitution, and is none that we know.
-    pub unknown_substitution: Option<String>,
+    /// Why lit might give it other words than these: an unknown substitution, or a form of bash's.
+    pub doubt: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

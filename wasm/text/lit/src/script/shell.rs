@@ -21,6 +21,18 @@ struct Word {
     is_glob: bool,
 }
 
+impl Word {
+    /// As `$NAME` and `a.{b,c}` are. lit's own shell leaves both alone, and so does this one.
+    fn is_expanded_by_bash(&self) -> bool {
+        let starts_name =
+            |rest: &str| rest.starts_with(|c: char| c == '{' || c.is_ascii_uppercase());
+        let has_choices =
+            |rest: &str| rest.split_once('}').is_some_and(|(inside, _)| inside.contains(','));
+        let after = |mark| self.text.split(mark).skip(1);
+        !self.is_quoted && (after('$').any(starts_name) || after('{').any(has_choices))
+    }
+}
+
 #[derive(Debug, PartialEq)]
 enum Token {
     Word(Word),
@@ -106,12 +118,17 @@ impl Shell {
             directory: self.paths.directory.as_deref().unwrap_or(self.paths.start()).to_owned(),
             ..Command::default()
         };
-        let (mut inputs, mut unknown) = (Vec::new(), None);
+        let (mut inputs, mut doubt) = (Vec::new(), None);
         let mut expand = |word: Word| {
             let expanded = self.paths.expand(&word.text);
             inputs.extend(expanded.inputs);
             let is_text = word.is_quoted && takes_text;
-            unknown = unknown.take().or(expanded.unknown.filter(|_| !is_text));
+            let unknown = expanded.unknown.filter(|_| !is_text);
+            let unknown = unknown.map(|name| format!("the substitution `{name}` is not known"));
+            let of_bash = || {
+                word.is_expanded_by_bash().then(|| format!("`{}` needs a real shell", word.text))
+            };
+            doubt = doubt.take().or(unknown).or_else(of_bash);
             Word { text: expanded.text, ..word }
         };
         let words: Vec<_> = words.into_iter().map(&mut expand).collect();
@@ -120,7 +137,7 @@ impl Shell {
         }
         let Some(mut command) = with_program(command, words) else { return Ok(None) };
         inputs.extend(command.paths().filter_map(|word| self.paths.input_named_by(word)));
-        (command.inputs, command.unknown_substitution) = (inputs, unknown);
+        (command.inputs, command.doubt) = (inputs, doubt);
         self.follow(&command).inspect_err(|cause| self.lost = Some(cause.clone()))?;
         Ok(Some(command))
     }
