@@ -96,12 +96,18 @@ fn a_test_reads_its_corpus_and_no_other_file() {
 }
 
 #[test]
+fn the_built_in_engine_does_not_fail_a_test_for_its_bytes() {
+    assert!(passlens(&format!("test {CASES}/latin-1.ll"), "").out.starts_with("UNSUPPORTED"));
+}
+
+#[test]
 fn a_real_llvm_gets_a_test_as_it_is_written() {
     let Some(llvm) = on_llvm() else { return };
     let run = passlens(&format!("test {llvm} {CASES}"), "");
     let mut others = verdicts(&run, CASES.as_ref());
     others.retain(|verdict| !verdict.starts_with("PASS"));
     assert_eq!(others, ["FAIL misspelled-pass.ll", "FAIL stale.ll"]);
+    assert!(run.out.contains("`opt` exits with code 1: unknown pass name 'dec'"));
     assert!(run.out.ends_with("7 passed, 2 failed, 0 unsupported\n"));
     for (name, kind) in
         [("cd", "pass"), ("latin-1", "pass"), ("error-message", "pass"), ("stale", "fail")]

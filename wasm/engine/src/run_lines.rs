@@ -32,6 +32,10 @@ pub(crate) fn run(
     let mut result = passlens_lit::run_test(name, text, &mut tools, options);
     if has_failed(&result.status) && !result.expects_failure && result.diagnostics.is_empty() {
         tools.excuses.extend(tests_of_errors(&Script::parse(name, text)));
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            let cause = "it is not UTF-8, and the built-in engine reads text";
+            tools.excuses.extend(result.runs.iter().map(|run| (run.index, cause.to_owned())));
+        }
         excuse(&mut result, &tools.excuses);
     }
     (result, tools.followed)

@@ -174,5 +174,6 @@ fn utilities_give_what_gnus_do() {
     prints(r"echo -ne 'a\tb\x41\101\q'", "a\tbAA\\q");
     prints("echo 'a  b' >%t && echo 'a b' | diff -b - %t && echo | not cmp -s - %t >%t2", "");
     prints("split-file %s %t && cat %t/x\n;--- x\none\n;--- y\ntwo\n", "one\n");
+    assert!(verdict("RUN: echo | not diff - %s | grep 1c1").starts_with("unsupported"));
     assert_eq!(verdict("RUN: sort -k2"), "unsupported: the built-in `sort` lacks the option `-k2`");
 }

@@ -27,7 +27,8 @@ pub fn run(text: &str, variables: &mut Variables) -> Result<(), String> {
         return Err(format!("it is over {} KB", MOST_BYTES >> 10));
     }
     let (mut open, mut fuel) = (Vec::new(), Fuel::for_text(0));
-    for line in &lexer::lines(text) {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    for line in &lexer::lines(&text) {
         let mut parser = Parser { tokens: &line.tokens, variables, fuel: &mut fuel, depth: 0 };
         step(line, &mut parser, &mut open).ok_or_else(|| {
             format!(

@@ -55,9 +55,10 @@ impl Machine<'_> {
             }
             failure = None;
             let mut piped = Vec::new();
-            for command in commands {
+            for (place, command) in commands.iter().enumerate() {
+                let is_last = place + 1 == commands.len();
                 // As under lit's `pipefail`, any command fails the pipeline.
-                failure = failure.or(self.run_command(command, &mut piped, result)?);
+                failure = failure.or(self.run_command(command, is_last, &mut piped, result)?);
             }
             show(&mut result.stdout, &piped);
         }
@@ -68,6 +69,7 @@ impl Machine<'_> {
     fn run_command(
         &mut self,
         command: &Command,
+        is_last: bool,
         piped: &mut Vec<u8>,
         result: &mut RunResult,
     ) -> Result<Failure, Unsupported> {
@@ -96,19 +98,8 @@ impl Machine<'_> {
         let (output, complaint) = if command.program == "FileCheck" {
             self.run_filecheck(&call, result)?
         } else {
-            let output = match utilities::run(&call, &mut self.files) {
-                Some(Err(lack)) => self.tools.run(&call, &mut self.files).map_err(|_| lack),
-                // Ours fail in the same cases, and word it otherwise.
-                Some(Ok(ours))
-                    if ours.exit != Exit::SUCCESS
-                        && matches!(call.program, "cmp" | "diff" | "split-file") =>
-                {
-                    self.tools.run(&call, &mut self.files).or(Ok(ours))
-                }
-                Some(done) => done,
-                None => self.tools.run(&call, &mut self.files),
-            };
-            (output?, None)
+            let is_complaint_read = !is_last && !command.negations.is_empty();
+            (self.run_program(&call, is_complaint_read)?, None)
         };
         for (sink, bytes) in [(errors, &output.stderr), (out, &output.stdout)] {
             match sink {
@@ -122,6 +113,21 @@ impl Machine<'_> {
             return Err(Unsupported("the test writes more than 256 MB".into()));
         }
         Ok(judge(command, &output, complaint))
+    }
+
+    fn run_program(&mut self, call: &Call, is_complaint_read: bool) -> Result<Output, Unsupported> {
+        // They fail in the same cases as the real ones.
+        let has_own_words = matches!(call.program, "cmp" | "diff" | "split-file");
+        let built_in = match utilities::run(call, &mut self.files) {
+            None => return self.tools.run(call, &mut self.files),
+            Some(Ok(ours)) if ours.exit == Exit::SUCCESS || !has_own_words => return Ok(ours),
+            Some(Ok(_)) if is_complaint_read => Err(Unsupported(format!(
+                "the built-in `{}` words its findings otherwise",
+                call.program
+            ))),
+            Some(outcome) => outcome,
+        };
+        self.tools.run(call, &mut self.files).or(built_in)
     }
 
     /// A pattern that matches nothing stays as it is.
@@ -213,19 +219,23 @@ fn judge(command: &Command, output: &Output, complaint: Failure) -> Failure {
         Exit::Code(code) => format!("exits with code {code}"),
         Exit::Crash => "crashes".into(),
     };
-    Some(match error_line(output) {
+    Some(match error_line(program, output) {
         Some(line) => format!("`{program}` {ending}: {line}"),
         None => format!("`{program}` {ending}"),
     })
 }
 
 /// The line that best says why a program failed.
-fn error_line(output: &Output) -> Option<String> {
+fn error_line(program: &str, output: &Output) -> Option<String> {
     let (stderr, stdout) =
         (String::from_utf8_lossy(&output.stderr), String::from_utf8_lossy(&output.stdout));
     let mut lines = stderr.lines().chain(stdout.lines());
     let line = lines.find(|line| line.contains("error:") || line.contains("ERROR:"));
     let line = line.or(stderr.lines().find(|line| !line.trim().is_empty()))?.trim();
+    // LLVM's programs start with their own path.
+    let named =
+        line.split_once(&format!("/{program}: ")).filter(|(folder, _)| !folder.contains(": "));
+    let line = named.map_or(line, |(_, message)| message);
     Some(line[..line.floor_char_boundary(300)].to_owned())
 }
 
