@@ -33,7 +33,8 @@ pub fn find(name: &str, word: u32) -> Option<Routine> {
 }
 
 fn on_memory(name: &str, word: u32) -> Option<Routine> {
-    let (sizes, act): (&[u32], fn(&mut Cpu, [Bits; 3])) = match name {
+    type Act = fn(&mut Cpu, [Bits; 3]);
+    let (sizes, act): (&[u32], Act) = match name {
         "memcpy" | "memmove" => {
             (&[word; 3], |cpu, [to, from, size]| cpu.copy_block(to, from, size))
         }

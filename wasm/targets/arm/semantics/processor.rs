@@ -108,8 +108,10 @@ impl Processor for Arm {
             || insts().flat_map(Inst::defs).filter_map(|def| function.class_of(def.reg.virt()?));
         let has_class = |wanted| classes().any(|it| it == wanted);
         match () {
-            () if runs_in(Domain::MVE) || has_class(class::MQPR) => &[128],
+            () if runs_in(Domain::MVE) => &[128],
             () if runs_in(Domain::NEON) || has_class(class::QPR) => &[64, 128],
+            // NEON has this class too, for the registers that overlay scalar floats.
+            () if has_class(class::MQPR) => &[128],
             () => &[],
         }
     }
