@@ -289,3 +289,12 @@ fn what_llc_writes_and_cannot_read_is_printed_back() {
     let (function, _) = passlens_mir::read_body("bb.0.two words (align 4):\n", None);
     assert_eq!(function[function.blocks()[0]].name.as_deref(), Some("two words"));
 }
+
+#[test]
+fn a_function_with_an_opcode_of_another_release_does_not_pass_as_verified() {
+    passlens_targets::install();
+    let args = ["-mtriple=x86_64", "-x=mir", "-run-pass=none", "-verify-machineinstrs"];
+    let text = "---\nname: f\nbody: |\n  bb.0:\n    RETQ $eax\n...\n";
+    let run = run_tool(&Invocation::new(Tool::Llc, &args), text, false);
+    assert!(run.unsupported.is_some_and(|cause| cause.contains("`RETQ`")));
+}

@@ -53,6 +53,11 @@ impl Driver<'_> {
         if verifies && !is_known {
             self.give_up("passlens lacks the rules of this target, so it cannot verify its MIR");
         }
+        let obstacle = file.functions.iter().find_map(|function| function.unknown.obstacle());
+        let is_skipped = verifies && !mir::rules_of(file.target).know_old_releases();
+        if let Some(obstacle) = obstacle.filter(|_| is_skipped && is_known) {
+            self.give_up(format!("{obstacle}, so passlens cannot verify this MIR"));
+        }
         let triple = file.triple.as_deref();
         self.run.diagnostics.extend(Subtargets::new(call, triple).warnings());
 

@@ -38,7 +38,7 @@ fn has_values(function: &Function) -> bool {
 
 fn of_function(name: &str, function: &Function, subtarget: &Subtarget, lists: Lists) -> Vec<Case> {
     let (budget, reserved) = (Budget::new(usize::MAX), Reserved::new(function, subtarget));
-    let liveness = Liveness::new(function, &budget).ok().expect("the budget has no end");
+    let liveness = Liveness::new(function, &budget).expect("the budget has no end");
     // LLVM does not list reserved registers.
     let smallest = |regs: Vec<PhysReg>| -> BTreeSet<_> {
         let regs = regs.into_iter().filter(|&reg| !reserved.contains(reg));
