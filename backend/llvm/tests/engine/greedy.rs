@@ -21,7 +21,9 @@ fn allocators(flags: &str, source: &str) -> Option<BTreeMap<String, Step>> {
         step.reasons.extend(runs.flat_map(|run| run.reasons));
         (function.name, step)
     };
-    Some(exploration.trace.functions.into_iter().map(last).collect())
+    let functions = exploration.trace.functions.into_iter();
+    let emitted = functions.filter(|it| it.definition.as_ref().is_some_and(|it| it.emitted));
+    Some(emitted.map(last).collect())
 }
 
 fn chart(step: &Step) -> &Allocation {
