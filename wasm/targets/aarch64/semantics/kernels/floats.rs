@@ -194,6 +194,6 @@ fn add_turned(task: &Task) -> Option<Bits> {
 
 /// A lane of complex numbers that are multiplied by `i` some times.
 fn turned(numbers: Vector, index: u32, turns: u32, lane: Lane) -> Bits {
-    let is_negated = if index % 2 == 0 { turns == 1 || turns == 2 } else { turns >= 2 };
+    let is_negated = if index.is_multiple_of(2) { turns == 1 || turns == 2 } else { turns >= 2 };
     numbers.at(index ^ turns & 1) ^ if is_negated { sign(lane) } else { Bits::ZERO }
 }
