@@ -16,22 +16,29 @@ pub fn write(out: &Path, file: &Path, source: Option<&str>, shown: &Exploration)
     crate::output::write(out, file, &passlens_assets::standalone_page(&name, source, &json, &needs))
 }
 
-/// Machine code without a triple is tried with each target.
+/// The trace's own target, and any other that a listing asks whether an instruction is one of its.
+/// Machine code without a triple is tried with each.
 #[cfg(feature = "server")]
 fn targets_of(trace: &passlens_base::trace::Trace) -> Vec<&'static str> {
     use passlens_base::trace::Language;
-    use passlens_targets::FOLDERS;
+    use passlens_isa::Target;
 
-    let mut results = trace.functions.iter().flat_map(|function| {
-        function.steps.iter().map(|step| step.after).chain([function.initial])
-    });
-    match &trace.triple {
-        Some(triple) => {
-            Vec::from_iter(passlens_isa::Target::from_triple(triple).map(|it| FOLDERS[it.place()]))
-        }
-        None if results.all(|id| trace.snapshots[id].language == Language::Ir) => vec![],
-        None => FOLDERS.to_vec(),
-    }
+    let steps = trace.functions.iter().flat_map(|function| &function.steps);
+    let initial = trace.functions.iter().map(|function| function.initial);
+    let ids = steps.flat_map(|step| [step.before, step.after]).chain(initial);
+    let snapshots =
+        std::collections::BTreeSet::from_iter(ids).into_iter().map(|id| &trace.snapshots[id]);
+    let machine = snapshots.filter(|snapshot| snapshot.language != Language::Ir);
+    let has_machine_code =
+        machine.map(passlens_syntax::listing::Listing::new).fold(false, |_, _| true);
+    let is_needed = |&target: &Target| match &trace.triple {
+        Some(triple) => target.has_loaded_tables() || Target::from_triple(triple) == Some(target),
+        None => has_machine_code,
+    };
+    Target::all()
+        .filter(is_needed)
+        .map(|target| passlens_targets::FOLDERS[target.place()])
+        .collect()
 }
 
 #[cfg(not(feature = "server"))]

@@ -82,6 +82,10 @@ pub(crate) fn installed() -> (&'static [&'static dyn Architecture], TableSource)
     *INSTALLED.get().expect("a program starts with `passlens_targets::install`")
 }
 
+pub(crate) fn is_loaded(number: u32) -> bool {
+    LOADED[number as usize].get().is_some()
+}
+
 /// Those of the target with this number, or for 0 the generic ones. `None` for a foreign number.
 #[inline]
 pub(crate) fn tables(number: u32) -> Option<&'static Tables> {

@@ -39,6 +39,11 @@ impl Target {
         self.architecture().name()
     }
 
+    /// Whether anything has asked for them so far.
+    pub fn has_loaded_tables(self) -> bool {
+        crate::architecture::is_loaded(self.number())
+    }
+
     pub(crate) fn tables(self) -> &'static Tables {
         tables(self.number()).expect("a target's number is not foreign")
     }
