@@ -52,6 +52,34 @@ fn only_a_real_write_clears_the_upper_half_of_a_register() {
     assert!(edit("COPY %0").contains("the result in `$x0`"), "{}", edit("COPY %0"));
 }
 
+const TWO_KEYS: &str = "
+bb.0:
+  liveins: $w0, $w1
+  dead $wzr = SUBSWri $w0, 1234, 0, implicit-def $nzcv
+  Bcc 1, %bb.3, implicit $nzcv
+bb.1:
+  liveins: $w1
+  dead $wzr = SUBSWri $w1, 777, 0, implicit-def $nzcv
+  Bcc 1, %bb.3, implicit $nzcv
+bb.2:
+  $w0 = MOVZWi 5, 0
+  RET_ReallyLR implicit $w0
+bb.3:
+  $w0 = MOVZWi 0, 0
+  RET_ReallyLR implicit $w0
+";
+
+#[test]
+fn a_block_behind_two_constants_is_reached() {
+    passlens_targets::install();
+    let surroundings = Surroundings::new(Some("aarch64"), "");
+    let pair = pair(&surroundings, [TWO_KEYS, &TWO_KEYS.replace("MOVZWi 5", "MOVZWi 6")]);
+    let Verdict::Differs(found) = Verdict::of(&surroundings, pair, Effort::default()) else {
+        panic!("the edit was not found");
+    };
+    assert_eq!(found.input.arguments, ["1234", "777"]);
+}
+
 #[test]
 fn sve_and_sme_are_refused_by_name() {
     let edit =

@@ -4,6 +4,7 @@ mod compare;
 mod parting;
 mod selection;
 mod shrink;
+mod steering;
 
 use std::collections::BTreeMap;
 
@@ -15,6 +16,7 @@ pub use compare::{Difference, DifferenceKind};
 pub(crate) use compare::{Finding, ending, judge};
 pub(crate) use selection::Selection;
 
+use self::steering::Steering;
 use crate::input::Start;
 use crate::{Input, Pair, Side, Surroundings};
 
@@ -156,8 +158,13 @@ fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
         let (given, parting) = (vec![], parting::find(pair, &start, &difference).into());
         Verdict::Differs(Counterexample { parameters, input, difference, given, parting })
     };
-    for seed in 0..effort.runs {
-        let start = Start::seeded(&pair.parameters, seed, pair.keeps_accesses);
+    let mut steering = Steering::new(pair);
+    for seed in 0..effort.runs.saturating_mul(2) {
+        let start = match seed < effort.runs {
+            true => Some(Start::seeded(&pair.parameters, seed, pair.keeps_accesses)),
+            false => steering.next_input().filter(|_| budget > 0),
+        };
+        let Some(start) = start else { break };
         let start = Start { memory: pair.fill.unwrap_or(start.memory), ..start };
         // Once the budget is spent, only short runs count.
         let fuel = budget.clamp((effort.fuel / 20).into(), effort.fuel.into()) as u32;
@@ -170,6 +177,8 @@ fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
                     executed[side] += u64::from(trial.executed[side]);
                     trial.blocks[side].iter().for_each(|&block| reached[side][block] = true);
                 }
+                let [blocks, _] = trial.blocks;
+                steering.note(start, blocks);
             }
             // An input that breaks a known assumption must not hide a fault on one that keeps it.
             Finding::Differs(difference) if difference.hint.is_some() => {

@@ -19,7 +19,9 @@ mod show;
 
 use passlens_base::trace::Language;
 use passlens_isa::{PhysReg, Target};
-use passlens_mir::{Function, Inst, InstFlags, InstId, Reg, read_snapshot, storage_of_dump};
+use passlens_mir::{
+    Function, Inst, InstFlags, InstId, Operand, Reg, read_snapshot, storage_of_dump,
+};
 use rustc_hash::FxHashMap;
 use std::any::Any;
 
@@ -171,6 +173,15 @@ impl Program {
         let calls = self.function.all_insts().map(|id| &self.function[id]);
         let is_event = |inst: &&Inst| inst.opcode.is_call() && self.routine(inst, false).is_none();
         calls.filter(is_event).filter_map(calls::callee).collect()
+    }
+
+    pub fn immediates(&self) -> impl Iterator<Item = i64> {
+        let operands = self.function.all_insts().flat_map(|id| &self.function[id].operands);
+        operands.filter_map(|operand| match operand {
+            Operand::Imm(number) => Some(*number),
+            Operand::TypedImm(text) => text.rsplit(' ').next()?.parse().ok(),
+            _ => None,
+        })
     }
 
     /// The registers that bring arguments.
