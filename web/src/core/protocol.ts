@@ -13,7 +13,7 @@ export interface Methods {
   extend: { params: { of: FunctionRef; json: string }; result: Addition };
   upgrade: { params: { trace: number; source: string }; result: Upgrade };
   whole_trace: { params: { trace: number }; result: Trace };
-  condense: { params: { trace: number; function: string | null; diagnostics: Array<Diagnostic> }; result: string };
+  condense: { params: { trace: number; function?: string | null; diagnostics: Array<Diagnostic> }; result: string };
   close: { params: { trace: number }; result: null };
   steps: { params: { of: FunctionRef }; result: Array<StepSummary> };
   step: { params: { of: FunctionRef; step: number }; result: Step };
@@ -35,7 +35,7 @@ export interface Methods {
   lines: { params: { pair: Pair; side: Side; lines: Array<number> }; result: Array<LineView> };
   instructions: { params: { pair: Pair; ids: Array<InstId> }; result: Array<LineView> };
   mentions: { params: { pair: Pair; side: Side; name: string }; result: Mentions };
-  graph: { params: { pair: Pair; options: GraphOptions; folding: Folding | null }; result: GraphView };
+  graph: { params: { pair: Pair; options: GraphOptions; folding?: Folding | null }; result: GraphView };
   block_lines: { params: { pair: Pair; block: number; shown: Shown; options: GraphOptions }; result: Array<BlockLine> };
 }
 

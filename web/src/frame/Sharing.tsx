@@ -207,7 +207,12 @@ function LinkField({
     <div class="field-row">
       {value.includes("\n") ? <textarea rows={3} wrap="off" {...field} /> : <input {...field} />}
       {isSecureContext && (
-        <button class="button" aria-live="polite" onClick={copy} onBlur={() => (onClipboard.value = undefined)}>
+        <button
+          class="button"
+          aria-live="polite"
+          onClick={copy}
+          onBlur={() => (onClipboard.value = undefined)}
+        >
           {copied ? "✓ Copied" : "Copy"}
         </button>
       )}

@@ -147,8 +147,10 @@ pub(crate) fn print(file: &File) -> (String, FxHashMap<u32, String>) {
 
 /// What `llc` makes up for a file that has no module.
 fn stand_in(file: &File) -> String {
-    let mut text =
-        file.triple.iter().map(|it| format!("target triple = \"{it}\"\n")).collect::<String>();
+    let mut empty = ir::Module::default();
+    file.triple.iter().for_each(|triple| empty.set_triple(triple));
+    empty.write_layout_of_triple();
+    let mut text = ir::print_embedded(&empty).0;
     for function in &file.functions {
         text.push_str(if text.is_empty() { "define void @" } else { "\ndefine void @" });
         push_name(&mut text, &function.name);

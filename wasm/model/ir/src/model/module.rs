@@ -84,7 +84,7 @@ impl Module {
     }
 
     /// States the layout that the triple gives, as `opt` does, where it is known.
-    pub(crate) fn write_layout_of_triple(&mut self) {
+    pub fn write_layout_of_triple(&mut self) {
         if self.written_layout.is_none() {
             let known = self.triple().and_then(triples::layout_of);
             self.written_layout = known.filter(|layout| !layout.is_empty());

@@ -14,6 +14,8 @@ pub(super) fn layout_of(triple: &str) -> Option<String> {
         _ if arch.starts_with("aarch64") || arch.starts_with("arm64") => {
             Some(aarch64(arch, system))
         }
+        "x86_64" | "x86_64h" | "amd64" => Some(x86_64(system)),
+        "i386" | "i486" | "i586" | "i686" if !system.contains("elfiamcu") => Some(x86_32(system)),
         _ if is_arm => Some(arm(arch, system)),
         _ => None,
     }
@@ -54,6 +56,27 @@ fn aarch64(arch: &str, system: &str) -> String {
         "{endian}-m:{mangling}-{pointer}p270:32:32-p271:32:32-p272:64:64-{small}i64:64-i128:128-\
          n32:64-S128-Fn32"
     )
+}
+
+const X86_SPACES: &str = "p270:32:32-p271:32:32-p272:64:64";
+
+fn x86_64(system: &str) -> String {
+    let pointer = if system.contains("x32") { "p:32:32-" } else { "" };
+    format!(
+        "e-m:{}-{pointer}{X86_SPACES}-i64:64-i128:128-f80:128-n8:16:32:64-S128",
+        mangling(system)
+    )
+}
+
+fn x86_32(system: &str) -> String {
+    let is_gnu = ["gnu", "mingw", "cygnus", "itanium"].iter().any(|word| system.contains(word));
+    let (mangling, rest) = match mangling(system) {
+        'w' if is_gnu => ('x', "i64:64-i128:128-f80:32-n8:16:32-a:0:32-S32"),
+        'w' => ('x', "i64:64-i128:128-f80:128-n8:16:32-a:0:32-S32"),
+        'o' => ('o', "i128:128-f64:32:64-f80:128-n8:16:32-S128"),
+        other => (other, "i128:128-f64:32:64-f80:32-n8:16:32-S128"),
+    };
+    format!("e-m:{mangling}-p:32:32-{X86_SPACES}-{rest}")
 }
 
 fn arm(arch: &str, system: &str) -> String {

@@ -186,6 +186,9 @@ impl<'a> Context<'a> {
         }
         let triple = chosen_triple(options, self.module.ir.triple());
         triple.iter().for_each(|triple| self.module.ir.set_triple(triple));
+        if self.purpose == Purpose::Running {
+            self.module.ir.write_layout_of_triple();
+        }
         self.target = triple.as_deref().and_then(Target::from_triple);
         self.triple.clone_from(&triple);
         self.detect_sigil(documents.iter().map(|(document, _)| &text[document.span.clone()]));
