@@ -48,7 +48,7 @@ fn what_only_opt_does_is_named() {
     for (text, reason) in [
         ("declare void @llvm.x86.sse2.pause()", "`llvm.x86.sse2.pause`"),
         ("declare <4 x i1> @llvm.arm.mve.vctp64(i32)", "`llvm.arm.mve.vctp64`"),
-        ("target triple = \"x86_64\"", "data layout"),
+        ("target triple = \"powerpc64\"", "data layout"),
         ("!a = !{!0}\n!0 = !DIBasicType(size: 0)", "debug information"),
         ("!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"PIC Level\", i32 2}", "`PIC Level`"),
         ("@a = global i32 trunc (i64 ptrtoint (ptr @a to i64) to i32)", "may fold"),
