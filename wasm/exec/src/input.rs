@@ -30,7 +30,7 @@ pub struct Start {
     pub arguments: Vec<Bits>,
     pub memory: Fill,
     pub seed: u32,
-    /// Values that a run of IR draws, by their keys.
+    /// Values that a run of IR draws, by their keys. Beside machine code, words by their addresses.
     pub pinned: Vec<(u32, Bits)>,
 }
 

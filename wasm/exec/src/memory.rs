@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Bits, address};
 
 pub const LINE: u64 = 16;
+const MOST_FIELDS: usize = 16;
+const LARGEST_STRUCTURE: u64 = 128;
 
 /// What memory holds before anything is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -56,9 +58,26 @@ pub struct Line {
     pub written: u16,
 }
 
+/// A small number near the start of an argument's buffer. If that is a structure, it may be a count.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Field {
+    pub at: u64,
+    pub size: u32,
+}
+
+impl Field {
+    fn is_plausible(self) -> bool {
+        let Self { at, size } = self;
+        let is_near = address::BUFFERS.contains(&at) && at % address::BUFFER_SPAN < LARGEST_STRUCTURE;
+        is_near && matches!(size, 1 | 2 | 4) && at.is_multiple_of(size.into())
+    }
+}
+
 #[derive(Clone)]
 pub struct Memory {
     lines: BTreeMap<u64, Line>,
+    /// The first that were loaded.
+    fields: Vec<Field>,
     seed: u32,
     fill: Fill,
     pub is_big_endian: bool,
@@ -66,7 +85,7 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(seed: u32, fill: Fill, is_big_endian: bool) -> Self {
-        Self { lines: BTreeMap::new(), seed, fill, is_big_endian }
+        Self { lines: BTreeMap::new(), fields: vec![], seed, fill, is_big_endian }
     }
 
     fn fresh(&self, start: u64) -> Line {
@@ -90,6 +109,10 @@ impl Memory {
         lines.filter(|(_, line)| line.read | line.written != 0)
     }
 
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
     /// Turns a number into its bytes, lowest address first, and back.
     pub fn in_order(&self, value: Bits, size: u32) -> Bits {
         if self.is_big_endian { value.reversed(8, size * 8) } else { value }
@@ -111,6 +134,10 @@ impl Memory {
 
     /// Up to 16 bytes.
     pub fn load(&mut self, at: u64, size: u32) -> Bits {
+        let field = Field { at, size };
+        if field.is_plausible() && self.fields.len() < MOST_FIELDS && !self.fields.contains(&field) {
+            self.fields.push(field);
+        }
         let mut value = Bits::ZERO;
         self.access(at, size, |line, offset, done, count| {
             line.read |= mask(offset, count);

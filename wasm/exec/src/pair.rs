@@ -196,7 +196,7 @@ impl Pair {
         if let Some(rewrite) = self.rewrite() {
             return rewrite.watched(side, start);
         }
-        let mut world = World::new(start.seed, start.memory, self.is_big_endian);
+        let mut world = self.world(start);
         world.shares_stack = self.keeps_accesses;
         if self.crosses_languages() && side == Side::After {
             let makes_calls =
@@ -205,6 +205,13 @@ impl Pair {
             world.answers = source.map(|run| run.state.world().calls.clone());
         }
         self.program(side).start(&self.parameters, &start.arguments, world)
+    }
+
+    /// What a run finds, unless both sides are IR.
+    pub(crate) fn world(&self, start: &Start) -> World {
+        let mut world = World::new(start.seed, start.memory, self.is_big_endian);
+        start.pinned.iter().for_each(|&(at, word)| world.memory.preset(at.into(), 4, word));
+        world
     }
 
     pub(crate) fn run(&self, side: Side, start: &Start, fuel: u32) -> Run<'_> {

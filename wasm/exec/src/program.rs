@@ -65,6 +65,10 @@ impl Program {
         callees
     }
 
+    pub fn has_prologue(&self) -> bool {
+        matches!(self, Self::Machine(program) if program.has_prologue())
+    }
+
     pub fn start(
         &self,
         parameters: &[Parameter],

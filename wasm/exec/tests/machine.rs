@@ -81,6 +81,62 @@ fn a_block_behind_two_constants_is_reached() {
 }
 
 #[test]
+fn counts_that_come_from_a_structure_are_made_small() {
+    let body = "
+bb.0:
+  liveins: $x0, $x1
+  $w2 = LDRHHui $x0, 1
+  CBZW $w2, %bb.2
+bb.1:
+  liveins: $x1, $w2
+  $w3 = LDRWui $x1, 64
+  $w3 = ADDWri $w3, 3, 0
+  STRWui $w3, $x1, 64
+  $w2 = SUBSWri $w2, 1, 0, implicit-def $nzcv
+  Bcc 1, %bb.1, implicit $nzcv
+bb.2:
+  RET_ReallyLR
+";
+    passlens_targets::install();
+    let surroundings = Surroundings::new(Some("aarch64"), "");
+    let pair = pair(&surroundings, [body, &body.replace("$w3, 3", "$w3, 4")]);
+    let Verdict::Differs(found) = Verdict::of(&surroundings, pair, Effort { runs: 4, fuel: 200 })
+    else {
+        panic!("the edit was not found");
+    };
+    assert!(found.given[0].starts_with("`$x0` holds"), "{:?}", found.given);
+}
+
+#[test]
+fn a_register_is_owed_to_the_caller_only_once_the_prologue_is_there() {
+    let body = "
+bb.0:
+  liveins: $w0
+  CBZW $w0, %bb.2
+bb.1:
+  $w19 = MOVZWi 1, 0
+bb.2:
+  RET_ReallyLR
+";
+    let hoist = ("CBZW", "$w19 = MOVZWi 1, 0\n  CBZW");
+    assert_eq!(verdict("aarch64", body, hoist), "same, without []");
+    let lost = verdict("aarch64", &body.replace("$w19", "$w9"), hoist);
+    assert!(lost.contains("the caller's `$x19`"), "{lost}");
+}
+
+#[test]
+fn the_profiler_pops_what_is_pushed_for_it() {
+    let body = r#"
+bb.0:
+  liveins: $lr
+  BL_PUSHLR $lr, &"\01__gnu_mcount_nc", csr_aapcs, implicit-def $lr
+  BX_RET 14, $noreg
+"#;
+    let expand = ("BL_PUSHLR $lr,", "$sp = STMDB_UPD $sp, 14, $noreg, $lr\n  BL");
+    assert_eq!(verdict("armv7", body, expand), "same, without []");
+}
+
+#[test]
 fn sve_and_sme_are_refused_by_name() {
     let edit =
         |new: &str| verdict("aarch64", WIDENED, ("$x0 = COPY", &format!("{new}\n  $x0 = COPY")));

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::address::{BUFFER_SPAN, GLOBALS, PRIVATE};
 use crate::input::Start;
-use crate::memory::{LINE, Memory};
+use crate::memory::{Field, LINE, Memory};
 use crate::program::{Run, Runner};
 use crate::shape::Shape;
 use crate::world::{Call, End, Named};
@@ -60,6 +60,8 @@ pub struct Trial {
     pub finding: Finding,
     pub executed: [u32; 2],
     pub blocks: [BTreeSet<usize>; 2],
+    /// Those that the first side loaded.
+    pub fields: Vec<Field>,
 }
 
 fn differs(
@@ -101,7 +103,8 @@ pub fn judge(surroundings: &Surroundings, pair: &Pair, start: &Start, fuel: u32)
             excused(pair, finding)
         })
     });
-    Trial { finding: outcome.err().unwrap_or(Finding::Same), executed, blocks }
+    let fields = before.state.world().memory.fields().to_vec();
+    Trial { finding: outcome.err().unwrap_or(Finding::Same), executed, blocks, fields }
 }
 
 fn is_meaningful(run: &Run) -> Result<(), Finding> {
@@ -163,10 +166,10 @@ fn compare(
     compare_contents(memories, describe)?;
     let kept_after: BTreeMap<_, _> = second.kept().into_iter().collect();
     match first.kept().iter().find(|(name, kept)| *kept && kept_after.get(name) == Some(&false)) {
-        Some((name, _)) => {
+        Some((name, _)) if pair.program(Side::Before).has_prologue() => {
             differs(DifferenceKind::Value, format!("the caller's `{name}`"), "is kept", "is lost")
         }
-        None => Ok(()),
+        _ => Ok(()),
     }
 }
 

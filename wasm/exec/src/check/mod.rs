@@ -17,8 +17,8 @@ pub(crate) use compare::{Finding, ending, judge};
 pub(crate) use selection::Selection;
 
 use self::steering::Steering;
-use crate::input::Start;
-use crate::{Input, Pair, Side, Surroundings};
+use crate::shape::Shape;
+use crate::{Bits, Input, Pair, Side, Surroundings};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
@@ -35,6 +35,8 @@ impl Default for Effort {
 
 /// A check has the fuel of this many whole runs, so that endless loops do not take long.
 const FUEL_IN_RUNS: u64 = 25;
+/// The steered inputs have as much as this, whatever the seeded ones took.
+const STEERED_FUEL_IN_RUNS: u64 = 8;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
@@ -155,21 +157,29 @@ fn check(surroundings: &Surroundings, pair: &Pair, effort: Effort) -> Verdict {
             shrink::shrink(surroundings, pair, start, difference, effort.fuel);
         let parameters = pair.parameters.iter().map(|it| it.name.clone()).collect();
         let input = start.as_input(&pair.parameters);
-        let (given, parting) = (vec![], parting::find(pair, &start, &difference).into());
+        let holds = |&(at, word): &(u32, Bits)| {
+            let place = pair.describe(surroundings, &start, at.into());
+            format!("`{place}` holds {}", Shape::WORD.text(word))
+        };
+        let given = start.pinned.iter().map(holds).collect();
+        let parting = parting::find(pair, &start, &difference).into();
         Verdict::Differs(Counterexample { parameters, input, difference, given, parting })
     };
     let mut steering = Steering::new(pair);
     for seed in 0..effort.runs.saturating_mul(2) {
+        if seed == effort.runs {
+            budget = budget.max(u64::from(effort.fuel) * STEERED_FUEL_IN_RUNS);
+        }
         let start = match seed < effort.runs {
-            true => Some(Start::seeded(&pair.parameters, seed, pair.keeps_accesses)),
+            true => Some(steering.seeded(seed)),
             false => steering.next_input().filter(|_| budget > 0),
         };
         let Some(start) = start else { break };
-        let start = Start { memory: pair.fill.unwrap_or(start.memory), ..start };
         // Once the budget is spent, only short runs count.
         let fuel = budget.clamp((effort.fuel / 20).into(), effort.fuel.into()) as u32;
         let trial = judge(surroundings, pair, &start, fuel);
         budget = budget.saturating_sub(trial.executed[0].max(trial.executed[1]).into());
+        steering.note_fields(&trial.fields, trial.executed[0] == fuel);
         match trial.finding {
             Finding::Same => {
                 runs += 1;

@@ -37,7 +37,12 @@ pub fn shrink(
 
 /// Inputs that are simpler in one respect, the simplest first.
 fn simpler(parameters: &[Parameter], start: &Start) -> Vec<Start> {
-    let mut candidates = vec![];
+    let without = |index| {
+        let mut candidate = start.clone();
+        candidate.pinned.remove(index);
+        candidate
+    };
+    let mut candidates: Vec<_> = (0..start.pinned.len()).map(without).collect();
     for (index, parameter) in parameters.iter().enumerate() {
         let ladder = ladder(parameter, index as u32, start.arguments[index]);
         candidates.extend(ladder.into_iter().take_while(|&it| it != start.arguments[index]).map(

@@ -26,6 +26,7 @@ use rustc_hash::FxHashMap;
 use std::any::Any;
 
 pub use bench::{Bench, TouchedLine};
+pub use calls::callee;
 pub use cpu::Cpu;
 use operands::{Operands, Resolver};
 use registers::Layout;
@@ -182,6 +183,21 @@ impl Program {
             Operand::TypedImm(text) => text.rsplit(' ').next()?.parse().ok(),
             _ => None,
         })
+    }
+
+    /// Whether it saves each register of its caller's that it writes. Until the prologue is
+    /// inserted, none is saved.
+    pub fn has_prologue(&self) -> bool {
+        let Self { function, target, .. } = self;
+        let insts = || function.all_insts().map(|id| &function[id]);
+        let setup = insts().filter(|inst| inst.flags.contains(InstFlags::FRAME_SETUP));
+        let live_ins = function[function.blocks()[0]].live_ins.iter().map(|it| it.reg);
+        let saved: Vec<_> =
+            setup.flat_map(Inst::uses).filter_map(|it| it.reg.phys()).chain(live_ins).collect();
+        let written = insts().flat_map(Inst::defs).filter_map(|it| it.reg.phys());
+        written
+            .filter(|&reg| calls::is_callee_saved(*target, reg) && !self.roles.is_plumbing(reg))
+            .all(|reg| saved.iter().any(|it| it.overlaps(reg)))
     }
 
     /// The registers that bring arguments.

@@ -1,14 +1,23 @@
 //! Branches, calls, returns, and what does nothing.
 
+use crate::arm::reg;
 use crate::arm::semantics::predication::ArmCpu;
 use passlens_mir::Inst;
 
 use super::Name;
-use passlens_exec::machine::{Semantics, does};
+use passlens_exec::Bits;
+use passlens_exec::machine::{Cpu, Semantics, callee, does};
 use passlens_exec::world::End;
 
 pub fn decode(Name { stem, form, .. }: Name, inst: &Inst) -> Option<Semantics> {
     match (stem, form) {
+        ("BL", "_PUSHLR") => does(|cpu| call_profiler(cpu, cpu.reg(reg::LR))),
+        ("BL", _) if callee(inst).is_some_and(|it| it.ends_with("__gnu_mcount_nc")) => does(|cpu| {
+            let top = cpu.reg(reg::SP);
+            let link = cpu.load(top, 4);
+            cpu.set_reg(reg::SP, top + Bits::of(4));
+            call_profiler(cpu, link);
+        }),
         ("BL" | "BLX" | "TAILJMP" | "TCRETURN" | "CALL" | "BMOVPCB" | "BMOVPCRX", _)
         | ("BX", "_CALL") => does(|cpu| cpu.call()),
         ("BX", "_RET") | ("MOVPCLR", _) => does(|cpu| cpu.leave()),
@@ -28,4 +37,10 @@ pub fn decode(Name { stem, form, .. }: Name, inst: &Inst) -> Option<Semantics> {
         }),
         _ => None,
     }
+}
+
+/// The routine that `-pg` calls takes its caller's `lr` off the stack, and puts it back.
+fn call_profiler(cpu: &mut Cpu, link: Bits) {
+    cpu.call();
+    cpu.set_reg(reg::LR, link);
 }

@@ -33,7 +33,7 @@ pub fn figure(cases: Vec<Case>) -> Figure {
         );
     }
     Figure::new("wrong edits that are caught", cases)
-        .leaving_out("code that no run reaches, and outputs that raise an alarm unedited")
+        .leaving_out("code that no run reaches, edits that cannot matter, and outputs that raise an alarm unedited")
 }
 
 /// Edits the machine code after at most `count` steps of each function.

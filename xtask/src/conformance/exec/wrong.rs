@@ -1,7 +1,7 @@
 //! The kinds of wrong edit. Each leaves the function as it is unless it returns `Some`.
 
 use passlens_isa::{Opcode, OperandInfo};
-use passlens_mir::{Function, InstId, Operand};
+use passlens_mir::{Function, Inst, InstId, Operand};
 use passlens_targets::aarch64;
 use passlens_targets::arm::{self, vpred_operand};
 
@@ -16,6 +16,8 @@ pub const KINDS: [(&str, Edit); 6] = [
     ("offset", offset),
 ];
 
+const EQUAL: i64 = 0;
+const UNEQUAL: i64 = 1;
 const ALWAYS: i64 = 14;
 /// The mask of an IT or a VPT block of one instruction.
 const ONE_INSTRUCTION: i64 = 8;
@@ -53,13 +55,15 @@ fn is_aarch64(function: &Function) -> bool {
     function.target == Some(aarch64::TARGET)
 }
 
+fn condition_position(name: &str) -> Option<usize> {
+    let selects = ["CS", "CCM", "FCSEL", "FCCMP"].iter().any(|start| name.starts_with(start));
+    (name == "Bcc").then_some(0).or(selects.then_some(3))
+}
+
 fn condition_of_aarch64(function: &mut Function, id: InstId) -> Option<()> {
     let inst = &mut function[id];
-    let name = inst.opcode.name();
-    let position = match name {
-        "Bcc" => 0,
-        _ if ["CS", "CCM", "FCSEL", "FCCMP"].iter().any(|start| name.starts_with(start)) => 3,
-        _ => return rename(function, id, &[("BZ", "BNZ"), ("BNZ", "BZ")]),
+    let Some(position) = condition_position(inst.opcode.name()) else {
+        return rename(function, id, &[("BZ", "BNZ"), ("BNZ", "BZ")]);
     };
     inst.operands[position] =
         Operand::Imm(inst.imm_at(position).filter(|&code| code < ALWAYS)? ^ 1);
@@ -90,7 +94,10 @@ fn other_operation(function: &mut Function, id: InstId) -> Option<()> {
     ];
     // Adding nothing is a move, and so is subtracting it.
     let is_move = function[id].imm_at(2) == Some(0);
-    (is_aarch64(function) && !is_move).then_some(())?;
+    // Of two lanes, the first is both the lower half and the even ones.
+    let name = function[id].opcode.name();
+    let zips_two = name.starts_with("ZIP") && name.contains("v2i");
+    (is_aarch64(function) && !is_move && !zips_two).then_some(())?;
     rename(function, id, &CHANGES)
 }
 
@@ -157,7 +164,7 @@ fn operand_order(function: &mut Function, id: InstId) -> Option<()> {
         true => OF_AARCH64.iter().any(|part| name.contains(part)) && !name.contains("MSUB"),
         false => ORDERED.iter().any(|part| name.contains(part)),
     };
-    (is_store || is_ordered).then_some(())?;
+    (is_store || is_ordered && !only_tests_equality(function, id)).then_some(())?;
     let infos = inst.opcode.operands().iter().enumerate();
     let mut sources = infos.filter(|(at, info)| {
         let is_use = inst.reg_operand(*at).is_some_and(|it| it.is_use() && !it.reg.is_none());
@@ -169,6 +176,22 @@ fn operand_order(function: &mut Function, id: InstId) -> Option<()> {
     (!x.is_identical_to(&y) && bits(first) == bits(second)).then_some(())?;
     (function[id].operands[a], function[id].operands[b]) = (y, x);
     Some(())
+}
+
+/// A comparison of AArch64's whose flags are only asked for "equal" or "not equal".
+fn only_tests_equality(function: &Function, id: InstId) -> bool {
+    let is_comparison = is_aarch64(function)
+        && function[id].opcode.name().starts_with("SUBS")
+        && function[id].reg_operand(0).is_some_and(|result| result.is_dead());
+    let mut readers = vec![];
+    for inst in function.insts_after(id).map(|it| &function[it]).filter(|_| is_comparison) {
+        readers.extend(inst.reads(aarch64::reg::NZCV).then_some(inst));
+        if inst.defs().any(|it| it.reg.phys() == Some(aarch64::reg::NZCV)) {
+            break;
+        }
+    }
+    let code = |inst: &Inst| inst.imm_at(condition_position(inst.opcode.name())?);
+    !readers.is_empty() && readers.into_iter().all(|it| matches!(code(it), Some(EQUAL | UNEQUAL)))
 }
 
 fn dropped_predicate(function: &mut Function, id: InstId) -> Option<()> {
