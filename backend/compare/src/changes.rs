@@ -8,7 +8,8 @@ use passlens_view::{Diff, DiffOptions, FunctionComparison, Level};
 use crate::build::{Examined, Run};
 use crate::cache::digest;
 use crate::call::{Call, Ending};
-use crate::function::{Function, diff_text, only_prepares};
+use crate::function::{Function, diff_text};
+use crate::lone::{lone_passes, switched_passes};
 use crate::output::{Parts, Version, plain_name};
 use crate::report::{Change, Concern, Edit, Outcome, Shape};
 use crate::{Comparer, Input};
@@ -46,7 +47,7 @@ pub fn between(comparer: &Comparer, input: &Input, runs: &[Run; 2]) -> Outcome {
         let changes = if old.ending != new.ending {
             broken_lines.insert(old.run);
             let mut changes = vec![pair.of_ending()];
-            pair.blame_switch(&mut changes, vec![]);
+            pair.blame_switch(&mut changes, vec![], None);
             changes
         } else if old.is_consumed || old.writes_as(new) {
             continue;
@@ -230,7 +231,8 @@ impl Pair<'_> {
             found.retain(|(_, is_renumbered)| !is_renumbered);
         }
         let mut changes: Vec<_> = found.into_iter().map(|(change, _)| change).collect();
-        self.blame_switch(&mut changes, lone_passes(&examined, &comparisons));
+        let lone = lone_passes(&examined, &comparisons);
+        self.blame_switch(&mut changes, lone, examined[0].trace.triple.clone());
         let is_unexplained = old.text.is_none() && parts[0].functions.is_empty();
         match changes.first_mut() {
             Some(first) => first.other_diff = other_diff.filter(|diff| !diff.is_empty()),
@@ -245,15 +247,19 @@ impl Pair<'_> {
 
     /// Where one compiler runs with and without a pass, all follows from that pass. Dumps do not show
     /// all that it leaves behind, such as the order of a register's uses.
-    fn blame_switch(&self, changes: &mut [Change], mut lone: Vec<String>) {
-        let Some(flag) = self.comparer.only_switch() else { return };
+    fn blame_switch(&self, changes: &mut [Change], mut lone: Vec<String>, triple: Option<String>) {
+        let Some(flag) = self.comparer.only_switch().filter(|_| !changes.is_empty()) else { return };
+        let (mut triple, is_unexplained) = (triple, changes.iter().any(|it| it.pass.is_none()));
         // The functions that were traced, if any, need not have met that pass.
-        if lone.is_empty()
-            && self.calls[0].is_traceable
-            && changes.iter().any(|it| it.pass.is_none())
-        {
+        if lone.is_empty() && self.calls[0].is_traceable && is_unexplained {
             let all = [0, 1].map(|side| self.examine(side, &[]));
             lone = lone_passes(&all, &passlens_view::compare(&all[0].trace, &all[1].trace));
+            triple = all.into_iter().find_map(|it| it.trace.triple);
+        }
+        // A side that fails has no steps, and one that misses its `-stop-after` has many more.
+        if let Some(triple) = triple.filter(|_| lone.len() > 1 || lone.is_empty() && is_unexplained) {
+            let switched = switched_passes(self.comparer, &triple).into_iter();
+            lone = switched.filter(|it| lone.is_empty() || lone.contains(it)).collect();
         }
         let [pass] = &lone[..] else { return };
         for change in changes.iter_mut().filter(|it| it.pass.as_ref() != Some(pass)) {
@@ -321,27 +327,6 @@ fn ends(trace: &Trace) -> BTreeMap<String, Version> {
         (plain_name(&function.name).to_owned(), Version::of(trace.snapshots[last].clone()))
     };
     trace.functions.iter().map(end).collect()
-}
-
-/// Those that one side runs, where the other does not. What prepares for them comes and goes with them.
-fn lone_passes(examined: &[Examined; 2], comparisons: &[FunctionComparison]) -> Vec<String> {
-    let mut passes = BTreeSet::new();
-    for comparison in comparisons {
-        for pair in comparison.steps.iter().filter(|it| it.left.is_none() != it.right.is_none()) {
-            let sides = [(comparison.left, pair.left), (comparison.right, pair.right)];
-            passes.extend(
-                examined
-                    .iter()
-                    .zip(sides)
-                    .filter_map(|(side, (function, step))| {
-                        Some(&side.trace.functions[function? as usize].steps[step? as usize].pass)
-                    })
-                    .filter(|pass| !only_prepares(pass) && pass.id != "asm-printer")
-                    .map(|pass| pass.id.clone()),
-            );
-        }
-    }
-    passes.into_iter().collect()
 }
 
 fn diff_of_texts(old: &str, new: &str) -> String {

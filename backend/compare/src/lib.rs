@@ -11,6 +11,7 @@ mod changes;
 mod cost;
 mod function;
 mod kinds;
+mod lone;
 mod markdown;
 mod output;
 mod patch;

@@ -117,6 +117,20 @@ fn the_patch_makes_the_generated_test_pass_and_nothing_else_is_written() {
 }
 
 #[test]
+fn a_switch_is_blamed_where_the_new_side_misses_its_stop() {
+    let Some(desk) = desk_with_tests() else { return };
+    let sink = fs::read_to_string(testdata("tests/sink.ll")).unwrap();
+    let ir = sink.lines().filter(|line| !line.starts_with(';')).collect::<Vec<_>>().join("\n");
+    let run = "; RUN: llc -mtriple=thumbv7m-none-eabi";
+    for (pass, flag) in [("machine-sink", "machine-sink"), ("branch-folder", "branch-fold")] {
+        desk.write("stop.ll", format!("{run} -stop-after={pass} %s -o -\n{ir}"));
+        let mut passes = each(&desk.compare(&format!("stop.ll --new-flags=-disable-{flag}")), "pass");
+        passes.dedup();
+        assert_eq!(passes, [pass]);
+    }
+}
+
+#[test]
 fn a_failure_and_a_counterexample_come_first() {
     let Some(desk) = desk_with_tests() else { return };
     let report = desk.compare("tests/same.ll --new-flags=-run-pass=nothing");
