@@ -38,3 +38,6 @@ export class SmallStore {
 
 export const browserStore = new SmallStore(() => localStorage);
 export const tabStore = new SmallStore(() => sessionStorage);
+
+/** Keeping an edit busies the browser for as long as its diff takes, so the diff goes first. */
+export const KEEP_EDIT_AFTER_MS = 50;

@@ -18,9 +18,10 @@ let writing = Promise.resolve();
 export const refusals = signal<Record<string, string | undefined>>({});
 
 /** Resolves once the entries are stored, or `refusals` has the cause. */
-export function write(draft: string, entries: Entry[]): Promise<void> {
+export function write(draft: string, entries: Entry[], delay = 0): Promise<void> {
   unwritten.set(draft, merged(unwritten.get(draft) ?? [], entries));
-  return (writing = writing.then(() => flush(draft)));
+  const pause = delay && new Promise((resolve) => setTimeout(resolve, delay));
+  return (writing = Promise.all([writing, pause]).then(() => flush(draft)));
 }
 
 async function flush(draft: string): Promise<void> {

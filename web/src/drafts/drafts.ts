@@ -8,7 +8,7 @@
 //   [ID, N]         the Splice that makes revision N, from 1
 //   ["about", ID]   the Draft; the first passlens wrote none
 
-import { tabStore } from "../storage";
+import { KEEP_EDIT_AFTER_MS, tabStore } from "../storage";
 import {
   type Entry,
   erase,
@@ -71,7 +71,8 @@ export function watchOverDrafts(): void {
 }
 
 function store(draft: Draft, entry: Entry): Promise<void> {
-  return write(draft.id, [entry, [[ABOUT, draft.id], draft]]);
+  const delay = draft.revision > 0 ? KEEP_EDIT_AFTER_MS : 0;
+  return write(draft.id, [entry, [[ABOUT, draft.id], draft]], delay);
 }
 
 /** The draft can be read at once. `written` resolves when the browser has taken or refused it. */

@@ -3,7 +3,7 @@
 // `inputs=…`, `src2=…`). One address is always one text: where it holds the text, that is the one.
 
 import { batch, effect, signal } from "@preact/signals";
-import { tabStore } from "../storage";
+import { KEEP_EDIT_AFTER_MS, tabStore } from "../storage";
 import { type History, type View, decodeView, encodeView, view } from "./view";
 
 /** Browsers refuse more than about a hundred changes of address in ten seconds. */
@@ -137,11 +137,13 @@ export function keepAddressCurrent(): void {
   effect(() => {
     const pushes = view.value !== seen && view.value.history === "push";
     seen = view.value;
-    const { page, draft, second } = locator.value;
+    const { page, draft, rev, second } = locator.value;
     if (!page || isBehind) return;
     owed = pushes ? "push" : (owed ?? "replace");
     // A reload must find a new draft, however soon it comes.
     const isNewFile = draft !== written?.draft || second?.draft !== written?.second?.draft;
+    if (!isNewFile && !pushes && rev !== written?.rev)
+      pause ??= setTimeout(write, KEEP_EDIT_AFTER_MS);
     if (pause === undefined || isNewFile) write();
     else noteRevision();
   });
