@@ -48,6 +48,20 @@ impl LiveRegs {
         self.add_all(&pristine);
     }
 
+    /// Of a landing pad's, those that `block` has to provide. The unwinder sets the others.
+    pub(crate) fn kept_by_unwinding(&self, function: &Function, block: BlockId) -> Self {
+        let mut all = heads_backwards(function, block).flat_map(|head| operands(function, head));
+        let mask = all.find(|operand| operand.is_reg_mask());
+        let saved = function.target.map_or(&[][..], |target| target.callee_saved());
+        let is_kept = |&reg: &PhysReg| match mask {
+            Some(mask) => !mask.clobbers(reg),
+            None => saved.iter().any(|it| it.overlaps(reg)),
+        };
+        let mut kept = Self::default();
+        self.0.iter().filter(is_kept).for_each(|reg| _ = kept.0.insert(reg));
+        kept
+    }
+
     pub fn add_live_in(&mut self, LiveIn { reg, lanes }: LiveIn) {
         if lanes == u64::MAX || reg.sub_regs().is_empty() {
             return self.add(reg);

@@ -92,7 +92,12 @@ impl<'f> Liveness<'f> {
         for successor in function[block].successors() {
             let incoming = &self.at_start[function.block_position(successor)];
             self.budget.spend(incoming.count() + 1)?;
-            live.physical.add_all(&incoming.physical);
+            match function[successor].attributes.landing_pad {
+                true => {
+                    live.physical.add_all(&incoming.physical.kept_by_unwinding(function, block))
+                }
+                false => live.physical.add_all(&incoming.physical),
+            }
             // A copy is much quicker than inserting each.
             if live.virtuals.is_empty() {
                 live.virtuals.clone_from(&incoming.virtuals);

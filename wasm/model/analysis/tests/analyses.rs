@@ -107,6 +107,20 @@ fn a_call_is_the_source_of_what_it_clobbers() {
 }
 
 #[test]
+fn the_unwinder_sets_what_a_landing_pad_reads_unless_a_call_keeps_it() {
+    for call in ["", "tBL 14, $noreg, &f, csr_aapcs"] {
+        let function = read(&format!(
+            "bb.0:\n  successors: %bb.1\n  {call}\n  t2B %bb.1, 14, $noreg\n\
+             bb.1 (landing-pad):\n  $r1 = t2ADDrr $r0, $r4, 14, $noreg, $noreg"
+        ));
+        let budget = Budget::new(1000);
+        let liveness = Liveness::new(&function, &budget).unwrap();
+        let (_, before_branch) = &liveness.after_each(function.blocks()[0]).unwrap()[0];
+        assert_eq!(names(&function, before_branch.clone()), "$r4");
+    }
+}
+
+#[test]
 fn an_analysis_stops_at_the_end_of_its_budget() {
     let function = read(LOOP);
     assert!(Liveness::new(&function, &Budget::new(10)).is_err());
