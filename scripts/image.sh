@@ -54,6 +54,7 @@ check_image() {
   trap 'stop_server; "${BUILDAH[@]}" rm "$container" >/dev/null; rm -rf "$scratch"' EXIT
   install -d -o "$(setting .User)" "$scratch/data"
   cp -R fixtures "$scratch/corpus"
+  cp testdata/source/libc-headers.c "$scratch/data"
   mounts=(--volume "$scratch/data:/data" --volume "$scratch/corpus:/corpus:ro")
   mapfile -t command < <(setting '.Cmd[]')
   start_server "${BUILDAH[@]}" run "${mounts[@]}" --env PASSLENS_LISTEN=127.0.0.1:0 \
@@ -67,6 +68,8 @@ check_image() {
   expect "it has C's headers for bare metal" compiles libc-headers.c "clang --target=arm-none-eabi"
   expect "it has C's headers for Linux" compiles libc-headers.c "clang --target=aarch64-linux-gnu"
   expect "it has C++'s headers" compiles template.cpp clang++
+  expect "it judges the loops of C with libc's headers" judges_loops /data/libc-headers.c \
+    inside passlens
   expect "the browser tests pass against it" browser_tests
   [ "$failures" -eq 0 ]
 }
