@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { call } from "../core/client";
 import type { Counts, Pair, Side, StepSummary } from "../core/protocol";
 import { VerdictMark } from "../run/VerdictMark";
@@ -25,6 +25,7 @@ import { type Phase, phasesOf } from "./phases";
 
 /** A list up to this long is never folded. */
 const UNFOLDED_LIST = 8;
+const NO_STEPS: ReadonlySet<number> = new Set();
 
 export function markOfStep(step: StepSummary): MarkKind {
   if (step.status.kind !== "ran") return "failed";
@@ -44,23 +45,24 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
     param("filter"),
     diffOptions.value,
   ];
-  const unfolded = useMemo(() => new Set<number>(), [open.summary.name]);
-  const [, redraw] = useState({});
+  const [opened, setOpened] = useState({ name: open.summary.name, steps: NO_STEPS });
+  const unfolded = opened.name === open.summary.name ? opened.steps : NO_STEPS;
 
   const isShort = steps.length <= UNFOLDED_LIST;
   const phases = useMemo(() => (isShort ? [] : phasesOf(steps)), [steps]);
   // Going to a step opens its phase again.
-  const closed = useMemo(() => new Set<string>(), []);
-  useMemo(
-    () => closed.delete(phases.find(({ end }) => current >= 0 && current < end)?.title ?? ""),
-    [current],
-  );
+  const [closing, setClosing] = useState<{ at?: number; titles: string[] }>({ titles: [] });
+  const entered = phases.find(({ end }) => current >= 0 && current < end)?.title;
+  const closed = closing.titles.filter((title) => closing.at === current || title !== entered);
+  useLayoutEffect(() => {
+    if (closed.length < closing.titles.length) setClosing({ titles: closed });
+  });
 
   const items = useMemo(() => {
     if (filter) return [...steps.keys()].filter((index) => matchesFilter(steps[index]!));
     const isKept = (index: number) => isShort || index === current || unfolded.has(index);
-    return passItems(steps, phases, isKept, ({ title }) => closed.has(title));
-  }, [steps, filter, current, unfolded.size, closed.size]);
+    return passItems(steps, phases, isKept, ({ title }) => closed.includes(title));
+  }, [steps, filter, current, unfolded, closed.join()]);
   const reveal = useMemo(
     () => ({ index: items.indexOf(current) }),
     [current, filter, open.summary.name],
@@ -84,10 +86,8 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
       );
     }
     if (!("hidden" in item)) return heading(item);
-    const unfold = () => {
-      item.hidden.forEach((index) => unfolded.add(index));
-      redraw({});
-    };
+    const unfold = () =>
+      setOpened({ name: open.summary.name, steps: new Set([...unfolded, ...item.hidden]) });
     return (
       <button key={`fold ${item.hidden[0]}`} class="item folded" onClick={unfold}>
         {item.hidden.length} unchanged
@@ -96,9 +96,11 @@ export function Passes({ open }: { open: OpenFunction }): VNode {
   }
 
   function heading({ title, start, end }: Phase): VNode {
-    const toggle = () => redraw([closed.delete(title) || closed.add(title)]);
+    const isClosed = closed.includes(title);
+    const titles = isClosed ? closed.filter((other) => other !== title) : [...closed, title];
+    const toggle = () => setClosing({ at: current, titles });
     return (
-      <button key={title} class="phase" aria-expanded={!closed.has(title)} onClick={toggle}>
+      <button key={title} class="phase" aria-expanded={!isClosed} onClick={toggle}>
         <strong>{title}</strong>
         {steps.slice(start, end).filter(hasChanged).length} of {end - start} changed
       </button>
