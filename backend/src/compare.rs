@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result, bail, ensure};
+use passlens_base::words::count;
 use passlens_compare::{
-    Build, Change, Checkout, Comparer, Input, Outcome, Patch, Report, Shards, Skipped, count,
+    Build, Change, Checkout, Comparer, Input, Outcome, Patch, Report, Shards, Skipped,
 };
 use passlens_exec::Effort;
 use passlens_llvm::{Cancel, LlvmArgs, LlvmEngine, Origin, Selection, TestFile};

@@ -9,12 +9,11 @@ use passlens_base::trace::{Language, Trace};
 use passlens_engine::{Invocation, Sibling, Siblings, Tool, Traced, command_in_comment};
 use passlens_lit::{Exit, Script, Status, split_words};
 use passlens_llvm::{
-    Cancel, Compilation, Depth, Error, Extra, FileRun, Functions, Job, LlvmEngine, Origin, Plan,
-    Scope, Stamp, ToolCall,
+    Cache, Cancel, Compilation, Depth, Error, Extra, FileRun, Functions, Job, LlvmEngine, Origin,
+    Plan, Scope, Stamp, ToolCall, digest,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{Cache, digest};
 use crate::call::Call;
 use crate::cost::{Encoded, encoded_functions};
 use crate::output::{Parts, plain_name};

@@ -4,10 +4,8 @@ use std::path::Path;
 
 use passlens_engine::{Invocation, Tool};
 use passlens_lit::{Exit, Output};
-use passlens_llvm::{Compilation, Finished, ToolCall};
+use passlens_llvm::{Compilation, Finished, ToolCall, digest};
 use serde::{Deserialize, Serialize};
-
-use crate::cache::digest;
 
 /// What follows these has addresses, and the command's own flags.
 const CRASH_REPORTS: [&str; 2] = ["PLEASE submit a bug report", "Stack dump:"];

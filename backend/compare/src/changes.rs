@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use passlens_base::trace::{FunctionTrace, Language, Step, StepStatus, Trace};
+use passlens_llvm::digest;
 use passlens_view::{Diff, DiffOptions, FunctionComparison, Level};
 
 use crate::build::{Examined, Run};
-use crate::cache::digest;
 use crate::call::{Call, Ending};
 use crate::function::{Function, diff_text};
 use crate::lone::{lone_passes, switched_passes};
@@ -248,7 +248,9 @@ impl Pair<'_> {
     /// Where one compiler runs with and without a pass, all follows from that pass. Dumps do not show
     /// all that it leaves behind, such as the order of a register's uses.
     fn blame_switch(&self, changes: &mut [Change], mut lone: Vec<String>, triple: Option<String>) {
-        let Some(flag) = self.comparer.only_switch().filter(|_| !changes.is_empty()) else { return };
+        let Some(flag) = self.comparer.only_switch().filter(|_| !changes.is_empty()) else {
+            return;
+        };
         let (mut triple, is_unexplained) = (triple, changes.iter().any(|it| it.pass.is_none()));
         // The functions that were traced, if any, need not have met that pass.
         if lone.is_empty() && self.calls[0].is_traceable && is_unexplained {
@@ -257,7 +259,8 @@ impl Pair<'_> {
             triple = all.into_iter().find_map(|it| it.trace.triple);
         }
         // A side that fails has no steps, and one that misses its `-stop-after` has many more.
-        if let Some(triple) = triple.filter(|_| lone.len() > 1 || lone.is_empty() && is_unexplained) {
+        if let Some(triple) = triple.filter(|_| lone.len() > 1 || lone.is_empty() && is_unexplained)
+        {
             let switched = switched_passes(self.comparer, &triple).into_iter();
             lone = switched.filter(|it| lone.is_empty() || lone.contains(it)).collect();
         }

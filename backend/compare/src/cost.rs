@@ -11,7 +11,6 @@ use passlens_loops::Tally;
 use passlens_syntax::listing::{LineKind, Listing};
 use passlens_view::{Counts, Level};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::report::{Cost, Edit, Shape};
 
@@ -31,7 +30,7 @@ pub fn encoded_functions(object: &[u8]) -> Option<BTreeMap<String, Encoded>> {
         // The lowest bit marks Thumb code.
         let start = (symbol.st_value & !u64::from(file.ehdr.e_machine == EM_ARM)) as usize;
         let code = section.get(start..)?.get(..symbol.st_size as usize)?;
-        let encoded = Encoded { bytes: code.len() as u32, digest: xxh3_64(code) };
+        let encoded = Encoded { bytes: code.len() as u32, digest: passlens_llvm::digest(code) };
         Some((names.get(symbol.st_name as usize).ok()?.to_owned(), encoded))
     });
     Some(functions.collect())

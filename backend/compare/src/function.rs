@@ -333,7 +333,7 @@ fn diff([old, new]: [&Snapshot; 2], level: Level) -> (String, Counts) {
 
 /// What is left out still counts towards a change's id.
 pub fn diff_text(texts: [&str; 2], diff: impl FnOnce() -> Diff) -> String {
-    let digest = || crate::cache::digest(texts.concat());
+    let digest = || passlens_llvm::digest(texts.concat());
     if texts.iter().any(|text| text.lines().count() > MOST_TEXT_LINES) {
         return format!(
             "  ... over {MOST_TEXT_LINES} lines are not compared ({:016x})\n",

@@ -5,7 +5,6 @@
 //! cost and check. A [`Report`] collects the outcomes, and `kinds` groups them.
 
 mod build;
-mod cache;
 mod call;
 mod changes;
 mod cost;
@@ -23,7 +22,6 @@ pub use build::{Build, Input};
 pub use patch::{Checkout, Patch};
 pub use report::{
     Change, Check, CheckKind, Concern, Cost, Edit, Kind, Outcome, Report, Shape, Shards, Skipped,
-    count,
 };
 
 /// A fifth of what `passlens verify` spends on a step, as a comparison may have thousands of changes.

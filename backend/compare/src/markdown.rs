@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::report::{Change, Concern, Report, count};
+use passlens_base::words::count;
+
+use crate::report::{Change, Concern, Report};
 
 const MOST_KINDS: usize = 20;
 const MOST_CHANGES: usize = 15;

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt;
 
+use passlens_base::words::count;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -355,8 +356,4 @@ impl fmt::Display for Cost {
             (text, _) => f.write_str(&text),
         }
     }
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

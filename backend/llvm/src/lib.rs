@@ -4,6 +4,7 @@
 
 mod allow;
 mod args;
+mod cache;
 mod compilation;
 mod confine;
 mod engine;
@@ -20,6 +21,7 @@ mod script;
 mod suite;
 
 pub use args::LlvmArgs;
+pub use cache::{Cache, digest};
 pub use compilation::{
     Bundle, Compilation, CompileCommand, Database, Extra, Finished, Origin, SCRATCH, common_folder,
     is_compiler, is_source, is_source_or_header,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{Result, Write};
 
+use passlens_base::words;
 use passlens_demangle::{display, in_text};
 use passlens_loops::{Cause, Cost, Fix, Row, Verdict, Width};
 
@@ -119,12 +120,12 @@ fn summary(out: &mut impl Write, rows: &[Row]) -> Result<()> {
         counts.iter().filter(|it| it.0 > 0).map(|(count, it)| format!("{count} {it}")).collect();
     let missed: Vec<&Row> = rows.iter().filter(|it| it.missed).collect();
     let fixed = missed.iter().filter(|it| !it.fixes.is_empty()).count();
-    let loops = if rows.len() == 1 { "loop" } else { "loops" };
     match rows.len() {
         0 => writeln!(out, "No loops.")?,
         all => writeln!(
             out,
-            "\n{all} {loops}: {}. {} missed, {fixed} with a fix.",
+            "\n{}: {}. {} missed, {fixed} with a fix.",
+            words::count(all, "loop"),
             counts.join(", "),
             missed.len()
         )?,

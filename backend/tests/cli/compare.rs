@@ -124,7 +124,8 @@ fn a_switch_is_blamed_where_the_new_side_misses_its_stop() {
     let run = "; RUN: llc -mtriple=thumbv7m-none-eabi";
     for (pass, flag) in [("machine-sink", "machine-sink"), ("branch-folder", "branch-fold")] {
         desk.write("stop.ll", format!("{run} -stop-after={pass} %s -o -\n{ir}"));
-        let mut passes = each(&desk.compare(&format!("stop.ll --new-flags=-disable-{flag}")), "pass");
+        let mut passes =
+            each(&desk.compare(&format!("stop.ll --new-flags=-disable-{flag}")), "pass");
         passes.dedup();
         assert_eq!(passes, [pass]);
     }

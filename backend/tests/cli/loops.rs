@@ -246,7 +246,8 @@ fn a_project_is_cached_by_content_and_held_to_its_baseline() {
     desk.write("old.json", &first.out);
 
     // What the cache holds is what a second run prints.
-    let kept = fs::read_dir(desk.path().join("cache")).unwrap().next().unwrap().unwrap().path();
+    let first_in = |folder| fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    let kept = first_in(first_in(desk.path().join("cache")));
     fs::write(&kept, fs::read_to_string(&kept).unwrap().replace("The hardware", "The cache"))
         .unwrap();
     assert!(desk.run("loops -p . --cache cache f.c").out.contains("The cache"));

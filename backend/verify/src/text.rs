@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use passlens_base::words;
 use passlens_demangle::display;
 use passlens_exec::{Counterexample, Verdict};
 
@@ -18,9 +19,8 @@ pub fn one_line(verdict: &Verdict) -> String {
             "no difference: the first side is undefined on every input".into()
         }
         Verdict::NoDifference { runs, exhaustive, .. } => {
-            let plural = if *runs == 1 { "" } else { "s" };
             let extent = if *exhaustive { ", on all its inputs" } else { "" };
-            format!("no difference in {runs} run{plural}{extent}")
+            format!("no difference in {}{extent}", words::count(*runs as usize, "run"))
         }
         Verdict::Differs(found) => format!("counterexample, in {}", found.difference.subject),
         Verdict::Undecided { cause } => format!("could not decide: {cause}"),
@@ -87,8 +87,7 @@ fn write_counts(out: &mut impl Write, findings: &[&Finding], unit: &str) -> io::
         (count(|it| matches!(it, Verdict::CouldNotExecute { .. })), "not executed"),
     ];
     let lead = if others[0].0 == 0 { "No counterexample. " } else { "" };
-    let plural = if findings.len() == 1 { "" } else { "s" };
-    write!(out, "{lead}{cleared} of {} {unit}{plural} cleared", findings.len())?;
+    write!(out, "{lead}{cleared} of {} cleared", words::count(findings.len(), unit))?;
     others
         .iter()
         .filter(|it| it.0 > 0)

@@ -5,3 +5,4 @@ pub mod link;
 pub mod parallel;
 pub mod source;
 pub mod trace;
+pub mod words;

@@ -68,7 +68,8 @@ pub struct Field {
 impl Field {
     fn is_plausible(self) -> bool {
         let Self { at, size } = self;
-        let is_near = address::BUFFERS.contains(&at) && at % address::BUFFER_SPAN < LARGEST_STRUCTURE;
+        let is_near =
+            address::BUFFERS.contains(&at) && at % address::BUFFER_SPAN < LARGEST_STRUCTURE;
         is_near && matches!(size, 1 | 2 | 4) && at.is_multiple_of(size.into())
     }
 }
@@ -135,7 +136,8 @@ impl Memory {
     /// Up to 16 bytes.
     pub fn load(&mut self, at: u64, size: u32) -> Bits {
         let field = Field { at, size };
-        if field.is_plausible() && self.fields.len() < MOST_FIELDS && !self.fields.contains(&field) {
+        if field.is_plausible() && self.fields.len() < MOST_FIELDS && !self.fields.contains(&field)
+        {
             self.fields.push(field);
         }
         let mut value = Bits::ZERO;

@@ -17,8 +17,8 @@ const PATIENCE_WITH_DOT: Duration = Duration::from_secs(60);
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let count = 5_000_000 / inputs::mve_functions(1).len() + 1;
-    beside_llc(bench, "llc, 5 MB of MVE loops", MVE, &inputs::mve_functions(count), 3.0)?;
-    beside_llc(bench, "llc, 5 MB of one Lanai function", LANAI, &inputs::lanai(5000, 8), 3.0)?;
+    beside_llc(bench, "llc, 5 MB of MVE loops", MVE, &inputs::mve_functions(count), 4.0)?;
+    beside_llc(bench, "llc, 5 MB of one Lanai function", LANAI, &inputs::lanai(5000, 8), 4.0)?;
     beside_md5sum(bench, "trace --list, a log of 110 MB")?;
     beside_dot(bench, "layout, 2,000 blocks", usize::MAX)?;
     beside_dot(bench, "layout, 2,000 blocks with 500 early exits", 4)

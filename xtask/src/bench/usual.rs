@@ -16,7 +16,7 @@ const USUAL: &str = "a usual test";
 const LARGEST: &str = "the largest test";
 /// How many times faster than LLVM each has to be.
 const USUAL_GOAL: f64 = 10.0;
-const LARGEST_GOAL: f64 = 3.0;
+const LARGEST_GOAL: f64 = 4.0;
 const TIME_FOR_A_TEST: Duration = Duration::from_millis(200);
 
 struct Measured {

@@ -141,6 +141,9 @@ impl NewLink {
 
     /// What the test says of itself, or else its first code.
     fn preview(&self, description: &Description) -> String {
+        if passlens_log::looks_like_log(self.source.as_bytes()) {
+            return "A dump log of LLVM's passes.".into();
+        }
         description.about.clone().unwrap_or_else(|| {
             let code =
                 passlens_syntax::names::lines(&self.source).filter(|line| line.function.is_some());

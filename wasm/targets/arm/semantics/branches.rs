@@ -12,12 +12,14 @@ use passlens_exec::world::End;
 pub fn decode(Name { stem, form, .. }: Name, inst: &Inst) -> Option<Semantics> {
     match (stem, form) {
         ("BL", "_PUSHLR") => does(|cpu| call_profiler(cpu, cpu.reg(reg::LR))),
-        ("BL", _) if callee(inst).is_some_and(|it| it.ends_with("__gnu_mcount_nc")) => does(|cpu| {
-            let top = cpu.reg(reg::SP);
-            let link = cpu.load(top, 4);
-            cpu.set_reg(reg::SP, top + Bits::of(4));
-            call_profiler(cpu, link);
-        }),
+        ("BL", _) if callee(inst).is_some_and(|it| it.ends_with("__gnu_mcount_nc")) => {
+            does(|cpu| {
+                let top = cpu.reg(reg::SP);
+                let link = cpu.load(top, 4);
+                cpu.set_reg(reg::SP, top + Bits::of(4));
+                call_profiler(cpu, link);
+            })
+        }
         ("BL" | "BLX" | "TAILJMP" | "TCRETURN" | "CALL" | "BMOVPCB" | "BMOVPCRX", _)
         | ("BX", "_CALL") => does(|cpu| cpu.call()),
         ("BX", "_RET") | ("MOVPCLR", _) => does(|cpu| cpu.leave()),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use passlens_base::trace::{Incident, InstId, Reason};
+use passlens_base::words::count;
 use passlens_isa::{PhysReg, op};
 use passlens_mir::{FrameIndex, Inst, RegOperand, VReg, print_reg};
 
@@ -24,10 +25,6 @@ struct Fate {
     loads: Vec<InstId>,
     clones: Vec<InstId>,
     moves: Vec<InstId>,
-}
-
-fn count(insts: &[InstId], noun: &str) -> String {
-    format!("{} {noun}{}", insts.len(), if insts.len() == 1 { "" } else { "s" })
 }
 
 fn overlap(a: &[Stretch], b: &[Stretch]) -> bool {
@@ -91,16 +88,19 @@ impl Run<'_> {
         let (name, crowd) = (print_reg(self.given, value), self.pressure.crowd(value)?);
         let (rule, word, what) = match fate.slot {
             Some(slot) => {
-                let (stores, loads) = (count(&fate.stores, "store"), count(&fate.loads, "load"));
+                let (stores, loads) =
+                    (count(fate.stores.len(), "store"), count(fate.loads.len(), "load"));
                 let what =
                     format!("is spilled to `{}`, with {stores} and {loads}", self.slot_name(slot));
                 (&rules::SPILLED, "spilled", what)
             }
-            None if fate.clones.is_empty() => {
-                (&rules::SPLIT, "split", format!("is split, with {}", count(&fate.moves, "move")))
-            }
+            None if fate.clones.is_empty() => (
+                &rules::SPLIT,
+                "split",
+                format!("is split, with {}", count(fate.moves.len(), "move")),
+            ),
             None => {
-                let what = format!("is made anew, in {}", count(&fate.clones, "place"));
+                let what = format!("is made anew, in {}", count(fate.clones.len(), "place"));
                 (&rules::RECOMPUTED, "recomputed", what)
             }
         };

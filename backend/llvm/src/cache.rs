@@ -1,7 +1,7 @@
-//! Keeps what one build made of each input, for as long as the build and the input stay the same.
+//! Keeps on disk what one build made of each input, for as long as both stay the same.
 //!
 //! A build and its flags have one folder, and an input has one entry in it. So rebuilds and edits do
-//! not make the cache grow, and a folder that no comparison has used for a month is removed.
+//! not make the cache grow, and a folder that nothing has used for a month is removed.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
