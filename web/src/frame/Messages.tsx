@@ -189,7 +189,7 @@ export function ExactCommands(): VNode | null {
     main.latest.value?.overview.notices.filter(({ id }) => id === EXACT_COMMAND) ?? [];
   if (commands.length === 0) return null;
   return (
-    <DialogButton label="As run" title="The exact commands" class="button quiet">
+    <DialogButton label="As run" title="The exact commands" class="button quiet" wide>
       {() =>
         commands.map(({ message }) => (
           <p class="exact-command">

@@ -4,6 +4,10 @@ import type { VNode } from "preact";
 import { classes } from "../widgets/text";
 import type { MemoryCell, Moment, Value } from "./protocol";
 
+/** In characters. */
+const ROW_WIDTH = 50;
+const CELL_MARGIN = 2;
+
 export function State({ moment, results }: { moment: Moment; results: Value[] }): VNode {
   const isScalar = ({ lanes }: Value) => lanes.length === 1;
   const { values, memory, calls } = moment;
@@ -39,6 +43,14 @@ export function State({ moment, results }: { moment: Moment; results: Value[] })
   );
 }
 
+/** A row of lanes is halved until it fits. */
+function columnsFor(lanes: Value["lanes"]): number {
+  const width = Math.max(...lanes.map(({ text }) => text.length)) + CELL_MARGIN;
+  let columns = lanes.length;
+  while (columns > 1 && columns * width > ROW_WIDTH) columns = Math.ceil(columns / 2);
+  return columns;
+}
+
 function Values({ title, values }: { title: string; values: Value[] }): VNode {
   return (
     <>
@@ -50,7 +62,7 @@ function Values({ title, values }: { title: string; values: Value[] }): VNode {
             data-name={name}
           >
             <dt>{name || "value"}</dt>
-            <dd>
+            <dd style={{ "--columns": columnsFor(lanes) }}>
               {lanes.map(({ text, active }, index) => (
                 <span
                   class={classes("cell", !active && "inactive")}
