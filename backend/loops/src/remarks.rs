@@ -41,7 +41,7 @@ impl Remark {
     /// The vectoriser first lists the instructions that are in its way. Its last word on a loop is
     /// placed at the loop.
     fn ends_a_loop(&self) -> bool {
-        const LAST_WORDS: [&str; 7] = [
+        const LAST_WORDS: [&str; 9] = [
             "Vectorized",
             "Interleaved",
             "MissedDetails",
@@ -49,6 +49,8 @@ impl Remark {
             "VectorizationNotBeneficial",
             "InterleavingNotBeneficial",
             "AllDisabled",
+            "PotentiallyFaultingLoadsNotSupported",
+            "UncountableEarlyExitLoopsDisabled",
         ];
         LAST_WORDS.contains(&&*self.name)
     }

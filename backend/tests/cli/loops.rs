@@ -265,3 +265,16 @@ fn a_project_is_cached_by_content_and_held_to_its_baseline() {
         (1, "f.c:5: error: the loop in `f` was tail-predicated, and is now scalar\n")
     );
 }
+
+/// The vectoriser's remark on it is its last word on the loop.
+#[test]
+fn a_search_through_unknown_memory_is_put_down_to_its_exit() {
+    let Some(desk) = Desk::new() else { return };
+    desk.write(
+        "a.c",
+        "int find(const char *p, int n, char c) {\n  for (int i = 0; i < n; i++)\n    \
+         if (p[i] == c) return i;\n  return -1;\n}\n",
+    );
+    let rows = desk.loops(&format!("--no-fixes a.c -- -O2 {M55}"));
+    assert_eq!(rows[0]["rule"], "loops.body.early-exit");
+}

@@ -31,7 +31,9 @@ pub fn describe(name: &str, text: &str) -> Description {
     let calls: Vec<_> =
         script.runs.iter().flat_map(|run| run.commands()).filter_map(Invocation::of).collect();
     let mut passes: Vec<String> = Vec::new();
-    for pass in calls.iter().flat_map(Invocation::named_passes) {
+    for pass in
+        calls.iter().flat_map(|it| it.named_passes().into_iter().chain(it.passes_as_flags()))
+    {
         if !passes.iter().any(|known| known == pass) {
             passes.push(pass.to_owned());
         }

@@ -153,6 +153,12 @@ impl Invocation {
         names.filter(|name| !name.is_empty()).collect()
     }
 
+    /// The built-in passes that `opt` is given in the old way, as in `-dce`.
+    pub(crate) fn passes_as_flags(&self) -> impl Iterator<Item = &str> {
+        let ids = if self.tool == Tool::Opt { crate::passes::ids(Tool::Opt) } else { vec![] };
+        self.flags.iter().map(|flag| &*flag.0).filter(move |flag| ids.contains(flag))
+    }
+
     /// Unlike `-run-pass`, a second `-passes` replaces the first.
     fn pipeline(&self) -> Option<&str> {
         self.flags.iter().rfind(|(name, _)| name == "passes" || name == "p")?.1.as_deref()

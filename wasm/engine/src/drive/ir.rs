@@ -8,7 +8,7 @@ use passlens_pass::{Context, Pass, Refusal, Run};
 
 use super::subtargets::Subtargets;
 use super::{Driver, skips};
-use crate::{Invocation, Tool, passes, triple};
+use crate::{Invocation, triple};
 
 impl Driver<'_> {
     pub(super) fn optimise(&mut self, text: &str) {
@@ -17,10 +17,9 @@ impl Driver<'_> {
         {
             self.give_up("passlens writes no bitcode: add `-S` for text");
         }
-        let legacy = passes::ids(Tool::Opt);
         let mut ids = call.named_passes();
         ids.retain(|&id| id != "verify");
-        ids.extend(call.flags.iter().map(|flag| &*flag.0).filter(|flag| legacy.contains(flag)));
+        ids.extend(call.passes_as_flags());
         let Some(mut module) = self.read_module(text) else { return };
         if let Some(given) = call.value("mtriple") {
             module.set_triple(&triple::normalize(given));
