@@ -45,5 +45,6 @@ fuzz() {
   printf '%s\n' "$@" | xargs -P "$(getconf _NPROCESSORS_ONLN)" -I NAME \
     env PASSLENS_FUZZ=NAME PASSLENS_FUZZ_CORPUS=target/fuzz/corpus/NAME \
     "target/$host/fuzz/passlens-fuzz" target/fuzz/corpus/NAME -artifact_prefix=target/fuzz/NAME- \
-    -max_total_time="$seconds" -timeout=20 -rss_limit_mb=4000 -verbosity=0 -print_final_stats=1
+    -max_total_time="$seconds" -timeout=20 -rss_limit_mb=4000 -verbosity=0 -print_funcs=0 \
+    -print_final_stats=1
 }

@@ -164,3 +164,9 @@ fn a_flag_that_spreads_to_a_padded_lane_is_found() {
     let Some(all) = findings(22, "slp-padded-nnan.ll", "") else { return };
     assert_eq!(guilty(&all, "SLPVectorizer")["difference"]["kind"], "poison");
 }
+
+#[test]
+fn scopes_that_hold_for_one_round_of_an_outer_loop_are_found() {
+    let Some(all) = findings(22, "versioned-scopes.ll", "") else { return };
+    assert_eq!(guilty(&all, "LoopVectorize")["difference"]["kind"], "undefined");
+}
