@@ -166,6 +166,14 @@ fn a_flag_that_spreads_to_a_padded_lane_is_found() {
 }
 
 #[test]
+fn the_steps_before_a_limit_still_have_their_types() {
+    let file = "../source/objects.cpp";
+    let Some(all) = findings(22, file, "--runs 2 --llvm-output-mb 1") else { return };
+    assert!(all.iter().any(|it| it["verdict"]["kind"] == "noDifference"));
+    assert!(!all.iter().any(|it| it["verdict"].to_string().contains("is not a type")));
+}
+
+#[test]
 fn scopes_that_hold_for_one_round_of_an_outer_loop_are_found() {
     let Some(all) = findings(22, "versioned-scopes.ll", "") else { return };
     assert_eq!(guilty(&all, "LoopVectorize")["difference"]["kind"], "undefined");

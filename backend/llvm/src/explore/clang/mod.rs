@@ -94,10 +94,15 @@ fn trace(tracer: &mut Tracer, clang: Clang, symbols: &[String]) {
         assembly::append_steps(&mut trace, &output);
     }
     let depth = if run.succeeded() { clang.job.scope.depth } else { Depth::Steps };
+    let first_module = dumps::module_at_start(&run);
+    // A run that meets a limit brings no last module, and its steps still need their types.
+    if let Some(first) = first_module.as_ref().filter(|_| clang.job.scope.depth >= Depth::Context) {
+        let last = trace.module.as_deref().unwrap_or(first);
+        trace.module = Some(modules::with_types_of(first, last));
+    }
     if depth >= Depth::Module && !trace.functions.is_empty() {
         tracer.notices.extend(modules::add(clang, &mut trace, &run, symbols));
     }
-    let first_module = dumps::module_at_start(&run);
     let module = first_module.as_deref().or(trace.module.as_deref()).unwrap_or_default().to_owned();
     Sources::new(clang.unit, &run, &module).locate(&mut trace, &output);
     remarks::attach(&mut trace, run.files.read(remarks::FILE).unwrap_or_default());

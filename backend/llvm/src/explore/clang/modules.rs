@@ -27,9 +27,7 @@ pub fn add(
     let in_file = || Some(String::from_utf8_lossy(dumps::in_files(&run).first()?).into_owned());
     let first = at_start.or_else(in_file).unwrap_or_default();
     let last = String::from_utf8_lossy(&run.output.stdout);
-    // The first dumps name types that the optimised module no longer has.
-    let types = ModuleText::new(&first).types_missing_from(&ModuleText::new(&last));
-    trace.module = Some(format!("{last}{types}"));
+    trace.module = Some(with_types_of(&first, &last));
     if clang.job.scope.depth < Depth::Context {
         return None;
     }
@@ -42,6 +40,11 @@ pub fn add(
         clang.run(&for_llvm(flags.iter().chain(&only).chain([&dumps::into_files()])))
     };
     clang.job.add_contexts(trace, &shown, &rerun)
+}
+
+/// The first dumps name types that the optimised module no longer has.
+pub fn with_types_of(first: &str, last: &str) -> String {
+    format!("{last}{}", ModuleText::new(first).types_missing_from(&ModuleText::new(last)))
 }
 
 /// Each function's name, with the module that the vectoriser was given for it.
