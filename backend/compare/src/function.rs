@@ -282,7 +282,9 @@ fn judge(found: &Counterexample, new @ (trace, function): (&Trace, &FunctionTrac
         DifferenceKind::Undefined | DifferenceKind::Undef | DifferenceKind::Poison
     );
     // IR is held against IR by LLVM's own rules. Against machine code the check sees less.
-    let may_be_right = is_less_defined || trace.snapshots[code.2].language == Language::Ir;
+    let may_be_right = is_less_defined
+        || trace.snapshots[code.2].language == Language::Ir
+        || passlens_verify::is_undefined_on((trace, function, function.initial), code, input);
     let said = passlens_verify::one_line(&of_input);
     let (kind, lead) = match of_input {
         Verdict::Differs(_) => (CheckKind::Differs, "counterexample, in"),

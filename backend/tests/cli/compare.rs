@@ -152,6 +152,21 @@ fn a_failure_and_a_counterexample_come_first() {
 }
 
 #[test]
+fn what_follows_undefined_behaviour_is_no_counterexample() {
+    let Some(desk) = Desk::new() else { return };
+    desk.write(
+        "a.ll",
+        "; llc -mtriple=thumbv7m-none-eabi -O0\n\
+         declare void @g()\n\
+         define void @f(i32 %n) {\n  %c = icmp eq i32 %n, 1\n  br i1 %c, label %no, label %yes\n\
+         no:\n  call void @g()\n  unreachable\nyes:\n  call void @g()\n  ret void\n}\n",
+    );
+    let report = desk.compare("a.ll --new-flags=-trap-unreachable");
+    let said = report["changes"][0]["verify"]["text"].as_str().unwrap();
+    assert!(said.starts_with("could not decide: the input may allow"), "{said}");
+}
+
+#[test]
 fn a_loop_that_loses_its_tail_predication_is_worse() {
     let Some(desk) = Desk::new() else { return };
     desk.write(

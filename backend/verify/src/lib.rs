@@ -7,4 +7,4 @@ mod versions;
 
 pub use findings::{Code, Finding, Search};
 pub use text::{one_line, write_steps, write_summary};
-pub use versions::{Version, between};
+pub use versions::{Version, between, is_undefined_on};

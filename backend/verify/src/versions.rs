@@ -5,13 +5,24 @@ use passlens_base::trace::{
     Trace,
 };
 use passlens_engine::ModuleText;
-use passlens_exec::{Effort, Pair, Stage, Surroundings, Verdict};
+use passlens_exec::{Effort, Input, Pair, Stage, Surroundings, Verdict};
 
 /// A function at one moment of a Trace.
 pub type Version<'a> = (&'a Trace, &'a FunctionTrace, SnapshotId);
 
 /// Whether `after` may stand for `before`, if any passes may have made either.
 pub fn between(before: Version, after: Version, effort: Effort) -> Verdict {
+    let surroundings = Surroundings::of(before.0);
+    Verdict::of(&surroundings, pair_of(&surroundings, before, after), effort)
+}
+
+/// Whether `before` has undefined behaviour on an input that was made for `after`.
+pub fn is_undefined_on(before: Version, after: Version, input: &Input) -> bool {
+    let pair = pair_of(&Surroundings::of(before.0), before, after);
+    pair.is_ok_and(|pair| pair.is_first_undefined_on(input))
+}
+
+fn pair_of(surroundings: &Surroundings, before: Version, after: Version) -> Result<Pair, String> {
     let (mut snapshots, mut storage) = (Snapshots::default(), vec![]);
     let [first, second] = [before, after].map(|version @ (trace, function, id)| {
         let copy = snapshots.intern(trace.snapshots[id].clone());
@@ -25,9 +36,7 @@ pub fn between(before: Version, after: Version, effort: Effort) -> Verdict {
     let unnamed = PassName { id: String::new(), title: String::new() };
     let step = Step { context, ..Step::new(unnamed, Engine::Log, first.0, second.0) };
     let function = FunctionTrace { storage, ..FunctionTrace::new(&before.1.name, first.0, vec![]) };
-    let (trace, surroundings) =
-        (Trace { snapshots, ..Trace::default() }, Surroundings::of(before.0));
-    Verdict::of(&surroundings, Pair::of_step(&surroundings, &trace, &function, &step), effort)
+    Pair::of_step(surroundings, &Trace { snapshots, ..Trace::default() }, &function, &step)
 }
 
 /// The Trace's input as LLVM would print it. Empty unless it has functions of IR.

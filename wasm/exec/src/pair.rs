@@ -14,7 +14,7 @@ use crate::check::{Selection, is_abandoned};
 use crate::input::Start;
 use crate::program::{Program, Run, Runner};
 use crate::refine::Rewrite;
-use crate::world::World;
+use crate::world::{End, World};
 use crate::{Effort, Fill, Input, Parameter, Role, Surroundings, interface, ir};
 
 /// Enough to get into the loops of a function whose pointers are being looked for.
@@ -161,6 +161,11 @@ impl Pair {
     /// The input to show first.
     pub fn plain_input(&self) -> Input {
         Start::plain(&self.parameters).as_input(&self.parameters)
+    }
+
+    pub fn is_first_undefined_on(&self, input: &Input) -> bool {
+        let end = |start| self.run(Side::Before, &start, Effort::default().fuel).end;
+        matches!(self.start_of(input).map(end), Ok(End::Undefined(_)))
     }
 
     pub(crate) fn program(&self, side: Side) -> &Program {

@@ -137,6 +137,16 @@ bb.0:
 }
 
 #[test]
+fn a_call_of_outlined_code_proves_nothing() {
+    let body = "
+bb.0:
+  $w0 = MOVZWi 1, 0
+  TCRETURNdi @OUTLINED_FUNCTION_0, 0, implicit $w0
+";
+    assert!(verdict("aarch64", body, ("Wi 1", "Wi 2")).contains("the outliner"));
+}
+
+#[test]
 fn sve_and_sme_are_refused_by_name() {
     let edit =
         |new: &str| verdict("aarch64", WIDENED, ("$x0 = COPY", &format!("{new}\n  $x0 = COPY")));

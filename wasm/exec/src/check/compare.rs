@@ -121,7 +121,14 @@ fn is_meaningful(run: &Run) -> Result<(), Finding> {
 /// Calls are only recorded, so nothing can be said where a pass may have looked into them.
 fn excused(pair: &Pair, finding: Finding) -> Finding {
     let callees = |side| pair.program(side).callees();
+    let is_outlined = |name: &String| name.starts_with("@OUTLINED_FUNCTION_");
     match finding {
+        // Such a callee is a piece of the function, and keeps to no calling convention.
+        Finding::Differs(_)
+            if [Side::Before, Side::After].map(callees).concat().iter().any(is_outlined) =>
+        {
+            Finding::Unsupported("a call of code that the outliner has moved".into())
+        }
         Finding::Differs(_) if let Some(selection) = &pair.selection => {
             selection.doubt.map_or(finding, |what| Finding::Unsupported(what.into()))
         }
