@@ -1,6 +1,7 @@
 //! A function that is ready to run, in either language, and one run of it.
 
 use passlens_base::trace::Language;
+use passlens_isa::PhysReg;
 
 use crate::interface::Parameter;
 use crate::world::{End, Named, World};
@@ -25,7 +26,7 @@ pub trait Runner {
     /// What it returned.
     fn results(&self) -> Vec<Named>;
     /// The registers that a caller relies on, and whether each is as it was.
-    fn kept(&self) -> Vec<(String, bool)> {
+    fn kept(&self) -> Vec<(PhysReg, bool)> {
         vec![]
     }
 }
@@ -65,8 +66,8 @@ impl Program {
         callees
     }
 
-    pub fn has_prologue(&self) -> bool {
-        matches!(self, Self::Machine(program) if program.has_prologue())
+    pub fn as_machine(&self) -> Option<&machine::Program> {
+        if let Self::Machine(program) = self { Some(program) } else { None }
     }
 
     pub fn start(

@@ -125,6 +125,31 @@ bb.2:
 }
 
 #[test]
+fn what_a_new_prologue_saves_has_to_come_back() {
+    let writes = "$x19 = MOVZXi 1, 0\n  $x20 = MOVZXi 2, 0";
+    let body = format!("bb.0:\n  {writes}\n  RET_ReallyLR\n");
+    let with_frame = |saved: &str| {
+        let frame = format!(
+            "$sp = frame-setup STPXpre {saved}, $sp, -2\n  {writes}\n  $sp, $x19, $x20 = LDPXpost $sp, 2"
+        );
+        verdict("aarch64", &body, (writes, &frame))
+    };
+    assert_eq!(with_frame("$x19, $x20"), "same, without []");
+    assert!(with_frame("$x20, $x19").contains("the caller's `$x19`"));
+}
+
+#[test]
+fn the_lower_piece_of_an_address_counts() {
+    let body = "
+bb.0:
+  $x0 = ADRP target-flags(aarch64-page) @g
+  $x0 = ADDXri $x0, target-flags(aarch64-pageoff, aarch64-nc) @g, 0
+  RET_ReallyLR implicit $x0
+";
+    assert!(verdict("aarch64", body, ("ADDXri", "SUBXri")).contains("the result in `$x0`"));
+}
+
+#[test]
 fn the_profiler_pops_what_is_pushed_for_it() {
     let body = r#"
 bb.0:

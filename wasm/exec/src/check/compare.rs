@@ -171,12 +171,25 @@ fn compare(
     let memories = [first, second].map(|side| &side.world().memory);
     compare_accesses(memories, pair.crosses_languages(), describe)?;
     compare_contents(memories, describe)?;
-    let kept_after: BTreeMap<_, _> = second.kept().into_iter().collect();
-    match first.kept().iter().find(|(name, kept)| *kept && kept_after.get(name) == Some(&false)) {
-        Some((name, _)) if pair.program(Side::Before).has_prologue() => {
-            differs(DifferenceKind::Value, format!("the caller's `{name}`"), "is kept", "is lost")
+    compare_kept(pair, first, second)
+}
+
+/// A register is owed to the caller if the first side has a prologue and keeps it, or if the
+/// second side takes the trouble to save it.
+fn compare_kept(pair: &Pair, first: &dyn Runner, second: &dyn Runner) -> Result<(), Finding> {
+    let [before, after] = [Side::Before, Side::After].map(|side| pair.program(side).as_machine());
+    let (Some(before), Some(after)) = (before, after) else { return Ok(()) };
+    let kept_before = first.kept();
+    let is_owed = |reg| match before.has_prologue() {
+        true => kept_before.contains(&(reg, true)),
+        false => after.saves(reg),
+    };
+    match second.kept().into_iter().find(|&(reg, is_kept)| !is_kept && is_owed(reg)) {
+        Some((reg, _)) => {
+            let subject = format!("the caller's `${}`", reg.name());
+            differs(DifferenceKind::Value, subject, "is kept", "is lost")
         }
-        _ => Ok(()),
+        None => Ok(()),
     }
 }
 

@@ -189,15 +189,24 @@ impl Program {
     /// inserted, none is saved.
     pub fn has_prologue(&self) -> bool {
         let Self { function, target, .. } = self;
-        let insts = || function.all_insts().map(|id| &function[id]);
-        let setup = insts().filter(|inst| inst.flags.contains(InstFlags::FRAME_SETUP));
         let live_ins = function[function.blocks()[0]].live_ins.iter().map(|it| it.reg);
-        let saved: Vec<_> =
-            setup.flat_map(Inst::uses).filter_map(|it| it.reg.phys()).chain(live_ins).collect();
-        let written = insts().flat_map(Inst::defs).filter_map(|it| it.reg.phys());
-        written
+        let saved: Vec<_> = self.read_by_prologue().chain(live_ins).collect();
+        let defs = function.all_insts().flat_map(|id| function[id].defs());
+        defs.filter_map(|it| it.reg.phys())
             .filter(|&reg| calls::is_callee_saved(*target, reg) && !self.roles.is_plumbing(reg))
             .all(|reg| saved.iter().any(|it| it.overlaps(reg)))
+    }
+
+    /// Whether its prologue stores this register of its caller's.
+    pub fn saves(&self, reg: PhysReg) -> bool {
+        !self.roles.is_plumbing(reg) && self.read_by_prologue().any(|it| it == reg)
+    }
+
+    fn read_by_prologue(&self) -> impl Iterator<Item = PhysReg> {
+        let insts = self.function.all_insts().map(|id| &self.function[id]);
+        let stores =
+            insts.filter(|it| it.flags.contains(InstFlags::FRAME_SETUP) && it.opcode.may_store());
+        stores.flat_map(Inst::uses).filter(|it| it.reads()).filter_map(|it| it.reg.phys())
     }
 
     /// The registers that bring arguments.

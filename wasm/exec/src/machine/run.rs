@@ -172,11 +172,9 @@ impl Runner for Machine<'_> {
     }
 
     /// Until registers are allocated, nobody has to keep them.
-    fn kept(&self) -> Vec<(String, bool)> {
+    fn kept(&self) -> Vec<(PhysReg, bool)> {
         let is_allocated = self.cpu.program.function.vregs().len() == 0;
         let promised = self.promised.iter().filter(|_| is_allocated);
-        promised
-            .map(|&(reg, old)| (format!("${}", reg.name()), self.cpu.reg(reg).value == old.value))
-            .collect()
+        promised.map(|&(reg, old)| (reg, self.cpu.reg(reg).value == old.value)).collect()
     }
 }

@@ -78,10 +78,12 @@ impl Processor for AArch64 {
     }
 
     /// Thread-local storage starts at zero, so the upper piece of an offset in it is a whole page.
+    /// Globals start a page, so the lower piece takes one more: at zero, a fault in it would not show.
     fn address_piece(&self, flag: &str, address: Bits) -> Option<Bits> {
+        const PAGE: Bits = Bits::of(1 << 12);
         Some(match flag.strip_prefix("aarch64-")? {
-            "page" | "hi12" => address >> 12 << 12,
-            "pageoff" => address.low(12),
+            "page" | "hi12" => ((address >> 12 << 12) - PAGE).low(64),
+            "pageoff" => address.low(12) + PAGE,
             piece => address.lane(piece.strip_prefix('g')?.parse().ok()?, 16),
         })
     }

@@ -3,6 +3,7 @@
 use passlens_isa::{Opcode, OperandInfo};
 use passlens_mir::{Function, Inst, InstId, Operand};
 use passlens_targets::aarch64;
+use passlens_targets::aarch64::reg::{NZCV, WZR, XZR};
 use passlens_targets::arm::{self, vpred_operand};
 
 type Edit = fn(&mut Function, InstId) -> Option<()>;
@@ -182,11 +183,13 @@ fn operand_order(function: &mut Function, id: InstId) -> Option<()> {
 fn only_tests_equality(function: &Function, id: InstId) -> bool {
     let is_comparison = is_aarch64(function)
         && function[id].opcode.name().starts_with("SUBS")
-        && function[id].reg_operand(0).is_some_and(|result| result.is_dead());
+        && function[id].reg_operand(0).is_some_and(|result| {
+            result.is_dead() || [WZR, XZR].map(Some).contains(&result.reg.phys())
+        });
     let mut readers = vec![];
     for inst in function.insts_after(id).map(|it| &function[it]).filter(|_| is_comparison) {
-        readers.extend(inst.reads(aarch64::reg::NZCV).then_some(inst));
-        if inst.defs().any(|it| it.reg.phys() == Some(aarch64::reg::NZCV)) {
+        readers.extend(inst.reads(NZCV).then_some(inst));
+        if inst.defs().any(|it| it.reg.phys() == Some(NZCV)) {
             break;
         }
     }
