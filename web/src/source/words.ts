@@ -99,7 +99,6 @@ export const MIR_FLAGS: string[] = [
 
 // The sources of regular expressions.
 export const NAME_CHARACTER: string = "[A-Za-z0-9$\\-._]";
-export const STRING: string = '"[^"]*"';
+export const STRING: string = "\"[^\"]*\"";
 export const BLOCK_COMMENT: string = "/\\*.*?\\*/";
-export const NUMBER: string =
-  "-?(?:f?0x[\\dA-Za-z]+(?:\\.[\\dA-Fa-f]*[pP][+-]?\\d+)?|\\d+(?:\\.\\d+)?(?:[eE][+-]?\\d+)?)|[+-](?:inf|qnan)";
+export const NUMBER: string = "-?(?:f?0x[\\dA-Za-z]+(?:\\.[\\dA-Fa-f]*[pP][+-]?\\d+)?|\\d+(?:\\.\\d+)?(?:[eE][+-]?\\d+)?)|[+-](?:inf|qnan)";
