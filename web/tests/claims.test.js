@@ -5,7 +5,8 @@ import { browserTests } from "./support/browser.js";
 import { fixture } from "./support/environment.js";
 import { NOT_BUILT_IN, lanaiTest, withoutRunLine } from "./support/inputs.js";
 
-const test = browserTests();
+// A server that PASSLENS_URL names may have an LLVM, which would run what is not built in.
+const test = browserTests({ isOwn: true });
 const testWithLlvm = browserTests({ withLlvm: true });
 const LLVM = ["clang"];
 const passing = lanaiTest(["CHECK: SUB_F_R"]);
