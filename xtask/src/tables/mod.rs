@@ -13,6 +13,8 @@ use anyhow::{Result, ensure};
 use passlens_isa::Target;
 use passlens_isa::tables::Tables;
 
+pub use facts::build_dumper;
+
 pub fn run(check: bool) -> Result<()> {
     let update = |name: &str, bytes: &[u8]| {
         let path = in_wasm(name);

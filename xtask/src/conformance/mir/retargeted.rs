@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::live_ins::{self, Lists};
+use super::live_ins::{self, Lists, Recomputer};
 use super::reading::reprint;
 use super::verifying::{spoil, verdict};
 use crate::conformance::{Case, Figure, Setting, TestFile, compiled, judge_each};
@@ -52,16 +52,21 @@ pub fn run(setting: &Setting) -> Result<Vec<Figure>> {
     let live = |lists: Lists| -> Result<Vec<Case>> {
         let is_fresh = |file: &TestFile| file.name.contains(REWRITER);
         judge_each(&files, |file| match is_fresh(file) == (lists == Lists::Fresh) {
-            true => Ok(live_ins::judge(&file.name, &file.text, lists)),
+            true => Ok(live_ins::against_lists(&file.name, &file.text, lists)),
             false => Ok(vec![]),
         })
     };
+    let recomputer = Recomputer::build()?;
+    let recomputed = judge_each(&files, |file| recomputer.judge(&file.name, &file.text))?;
     Ok(vec![
         Figure::new("functions printed as llc prints them", printed)
             .leaving_out(UNREADABLE)
             .of_at_least(200),
         Figure::new("files that llc accepts, accepted", judged(true)?).leaving_out(UNREADABLE),
         Figure::new("spoiled files that llc's verifier refuses, refused", judged(false)?),
+        Figure::new("blocks whose live registers are those that LLVM computes", recomputed)
+            .leaving_out("functions with virtual registers, and files that LLVM cannot read back")
+            .of_at_least(100),
         Figure::new(
             "blocks after the rewriter whose live registers are LLVM's",
             live(Lists::Fresh)?,
