@@ -254,6 +254,22 @@ fn the_verifier_knows_each_targets_rules() {
             "%0:_(p0) = COPY $x0; %1:_(s32) = G_LOAD %0 :: (load (s64))",
             "the access is wider than the value",
         ),
+        ("aarch64", "%0:_(s32) = COPY $w0; %1:_(<2 x s32>) = G_BUILD_VECTOR %0, %0", ""),
+        (
+            "aarch64",
+            "%0:_(s32) = COPY $w0; %1:_(<4 x s16>) = G_BUILD_VECTOR %0, %0",
+            "it makes a vector of its lanes",
+        ),
+        (
+            "aarch64",
+            "%0:_(s32) = COPY $w0; %1:_(<2 x s32>) = G_MERGE_VALUES %0, %0",
+            "it takes no vectors",
+        ),
+        (
+            "aarch64",
+            "%0:_(s32) = COPY $w0; %1:_(<2 x s32>) = G_CONCAT_VECTORS %0, %0",
+            "it joins two vectors or more",
+        ),
         (
             "aarch64",
             "%0:gpr(s32) = COPY $w0; $w0 = ADDWrr %0, %0",
@@ -283,7 +299,8 @@ fn the_verifier_knows_each_targets_rules() {
 #[test]
 fn what_llc_writes_and_cannot_read_is_printed_back() {
     passlens_targets::install();
-    let body = "bb.0:\n  frame-setup CFI_INSTRUCTION def_cfa_offset <mcsymbol >64\n";
+    let body = "bb.0:\n  frame-setup CFI_INSTRUCTION def_cfa_offset <mcsymbol >64
+  CFI_INSTRUCTION <unserializable cfi directive>\n";
     let (function, complaints) = passlens_mir::read_body(body, Target::from_triple("aarch64"));
     assert_eq!((&*passlens_mir::snapshot(&function).text, complaints), (body, vec![]));
     let (function, _) = passlens_mir::read_body("bb.0.two words (align 4):\n", None);

@@ -16,6 +16,8 @@ pub struct Module {
     unread: Option<String>,
     /// The position of each function that has a body.
     bodies: FxHashMap<String, usize>,
+    /// The numbers of the functions that have a body and no name, in order.
+    unnamed: Vec<String>,
     /// Each set that a machine function has asked for.
     attributes: FxHashMap<ir::AttrsId, Attributes>,
     /// The line of each `DILocation`, by its number.
@@ -66,6 +68,10 @@ impl Module {
         let (ir, diagnostics) = ir::read(text);
         let unread = diagnostics.iter().any(Diagnostic::is_error).then(|| text.to_owned());
         let bodies = ir.functions.iter().enumerate().map(|(i, f)| (f.name.clone(), i)).collect();
+        let has_number = |name: &&String| {
+            ir.global(name).is_some_and(|global| ir.globals[global].name.text().is_none())
+        };
+        let unnamed = ir.functions.iter().map(|it| &it.name).filter(has_number).cloned().collect();
         let line_of = |node: &ir::Node| match node.field("line") {
             Some(ir::Metadata::Literal(line)) => line.parse().unwrap_or(0),
             _ => 0,
@@ -73,11 +79,17 @@ impl Module {
         let locations = ir.metadata.iter().filter(|(_, node)| node.is("DILocation"));
         let debug_lines = Arc::new(locations.map(|(&n, node)| (n, line_of(node))).collect());
         let (stack_guard, attributes) = (stack_guard(&ir), FxHashMap::default());
-        (Self { ir, unread, bodies, attributes, debug_lines, stack_guard }, diagnostics)
+        (Self { ir, unread, bodies, unnamed, attributes, debug_lines, stack_guard }, diagnostics)
     }
 
     pub(crate) fn lacks_global(&self, name: &str) -> bool {
         self.unread.is_none() && self.ir.global(name).is_none()
+    }
+
+    /// `llc` writes an empty name for each of them, so only their order tells them apart.
+    pub(crate) fn next_unnamed(&self, taken: &FxHashSet<String>) -> Option<&str> {
+        let next = self.unnamed.partition_point(|number| taken.contains(number));
+        self.unnamed.get(next).map(String::as_str)
     }
 
     pub(crate) fn lacks_node(&self, number: u32) -> bool {

@@ -123,6 +123,8 @@ pub struct Function {
     pub unknown: Unknown,
     /// The spelling that it is printed in.
     pub dialect: Dialect,
+    /// Its `name` is the number that it has in the IR.
+    pub(crate) is_unnamed: bool,
     /// Sections of the header that no pass looks at, by key, each as it was written.
     pub(crate) verbatim: Vec<(String, String)>,
     /// The values in `machineFunctionInfo`, if the target knows all its keys.

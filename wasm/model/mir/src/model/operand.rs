@@ -79,6 +79,11 @@ pub struct Cfi {
     pub arguments: Vec<CfiArgument>,
 }
 
+impl Cfi {
+    /// What `llc` writes for a directive that MIR has no spelling for, such as `.cfi_GNU_args_size`.
+    pub(crate) const UNPRINTABLE: &str = "<unserializable cfi directive>";
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CfiArgument {
     Reg(Reg),

@@ -19,7 +19,9 @@ impl Printer<'_> {
             yaml.optional("hasPatchPoint", frame.has_patch_point, false);
             yaml.optional("stackSize", frame.stack_size, 0);
             yaml.optional("offsetAdjustment", frame.offset_adjustment, 0);
-            yaml.optional("maxAlignment", frame.max_alignment.max(self.is_since(10).into()), 0);
+            // LLVM's `yaml::MachineFrameInfo` keeps 32 bits of it, so the largest alignment is 0.
+            let alignment = frame.max_alignment.max(self.is_since(10).into()) as u32;
+            yaml.optional("maxAlignment", alignment, 0);
             yaml.optional("adjustsStack", frame.adjusts_stack, false);
             yaml.optional("hasCalls", frame.has_calls, false);
             self.special_object(yaml, "stackProtector", frame.stack_protector, 5);

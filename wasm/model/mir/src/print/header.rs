@@ -49,7 +49,7 @@ impl Printer<'_> {
 
     fn properties(&self, yaml: &mut Writer) {
         let function = self.function;
-        yaml.field("name", quoted(&function.name));
+        yaml.field("name", quoted(if function.is_unnamed { "" } else { &function.name }));
         yaml.field("alignment", self.code_alignment(function.alignment));
         for &(key, property, _) in PROPERTIES.iter().filter(|row| row.2.includes(self.dialect)) {
             let is_set = function.properties.contains(property);

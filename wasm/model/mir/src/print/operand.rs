@@ -135,6 +135,9 @@ impl Printer<'_> {
     }
 
     fn cfi(&mut self, cfi: &Cfi) {
+        if cfi.directive == Cfi::UNPRINTABLE {
+            return self.push(Cfi::UNPRINTABLE);
+        }
         self.push(if self.has(Change::BareCfi) { "" } else { ".cfi_" });
         self.out.extend([&*cfi.directive, if cfi.has_label { " <mcsymbol >" } else { " " }]);
         self.list(&cfi.arguments, |printer, argument| match *argument {

@@ -72,10 +72,13 @@ impl Reader<'_, '_> {
     }
 
     fn identify(&mut self, name: &Node, names: &mut FxHashSet<String>) -> Parsed<()> {
-        self.function.name = name.text()?.to_owned();
+        let written = name.text()?;
+        let number = self.context.module.next_unnamed(names).filter(|_| written.is_empty());
+        self.function.is_unnamed = number.is_some();
+        self.function.name = number.unwrap_or(written).to_owned();
         self.function.line = Some(self.context.lines.number(name.span.start));
         if !names.insert(self.function.name.clone()) {
-            return Err(name.fault(format!("redefinition of machine function '{}'", name.text()?)));
+            return Err(name.fault(format!("redefinition of machine function '{written}'")));
         }
         self.function.attributes = self.context.module.attributes(&self.function.name);
         let Some(module) = self.context.written_module() else { return Ok(()) };

@@ -178,6 +178,14 @@ impl Reader<'_, '_> {
 
     pub(super) fn cfi(&mut self) -> Parsed<Operand> {
         let start = self.at;
+        if self.eat_prefix(Cfi::UNPRINTABLE) {
+            let directive = Cfi::UNPRINTABLE.into();
+            return Ok(Operand::Cfi(Box::new(Cfi {
+                directive,
+                has_label: false,
+                arguments: vec![],
+            })));
+        }
         if self.eat_prefix(".cfi_") {
             self.context.evidence.saw_old(Change::BareCfi);
         } else {

@@ -84,7 +84,19 @@ fn fit_opcode(inst: &Inst, types: &[LowLevelType]) -> Check {
         (op::G_SELECT, &[result, condition, ..]) if condition.lanes.is_some() => {
             same_lanes(result, condition)
         }
-        (op::G_MERGE_VALUES | op::G_BUILD_VECTOR | op::G_CONCAT_VECTORS, [whole, parts @ ..]) => {
+        (op::G_MERGE_VALUES, [whole, parts @ ..]) => {
+            require(types.iter().all(|it| it.lanes.is_none()), "it takes no vectors")?;
+            make_up(*whole, parts)
+        }
+        (op::G_BUILD_VECTOR, [whole, parts @ ..]) => {
+            let is_lane = |it: &LowLevelType| it.lanes.is_none() && it.element == whole.element;
+            let fits = whole.lanes.is_some() && parts.iter().all(is_lane);
+            require(fits, "it makes a vector of its lanes")?;
+            make_up(*whole, parts)
+        }
+        (op::G_CONCAT_VECTORS, [whole, parts @ ..]) => {
+            let are_vectors = types.iter().all(|it| it.lanes.is_some());
+            require(are_vectors && parts.len() > 1, "it joins two vectors or more")?;
             make_up(*whole, parts)
         }
         (op::G_UNMERGE_VALUES, [parts @ .., whole]) => make_up(*whole, parts),

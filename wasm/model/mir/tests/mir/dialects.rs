@@ -125,3 +125,23 @@ fn metadata_is_numbered_as_llc_numbers_it() {
     assert!(printed.contains("into %ir.p, !tbaa !0)") && printed.contains("!0 = !{!1, !1, i64 0}"));
     assert!(snapshot(&file.functions[0]).text.contains("!tbaa !9"));
 }
+
+#[test]
+fn the_largest_alignment_is_printed_as_llc_prints_it() {
+    let stack = "stack:\n  - { id: 0, size: 1, alignment: 4294967296 }\nbody:";
+    let file = read_well("x86_64", &document("bb.0:\n RET 0").replace("body:", stack));
+    let printed = passlens_mir::print(&file, &passlens_mir::PrintOptions::default());
+    assert!(printed.contains("maxAlignment:    0\n") && printed.contains("alignment: 4294967296"));
+}
+
+#[test]
+fn functions_without_a_name_are_the_modules_in_order() {
+    let module = "--- |\n  define void @0() {\n    ret void\n  }
+  define void @1() minsize {\n    ret void\n  }\n...\n";
+    let unnamed = document("bb.0:\n RET 0").replace("name: f", "name: ''");
+    let file = read_well("x86_64", &format!("{module}{unnamed}{unnamed}"));
+    let found = file.functions.iter().map(|it| (&*it.name, it.attributes.get("minsize").is_some()));
+    assert_eq!(Vec::from_iter(found), [("0", false), ("1", true)]);
+    let printed = passlens_mir::print(&file, &passlens_mir::PrintOptions::default());
+    assert_eq!(printed.matches("\nname:            ''\n").count(), 2);
+}
