@@ -91,3 +91,14 @@ fn a_tuple_has_a_part_for_each_of_its_registers() {
     let names: Vec<_> = tuple.parts.iter().map(|part| &part.name).collect();
     assert_eq!(names, ["$q8", "$q9", "$q10", "$q11"]);
 }
+
+#[test]
+fn a_later_triple_of_another_target_is_out_of_scope() {
+    passlens_targets::install();
+    let source = "; RUN: llc -mattr=+neon %s -o -\ntarget triple = \"armv7-none-eabihf\"
+target triple = \"x86_64\"\ndefine void @f() {\n  ret void\n}\n";
+    let explored =
+        explore(&Request { name: "a.ll".into(), source: source.into(), pick: Pick::Auto });
+    assert!(explored.notices.iter().any(|it| it.message.contains("compiles IR only for")));
+    assert!(explored.trace.functions.iter().all(|function| function.steps.is_empty()));
+}

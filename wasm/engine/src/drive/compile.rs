@@ -38,6 +38,10 @@ impl Driver<'_> {
         }
         let stages = generator.map_or(vec![], |generator| self.stages(generator, target));
         let Some(mut module) = self.read_module(text) else { return };
+        // Of two `target triple` lines, the last one counts.
+        if module.triple().and_then(Target::from_triple) != target {
+            return self.give_up(out_of_scope());
+        }
         let mut products = Vec::new();
         self.for_each_function(&mut module, |driver, module, function, subtarget| match subtarget
             .filter(|subtarget| takes(subtarget))
