@@ -3,6 +3,8 @@
 declare i32 @many(i32, i64, double, i32, i32, i32, i32, i32, i32, i32, i32)
 declare double @scale(float, double)
 declare signext i8 @narrow(i16 zeroext)
+declare float @sqrtf(float)
+declare double @floor(double) memory(none)
 declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
 
 define i32 @on_the_stack(i32 %a, i64 %b, double %c) {
@@ -28,6 +30,13 @@ define i64 @by_routine(i64 %a, i64 %b) {
   %d = or i64 %b, 1
   %r = urem i64 %a, %d
   ret i64 %r
+}
+
+define double @by_instruction(float %a) {
+  %root = call float @sqrtf(float %a)
+  %wide = fpext float %root to double
+  %r = call double @floor(double %wide)
+  ret double %r
 }
 
 define void @block(ptr noalias %to, ptr noalias %from, i32 %n) {

@@ -93,7 +93,7 @@ fn selection_follows_calls_and_conventions() {
         let has_no_unit = |it: &&Value| target.contains("v6m") && it["function"] == "short_vector";
         assert_cleared(
             all.iter().filter(|it| it["code"] == "selection").filter(|it| !has_no_unit(it)),
-            6,
+            7,
         );
     }
 }

@@ -180,9 +180,9 @@ fn compare_kept(pair: &Pair, first: &dyn Runner, second: &dyn Runner) -> Result<
     let [before, after] = [Side::Before, Side::After].map(|side| pair.program(side).as_machine());
     let (Some(before), Some(after)) = (before, after) else { return Ok(()) };
     let kept_before = first.kept();
-    let is_owed = |reg| match before.has_prologue() {
+    let is_owed = |reg| match before.prologue().is_inserted {
         true => kept_before.contains(&(reg, true)),
-        false => after.saves(reg),
+        false => after.prologue().saves(reg),
     };
     match second.kept().into_iter().find(|&(reg, is_kept)| !is_kept && is_owed(reg)) {
         Some((reg, _)) => {

@@ -72,6 +72,7 @@ impl<'a> Steering<'a> {
     pub fn seeded(&mut self, seed: u32) -> Start {
         let start = Start::seeded(&self.pair.parameters, seed, self.pair.keeps_accesses);
         let mut start = Start { memory: self.pair.fill.unwrap_or(start.memory), ..start };
+        // Every seventh keeps its memory as it is, in case the fields are no counts.
         if self.fields_may_be_counts && !seed.is_multiple_of(7) {
             self.set_counts(&mut start);
         }

@@ -12,6 +12,7 @@ pub mod generic;
 pub mod gisel;
 pub mod leeway;
 pub mod operands;
+mod prologue;
 pub mod registers;
 mod routines;
 mod run;
@@ -29,6 +30,7 @@ pub use bench::{Bench, TouchedLine};
 pub use calls::callee;
 pub use cpu::Cpu;
 use operands::{Operands, Resolver};
+pub use prologue::Prologue;
 use registers::Layout;
 pub use registers::width_of;
 
@@ -71,6 +73,7 @@ pub struct Program {
     images: Images,
     jump_tables: Vec<Vec<usize>>,
     inputs: Vec<PhysReg>,
+    prologue: Prologue,
     lanes: FxHashMap<Reg, Lane>,
     stack_inputs: Vec<u32>,
     assumes_offset_table: bool,
@@ -125,6 +128,7 @@ impl Program {
         let (jump_tables, stack_inputs) = (resolver.jump_tables(), resolver.stack_inputs());
         let (layout, images, assumes_offset_table) = resolver.finish();
         let inputs = inputs(&function, target, processor);
+        let prologue = Prologue::of(&function, target, processor.roles());
         let new_state = processor.state_for(&function);
         let lanes = show::lanes_as_read(&function, processor);
         Ok(Self {
@@ -137,6 +141,7 @@ impl Program {
             images,
             jump_tables,
             inputs,
+            prologue,
             lanes,
             stack_inputs,
             assumes_offset_table,
@@ -185,28 +190,8 @@ impl Program {
         })
     }
 
-    /// Whether it saves each register of its caller's that it writes. Until the prologue is
-    /// inserted, none is saved.
-    pub fn has_prologue(&self) -> bool {
-        let Self { function, target, .. } = self;
-        let live_ins = function[function.blocks()[0]].live_ins.iter().map(|it| it.reg);
-        let saved: Vec<_> = self.read_by_prologue().chain(live_ins).collect();
-        let defs = function.all_insts().flat_map(|id| function[id].defs());
-        defs.filter_map(|it| it.reg.phys())
-            .filter(|&reg| calls::is_callee_saved(*target, reg) && !self.roles.is_plumbing(reg))
-            .all(|reg| saved.iter().any(|it| it.overlaps(reg)))
-    }
-
-    /// Whether its prologue stores this register of its caller's.
-    pub fn saves(&self, reg: PhysReg) -> bool {
-        !self.roles.is_plumbing(reg) && self.read_by_prologue().any(|it| it == reg)
-    }
-
-    fn read_by_prologue(&self) -> impl Iterator<Item = PhysReg> {
-        let insts = self.function.all_insts().map(|id| &self.function[id]);
-        let stores =
-            insts.filter(|it| it.flags.contains(InstFlags::FRAME_SETUP) && it.opcode.may_store());
-        stores.flat_map(Inst::uses).filter(|it| it.reads()).filter_map(|it| it.reg.phys())
+    pub fn prologue(&self) -> &Prologue {
+        &self.prologue
     }
 
     /// The registers that bring arguments.

@@ -1,16 +1,22 @@
 //! Calls in a run that is compared with machine code. Each is recorded as machine code records it,
 //! and only gives a result.
 
+use passlens_ir::FloatKind;
+
 use super::Site;
 use crate::Bits;
 use crate::ir::instruction::Slot;
-use crate::ir::layout::{Lanes, Layout};
+use crate::ir::intrinsics;
+use crate::ir::layout::{Class, Lanes, Layout};
 use crate::ir::run::passed;
 use crate::ir::step::Step;
 use crate::shape::Shape;
 use crate::world::{Named, World};
 
 pub fn call(site: &Site, x: &mut Step) -> Option<Lanes> {
+    if let Some(intrinsic) = as_intrinsic(site, x) {
+        return intrinsics::run(intrinsic, x);
+    }
     let is_passable = |it: &Layout| it.pieces.is_some() && it.wide.is_none();
     (site.arguments.iter().all(|it| is_passable(it)) && is_passable(x.result)).then_some(())?;
     let mut header = site.header.clone();
@@ -40,6 +46,24 @@ pub fn call(site: &Site, x: &mut Step) -> Option<Lanes> {
     };
     world.calls.last_mut()?.results = passed("", (x.result, &header.result), &lanes);
     Some(x.receive(Slot::of(lanes, true), &header))
+}
+
+/// Selection may put an instruction in the place of these functions of libm. Where it keeps the
+/// call, machine code runs the routine.
+fn as_intrinsic<'a>(site: &'a Site, x: &Step) -> Option<&'a str> {
+    let name = site.callee.as_deref()?;
+    let (stem, kind) =
+        name.strip_suffix('f').map_or((name, FloatKind::Double), |stem| (stem, FloatKind::Float));
+    let (intrinsic, count) = match stem {
+        "sqrt" | "fabs" | "floor" | "ceil" | "trunc" | "round" | "rint" | "nearbyint"
+        | "roundeven" => (stem, 1),
+        "fmin" => ("minnum", 2),
+        "fmax" => ("maxnum", 2),
+        _ => return None,
+    };
+    let is_usual = |it: &Layout| matches!(&it.leaves[..], [(_, form)] if form.class == Class::Float(kind) && !form.is_vector);
+    let fits = site.arguments.len() == count && site.arguments.iter().all(|it| is_usual(it));
+    (fits && is_usual(x.result)).then_some(intrinsic)
 }
 
 /// As machine code gets it, which has a register for each word of an integer.
