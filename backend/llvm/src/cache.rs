@@ -65,11 +65,10 @@ impl Cache {
 
     /// `None` also for a file that was saved during this run: clang may have read it before that.
     pub fn digest_of_file(&self, path: &Path) -> Option<u64> {
-        let read = || {
-            let (bytes, modified) = (fs::read(path).ok()?, path.metadata().ok()?.modified().ok()?);
-            (!(self.opened..=SystemTime::now()).contains(&modified)).then(|| digest(bytes))
-        };
-        *self.digests.lock().ok()?.entry(path.to_owned()).or_insert_with(read)
+        let read = || fs::read(path).ok().map(digest);
+        let known = *self.digests.lock().ok()?.entry(path.to_owned()).or_insert_with(read);
+        let modified = path.metadata().ok()?.modified().ok()?;
+        known.filter(|_| !(self.opened..=SystemTime::now()).contains(&modified))
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -90,4 +89,21 @@ fn remove_unused(root: &Path) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_saved_during_the_run_loses_its_digest() {
+        let folder = tempfile::tempdir().unwrap();
+        let header = folder.path().join("a.h");
+        fs::write(&header, "old").unwrap();
+        let cache = Cache::open(folder.path(), "slot", "version").unwrap();
+        assert_eq!(cache.digest_of_file(&header), Some(digest("old")));
+
+        File::open(&header).unwrap().set_modified(SystemTime::now()).unwrap();
+        assert_eq!(cache.digest_of_file(&header), None);
+    }
 }
