@@ -130,10 +130,8 @@ fn compare(args: &Args) -> Result<(Report, Vec<PathBuf>)> {
     let cache = args.cache.clone().or_else(|| passlens_llvm::cache_folder("compare"));
     let cache = cache.as_deref().filter(|_| !args.no_cache);
     let open = |id, flags| Build::open(&engine, id, flags, cache, &cancel);
-    let comparer = Comparer {
-        builds: [open(old, vec![])?, open(new, flags)?],
-        effort: (args.runs > 0).then_some(Effort { runs: args.runs, ..passlens_compare::EFFORT }),
-    };
+    let effort = (args.runs > 0).then_some(Effort { runs: args.runs, ..passlens_compare::EFFORT });
+    let comparer = Comparer::new([open(old, vec![])?, open(new, flags)?], effort);
 
     let subjects = find(args, &engine, new)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;

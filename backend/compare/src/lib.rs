@@ -16,6 +16,9 @@ mod output;
 mod patch;
 mod report;
 
+use std::collections::HashMap;
+use std::sync::Mutex;
+
 use passlens_exec::Effort;
 
 pub use build::{Build, Input};
@@ -31,10 +34,16 @@ pub struct Comparer<'a> {
     /// The old one, and the new one.
     pub builds: [Build<'a>; 2],
     /// Of running old against new. Without it, nothing is run.
-    pub effort: Option<Effort>,
+    effort: Option<Effort>,
+    /// The passes that only one side runs, by triple.
+    switched: Mutex<HashMap<String, Vec<String>>>,
 }
 
-impl Comparer<'_> {
+impl<'a> Comparer<'a> {
+    pub fn new(builds: [Build<'a>; 2], effort: Option<Effort>) -> Self {
+        Self { builds, effort, switched: Mutex::default() }
+    }
+
     /// One without any outcome yet.
     pub fn report(&self, shards: Option<Shards>) -> Report {
         let [old, new] = &self.builds;

@@ -1,6 +1,7 @@
 //! The passes that only one side runs.
 
 use std::collections::BTreeSet;
+use std::sync::PoisonError;
 
 use passlens_llvm::Origin;
 use passlens_view::FunctionComparison;
@@ -47,6 +48,11 @@ pub fn lone_passes(examined: &[Examined; 2], comparisons: &[FunctionComparison])
 
 /// Those of a plain `llc` for this target, whatever the input.
 pub fn switched_passes(comparer: &Comparer, triple: &str) -> Vec<String> {
+    let mut known = comparer.switched.lock().unwrap_or_else(PoisonError::into_inner);
+    known.entry(triple.into()).or_insert_with(|| probe(comparer, triple)).clone()
+}
+
+fn probe(comparer: &Comparer, triple: &str) -> Vec<String> {
     let command = format!("llc -mtriple={triple}");
     let input = Input {
         name: "probe.ll",

@@ -340,8 +340,7 @@ impl CompareOrder {
         let open = |compiler: &Compiler, flags: &[String]| {
             Build::open(&engine, &compiler.version, flags.into(), Some(&self.cache), cancel)
         };
-        let comparer =
-            Comparer { builds: [open(old, &[])?, open(new, &self.flags)?], effort: Some(EFFORT) };
+        let comparer = Comparer::new([open(old, &[])?, open(new, &self.flags)?], Some(EFFORT));
         let input = Input {
             name: &self.file.path,
             bytes: text.as_bytes(),

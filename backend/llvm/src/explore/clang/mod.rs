@@ -101,7 +101,13 @@ fn trace(tracer: &mut Tracer, clang: Clang, symbols: &[String]) {
         trace.module = Some(modules::with_types_of(first, last));
     }
     if depth >= Depth::Module && !trace.functions.is_empty() {
-        tracer.notices.extend(modules::add(clang, &mut trace, &run, symbols));
+        tracer.notices.extend(modules::add(
+            clang,
+            &mut trace,
+            &run,
+            first_module.as_deref(),
+            symbols,
+        ));
     }
     let module = first_module.as_deref().or(trace.module.as_deref()).unwrap_or_default().to_owned();
     Sources::new(clang.unit, &run, &module).locate(&mut trace, &output);

@@ -11,21 +11,21 @@ use crate::{Depth, Finished};
 const MOST_VECTORISER_INPUTS: usize = 64;
 
 /// Gives the trace its module and, if they are wanted, its steps their contexts. `traced` is the
-/// run that printed `symbols`.
+/// run that printed `symbols`, and `at_start` its first module.
 pub fn add(
     clang: Clang,
     trace: &mut Trace,
     traced: &Finished,
+    at_start: Option<&str>,
     symbols: &[String],
 ) -> Option<Notice> {
-    let at_start = dumps::module_at_start(traced);
     let mut flags = vec!["-emit-llvm".into()];
     flags.extend(
         (at_start.is_none() && clang.is_lazy()).then(dumps::of_first_module).into_iter().flatten(),
     );
     let run = Some(clang.run(&flags)).filter(Finished::succeeded)?;
     let in_file = || Some(String::from_utf8_lossy(dumps::in_files(&run).first()?).into_owned());
-    let first = at_start.or_else(in_file).unwrap_or_default();
+    let first = at_start.map(str::to_owned).or_else(in_file).unwrap_or_default();
     let last = String::from_utf8_lossy(&run.output.stdout);
     trace.module = Some(with_types_of(&first, &last));
     if clang.job.scope.depth < Depth::Context {
