@@ -49,3 +49,15 @@ test("a fix that is a flag goes into the command, and out again", ["clang"], asy
   await explorer.sees(".loops-status", "2 loops, 2 missed");
   assert.equal(await flags.inputValue(), "-ffast-math");
 });
+
+test("a tab that is chosen while clang runs stays open", ["clang"], async (explorer) => {
+  let release;
+  const chosen = new Promise((resolve) => (release = resolve));
+  await explorer.page.route("**/api/v1/traces**", (route) => chosen.then(() => route.continue()));
+  await explorer.openFile({ name: "look-up.c", text: LOOK_UP });
+  await explorer.tab("Diff");
+  await explorer.seesNo(".passes .item");
+  release();
+  await explorer.page.getByRole("tab", { name: "Loops" }).waitFor();
+  await explorer.sees("[role=tab][aria-selected=true]", "Diff");
+});

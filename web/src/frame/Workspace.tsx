@@ -9,7 +9,7 @@ import { currentFunction, functionIndex } from "../state/position";
 import { clearSelection } from "../state/selection";
 import { useShortcuts } from "../state/shortcuts";
 import { solver } from "../state/solver";
-import { isAnswer, isRewrite, isSourceCode, opensOnFailure, tab as tabOnShow } from "../state/tab";
+import { isAnswer, tab as tabOnShow } from "../state/tab";
 import { main, overview } from "../state/traces";
 import { setView } from "../state/view";
 import { Empty } from "../widgets/controls";
@@ -17,9 +17,9 @@ import { Prose, classes } from "../widgets/text";
 import { CompareBar } from "./Compare";
 import { type Tab, offeredTabs } from "./tabs";
 
+/** The address names even Diff, as a result that is still on its way may open on another tab. */
 function show({ id }: Tab): void {
-  const opensElsewhere = isSourceCode.value || isRewrite.value || opensOnFailure.value;
-  setView({ tab: id === "diff" && !opensElsewhere ? undefined : id });
+  setView({ tab: id });
 }
 
 export function Workspace(): VNode {

@@ -15,9 +15,7 @@ export const hasLoops = computed(
 );
 
 /** Who pastes `@src` and `@tgt` asks whether the rewrite is right, so that opens on the Run tab. */
-export const isRewrite = computed(() =>
-  overview.value?.notices.some(({ id }) => id === "src-to-tgt"),
-);
+const isRewrite = computed(() => overview.value?.notices.some(({ id }) => id === "src-to-tgt"));
 
 const namesALoop = computed(() =>
   /\b(for|while)\s*\(/.test(main.shown.value?.recipe.input.text ?? ""),
@@ -37,7 +35,7 @@ export function isAnswer(id: string | undefined): boolean {
 }
 
 /** A crash is shown at its pass, and a command of the user's is not checked. */
-export const opensOnFailure = computed(() => {
+const opensOnFailure = computed(() => {
   const { test, functions = [] } = overview.value ?? {};
   const hasCrashed = functions.some(({ failed }) => failed);
   return test?.status.kind === "fail" && !hasCrashed && !param("cmd");
