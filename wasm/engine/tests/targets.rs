@@ -301,7 +301,8 @@ fn what_llc_writes_and_cannot_read_is_printed_back() {
     passlens_targets::install();
     let body = "bb.0:\n  frame-setup CFI_INSTRUCTION def_cfa_offset <mcsymbol >64
   CFI_INSTRUCTION <unserializable cfi directive>\n";
-    let (function, complaints) = passlens_mir::read_body(body, Target::from_triple("aarch64"));
+    let pasted = body.replace('\n', " \n");
+    let (function, complaints) = passlens_mir::read_body(&pasted, Target::from_triple("aarch64"));
     assert_eq!((&*passlens_mir::snapshot(&function).text, complaints), (body, vec![]));
     let (function, _) = passlens_mir::read_body("bb.0.two words (align 4):\n", None);
     assert_eq!(function[function.blocks()[0]].name.as_deref(), Some("two words"));

@@ -101,13 +101,8 @@ fn trace(tracer: &mut Tracer, clang: Clang, symbols: &[String]) {
         trace.module = Some(modules::with_types_of(first, last));
     }
     if depth >= Depth::Module && !trace.functions.is_empty() {
-        tracer.notices.extend(modules::add(
-            clang,
-            &mut trace,
-            &run,
-            first_module.as_deref(),
-            symbols,
-        ));
+        let at_start = first_module.as_deref();
+        tracer.notices.extend(modules::add(clang, &mut trace, &run, at_start, symbols));
     }
     let module = first_module.as_deref().or(trace.module.as_deref()).unwrap_or_default().to_owned();
     Sources::new(clang.unit, &run, &module).locate(&mut trace, &output);

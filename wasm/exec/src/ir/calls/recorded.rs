@@ -61,7 +61,10 @@ fn as_intrinsic<'a>(site: &'a Site, x: &Step) -> Option<&'a str> {
         "fmax" => ("maxnum", 2),
         _ => return None,
     };
-    let is_usual = |it: &Layout| matches!(&it.leaves[..], [(_, form)] if form.class == Class::Float(kind) && !form.is_vector);
+    let is_usual = |layout: &Layout| match layout.leaves[..] {
+        [(_, form)] => form.class == Class::Float(kind) && !form.is_vector,
+        _ => false,
+    };
     let fits = site.arguments.len() == count && site.arguments.iter().all(|it| is_usual(it));
     (fits && is_usual(x.result)).then_some(intrinsic)
 }

@@ -178,7 +178,8 @@ impl Reader<'_, '_> {
 
     pub(super) fn cfi(&mut self) -> Parsed<Operand> {
         let start = self.at;
-        if self.eat_prefix(Cfi::UNPRINTABLE) {
+        if self.rest().starts_with(Cfi::UNPRINTABLE) {
+            self.advance(Cfi::UNPRINTABLE.len());
             let directive = Cfi::UNPRINTABLE.into();
             return Ok(Operand::Cfi(Box::new(Cfi {
                 directive,
