@@ -67,7 +67,9 @@ need_node_modules() {
 }
 
 need_chromium() {
-  [ -n "${CHROMIUM:-}" ] || have chromium || debian_install chromium fonts-dejavu-core ||
+  [ -n "${CHROMIUM:-}" ] || have chromium-headless-shell ||
+    debian_install chromium-headless-shell fonts-dejavu-core || have chromium ||
+    debian_install chromium fonts-dejavu-core ||
     do_without "no Chromium on PATH or in CHROMIUM"
 }
 

@@ -46,7 +46,7 @@ test("a comparison with a second file is restored", async (explorer, newProfile)
   await colleague.tab("Source");
   await colleague.prepend("# mine\n");
   await colleague.tab("Diff");
-  await colleague.page.waitForURL(/explore\?(?!.*tab=)/);
+  await colleague.page.waitForURL(/explore\?.*tab=diff/);
   await colleague.page.reload();
   await compares(colleague);
 });

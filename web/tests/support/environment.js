@@ -21,7 +21,8 @@ function find(program, folders = "") {
 
 /** A test that needs one of these says that it was skipped where it is missing; in CI it fails. */
 export const available = {
-  "a Chromium": CHROMIUM ?? find("chromium", PATH),
+  // The shell has no windows, so it makes a new profile in a third of the time.
+  "a Chromium": CHROMIUM ?? find("chromium-headless-shell", PATH) ?? find("chromium", PATH),
   "a Firefox": find("firefox-esr", PATH) ?? find("firefox", PATH),
   "a server": PASSLENS_URL ?? PASSLENS_BIN,
   "the command line": PASSLENS_BIN,
